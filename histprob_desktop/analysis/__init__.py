@@ -1,0 +1,1 @@
+"""Sensitivity, comparison, and how robust a verdict is."""

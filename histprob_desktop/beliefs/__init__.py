@@ -1,0 +1,1 @@
+"""One declaration per distribution family; fitting to percentiles."""

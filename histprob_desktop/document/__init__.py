@@ -1,0 +1,1 @@
+"""The immutable model, its edits and its JSON."""

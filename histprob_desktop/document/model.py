@@ -1,0 +1,184 @@
+"""The project as immutable data. Every formula is text here, though a file may hold a number in its place."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+FORMAT_VERSION = 1
+MAX_DRAWS = 20_000_000
+
+
+class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Judgement(Part, frozen=True, kw_only=True):
+    rationale: str = ""
+    sources: tuple[str, ...] = ()
+
+
+class Settings(Part, frozen=True, omit_defaults=False):
+    draws: int = 50_000
+    seed: int = 1
+    interval: float = 0.95
+    sampling: Literal["latin", "random"] = "latin"
+    until_stable: bool = False
+    """Run more than `draws` scenarios if the digits shown for the outputs need them."""
+
+
+class Published(Part, frozen=True):
+    """A published estimate: a `value`, or a range from `low` to `high`, or both."""
+
+    by: str = ""
+    value: str = ""
+    low: str = ""
+    high: str = ""
+
+
+class Variable(Judgement, frozen=True):
+    name: str
+    formula: str = ""
+    id: str = ""
+    """Keys the random stream; the name serves if it is empty."""
+    label: str = ""
+    unit: str = ""
+    group: str = ""
+    output: bool = False
+    published: tuple[Published, ...] = ()
+
+
+class Correlation(Judgement, frozen=True):
+    """Between the beliefs `a` and `b`, or between all rows of the column `within`."""
+
+    a: str = ""
+    b: str = ""
+    within: str = ""
+    rank: float = 0.0
+    locked: bool = False
+    """Trusted: a repair of clashing judgements leaves it alone."""
+
+
+class Variant(Judgement, frozen=True):
+    name: str
+    formulas: dict[str, str] = {}
+
+
+class Axis(Part, frozen=True):
+    name: str
+    first: str = field(name="from")
+    last: str = field(name="to")
+    step: str = "1"
+    id: str = ""
+    label: str = ""
+
+
+class Column(Judgement, frozen=True):
+    name: str
+    type: Literal["formula", "text", "date"] = "formula"
+    id: str = ""
+    label: str = ""
+    unit: str = ""
+
+
+class Table(Judgement, frozen=True):
+    name: str
+    key: str = ""
+    id: str = ""
+    label: str = ""
+    columns: tuple[Column, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+
+
+class Hypothesis(Judgement, frozen=True):
+    name: str
+    prior: str = "1"
+    id: str = ""
+    label: str = ""
+
+
+class Evidence(Judgement, frozen=True):
+    label: str = ""
+    """Also keys the random stream if `id` is empty."""
+    id: str = ""
+    group: str = ""
+    count: str = "1"
+    likelihoods: dict[str, str] = {}
+
+
+class Question(Judgement, frozen=True):
+    name: str
+    id: str = ""
+    label: str = ""
+    hypotheses: tuple[Hypothesis, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Observation(Judgement, frozen=True):
+    """A condition, or with a `value` a distribution whose density there weighs each scenario."""
+
+    formula: str = ""
+    """Also keys the random stream if `id` is empty."""
+    value: str = ""
+    id: str = ""
+    label: str = ""
+
+
+class Period(Judgement, frozen=True):
+    """What a name, or a spelling that could not be read, stands for. Empty `dates` mean "undated"."""
+
+    name: str
+    dates: str = ""
+
+
+class Dating(Part, frozen=True):
+    """How date cells are read. `early`, `middle` and `late` are shares of the span that they qualify."""
+
+    periods: tuple[Period, ...] = ()
+    early: tuple[float, float] = (0.0, 0.33)
+    middle: tuple[float, float] = (0.33, 0.67)
+    late: tuple[float, float] = (0.67, 1.0)
+    circa: int = 10
+    """Years added at each end."""
+
+
+class Figure(Part, frozen=True):
+    """All that is needed to draw a chart again after the model has changed."""
+
+    name: str = ""
+    kind: str = "result"
+    targets: tuple[str, ...] = ()
+    """What it shows, as formulas: `gdp`, `share[212 CE]`, a question's name."""
+    options: dict[str, str | float | bool] = {}
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    caption: str = ""
+    width_cm: float = 14.0
+    height_cm: float = 9.0
+    dpi: int = 300
+    greyscale: bool = False
+
+
+class Round(Part, frozen=True):
+    """An earlier state of the model, kept under a name."""
+
+    name: str
+    model: "Document"
+    date: str = ""
+    notes: str = ""
+
+
+class Document(Part, frozen=True):
+    title: str = ""
+    notes: str = ""
+    settings: Settings = Settings()
+    variables: tuple[Variable, ...] = ()
+    correlations: tuple[Correlation, ...] = ()
+    variants: tuple[Variant, ...] = ()
+    axes: tuple[Axis, ...] = ()
+    tables: tuple[Table, ...] = ()
+    questions: tuple[Question, ...] = ()
+    observations: tuple[Observation, ...] = ()
+    dating: Dating = Dating()
+    figures: tuple[Figure, ...] = ()
+    rounds: tuple[Round, ...] = ()

@@ -1,0 +1,1 @@
+"""Model to plan to draws to summaries."""

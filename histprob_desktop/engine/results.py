@@ -1,0 +1,98 @@
+"""What a run returns. Light to import: the window reads these before the engine has loaded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.problems import Problem
+
+Floats = NDArray[np.float64]
+
+PROBABILITIES = np.concatenate([[0.001, 0.0025], np.arange(1, 200) / 200, [0.9975, 0.999]])
+"""Where `Result.percentiles` is given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """An axis, or the rows of a table."""
+
+    name: str
+    labels: Sequence[str]
+    """For display: "14 CE", "100–51 BCE", "Italy", or a row's number."""
+    positions: Floats | None = None
+    """None for a table."""
+    widths: Floats | None = None
+    calendar: bool = False
+    keyed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def literal(self, index: int) -> str:
+        """The text that picks this position between square brackets."""
+        if self.positions is None:
+            return '"' + self.labels[index].replace('"', '""') + '"' if self.keyed else str(index + 1)
+        position = float(self.positions[index])
+        if self.calendar:
+            return f"{position:.0f} CE" if position > 0 else f"{1 - position:.0f} BCE"
+        return f"{position:.15g}"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The figures for one quantity. NaN stands for "there is none"."""
+
+    mean: float
+    sd: float
+    median: float
+    mode: float
+    low: float
+    high: float
+    shortest_low: float
+    shortest_high: float
+    point: float
+    least: float
+    greatest: float
+    mean_error: float
+    median_error: float
+    low_error: float
+    high_error: float
+    unstable: bool
+    """A few scenarios dominate the variance, or there is no mean: the median should lead."""
+    discrete: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    name: str
+    """A variable's name, `question.hypothesis`, or the formula that was asked for."""
+    axes: tuple[Dimension, ...]
+    figures: Mapping[str, NDArray]
+    """An array shaped like `axes` for each field of `Summary`."""
+    percentiles: Floats
+    """Shaped like `axes`, with a last dimension for `PROBABILITIES`."""
+    label: str = ""
+    unit: str = ""
+    """The variable's, also for a pick such as `share[212 CE]`; "%" for a posterior."""
+    event: bool = False
+    """True or false in each scenario, so that the mean is a probability."""
+
+    def summary(self, *index: int) -> Summary:
+        return Summary(**{field.name: self.figures[field.name][index].item() for field in fields(Summary)})
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    draws: int
+    """The scenarios that were run."""
+    seed: int
+    interval: float
+    results: Mapping[str, Result]
+    """Without those that have an error or depend on one."""
+    problems: tuple[Problem, ...]
+    complete: bool = True
+    """False for the first part of a longer run."""
+    effective: float | None = None
+    """The effective number of scenarios, where there are observations."""

@@ -1,0 +1,1 @@
+"""Tables in; draws, figure files and reports out."""

@@ -1,0 +1,1 @@
+"""Each chart as plain data, worked out once for screen and file."""

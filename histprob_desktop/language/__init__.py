@@ -1,0 +1,1 @@
+"""Text to trees with source spans; numbers and dates as people write them."""

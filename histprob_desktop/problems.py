@@ -1,0 +1,55 @@
+"""A user's mistake is data: where, what, and the remedy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+Span = tuple[int, int]
+"""Start and end (exclusive) in a formula's text, in characters."""
+
+Place = tuple[str | int, ...]
+"""A path into the document, such as `("variables", 3, "formula")` or `("tables", 0, "rows", 12, 2)`."""
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A remedy to offer as a button: `text` replaces `span` of the formula, or all of it if there is no span."""
+
+    label: str
+    text: str
+    span: Span | None = None
+
+    def apply(self, formula: str) -> str:
+        start, end = self.span or (0, len(formula))
+        return formula[:start] + self.text + formula[end:]
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Literal["error", "notice"]
+    where: str
+    """The place as users name it: a variable's name, `regions.area, row 3`, `Observation 2`."""
+    message: str
+    place: Place = ()
+    span: Span | None = None
+    fixes: tuple[Fix, ...] = ()
+
+
+class Mistake(Exception):
+    """Raised where a mistake is found; whoever knows the place turns it into a `Problem`."""
+
+    def __init__(self, message: str, span: Span | None = None, fixes: Iterable[Fix] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.span = span
+        self.fixes = tuple(fixes)
+
+    def at(self, where: str, place: Place = ()) -> Problem:
+        return Problem("error", where, self.message, place, self.span, self.fixes)
+
+
+def near_names(name: str, known: Iterable[str]) -> list[str]:
+    """Up to three of `known` that `name` may be a misspelling of, best first."""
+    spelt = {candidate.casefold(): candidate for candidate in known}
+    return [spelt[match] for match in get_close_matches(name.casefold(), spelt, n=3)]
