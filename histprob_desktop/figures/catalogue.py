@@ -1,0 +1,34 @@
+"""From the settings of a figure to its chart."""
+
+from dataclasses import replace
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures import kinds
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+def chart_for(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    """Draws `figure` with the module in `kinds` that its `kind` names."""
+    known = sorted(module.name for module in iter_modules(kinds.__path__))
+    if figure.kind not in known:
+        raise Mistake(f"There is no kind of figure called “{figure.kind}”. The kinds are: {', '.join(known)}.")
+    kind = import_module(f"{kinds.__name__}.{figure.kind}")
+    return relabelled(kind.draw(figure, document, simulator, control), figure)
+
+
+def relabelled(chart: Chart, figure: Figure) -> Chart:
+    """`chart` with the user's own title and axis labels. One that is only a space removes the chart's."""
+    return replace(
+        chart,
+        title=(figure.title or chart.title).strip(),
+        x=replace(chart.x, label=(figure.x_label or chart.x.label).strip()),
+        y=replace(chart.y, label=(figure.y_label or chart.y.label).strip()),
+    )

@@ -1,0 +1,245 @@
+"""A chart as plain data, in the units of what it shows.
+
+It holds no pixels, fonts or colours: `layout.py` turns it into shapes for the screen and for files alike, works out
+the ticks and the legend, and keeps labels apart. All text is plain text.
+"""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from histprob_desktop.engine.results import Floats
+
+Ink = int | Literal["text", "muted", "accent"]
+"""A colour's role. A number is a series (0 is the main one); in greyscale each has its own dashes or hatching."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """One axis. `low` lies at the left or the bottom, so `low > high` reverses it."""
+
+    low: float
+    high: float
+    label: str = ""
+    _: KW_ONLY
+    kind: Literal["linear", "log", "logit"] = "linear"
+    """Values stay in their own units. "logit" spaces probabilities by log odds, with ticks such as "1 in 1,000"."""
+    unit: str = ""
+    """"%" shows 0.2 as 20%, and "year" shows eras. Other units belong in the label."""
+    whole: bool = False
+    """Ticks fall on whole numbers only."""
+    categories: Sequence[str] = ()
+    """Labels for the positions 0, 1, 2 and so on."""
+    ticks: Sequence[tuple[float, str]] = ()
+    """Positions and labels, in place of the automatic ones."""
+    hidden: bool = False
+    """No line and no ticks, as for a density or a diagram. A label is still shown."""
+    grid: bool = False
+    room: float = 0.0
+    """The lines of text that one unit needs. With less space than that the screen scrolls, and a file squeezes."""
+
+    @staticmethod
+    def rows(names: Sequence[str], label: str = "") -> "Scale":
+        """Categories down the side, the first at the top."""
+        return Scale(len(names) - 0.4, -0.6, label, categories=names, room=1.3)
+
+    @staticmethod
+    def columns(names: Sequence[str], label: str = "") -> "Scale":
+        """Categories along the bottom."""
+        return Scale(-0.6, len(names) - 0.4, label, categories=names)
+
+    @staticmethod
+    def around(*values: ArrayLike, label: str = "", unit: str = "", log: bool = False, margin: float = 0.05) -> "Scale":
+        """A scale that holds all the finite `values`, with a margin on either side."""
+        shown = np.concatenate([np.asarray(part, dtype=float).ravel() for part in values])
+        shown = shown[np.isfinite(shown)]
+        if log:
+            shown = np.log(shown[shown > 0])
+        low, high = (float(shown.min()), float(shown.max())) if shown.size else (0.0, 1.0)
+        spare = (high - low) * margin if high > low else abs(low) * 0.1 or 1.0
+        if log:
+            return Scale(float(np.exp(low - spare)), float(np.exp(high + spare)), label, kind="log", unit=unit)
+        return Scale(low - spare, high + spare, label, unit=unit)
+
+    def share(self, values: ArrayLike) -> Floats:
+        """How far along the axis `values` lie: 0 at `low` and 1 at `high`."""
+        start, end = self._straight([self.low, self.high])
+        return (self._straight(values) - start) / ((end - start) or 1.0)
+
+    def value(self, shares: ArrayLike) -> Floats:
+        """The inverse of `share`."""
+        start, end = self._straight([self.low, self.high])
+        straight = start + np.asarray(shares, dtype=float) * (end - start)
+        with np.errstate(over="ignore"):
+            if self.kind == "logit":
+                return 1 / (1 + np.exp(-straight))
+            return np.exp(straight) if self.kind == "log" else straight
+
+    def _straight(self, values: ArrayLike) -> Floats:
+        numbers = np.asarray(values, dtype=float)
+        if self.kind == "linear":
+            return numbers
+        tiny = np.finfo(float).tiny
+        logarithms = np.log(np.maximum(numbers, tiny))
+        return logarithms if self.kind == "log" else logarithms - np.log(np.maximum(1 - numbers, tiny))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Layer:
+    ink: Ink = 0
+    strength: float = 1.0
+    """Opacity, from 0 to 1."""
+    name: str = ""
+    """Its entry in the legend. Layers with the same name share one, and those with none are not listed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Layer):
+    """Each bar covers `start` to `end` of the x axis (the y axis if `horizontal`), and runs from `base` to `value`."""
+
+    start: ArrayLike
+    end: ArrayLike
+    value: ArrayLike
+    base: ArrayLike = 0.0
+    horizontal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Layer):
+    """A NaN breaks the line."""
+
+    x: ArrayLike
+    y: ArrayLike
+    width: float = 2.0
+    dashed: bool = False
+    fill: float = 0.0
+    """The opacity of the area between the curve and 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Layer):
+    """The area between two curves. Give it a `strength` of about 0.25."""
+
+    x: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Layer):
+    x: ArrayLike
+    y: ArrayLike
+    size: float = 7.0
+    """The diameter; about 3 suits a cloud of scenarios."""
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Whiskers(Layer):
+    """Lines from `low` to `high` along x, at `position` on y; the other way round unless `horizontal`."""
+
+    position: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+    horizontal: bool = True
+    width: float = 1.5
+    caps: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shade(Layer):
+    """A stripe across the whole plot. Give it a `strength` of about 0.1."""
+
+    low: float
+    high: float
+    axis: Literal["x", "y"] = "x"
+
+
+@dataclass(frozen=True, eq=False)
+class Mark(Layer):
+    """A line across the plot at a value of `axis`. Labels of x marks stand above the plot, clear of each other."""
+
+    value: float
+    label: str = ""
+    axis: Literal["x", "y"] = "x"
+    dashed: bool = False
+    key: str = ""
+    """With a key, the line can be dragged."""
+    tip: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate(Layer):
+    """A labelled value or range of x, such as a published one, in a lane under the plot. NaN means "none"."""
+
+    label: str
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    tip: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Handle(Layer):
+    """A knob to drag, or to move with the arrow keys. Files leave it out."""
+
+    key: str
+    x: float
+    y: float
+    label: str = ""
+    moves: Literal["x", "y", "xy"] = "x"
+    tip: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Layer):
+    """A label on one `side` of a point. It moves to stay in the plot and clear of others, or else is left out."""
+
+    x: float
+    y: float
+    text: str
+    side: Literal["above", "below", "left", "right", "centre"] = "above"
+
+
+@dataclass(frozen=True, eq=False)
+class Box(Layer):
+    """A diagram's node or a coloured cell, centred on `x`, `y`. Its text may have several lines, and is made to fit."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    text: str = ""
+    key: str = ""
+    """With a key, the box can be clicked."""
+    fill: float = 0.15
+    rounded: bool = True
+    selected: bool = False
+    tip: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Arrow(Layer):
+    """A line through the points, with a head at the last one, at both ends, or at none."""
+
+    x: ArrayLike
+    y: ArrayLike
+    heads: Literal[0, 1, 2] = 1
+    width: float = 1.2
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    x: Scale
+    y: Scale
+    layers: Sequence[Layer]
+    """From back to front."""
+    title: str = ""
+    note: str = ""
+    """Small print under the chart, such as what lies outside the view."""
+    description: str = ""
+    """What the chart says, in a sentence, for screen readers and as a figure's alternative text."""

@@ -1,0 +1,1 @@
+"""One module for each `Figure.kind`, with a function `draw`."""
