@@ -5,7 +5,9 @@ from typing import Literal
 from msgspec import Struct, field
 
 FORMAT_VERSION = 1
+MIN_DRAWS = 10
 MAX_DRAWS = 20_000_000
+MAX_SEED = 2**63 - 1
 
 
 class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -1,0 +1,251 @@
+"""Edits as pure functions: each takes a document and returns a new one that shares what has not changed.
+
+A place is a path of attribute names, indexes and dictionary keys, such as `("variables", 3, "formula")`. Every edit
+keeps the id of what it changes, and gives a new item an id of its own if the default would collide.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from histprob_desktop.document import references
+from histprob_desktop.document.ids import KEYED, keeping_id, keyed_items, stream_key, unused, with_distinct_ids
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.language import tokens
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Fix, Mistake, Place, near_names
+
+# The lists that share the document's namespace, and the lists whose items are named `owner.member`.
+_GLOBAL = {"variables": "a variable", "axes": "an axis", "tables": "a table", "questions": "a question"}
+_MEMBERS = {"columns": "a column", "hypotheses": "a hypothesis"}
+
+
+def get(document: Document, place: Place) -> Any:
+    node: Any = document
+    for step in place:
+        node = getattr(node, str(step)) if isinstance(node, Struct) else node[step]
+    return node
+
+
+def put(document: Document, place: Place, value: Any) -> Document:
+    """Sets a field, an item, a whole list, or a dictionary's entry (which may be new). For a name, use `rename`."""
+    return _put(document, place, value)
+
+
+def _put(node: Any, place: Place, value: Any) -> Any:
+    if not place:
+        return value
+    step: Any = place[0]
+    if isinstance(node, dict):
+        return {**node, step: value}
+    if not isinstance(node, Struct):
+        items = list(node)
+        items[step] = _put(items[step], place[1:], value)
+        return tuple(items)
+    old = getattr(node, step)
+    new = _put(old, place[1:], value)
+    if step in KEYED.get(type(node), ()):
+        if len(place) == 1:
+            new = with_distinct_ids(node, step, new)
+        else:
+            index = place[1]
+            new = _put(new, (index,), keeping_id(old[index], new[index]))
+            if stream_key(new[index]) != stream_key(old[index]):
+                new = with_distinct_ids(node, step, new)
+    return replace(node, **{step: new})
+
+
+def insert(document: Document, place: Place, item: Any) -> Document:
+    """Puts `item` before `("variables", 2)`, or at the end of `("variables",)`. A new column gets empty cells."""
+    if not isinstance(place[-1], int):
+        place = (*place, len(get(document, place)))
+    within, index = place[:-1], int(place[-1])
+    items = list(get(document, within))
+    # A copy counts as the newcomer even if the same object is in the list already.
+    items.insert(index, replace(item) if isinstance(item, Struct) else item)
+    document = put(document, within, tuple(items))
+    if within[-1] != "columns":
+        return document
+    rows = get(document, within[:-1]).rows
+    return put(document, (*within[:-1], "rows"), tuple([(*row[:index], "", *row[index:]) for row in rows]))
+
+
+def remove(document: Document, place: Place) -> Document:
+    """Takes out an item of a list or dictionary; a column takes its cells with it. See also `delete`."""
+    items = get(document, place[:-1])
+    if isinstance(items, dict):
+        return put(document, place[:-1], {key: value for key, value in items.items() if key != place[-1]})
+    order = list(range(len(items)))
+    del order[int(place[-1])]
+    return _arranged(document, place[:-1], order)
+
+
+def move(document: Document, place: Place, index: int) -> Document:
+    """Moves an item so that it ends up at `index` in its list; a column takes its cells with it."""
+    order = list(range(len(get(document, place[:-1]))))
+    order.insert(max(index, 0), order.pop(int(place[-1])))
+    return _arranged(document, place[:-1], order)
+
+
+def _arranged(document: Document, place: Place, order: list[int]) -> Document:
+    items = get(document, place)
+    document = put(document, place, tuple([items[index] for index in order]))
+    if place[-1] != "columns":
+        return document
+    rows = get(document, place[:-1]).rows
+    columns = [[row[index] for row in rows] for index in order]
+    return put(document, (*place[:-1], "rows"), tuple(zip(*columns, strict=True)) if columns else ((),) * len(rows))
+
+
+def formulas(document: Document) -> Iterator[tuple[Place, str]]:
+    """Every text that may name something, with its place: also cells, correlations' ends and figures' targets."""
+    return references.formulas(document)
+
+
+def fresh_name(document: Document, wanted: str = "variable", within: Place = ()) -> str:
+    """A name like `wanted` that is free in the document, or in a list such as `("tables", 0, "columns")`."""
+    if within and within[-1] not in _GLOBAL:
+        joiner = "_" if within[-1] in _MEMBERS else " "
+        return unused(wanted, (item.name for item in get(document, within)), joiner)
+    return unused(wanted, (item.name for field in _GLOBAL for item in getattr(document, field)))
+
+
+def fresh_id(document: Document, wanted: str, owner: Place = ()) -> str:
+    """An id like `wanted` that is free in the document, or in the table or question at `owner`."""
+    return unused(wanted, map(stream_key, keyed_items(get(document, owner))))
+
+
+def add_variable(document: Document, variable: Variable | None = None, index: int | None = None) -> Document:
+    """Adds `variable`, or a blank one, at `index` or the end. If its name is taken, it gets a fresh one."""
+    variable = variable or Variable("variable")
+    variable = replace(variable, name=fresh_name(document, variable.name))
+    return insert(document, ("variables",) if index is None else ("variables", index), variable)
+
+
+def duplicate(document: Document, place: Place) -> Document:
+    """Puts a copy, with a name and draws of its own, straight after the item."""
+    within, item = place[:-1], get(document, place)
+    copy = replace(item, id="") if hasattr(item, "id") else item
+    if getattr(item, "name", ""):
+        copy = replace(copy, name=fresh_name(document, item.name, within))
+    if isinstance(item, Variable):
+        # With `previous`, a variable names itself.
+        copy = replace(copy, formula=tokens.rename(item.formula, item.name, copy.name))
+    document = insert(document, (*within, int(place[-1]) + 1), copy)
+    if within[-1] == "columns":
+        at, rows = int(place[-1]), get(document, within[:-1]).rows
+        document = put(
+            document, (*within[:-1], "rows"), tuple([row[: at + 1] + row[at : at + 1] + row[at + 2 :] for row in rows])
+        )
+    if within[-1] == "hypotheses":
+        for number, evidence in enumerate(get(document, within[:-1]).evidence):
+            for name, likelihood in evidence.likelihoods.items():
+                if fold(name) == fold(item.name):
+                    document = put(document, (*within[:-1], "evidence", number, "likelihoods", copy.name), likelihood)
+    return document
+
+
+def delete(document: Document, place: Place) -> Document:
+    """Removes an item with what has no meaning without it: its correlations, variant entries or likelihoods.
+
+    Formulas that name it stay as they are, and the engine reports them.
+    """
+    field, item = place[-2], get(document, place)
+    document = remove(document, place)
+    if field not in _GLOBAL | _MEMBERS or _holder(document, place, item.name):
+        return document
+    name = _full_name(document, place, item.name)
+    kept = tuple(pair for pair in document.correlations if not references.joins(pair, name))
+    return _with_keys(replace(document, correlations=kept), place, item.name, None)
+
+
+def rename(document: Document, place: Place, new_name: str) -> Document:
+    """Renames the variable, axis, table, column, question or hypothesis at `place`, wherever it is named.
+
+    No draw changes, and earlier rounds stay as they were. Raises `Mistake` if the name is unfit or taken.
+    """
+    place = place[:-1] if place[-1] == "name" else place
+    item, new_name = get(document, place), new_name.strip()
+    if new_name == item.name:
+        return document
+    _check_name(document, place, new_name, item)
+    document = put(document, (*place, "name"), new_name)
+    # Of two items with one name, the one that keeps the name keeps its uses.
+    if not item.name or _holder(document, place, item.name, besides=get(document, place)):
+        return document
+    old, new = _full_name(document, place, item.name), _full_name(document, place, new_name)
+    return _with_keys(references.renamed(document, old, new), place, item.name, new_name)
+
+
+def _check_name(document: Document, place: Place, name: str, item: object) -> None:
+    if not name:
+        raise Mistake("A name cannot be empty.")
+    if not tokens.is_name(name):
+        near = fresh_name(document, tokens.name_from(name), place[:-1])
+        raise Mistake(
+            f"“{name}” cannot be a name. A name starts with a letter, has only letters, digits and _, "
+            f"and is not “and”, “or” or “not”. Try {near}.",
+            fixes=[Fix(f"Use {near}", near)],
+        )
+    if holder := _holder(document, place, name, besides=item):
+        raise Mistake(f"There is already {holder} named “{name}”. Choose another name; letter case does not count.")
+    if (
+        len(place) == 2
+        and fold(name) == "pi"
+        and any(references.mentions(text, name) for _, text in formulas(document))
+    ):
+        raise Mistake("A formula uses “pi” for the number 3.14159…. Choose another name.")
+
+
+def _holder(document: Document, place: Place, name: str, besides: object = None) -> str | None:
+    """What kind of thing has `name` in the namespace of `place`."""
+    owner, field = get(document, place[:-2]), str(place[-2])
+    for rivals, kind in ({field: _MEMBERS[field]} if field in _MEMBERS else _GLOBAL).items():
+        if any(fold(item.name) == fold(name) and item is not besides for item in getattr(owner, rivals)):
+            return kind
+    return None
+
+
+def _full_name(document: Document, place: Place, name: str) -> str:
+    return f"{get(document, place[:-2]).name}.{name}" if place[-2] in _MEMBERS else name
+
+
+def _with_keys(document: Document, place: Place, old: str, new: str | None) -> Document:
+    """Renames, or for None drops, the mentions of an item outside formulas."""
+
+    def rekeyed(entries: dict[str, str]) -> dict[str, str]:
+        kept = {new if fold(key) == fold(old) else key: text for key, text in entries.items()}
+        return {key: text for key, text in kept.items() if key is not None}
+
+    owner = get(document, place[:-2])
+    if place[-2] == "variables":
+        variants = tuple(replace(variant, formulas=rekeyed(variant.formulas)) for variant in document.variants)
+        return replace(document, variants=variants)
+    if place[-2] == "hypotheses":
+        evidence = tuple(replace(item, likelihoods=rekeyed(item.likelihoods)) for item in owner.evidence)
+        return put(document, place[:-2], replace(owner, evidence=evidence))
+    if place[-2] == "columns" and fold(owner.key) == fold(old):
+        return put(document, (*place[:-2], "key"), new or "")
+    return document
+
+
+def with_variant(document: Document, name: str) -> Document:
+    """The model with a variant's formulas in place of its own. Ids stay, so it runs on the same random numbers."""
+    names = [variant.name for variant in document.variants]
+    variant = next((variant for variant in document.variants if fold(variant.name) == fold(name)), None)
+    if variant is None:
+        choice = ", ".join(f"“{known}”" for known in names)
+        raise Mistake(
+            f"There is no variant “{name}”. " + (f"Choose from {choice}." if names else "This model has none.")
+        )
+    variables = list(document.variables)
+    indexes = {fold(variable.name): index for index, variable in enumerate(variables)}
+    for key, formula in variant.formulas.items():
+        if fold(key) not in indexes:
+            near = near_names(key, (variable.name for variable in variables))
+            remedy = f"Did you mean {near[0]}?" if near else "Take it out of the variant."
+            raise Mistake(f"The variant “{variant.name}” replaces “{key}”, which is not a variable. {remedy}")
+        variables[indexes[fold(key)]] = replace(variables[indexes[fold(key)]], formula=formula)
+    return replace(document, variables=tuple(variables))

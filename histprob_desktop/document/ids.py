@@ -1,0 +1,71 @@
+"""Names and ids. An id keys an item's random stream, so no two items share one and no rename changes one."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Any
+
+from msgspec.structs import replace
+
+from histprob_desktop.document.model import Document, Evidence, Observation, Question, Table
+from histprob_desktop.language.tree import fold
+
+# For each kind of owner, the lists whose items must have different ids.
+KEYED: dict[type, tuple[str, ...]] = {
+    Document: ("variables", "axes", "tables", "questions", "observations"),
+    Table: ("columns",),
+    Question: ("hypotheses", "evidence"),
+}
+
+
+def stream_key(item: Any) -> str:
+    """Of a variable, axis, table, column, question, hypothesis, piece of evidence or observation."""
+    return fold(item.id or _default_id(item))
+
+
+def keyed_items(owner: Any) -> list[Any]:
+    return [item for field in KEYED[type(owner)] for item in getattr(owner, field)]
+
+
+def unused(wanted: str, taken: Iterable[str], joiner: str = "_") -> str:
+    """`wanted`, or if that is taken in any letter case, the first free one of `wanted_2`, `wanted_3`, ..."""
+    folded = set(map(fold, taken))
+    if fold(wanted) not in folded:
+        return wanted
+    # Three digits are more likely a year than a count of copies.
+    stem = re.sub(rf"(?<=.){joiner}\d\d?$", "", wanted)
+    return next(name for number in count(2) if fold(name := f"{stem}{joiner}{number}") not in folded)
+
+
+def keeping_id(old: Any, new: Any) -> Any:
+    """`new`, which is `old` after an edit, made to draw from the same stream."""
+    if new.id and new.id != old.id:
+        return new
+    kept = old.id or _default_id(old)
+    if _default_id(new) == _default_id(old):
+        return replace(new, id=old.id)
+    return replace(new, id="" if fold(kept) == fold(_default_id(new)) else kept)
+
+
+def with_distinct_ids(owner: Any, field: str, items: Sequence[Any]) -> tuple[Any, ...]:
+    """`items` as the new list `field` of `owner`. Where keys collide, the newcomer gets a fresh id."""
+    before = {id(item) for item in getattr(owner, field)}
+    others = [item for name in KEYED[type(owner)] if name != field for item in getattr(owner, name)]
+    taken = {stream_key(item) for item in (*others, *(item for item in items if id(item) in before))}
+    settled = []
+    for item in items:
+        if id(item) in before:
+            before.remove(id(item))
+        else:
+            key = stream_key(item)
+            if not key or key in taken:
+                item = replace(item, id=unused(getattr(item, "name", "") or type(item).__name__.lower(), taken))
+            taken.add(stream_key(item))
+        settled.append(item)
+    return tuple(settled)
+
+
+def _default_id(item: Any) -> str:
+    if isinstance(item, Evidence):
+        return item.label
+    return item.formula if isinstance(item, Observation) else item.name

@@ -1,0 +1,110 @@
+"""Where a document's formulas are, and how a name is changed in all of them. Earlier rounds are no part of this."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from operator import itemgetter
+from typing import Any
+
+from msgspec.structs import replace
+
+from histprob_desktop.document.ids import keeping_id
+from histprob_desktop.document.model import (
+    Correlation,
+    Document,
+    Evidence,
+    Figure,
+    Hypothesis,
+    Observation,
+    Question,
+    Table,
+    Variable,
+    Variant,
+)
+from histprob_desktop.language import tokens
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Place
+
+# The fields that are formulas or lead to them. A table's are its cells.
+_FIELDS: dict[type, tuple[str, ...]] = {
+    Document: ("variables", "correlations", "variants", "tables", "questions", "observations", "figures"),
+    Variable: ("formula",),
+    Correlation: ("a", "b", "within"),
+    Variant: ("formulas",),
+    Question: ("hypotheses", "evidence"),
+    Hypothesis: ("prior",),
+    Evidence: ("count", "likelihoods"),
+    Observation: ("formula", "value"),
+    Figure: ("targets",),
+}
+
+
+def formulas(node: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
+    """Those that are not empty."""
+    if isinstance(node, str):
+        if node:
+            yield place, node
+    elif isinstance(node, Table):
+        columns = _formula_columns(node)
+        for number, row in enumerate(node.rows):
+            yield from (((*place, "rows", number, column), row[column]) for column in columns if row[column])
+    elif isinstance(node, tuple | dict):
+        for step, item in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from formulas(item, (*place, step))
+    else:
+        for field in _FIELDS[type(node)]:
+            yield from formulas(getattr(node, field), (*place, field))
+
+
+def mentions(formula: str, name: str) -> bool:
+    return tokens.rename(formula, name, f"{name}_") != formula
+
+
+def joins(correlation: Correlation, name: str) -> bool:
+    return any(mentions(end, name) for _, end in formulas(correlation))
+
+
+def renamed(document: Document, old: str, new: str) -> Document:
+    """`old` is a name, or `owner.member`. What does not mention it stays the same object."""
+    word = re.escape(fold(old.rpartition(".")[2]))
+    # With the word first, the search runs at the speed of a plain one.
+    pattern = re.compile(rf"{word}(?!\w)(?<![a-z_]{word})")
+
+    def may_mention(text: str) -> bool:
+        return pattern.search(fold(text)) is not None
+
+    @cache
+    def rewrite(text: str) -> str:
+        return tokens.rename(text, old, new) if may_mention(text) else text
+
+    return _rewritten(document, rewrite, may_mention)
+
+
+def _rewritten(node: Any, rewrite: Callable[[str], str], may_mention: Callable[[str], bool]) -> Any:
+    new: Any
+    if isinstance(node, str):
+        new = rewrite(node)
+    elif isinstance(node, tuple):
+        new = tuple([_rewritten(item, rewrite, may_mention) for item in node])
+    elif isinstance(node, dict):
+        new = {key: rewrite(text) for key, text in node.items()}
+    elif isinstance(node, Table):
+        new = node
+        # One search of a whole column spares a big table a look at each cell.
+        for at in _formula_columns(node):
+            if may_mention("\n".join(map(itemgetter(at), node.rows))):
+                rows = [
+                    row if (cell := rewrite(row[at])) == row[at] else (*row[:at], cell, *row[at + 1 :])
+                    for row in new.rows
+                ]
+                new = replace(new, rows=tuple(rows))
+    else:
+        changes = {field: _rewritten(getattr(node, field), rewrite, may_mention) for field in _FIELDS[type(node)]}
+        new = replace(node, **changes)
+        if isinstance(node, Observation):
+            new = keeping_id(node, new)
+    return node if new == node else new
+
+
+def _formula_columns(table: Table) -> list[int]:
+    return [index for index, column in enumerate(table.columns) if column.type == "formula"]
