@@ -1,0 +1,73 @@
+"""Starts the desktop app."""
+
+import gc
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from histprob_desktop import __version__
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.files import crash
+from histprob_desktop.ui.menus import chosen_appearance
+from histprob_desktop.ui.window import MainWindow
+from histprob_desktop.ui.workspace import Workspace
+
+
+def main(path: Path | None) -> int:
+    app = QApplication(sys.argv[:1])
+    app.setOrganizationName("HistProb")
+    app.setApplicationName("HistProb")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("histprob")
+    app.setWindowIcon(theme.icon("histprob"))
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    crash.install()
+    theme.install(app, chosen_appearance())
+    # Painting calls into Python many times a frame, and each call waits this long for a busy worker to let go.
+    sys.setswitchinterval(0.0005)
+    collect_on_gui_thread(app)
+    window = MainWindow(Workspace(app))
+    Opener(app, window, path)
+    window.show()
+    return app.exec()
+
+
+class Opener(QObject):
+    """Opens the first project once the window has painted, and those that macOS hands over as events."""
+
+    def __init__(self, app: QApplication, window: MainWindow, path: Path | None) -> None:
+        super().__init__(window)
+        self._window, self._path, self._started = window, path, False
+        window.first_painted.connect(self._start)
+        # The filter sees every event in the app, a cost that only macOS has a reason to pay.
+        if sys.platform == "darwin":
+            app.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent):
+            return False
+        self._path = Path(event.file())
+        if self._started:
+            self._window.files.open_path(self._path)
+        return True
+
+    def _start(self) -> None:
+        self._started = True
+        self._window.files.start(self._path)
+
+
+def collect_on_gui_thread(parent: QObject) -> None:
+    """Left to itself, the cycle collector runs on whichever thread allocates, and a worker would destroy widgets."""
+
+    def collect() -> None:
+        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+    gc.disable()
+    timer = QTimer(parent, interval=500)
+    timer.timeout.connect(collect)
+    timer.start()

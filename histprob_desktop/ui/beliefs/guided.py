@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def guide_belief(*arguments: object) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def show_overconfidence(*arguments: object) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def manage_figures(*arguments: object) -> None:
+    pass

@@ -1,0 +1,8 @@
+"""PLACEHOLDER."""
+
+from PySide6.QtWidgets import QWidget
+
+
+class CorrelationsPanel(QWidget):
+    def __init__(self, workspace: object) -> None:
+        super().__init__()

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def install(*arguments: object) -> None:
+    pass

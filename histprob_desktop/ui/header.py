@@ -1,0 +1,53 @@
+"""The strip above the panels: the project's title and notes, and the settings of the run."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.ui.settings import SettingsBar
+from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.buttons import icon_button
+from histprob_desktop.ui.widgets.fields import LineField, TextField
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+
+class Header(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.title = set_role(LineField(workspace, "Project title", "Untitled project"), "title")
+        self.title.bind(("title",))
+        self.title.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.title.setAcceptDrops(False)
+        self.title.returnPressed.connect(self.title.clearFocus)
+        self.notes = icon_button("notes", "Project title and notes", self.edit_notes)
+        self.notes.setText("Notes")
+        self.notes.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.settings = SettingsBar(workspace)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(2, 0, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addWidget(self.title, 1)
+        layout.addWidget(self.settings)
+        layout.addWidget(self.notes)
+
+    def edit_notes(self) -> None:
+        NotesDialog(self._workspace, self).open()
+
+
+class NotesDialog(QDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Project title and notes")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(600, 420)
+        self.title = LineField(workspace, "Project title")
+        self.title.bind(("title",))
+        self.notes = TextField(workspace, "Project notes", "The question, the approach, and what is left to do.")
+        self.notes.bind(("notes",))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        for widget in (PlainLabel("Title", "muted"), self.title, PlainLabel("Notes", "muted"), self.notes, buttons):
+            layout.addWidget(widget)
+        (self.notes if workspace.document.title else self.title).setFocus()

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def show_about(*arguments: object) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def show_help(*arguments: object) -> None:
+    pass

@@ -1,0 +1,91 @@
+"""A panel's own work, done off the GUI thread."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from histprob_desktop.control import Control
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.worker import Lane
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+Work = Callable[["Simulator", Control], Any]
+
+
+class Job(QObject):
+    """Runs `work(simulator, control)` on a thread of its own. Only the latest `start` is ever heard from.
+
+    All signals are emitted on the GUI thread. `work` must not touch widgets or read the workspace: hand it the document.
+
+    An ordinary job waits for the selected result and the first figures of the rest, and begins afresh if an edit
+    interrupts it. An `urgent` one starts at once, and the main run holds back its later stages for it: that is for
+    the picture the user is looking at, and for short work that needs no simulation.
+    """
+
+    finished = Signal(object)
+    failed = Signal(object)
+    """With the `Mistake`."""
+    progress = Signal(float)
+    ended = Signal()
+    """After `finished` or `failed`, and also when the user presses Stop or the work hits a bug."""
+
+    def __init__(self, workspace: Workspace, parent: QObject | None = None, *, urgent: bool = False) -> None:
+        super().__init__(parent)
+        self._worker = workspace.worker
+        self._runner = workspace.runner
+        self._lane = lane = Lane(self._worker, urgent)
+        self._work: Work | None = None
+        self._runner.started.connect(self._give_way)
+        self._runner.stop_requested.connect(self._stop)
+        self.destroyed.connect(lambda: lane.cancel())
+
+    @property
+    def running(self) -> bool:
+        return self._work is not None
+
+    def start(self, work: Work) -> None:
+        self._work = work
+        self._lane.start(lambda control: self._do(work, control))
+
+    def cancel(self) -> None:
+        self._work = None
+        self._lane.cancel()
+
+    def _do(self, work: Work, control: Control) -> None:
+        if not self._lane.urgent:
+            self._worker.wait_until(lambda: not self._runner.has_precedence, control)
+        try:
+            value = work(self._worker.simulator, self._lane.reporting(control, self._report))
+        except Mistake as mistake:
+            self._lane.post(control, self._end, "failed", mistake)
+        except Exception:
+            self._lane.post(control, self._stop)
+            raise
+        else:
+            self._lane.post(control, self._end, "finished", value)
+
+    def _report(self, share: float) -> None:
+        self.progress.emit(share)
+        if self._lane.urgent:
+            self._runner.progress.emit(share)
+
+    def _end(self, signal: str, value: object) -> None:
+        self._work = None
+        getattr(self, signal).emit(value)
+        if not self.running:
+            self.ended.emit()
+
+    @Slot()
+    def _stop(self) -> None:
+        if self.running:
+            self.cancel()
+            self.ended.emit()
+
+    @Slot()
+    def _give_way(self) -> None:
+        if self._work is not None and not self._lane.urgent:
+            self.start(self._work)

@@ -1,0 +1,142 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, SignalInstance, Slot
+from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.widgets.labels import caption
+from histprob_desktop.ui.widgets.lazy import load
+
+if TYPE_CHECKING:
+    from histprob_desktop.ui.window import MainWindow
+
+_Key = QKeySequence.StandardKey
+_APPEARANCES: dict[theme.Mode, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+
+
+def add_menus(window: "MainWindow") -> None:
+    bar = window.menuBar()
+    window.files.add_actions(bar.addMenu("&File"))
+    _edit(window, bar.addMenu("&Edit"))
+    _model(window, bar.addMenu("&Model"))
+    _publish(window, bar.addMenu("&Publish"))
+    _view(window, bar.addMenu("&View"))
+    _help(window, bar.addMenu("&Help"))
+
+
+def _add(menu: QMenu, text: str, act: Callable[[], object], key: str | _Key = "") -> QAction:
+    action = menu.addAction(text)
+    if key:
+        action.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, _Key) else [QKeySequence(key)])
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def _command(window: "MainWindow", name: str) -> Callable[[], None]:
+    def run() -> None:
+        window.workspace.flush()
+        load(name)(window.workspace, window)
+
+    return run
+
+
+def _edit(window: "MainWindow", menu: QMenu) -> None:
+    stack = window.workspace.undo_stack
+    undo = _HistoryAction(menu, "&Undo", stack.undoTextChanged, stack.canUndoChanged)
+    undo.setShortcuts(_Key.Undo)
+    undo.triggered.connect(stack.undo)
+    redo = _HistoryAction(menu, "&Redo", stack.redoTextChanged, stack.canRedoChanged)
+    redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+    redo.triggered.connect(stack.redo)
+    menu.addSeparator()
+    for text, key in (("Cu&t", _Key.Cut), ("&Copy", _Key.Copy), ("&Paste", _Key.Paste)):
+        # The keys are only shown: each widget handles them for itself.
+        shown = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+        _add(menu, f"{text}\t{shown}", partial(_send_to_focus, window, key))
+    menu.addSeparator()
+    _add(menu, "&Find a variable", lambda: window.show_panel("Variables").find_variable(), _Key.Find)
+    _add(menu, "Project title and &notes…", window.header.edit_notes)
+
+
+class _HistoryAction(QAction):
+    """Qt's own would take the & in a step's name for a shortcut."""
+
+    def __init__(self, menu: QMenu, verb: str, named: SignalInstance, possible: SignalInstance) -> None:
+        super().__init__(verb, menu)
+        self._verb = verb
+        self.setEnabled(False)
+        possible.connect(self.setEnabled)
+        named.connect(self._name)
+        menu.addAction(self)
+
+    @Slot(str)
+    def _name(self, step: str) -> None:
+        self.setText(f"{self._verb} {caption(step[:1].lower() + step[1:])}".strip())
+
+
+def _send_to_focus(window: "MainWindow", key: _Key) -> None:
+    if widget := window.focusWidget():
+        pressed = QKeySequence(key)[0]  # type: ignore[index]
+        QCoreApplication.sendEvent(widget, QKeyEvent(QEvent.Type.KeyPress, pressed.key(), pressed.keyboardModifiers()))
+
+
+def _model(window: "MainWindow", menu: QMenu) -> None:
+    _add(menu, "Add a &belief", lambda: window.show_panel("Variables").add_belief(), "Ctrl+B")
+    _add(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
+    _add(menu, "&Guide me through a belief…", _command(window, "beliefs.guided:guide_belief"), "Ctrl+G")
+    _add(menu, "What if I am &overconfident?…", _command(window, "beliefs.overconfidence:show_overconfidence"))
+    menu.addSeparator()
+    _add(menu, "&Import a table…", _command(window, "tables.importing:import_table"), "Ctrl+I")
+    _add(menu, "Chart &dated finds…", _command(window, "tables.finds:chart_finds"))
+    menu.addSeparator()
+    _add(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
+    _add(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
+
+
+def _publish(window: "MainWindow", menu: QMenu) -> None:
+    _add(menu, "Write a &report…", _command(window, "publish.report:write_report"), "Ctrl+R")
+    _add(menu, "Saved &figures…", _command(window, "charts.saved:manage_figures"))
+    _add(menu, "&Copy the table of results", _command(window, "publish.summaries:copy_results_table"))
+    _add(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+E")
+
+
+def _view(window: "MainWindow", menu: QMenu) -> None:
+    def go_to(title: str) -> None:
+        panel = window.show_panel(title)
+        panel.setFocus()
+        if panel.focusProxy() is None:
+            panel.focusNextChild()
+
+    for number, title in enumerate(window.pages, 1):
+        _add(menu, title, partial(go_to, title), f"Ctrl+{number}")
+        if number == window.left.count():
+            menu.addSeparator()
+    menu.addSeparator()
+    appearance = menu.addMenu("&Appearance")
+    group = QActionGroup(appearance)
+    for mode, text in _APPEARANCES.items():
+        action = group.addAction(_add(appearance, text, partial(_choose_appearance, mode)))
+        action.setCheckable(True)
+        action.setChecked(mode == theme.notifier().mode)
+    _add(menu, "&Reset the layout", window.reset_layout)
+
+
+def chosen_appearance() -> theme.Mode:
+    stored = QSettings().value("appearance")
+    return next((mode for mode in _APPEARANCES if mode == stored), "system")
+
+
+def _choose_appearance(mode: theme.Mode) -> None:
+    QSettings().setValue("appearance", mode)
+    theme.set_mode(mode)
+
+
+def _help(window: "MainWindow", menu: QMenu) -> None:
+    _add(menu, "&Help for this panel", lambda: load("help.viewer:show_help")(window.help_page(), window), "F1")
+    about = _add(menu, "&About HistProb", _command(window, "help.about:show_about"))
+    about.setMenuRole(QAction.MenuRole.AboutRole)

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def export_data(*arguments: object) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def write_report(*arguments: object) -> None:
+    pass

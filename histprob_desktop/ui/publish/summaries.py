@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def copy_results_table(*arguments: object) -> None:
+    pass

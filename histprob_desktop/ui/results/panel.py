@@ -1,0 +1,8 @@
+"""PLACEHOLDER."""
+
+from PySide6.QtWidgets import QWidget
+
+
+class ResultPanel(QWidget):
+    def __init__(self, workspace: object) -> None:
+        super().__init__()

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def chart_finds(*arguments: object) -> None:
+    pass

@@ -1,0 +1,5 @@
+"""PLACEHOLDER."""
+
+
+def import_table(*arguments: object) -> None:
+    pass

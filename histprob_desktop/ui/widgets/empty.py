@@ -1,0 +1,43 @@
+"""What an empty panel says."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+
+
+class EmptyState(QWidget):
+    """A heading, a sentence on what to do next, and buttons that do it. The first button is the prominent one."""
+
+    def __init__(self, title: str, text: str = "", actions: Sequence[tuple[str, Callable[[], object]]] = ()) -> None:
+        super().__init__()
+        self.title = PlainLabel(title, "title", wrap=True)
+        self.text = PlainLabel(text, "muted", wrap=True)
+        self.buttons = [button(name, act, "" if i else "primary") for i, (name, act) in enumerate(actions)]
+        row = QHBoxLayout()
+        row.addStretch()
+        for made in self.buttons:
+            row.addWidget(made)
+        row.addStretch()
+        column = QVBoxLayout()
+        column.setSpacing(SPACING)
+        column.addStretch(2)
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            column.addWidget(label)
+        column.addSpacing(SPACING)
+        column.addLayout(row)
+        column.addStretch(3)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
+        layout.addStretch(1)
+        layout.addLayout(column, 6)
+        layout.addStretch(1)
+
+    def say(self, title: str, text: str = "") -> None:
+        self.title.setText(title)
+        self.text.setText(text)

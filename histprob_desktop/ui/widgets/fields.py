@@ -1,0 +1,100 @@
+"""Fields tied to a place in the document. Each key goes straight in, and a spell of typing is one undo step."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Slot
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
+from histprob_desktop.document import edits
+from histprob_desktop.problems import Place
+from histprob_desktop.ui.workspace import Workspace
+
+
+class Binding(QObject):
+    """Keeps a text widget and one place in the document alike. `read` turns typed text into what is stored there."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        field: QLineEdit | QPlainTextEdit,
+        name: str,
+        read: Callable[[str], Any] = str,
+        show: Callable[[Any], str] = str,
+    ) -> None:
+        super().__init__(field)
+        self.place: Place | None = None
+        self._workspace, self._field, self._name, self._read, self._show = workspace, field, name, read, show
+        self._showing = False
+        field.installEventFilter(self)
+        field.textChanged.connect(self._write)
+        workspace.document_changed.connect(self._refresh)
+
+    def bind(self, place: Place | None) -> None:
+        self.place = place
+        self._field.setEnabled(place is not None)
+        self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self._workspace.end_merge()
+        elif event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            # The project's history serves, not the field's own.
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+        return False
+
+    def _text(self) -> str:
+        return self._field.text() if isinstance(self._field, QLineEdit) else self._field.toPlainText()
+
+    def _stored(self) -> Any:
+        """None where nothing is bound, or the entry has gone and the owner has yet to bind another."""
+        try:
+            return None if self.place is None else edits.get(self._workspace.document, self.place)
+        except LookupError:
+            return None
+
+    @Slot()
+    def _refresh(self) -> None:
+        stored = self._stored()
+        if stored != self._read(self._text()):
+            text = "" if stored is None else self._show(stored)
+            self._showing = True
+            if isinstance(self._field, QLineEdit):
+                self._field.setText(text)
+                self._field.setCursorPosition(0)
+            else:
+                self._field.setPlainText(text)
+            self._showing = False
+
+    @Slot()
+    def _write(self) -> None:
+        if not self._showing and self.place is not None and self._stored() is not None:
+            document = edits.put(self._workspace.document, self.place, self._read(self._text()))
+            self._workspace.edit(f"Edit {self._name.lower()}", document, merge=self.place)
+
+
+class LineField(QLineEdit):
+    def __init__(self, workspace: Workspace, name: str, placeholder: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.bind = Binding(workspace, self, name).bind
+
+
+class TextField(QPlainTextEdit):
+    """Several lines of text; with `lines`, stored as a tuple of those that are not blank."""
+
+    def __init__(self, workspace: Workspace, name: str, placeholder: str = "", *, lines: bool = False) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.setTabChangesFocus(True)
+        self.setUndoRedoEnabled(False)
+        self.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 12)
+        binding = Binding(workspace, self, name, _lines, "\n".join) if lines else Binding(workspace, self, name)
+        self.bind = binding.bind
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.splitlines() if line.strip())

@@ -1,0 +1,27 @@
+"""Users' text stays text: Qt would otherwise take `<Caes>ar` for HTML and `R&D` for a shortcut."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from histprob_desktop.ui.theme import Role, set_role
+
+
+class PlainLabel(QLabel):
+    def __init__(self, text: str = "", role: Role = "", *, wrap: bool = False, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setText(text)
+        set_role(self, role)
+
+
+def tooltip(text: str) -> str:
+    """`text` as a tooltip that wraps and shows every character as typed."""
+    return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def caption(text: str) -> str:
+    """`text` for a button, tab or menu entry."""
+    return text.replace("&", "&&")

@@ -1,0 +1,35 @@
+"""Panels and commands whose modules load on first use, so that the window paints early."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+
+def load(name: str) -> Any:
+    """What `name`, such as "tables.panel:TablesPanel", stands for within the `ui` package."""
+    return resolve_name(f"histprob_desktop.ui.{name}")
+
+
+class LazyPage(QWidget):
+    """Builds its `content` when it is first shown or asked for."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._content: QWidget | None = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+
+    @property
+    def content(self) -> Any:
+        if self._content is None:
+            self._content = self._build()
+            self._layout.addWidget(self._content)
+            self._content.show()
+        return self._content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content.show()

@@ -1,0 +1,53 @@
+"""Long work that the user waits for, such as writing a report."""
+
+from typing import Any
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
+
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.workspace import Workspace
+
+_PATIENCE_MS = 300
+"""Work that ends sooner shows no dialog."""
+
+
+def run_with_progress(workspace: Workspace, parent: QWidget | None, title: str, work: Work) -> Any:
+    """Returns `work(simulator, control)`, done on the worker; None if the user cancels or is shown its `Mistake`."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(360)
+    bar = QProgressBar(maximum=0, textVisible=False)
+    bar.setAccessibleName(title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    for widget in (PlainLabel(f"{title}…"), bar, buttons):
+        layout.addWidget(widget)
+
+    def advance(share: float) -> None:
+        bar.setMaximum(100)
+        bar.setValue(round(100 * share))
+
+    values: list[object] = []
+    mistakes: list[Mistake] = []
+    pause = QEventLoop(dialog)
+    job = Job(workspace, dialog, urgent=True)
+    job.progress.connect(advance)
+    job.finished.connect(lambda value: values.append(value))
+    job.failed.connect(lambda mistake: mistakes.append(mistake))
+    job.ended.connect(pause.quit)
+    job.ended.connect(dialog.accept)
+    job.start(work)
+    QTimer.singleShot(_PATIENCE_MS, pause, pause.quit)
+    pause.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    if job.running:
+        dialog.exec()
+    job.cancel()
+    dialog.deleteLater()
+    if mistakes:
+        tell(parent, title, mistakes[0].message)
+    return values[0] if values else None

@@ -1,0 +1,196 @@
+"""The main window: the model on the left, what follows from it on the right."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt, QTimer, Signal, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
+from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.files.controller import FileController
+from histprob_desktop.ui.header import Header
+from histprob_desktop.ui.menus import add_menus
+from histprob_desktop.ui.problem_list import ProblemList
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.remark import Remark
+from histprob_desktop.ui.workspace import Workspace
+
+_LEFT = {
+    "Variables": "variables.panel:VariablesPanel",
+    "Correlations": "correlations.panel:CorrelationsPanel",
+    "Tables": "tables.panel:TablesPanel",
+    "Evidence": "evidence.panel:EvidencePanel",
+}
+_RIGHT = {
+    "Result": "results.panel:ResultPanel",
+    "What matters": "sensitivity.panel:SensitivityPanel",
+    "Scatter": "sensitivity.scatter:ScatterPanel",
+    "Compare": "compare.panel:ComparePanel",
+    "Diagram": "diagram.panel:DiagramPanel",
+}
+_HOMES = {
+    "variables": "Variables",
+    "correlations": "Correlations",
+    "tables": "Tables",
+    "axes": "Tables",
+    "dating": "Tables",
+    "questions": "Evidence",
+    "observations": "Evidence",
+    "variants": "Compare",
+    "rounds": "Compare",
+}
+"""The tab that holds each part of the document."""
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"}
+
+
+class MainWindow(QMainWindow):
+    first_painted = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.left, self.right = QTabWidget(), QTabWidget()
+        self.left.setAccessibleName("Model")
+        self.right.setAccessibleName("Results")
+        self.pages: dict[str, LazyPage] = {}
+        for tabs, panels in ((self.left, _LEFT), (self.right, _RIGHT)):
+            for title, name in panels.items():
+                self.pages[title] = LazyPage(partial(self._build, name))
+                tabs.addTab(self.pages[title], title)
+        self._companions: dict[QWidget, QWidget] = {}
+        self._companion: QWidget | None = None
+        self._beside_companion: QWidget = self.pages["Result"]
+        self._painted = False
+        self.header = Header(workspace)
+        self.problems = ProblemList(workspace)
+        self._lay_out()
+        self.remark = Remark(self)
+        self.files = FileController(workspace, self)
+        add_menus(self)
+        self.setAcceptDrops(True)
+        self.left.currentChanged.connect(self._swap_companion)
+        workspace.revealed.connect(self._reveal)
+        workspace.announced.connect(self.remark.say)
+        self._restore_layout()
+
+    def show_panel(self, title: str) -> Any:
+        """Brings a tab to the front and returns its panel."""
+        (self.left if title in _LEFT else self.right).setCurrentWidget(self.pages[title])
+        return self.pages[title].content
+
+    def help_page(self) -> str:
+        """The page of the manual for where the user is."""
+        widget = QApplication.focusWidget()
+        while widget is not None and not hasattr(widget, "help_page"):
+            widget = widget.parentWidget()
+        if widget is None or widget is self:
+            widget = cast(LazyPage, self.left.currentWidget()).content
+        return getattr(widget, "help_page", "variables")
+
+    def reset_layout(self) -> None:
+        self._splitter.setSizes([self.width() // 2] * 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self, self.first_painted.emit)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workspace.flush()
+        if not self.files.may_close():
+            event.ignore()
+            return
+        settings = QSettings()
+        settings.setValue("window/geometry", self.saveGeometry())
+        settings.setValue("window/splitter", self._splitter.saveState())
+        self.workspace.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_path(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_path(event.mimeData()):
+            event.acceptProposedAction()
+            # Later, since a dialog opened now would freeze the program that the file was dragged from.
+            QTimer.singleShot(0, self, partial(self._open_dropped, path))
+
+    def _open_dropped(self, path: Path) -> None:
+        if path.suffix.lower() in _TABLE_SUFFIXES:
+            load("tables.importing:import_table")(self.workspace, self, path)
+        else:
+            self.files.open_path(path)
+
+    def _build(self, name: str) -> QWidget:
+        return load(name)(self.workspace)
+
+    def _lay_out(self) -> None:
+        results = QWidget()
+        column = QVBoxLayout(results)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addWidget(_sheet(self.right), 1)
+        column.addWidget(self.problems)
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=SPACING)
+        self._splitter.addWidget(_sheet(self.left))
+        self._splitter.addWidget(results)
+        for side in range(2):
+            self._splitter.setStretchFactor(side, 1)
+        central = QWidget()
+        layout = QVBoxLayout(central)
+        layout.setContentsMargins(SPACING, 2, SPACING, SPACING)
+        layout.setSpacing(6)
+        layout.addWidget(self.header)
+        layout.addWidget(self._splitter, 1)
+        self.setCentralWidget(central)
+
+    def _restore_layout(self) -> None:
+        settings = QSettings()
+        if not self.restoreGeometry(cast(QByteArray, settings.value("window/geometry", QByteArray()))):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1440), min(room.height() - 30, 900))
+        if not self._splitter.restoreState(cast(QByteArray, settings.value("window/splitter", QByteArray()))):
+            self.reset_layout()
+
+    @Slot()
+    def _swap_companion(self) -> None:
+        """A panel on the left may bring a picture of its own, which leads the tabs on the right while it is in front."""
+        if self._companion is None:
+            self._beside_companion = self.right.currentWidget()
+        else:
+            if self.right.currentWidget() is self._companion:
+                self.right.setCurrentWidget(self._beside_companion)
+            self.right.removeTab(0)
+            self._companion = None
+        panel = cast(LazyPage, self.left.currentWidget()).content
+        if hasattr(panel, "companion"):
+            if panel not in self._companions:
+                self._companions[panel] = panel.companion()
+            self._companion = self._companions[panel]
+            self.right.insertTab(0, self._companion, panel.companion_title)
+            self.right.setCurrentIndex(0)
+
+    @Slot(object, object)
+    def _reveal(self, place: Place, span: Span | None) -> None:
+        if place[:1] == ("settings",):
+            self.header.settings.draws.setFocus()
+        elif place and place[0] in _HOMES:
+            panel = self.show_panel(_HOMES[str(place[0])])
+            if hasattr(panel, "reveal"):
+                panel.reveal(place, span)
+
+
+def _sheet(tabs: QTabWidget) -> QFrame:
+    sheet = QFrame(objectName="sheet")
+    layout = QVBoxLayout(sheet)
+    layout.setContentsMargins(1, 2, 1, 4)
+    layout.addWidget(tabs)
+    return sheet
+
+
+def _dropped_path(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

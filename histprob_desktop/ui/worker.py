@@ -1,0 +1,146 @@
+"""Threads for everything that must not hold up the window."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from histprob_desktop.control import Cancelled, Control
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+THREAD_NAME = "histprob-worker"
+
+
+class Worker(QObject):
+    """Owns the simulator and the threads, and carries what they produce to the GUI thread."""
+
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.changed = threading.Condition()
+        """Guards the state of every lane, and is notified when any of it changes."""
+        self.active: set[Lane] = set()
+        self.closed = False
+        self._threads: list[threading.Thread] = []
+        self._undelivered = 0
+        self._loading = threading.Lock()
+        self._simulator: Simulator | None = None
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def simulator(self) -> "Simulator":
+        """The first use loads the engine and SciPy, so it belongs on a lane."""
+        with self._loading:
+            if self._simulator is None:
+                try:  # TEMPORARY until the engine lands
+                    from histprob_desktop.engine.simulator import Simulator
+                except ModuleNotFoundError:
+                    return None  # type: ignore[return-value]
+
+                self._simulator = Simulator()
+            return self._simulator
+
+    @property
+    def idle(self) -> bool:
+        with self.changed:
+            return not self.active and not self._undelivered
+
+    def post(self, call: Callable[[], object]) -> None:
+        """Has `call` made on the GUI thread, unless the worker is closed by then."""
+        with self.changed:
+            self._undelivered += 1
+        self._posted.emit(call)
+
+    def spawn(self, target: Callable[[], None]) -> None:
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        self._threads.append(threading.Thread(target=target, name=THREAD_NAME, daemon=True))
+        self._threads[-1].start()
+
+    def wait_until(self, ready: Callable[[], bool], control: Control, timeout: float | None = None) -> None:
+        """Holds the calling lane until `ready`, or raises `Cancelled`."""
+        with self.changed:
+            self.changed.wait_for(lambda: control.cancelled or ready(), timeout)
+        control.check()
+
+    def close(self) -> None:
+        with self.changed:
+            self.closed = True
+            for lane in self.active:
+                lane.cancel()
+        for thread in self._threads:
+            thread.join()
+
+    @Slot(object)
+    def _deliver(self, call: Callable[[], object]) -> None:
+        with self.changed:
+            self._undelivered -= 1
+        if not self.closed:
+            call()
+
+
+class Lane:
+    """Does one piece of work at a time, on a thread that lasts as long as there is any. The latest wins."""
+
+    def __init__(self, worker: Worker, urgent: bool = False) -> None:
+        self.urgent = urgent
+        self._worker = worker
+        self._control = Control()
+        self._pending: Callable[[Control], None] | None = None
+
+    def start(self, work: Callable[[Control], None]) -> None:
+        with self._worker.changed:
+            if self._worker.closed:
+                return
+            self.cancel()
+            self._control = Control()
+            self._pending = work
+            if self not in self._worker.active:
+                self._worker.active.add(self)
+                self._worker.spawn(self._serve)
+
+    def cancel(self) -> None:
+        with self._worker.changed:
+            self._control.cancel()
+            self._pending = None
+            self._worker.changed.notify_all()
+
+    def post(self, control: Control, call: Callable[..., object], *arguments: object) -> None:
+        """Has `call` made on the GUI thread, unless the work that `control` governs is overtaken by then."""
+        self._worker.post(lambda: control.cancelled or call(*arguments))
+
+    def reporting(self, control: Control, show: Callable[[float], object]) -> Control:
+        """A control that passes progress to `show` on the GUI thread, at most once for each per cent."""
+        shown = -1
+
+        def report(share: float) -> None:
+            nonlocal shown
+            if int(share * 100) != shown:
+                shown = int(share * 100)
+                self.post(control, show, share)
+
+        return Control(report, control)
+
+    def _serve(self) -> None:
+        while True:
+            with self._worker.changed:
+                work, control, self._pending = self._pending, self._control, None
+                if work is None:
+                    self._worker.active.discard(self)
+                    self._worker.changed.notify_all()
+                    return
+            try:
+                work(control)
+            except Cancelled:
+                pass
+            except Exception as error:
+                # A bug: raised again on the GUI thread, where the exception hook can apologise.
+                self._worker.post(partial(_raise, error))
+
+
+def _raise(error: Exception) -> None:
+    raise error

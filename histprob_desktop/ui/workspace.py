@@ -1,0 +1,210 @@
+"""The open project as the panels see it: the document, its history, the selection and the latest figures."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.engine.results import Run
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.runner import Runner
+from histprob_desktop.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_PROSE = {"rationale", "sources", "title", "notes", "figures", "rounds"}
+_PROSE_OF_VARIABLE = _PROSE | {"group", "published"}
+
+
+class Workspace(QObject):
+    document_changed = Signal()
+    """After any edit, undo or reset. `stale` is already true if a figure may have changed."""
+    model_changed = Signal()
+    """After `document_changed`, unless only prose changed: a rationale, a title, a saved figure."""
+    selection_changed = Signal()
+    """`selected` or `target` changed."""
+    run_changed = Signal()
+    """`run` or `stale` changed."""
+    revealed = Signal(object, object)
+    """With a place and a span or None."""
+    flush_requested = Signal()
+    """Editors that hold typed text back until Enter must commit it now."""
+    announced = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document = Document()
+        self.selected = ""
+        """The name of a result: a variable, `question.hypothesis` or `table.column`. Empty if there is none."""
+        self.target = ""
+        """`selected`, or with a chosen year or row the formula that picks it."""
+        self.undo_stack = QUndoStack(self)
+        self.worker = Worker(self)
+        self.runner = Runner(self.worker, self)
+        self.runner.changed.connect(self.run_changed)
+        self._gesture = 0
+
+    @property
+    def run(self) -> Run | None:
+        """Fills in stages, `target` first. `is_final` tells first figures from finished ones."""
+        return self.runner.run
+
+    @property
+    def stale(self) -> bool:
+        """Whether `run` belongs to an earlier document."""
+        return self.runner.stale
+
+    @property
+    def simulator(self) -> "Simulator":
+        """Loads the engine if need be: use it inside a `Job`, not on the GUI thread."""
+        return self.worker.simulator
+
+    @property
+    def selected_index(self) -> int | None:
+        """Where in `document.variables` the selected variable is."""
+        return _index_of(self.document, self.selected)
+
+    @property
+    def variable(self) -> Variable | None:
+        """The selected variable."""
+        index = self.selected_index
+        return None if index is None else self.document.variables[index]
+
+    def is_final(self, name: str) -> bool:
+        return name in self.runner.final
+
+    def edit(self, label: str, document: Document, merge: Hashable = None, *, select: str | None = None) -> None:
+        """The one door for changes. Successive edits with equal `merge` keys are one undo step, until `end_merge`."""
+        if document != self.document:
+            key = None if merge is None else (merge, self._gesture)
+            self.undo_stack.push(_Step(self, label, document, select, key))
+
+    def end_merge(self) -> None:
+        self._gesture += 1
+
+    def flush(self) -> None:
+        """Brings half-finished typing into the document: call it before saving or closing."""
+        self.flush_requested.emit()
+
+    def reset(self, document: Document) -> None:
+        """Opens another project, with no history."""
+        self.flush()
+        self.undo_stack.clear()
+        self.runner.forget()
+        outputs = [variable for variable in document.variables if variable.output]
+        first = outputs[0].name if outputs else document.variables[-1].name if document.variables else ""
+        self.selected = self.target = ""
+        self._show(document, first, fresh=True)
+
+    def select(self, name: str) -> None:
+        if name != self.selected:
+            self.end_merge()
+            self.selected = name
+            self._aim(name)
+
+    def set_target(self, formula: str) -> None:
+        if formula != self.target:
+            self._aim(formula)
+
+    def reveal(self, place: Place, span: Span | None = None) -> None:
+        """Brings up the panel that holds `place`, which puts the cursor there."""
+        self.revealed.emit(place, span)
+
+    def announce(self, message: str) -> None:
+        """Shows a passing remark, such as "Copied"."""
+        self.announced.emit(message)
+
+    def close(self) -> None:
+        self.worker.close()
+
+    def _aim(self, target: str) -> None:
+        self.target = target
+        if target and not self.is_final(target):
+            self.runner.resume(target)
+        self.selection_changed.emit()
+
+    def _show(self, document: Document, selected: str | None, fresh: bool = False) -> None:
+        before, self.document = self.document, document
+        if selected is None:
+            selected = _successor(before, document, self.selected)
+        moved = fresh or selected != self.selected
+        if moved:
+            self.selected = self.target = selected
+        refigured = fresh or not _same_figures(before, document)
+        if refigured:
+            self.runner.rerun(document, self.target)
+        self.document_changed.emit()
+        if refigured:
+            self.model_changed.emit()
+        if moved:
+            self.selection_changed.emit()
+        if refigured:
+            self.run_changed.emit()
+
+
+class _Step(QUndoCommand):
+    """Documents share their unchanged parts, so a pair of snapshots is cheap."""
+
+    def __init__(self, workspace: Workspace, label: str, after: Document, select: str | None, key: Hashable) -> None:
+        super().__init__(label)
+        self._workspace = workspace
+        self._before = (workspace.document, workspace.selected)
+        self.after = (after, select)
+        self.key = key
+
+    def id(self) -> int:
+        return -1 if self.key is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Step) or other.key != self.key:
+            return False
+        self.after = other.after
+        self.setObsolete(self.after[0] == self._before[0])
+        return True
+
+    def redo(self) -> None:
+        self._workspace._show(*self.after)
+        self.after = (self.after[0], self._workspace.selected)
+
+    def undo(self) -> None:
+        self._workspace._show(*self._before)
+
+
+def _index_of(document: Document, name: str) -> int | None:
+    names = [variable.name for variable in document.variables]
+    if name in names:
+        return names.index(name)
+    return next((index for index, other in enumerate(names) if fold(other) == fold(name)), None)
+
+
+def _successor(before: Document, after: Document, name: str) -> str:
+    """What stays selected: the same thing under its new name, or else its neighbour."""
+    index = _index_of(before, name)
+    if index is None:
+        owner = fold(name.partition(".")[0])
+        had, has = ({fold(part.name) for part in (*d.questions, *d.tables, *d.axes)} for d in (before, after))
+        return "" if owner in had - has else name
+    if any(variable.name == name for variable in after.variables):
+        return name
+    identity = before.variables[index].id or name
+    for variable in after.variables:
+        if (variable.id or variable.name) == identity:
+            return variable.name
+    return after.variables[min(index, len(after.variables) - 1)].name if after.variables else ""
+
+
+def _same_figures(a: object, b: object) -> bool:
+    """Whether two documents, or like parts of them, differ only in what the engine does not read."""
+    if a is b:
+        return True
+    if isinstance(a, Struct) and type(a) is type(b):
+        ignored = _PROSE_OF_VARIABLE if isinstance(a, Variable) else _PROSE
+        return all(_same_figures(getattr(a, f), getattr(b, f)) for f in a.__struct_fields__ if f not in ignored)
+    if isinstance(a, tuple) and isinstance(b, tuple) and a and isinstance(a[0], Struct):
+        return len(a) == len(b) and all(map(_same_figures, a, b))
+    return a == b

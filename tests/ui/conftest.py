@@ -1,0 +1,70 @@
+"""A workspace and a window for tests, which fail if a worker thread outlives them."""
+
+import gc
+import os
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.worker import THREAD_NAME
+from histprob_desktop.ui.workspace import Workspace
+
+
+@pytest.fixture(scope="session")
+def _themed(qapp):
+    qapp.setOrganizationName("HistProb")
+    qapp.setApplicationName("HistProb")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    theme.install(qapp, "light")
+
+
+@pytest.fixture(autouse=True)
+def _tidy(_themed, _private_home):
+    """As in the app, cycles are collected only on the GUI thread."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
+    gc.disable()
+    yield
+    leaked = [thread for thread in threading.enumerate() if thread.name == THREAD_NAME]
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+    gc.enable()
+    assert not leaked, "A worker thread outlived its test"
+
+
+@pytest.fixture
+def workspace(qtbot):
+    """Empty: fill it with `workspace.reset(document)`."""
+    made = Workspace()
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def settle(qtbot, workspace):
+    """`settle()` waits until the main run and every job have ended and been heard from."""
+
+    def is_quiet():
+        QCoreApplication.processEvents()
+        return workspace.worker.idle
+
+    return lambda: qtbot.waitUntil(is_quiet, timeout=120_000)
+
+
+@pytest.fixture
+def window(qtbot, workspace):
+    """The main window, shown. `window.show_panel("Tables")` brings up a tab and returns its panel."""
+    from histprob_desktop.ui.window import MainWindow
+
+    made = MainWindow(workspace)
+    made.resize(1366, 740)
+    with qtbot.waitSignal(made.first_painted, timeout=30_000):
+        made.show()
+    made.activateWindow()
+    qtbot.waitUntil(made.isActiveWindow)
+    yield made
+    workspace.flush()
+    workspace.undo_stack.setClean()
+    made.close()
+    made.deleteLater()
