@@ -1,0 +1,160 @@
+"""Numbers for people: no more digits than the spread and the sampling error bear out."""
+
+import math
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from histprob_desktop.language.literals import POWERS
+
+_SCALES = ((9, " billion", "bn"), (6, " million", "M"))
+_EXACT_DIGITS = 6
+_MOST_DIGITS = 15
+_CONTEXT = Context(prec=700, rounding=ROUND_HALF_UP)
+
+
+def is_year(unit: str) -> bool:
+    """Whether values of this unit are dates. "years" is a length of time."""
+    return unit.strip().lower() == "year"
+
+
+def is_percent(unit: str) -> bool:
+    return unit.strip() == "%"
+
+
+def number_text(
+    value: float | None, unit: str = "", *, spread: float | None = None, error: float | None = None, short: bool = False
+) -> str:
+    """As in "19 billion" ("19bn" if `short`), "24%", "31 BCE", "12,400". No other unit than `%` and `year` is shown.
+
+    `spread` is the width of the credible interval, and `error` the value's standard error. With neither, the value is
+    taken as exact and gets up to six digits.
+    """
+    return "".join(_parts(value, unit, spread, error, short))
+
+
+def interval_text(
+    low: float, high: float, unit: str = "", *, error: float | None = None, short: bool = False, joint: str = ""
+) -> str:
+    """As in "10 to 32 billion" and "15 to 33%", or if `short` "10–32bn". `joint` may be " and ", for "between"."""
+    (first, first_scale), (last, last_scale) = (_parts(end, unit, high - low, error, short) for end in (low, high))
+    if (first, first_scale) == (last, last_scale) and not joint:
+        return first + first_scale
+    joint = joint or ("–" if short and "−" not in first + last else " to ")
+    return f"{first}{'' if first_scale == last_scale else first_scale}{joint}{last}{last_scale}"
+
+
+def probability_text(probability: float, *, error: float | None = None) -> str:
+    """As in "16%", "0.35%", "99.97%": only certainty is shown as 0% or 100%."""
+    if not math.isfinite(probability):
+        return number_text(probability)
+    tail = 100 * min(probability, 1 - probability)
+    if tail <= 0:
+        return "0%" if probability <= 0 else "100%"
+    if tail < 1e-4:
+        return "under 0.0001%" if probability < 0.5 else "over 99.9999%"
+    place = min(_magnitude(tail), max(_magnitude(tail) - 1, _error_place(error and 100 * error)))
+    return _figures(_rounded(100 * probability, place).normalize(_CONTEXT)) + "%"
+
+
+def one_in(probability: float) -> str:
+    """As in "1 in 20", "2 in 3", "19 in 20": the nearest simple frequency."""
+    tail = min(probability, 1 - probability)
+    if not tail > 0:
+        return "always" if probability >= 1 else "never"
+    if tail > 0.15:
+        fractions = [(round(probability * total), total) for total in (2, 3, 4, 5, 6, 10)]
+        count, total = min(fractions, key=lambda pair: round(abs(pair[0] / pair[1] - probability), 9))
+        return f"{count} in {total}"
+    if tail < 1e-12:
+        return f"{'less' if probability < 0.5 else 'all but less'} than 1 in 1,000 billion"
+    total = int(_rounded(1 / tail, max(0, _magnitude(1 / tail) - 1)))
+    return f"1 in {number_text(total)}" if probability < 0.5 else f"{total - 1:,} in {total:,}"
+
+
+def year_text(year: float) -> str:
+    """As in "14 CE"; 0 is "1 BCE"."""
+    return "".join(_year_parts(year))
+
+
+def span_text(first: float, last: float) -> str:
+    """As in "100–51 BCE", "31 BCE–14 CE", "14 CE". Both years count."""
+    return interval_text(first, last, "year", short=True)
+
+
+def count_text(count: int, singular: str, plural: str = "") -> str:
+    """As in "1 row", "1,784 rows"."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def literal(value: float, unit: str = "", *, digits: int = 12) -> str:
+    """`value` as formula text, to `digits` significant digits: `65M`, `22%`, `31 BCE`, `0.004`."""
+    if is_year(unit):
+        figures, era = (1 - value, "BCE") if value <= 0.5 else (value, "CE")
+        return f"{round(figures, max(0, digits - 4)):.15g} {era}"
+    number = Decimal(f"{value:.{digits}g}")
+    suffix = "%" if is_percent(unit) else ""
+    if not suffix and 1e4 <= abs(value) < 1e15:
+        suffix = next(name for name in ("bn", "M", "k") if abs(value) >= 10 ** POWERS[name])
+        # 12345 is clearer than 12.345k.
+        suffix = "" if suffix == "k" and number % 1000 else suffix
+    return f"{float(number.scaleb(-POWERS.get(suffix, 0))) + 0:.15g}{suffix}"
+
+
+def _parts(value: float | None, unit: str, spread: float | None, error: float | None, short: bool) -> tuple[str, str]:
+    """The figures, and the scale or era that follows them."""
+    if value is None or math.isnan(value):
+        return "undefined", ""
+    if math.isinf(value):
+        return ("∞" if value > 0 else "−∞"), ""
+    if is_year(unit):
+        return _year_parts(value)
+    factor = 100 if is_percent(unit) and abs(value) < 1e300 else 1
+    value = float(value) * factor
+    spread, error = (size * factor if size and 0 < size * factor < math.inf else None for size in (spread, error))
+    number = _rounded(value, _last_place(value, spread, error))
+    power, scale = 0, "%" if is_percent(unit) else ""
+    if number and not -7 < number.adjusted() < 15:
+        mantissa, _, exponent = f"{number.normalize(_CONTEXT):e}".partition("e")
+        return f"{mantissa}e{int(exponent)}".replace("-", "−"), scale
+    for size, word, letter in () if scale else _SCALES:
+        # "1.234567 million" is harder to read than 1,234,567.
+        last_digit = int((number if spread else number.normalize(_CONTEXT)).as_tuple().exponent)
+        if number and number.adjusted() >= size and last_digit >= size - 3:
+            power, scale = size, letter if short else word
+            break
+    number = number.scaleb(-power)
+    return _figures(number if spread and number else number.normalize(_CONTEXT)), scale
+
+
+def _last_place(value: float, spread: float | None, error: float | None) -> int:
+    """The power of ten of the last digit worth showing."""
+    size = _magnitude(value) if value else 0
+    if not spread and not error:
+        return max(size - _MOST_DIGITS, min(0, size - _EXACT_DIGITS + 1))
+    place = _magnitude(spread) - 1 if spread else size - _EXACT_DIGITS + 1
+    # The low end of a skewed interval is far smaller than the spread, but still deserves two digits.
+    if abs(value) > max(4 * (error or 0), 1e-12 * (spread or 0)):
+        place = min(place, size - 1)
+        return max(place, min(size, _error_place(error)), size - _MOST_DIGITS + 1)
+    return max(place, _error_place(error))
+
+
+def _error_place(error: float | None) -> int:
+    return _magnitude(error) + (error >= 5 * 10.0 ** _magnitude(error)) if error else -400
+
+
+def _magnitude(value: float) -> int:
+    return Decimal(f"{value:.12g}").adjusted()
+
+
+def _rounded(value: float, place: int) -> Decimal:
+    return Decimal(repr(float(value))).quantize(Decimal(1).scaleb(place), context=_CONTEXT)
+
+
+def _figures(number: Decimal) -> str:
+    return f"{number or abs(number):,f}".replace("-", "−")
+
+
+def _year_parts(year: float) -> tuple[str, str]:
+    whole = math.floor(year + 0.5)
+    figures, era = (whole, " CE") if whole > 0 else (1 - whole, " BCE")
+    return (f"{figures:,}" if figures >= 10_000 else str(figures)), era

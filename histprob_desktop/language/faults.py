@@ -1,0 +1,147 @@
+"""Says in plain words why a formula cannot be read, and how to mend it."""
+
+import re
+
+from histprob_desktop.language.tokens import Token, quoted, replace_spans
+from histprob_desktop.problems import Fix, Mistake, near_names
+
+_CLOSERS = {"(": ")", "[": "]"}
+_VALUE_STARTS = ("number", "name", "function", "parameter", "text")
+_MEANT = {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "{": "(", "}": ")"}
+_SCALES = {"b": "bn", "bln": "bn", "mn": "M", "mio": "M", "mil": "M", "mill": "M", "percent": "%", "pc": "%"}
+_SINGLY_QUOTED = re.compile(r"['‘]([^'’]*)['’]")
+
+
+def syntax_mistake(text: str, found: list[Token], index: int) -> Mistake:
+    """Explains why the grammar cannot take `found[index]`, or at `len(found)` why the formula cannot end there."""
+    opened: list[Token] = []
+    for earlier in found[:index]:
+        if earlier.text in _CLOSERS:
+            opened.append(earlier)
+        elif earlier.text in _CLOSERS.values():
+            opened.pop()
+    before = found[index - 1] if index else None
+    token = found[index] if index < len(found) else None
+    if token and token.kind == "error":
+        return _stray_sign(text, found, token)
+    if before and before.text == ".":
+        return Mistake("A dot joins a table to one of its columns, as in regions.area. Add the name.", before.span)
+    if before and _ends_value(before):
+        return _after_value(text, before, token, opened) if token else _unclosed(opened, before)
+    if token is None:
+        last = found[-1]
+        return Mistake(f"The formula stops after “{last.text}”. Add the value that should follow.", last.span)
+    if before and before.text + token.text in ("=<", "=>", "=>=", "==="):
+        return Mistake("Write comparisons as <=, >=, == or !=.", (before.start, token.end))
+    if before and before.text == "," and token.text in (",", ")", "]"):
+        fix = Fix("Remove the comma", "", before.span)
+        return Mistake("A value is missing after this comma. Add it, or remove the comma.", before.span, [fix])
+    if token.kind == "keyword":
+        usage = "(not a)" if token.symbol == "not" else f"a {token.symbol} b"
+        return Mistake(f"“{token.text}” cannot stand here, nor be a name. It is used as in {usage}.", token.span)
+    return Mistake(f"A value is missing before “{token.text}”. Add a number or a name there.", token.span)
+
+
+def _ends_value(token: Token) -> bool:
+    return token.kind in ("number", "name", "member", "text", "parameter") or token.text in (")", "]")
+
+
+def _unclosed(opened: list[Token], last: Token) -> Mistake:
+    closers = "".join(_CLOSERS[bracket.text] for bracket in reversed(opened))
+    return Mistake(
+        f"This bracket is never closed. Add “{closers[0]}” where it should end.",
+        opened[-1].span,
+        [Fix("Close it at the end", closers, (last.end, last.end))],
+    )
+
+
+def _stray_sign(text: str, found: list[Token], token: Token) -> Mistake:
+    sign = token.text
+    if sign[0] in '"“„':
+        return Mistake('This text is never closed. Add " where it should end.', token.span)
+    if sign == "%":
+        return _remainder_mistake(token)
+    if sign == ";":
+        # Where semicolons separate values, a comma is a decimal mark, so swapping them alone would change the values.
+        commas = replace_spans(text, {other.span: ", " for other in found if other.text == ";"}).replace(",  ", ", ")
+        fixes = [] if any(other.text == "," for other in found) else [Fix("Use commas", commas)]
+        return Mistake("Separate values with commas, and write decimals with a point.", token.span, fixes)
+    if sign in _MEANT:
+        fix = Fix(f"Use {_MEANT[sign]}", f" {_MEANT[sign]} ", token.span)
+        return Mistake(f"Formulas do not use “{sign}”. Write “{_MEANT[sign]}”.", token.span, [fix])
+    if single := _SINGLY_QUOTED.match(text, token.start):
+        fix = Fix("Use double quotes", quoted(single[1]), single.span())
+        return Mistake('Text goes in double quotes, as in "Italy".', single.span(), [fix])
+    if sign in "~≈?±":
+        return Mistake(f"“{sign}” does not say how uncertain the value is. State a belief: pert(4, 5, 7).", token.span)
+    shown = f"“{sign}”" if sign.isprintable() else f"The hidden character U+{ord(sign):04X}"
+    return Mistake(f"{shown} has no meaning in a formula. Remove it.", token.span, [Fix("Remove it", "", token.span)])
+
+
+def _remainder_mistake(token: Token) -> Mistake:
+    return Mistake(
+        "% means per cent, and follows a number, as in 22%. For the remainder of a divided by b, "
+        "write a - b * floor(a / b).",
+        token.span,
+    )
+
+
+def _after_value(text: str, before: Token, token: Token, opened: list[Token]) -> Mistake:
+    if token.text in _CLOSERS.values():
+        if not opened:
+            fix = Fix("Remove it", "", token.span)
+            return Mistake("This bracket closes nothing. Remove it, or add its opening bracket.", token.span, [fix])
+        closer = _CLOSERS[opened[-1].text]
+        message = f"The bracket “{opened[-1].text}” is still open here. Close it with “{closer}”."
+        return Mistake(message, token.span, [Fix(f"Use {closer}", closer, token.span)])
+    if token.text == "=":
+        if text[token.end : token.end + 1] in ("<", ">"):
+            sign, span = f"{text[token.end]}=", (token.start, token.end + 1)
+            return Mistake(f"Write this comparison as {sign}.", span, [Fix(f"Use {sign}", sign, span)])
+        return Mistake(
+            "To ask whether two values are equal, write ==. A formula does not begin with its own name.",
+            token.span,
+            [Fix("Use ==", "==", token.span)],
+        )
+    if token.text == ",":
+        message = "Commas separate the values of a function, as in pert(1, 2, 4). Put the function's name and brackets "
+        return Mistake(message + "round these, or remove the comma.", token.span)
+    if token.text == ":":
+        return Mistake("A colon pairs values in a call, as in either(70%: a, 30%: b). To divide, use /.", token.span)
+    if token.text == ".":
+        return Mistake("A dot belongs inside a number or after a table's name. Remove this one.", token.span)
+    return _missing_operator(before, token, bool(opened))
+
+
+def _missing_operator(before: Token, token: Token, in_brackets: bool) -> Mistake:
+    gap, both = (before.end, token.start), (before.start, token.end)
+    times = Fix("Multiply", " * ", gap)
+    word = token.text.lower()
+    if before.text.endswith("%") and (token.kind in _VALUE_STARTS or token.text == "(") and word not in ("of", "to"):
+        mistake = _remainder_mistake(before)
+        fixes = [Fix(f"{before.text} of {token.text}", " * ", gap)]
+        if token.kind in ("number", "name"):
+            a, b = before.text[:-1].strip(), token.text
+            fixes.append(Fix("The remainder", f"({a} - {b} * floor({a} / {b}))", both))
+        return Mistake(mistake.message, both, fixes)
+    if token.kind == "name" and word in ("of", "x", "times") and before.end < token.start:
+        return Mistake("To multiply, write *.", token.span, [Fix("Use *", "*", token.span), times])
+    if word == "to":
+        return Mistake("A range is written as a belief, such as uniform(low, high).", token.span)
+    if before.kind == "number" and token.kind == "name":
+        scales = [_SCALES[word]] if word in _SCALES else near_names(word, ("thousand", "million", "billion"))[:1]
+        return Mistake(
+            f"“{token.text}” cannot follow a number. To multiply, write *. After a number, k, M, bn, %, BCE and CE are "
+            "understood; a unit such as “litres” goes in the unit field.",
+            token.span,
+            [*(Fix(f"{before.text} {scale}", scale, token.span) for scale in scales), times],
+        )
+    fixes = [times, Fix("Separate with a comma", ", ", gap)] if in_brackets else [times]
+    hint = "Put an operator such as * or + between them."
+    if before.text.isdigit() and token.kind == "number" and re.match(r"[0-9]{3}(?![0-9])", token.text):
+        hint = "Inside a formula, write a number without spaces."
+        fixes = [Fix(before.text + token.text, "", gap), *fixes[1:]]
+    elif before.kind == token.kind == "name":
+        hint += " A name has no spaces: join its words with _."
+        fixes.append(Fix(f"{before.text}_{token.text}", "_", gap))
+    return Mistake(f"Nothing joins “{before.text[-30:]}” and “{token.text[:30]}”. {hint}", both, fixes)

@@ -1,0 +1,124 @@
+"""One number as people write it: `6.5e7`, `65 million`, `22%`, `31 BC`, and alone in a field `1 000 000` or `3,5`."""
+
+import math
+import re
+from typing import NamedTuple
+
+from histprob_desktop.problems import Fix, Mistake
+
+POWERS = {"k": 3, "M": 6, "bn": 9, "%": -2}
+ERAS = ("CE", "BCE")
+MINUS_SIGNS = "-−–—‐‑‒"
+INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff\u00ad"
+"""Marks that come along with text pasted from PDFs and web pages."""
+
+_SUFFIXES = {
+    "": "",
+    "k": "k",
+    "thousand": "k",
+    "m": "M",
+    "million": "M",
+    "bn": "bn",
+    "billion": "bn",
+    "%": "%",
+    "ce": "CE",
+    "ad": "CE",
+    "bce": "BCE",
+    "bc": "BCE",
+}
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
+_FIGURES = rf"(?:{_DIGITS}(?:\.(?!\.)(?:{_DIGITS})?)?|\.{_DIGITS}){_EXPONENT}"
+_ERA = r"(?ai:b\.c\.e\.?|b\.c\.?|c\.e\.?|a\.d\.?|bce|bc|ce|ad)"
+_SUFFIX = rf"(?:%|(?:{_ERA}|(?ai:thousand|million|billion|bn|k|m))(?!\w))"
+LITERAL = rf"{_ERA}\s+{_FIGURES}|{_FIGURES}(?:\s*{_SUFFIX})?"
+"""The pattern of a number inside a formula."""
+
+_LONGEST = 400
+_PARTS = re.compile(
+    rf"(?:(?P<era>{_ERA})\s+)?(?P<sign>[+{re.escape(MINUS_SIGNS)}]?)\s*"
+    rf"(?P<figures>\.?[0-9](?:[0-9_.,'’\s]*[0-9.])?{_EXPONENT})\s*(?P<suffix>{_SUFFIX})?"
+)
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
+_UNGROUPED = re.compile(_FIGURES)
+_TWO_WAYS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+_DECIMAL_COMMA = re.compile(rf"[0-9]+,[0-9]+{_EXPONENT}")
+_GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
+
+
+class Literal(NamedTuple):
+    figures: str
+    """With any sign, and in the form that `float` reads."""
+    suffix: str = ""
+    """As in `tree.Number`."""
+
+    @property
+    def value(self) -> float:
+        if self.suffix == "BCE":
+            return 1 - float(self.figures)
+        if self.suffix not in POWERS:
+            return float(self.figures)
+        # Shifting the exponent keeps 1.1% the nearest float to 0.011, which multiplying would not.
+        mantissa, _, exponent = self.figures.lower().partition("e")
+        return float(f"{mantissa}e{int(exponent or 0) + POWERS[self.suffix]}")
+
+    @property
+    def text(self) -> str:
+        """As it may stand anywhere in a formula."""
+        return f"{self.figures} {self.suffix}" if self.suffix in ERAS else self.figures + self.suffix
+
+
+def read_literal(text: str) -> Literal | None:
+    """The number that is the whole of `text`, or None. A number that is ambiguous or impossible is a `Mistake`."""
+    parts = _PARTS.fullmatch(text.strip().strip(INVISIBLE)) if len(text) <= _LONGEST else None
+    if not parts or (parts["era"] and parts["suffix"]):
+        return None
+    suffix = _SUFFIXES[(parts["era"] or parts["suffix"] or "").lower().replace(".", "")]
+    sign = "-" if parts["sign"] not in ("", "+") else ""
+    if suffix not in ERAS and _TWO_WAYS.fullmatch(parts["figures"]):
+        readings = (float(sign + parts["figures"].replace(",", mark)) for mark in ("", "."))
+        thousands, decimal = (f"{reading:g}{suffix}" for reading in readings)
+        raise Mistake(
+            f"“{text.strip()}” could mean {thousands} or {decimal}. Write the one that you mean.",
+            fixes=[Fix(reading, reading) for reading in (thousands, decimal)],
+        )
+    figures = _ungrouped(parts["figures"])
+    if figures is None:
+        return None
+    literal = Literal(sign + figures, suffix)
+    _check(literal, text.strip())
+    return literal
+
+
+def read_number(text: str) -> float | None:
+    """The value of a field or cell that holds one number; None if it is anything else, or ambiguous."""
+    if _PLAIN.fullmatch(text):
+        return float(text)
+    try:
+        literal = read_literal(text)
+    except Mistake:
+        return None
+    return None if literal is None else literal.value
+
+
+def _ungrouped(figures: str) -> str | None:
+    figures = figures.replace("−", "-")
+    if _UNGROUPED.fullmatch(figures):
+        return figures.replace("_", "")
+    if grouped := _GROUPED.fullmatch(figures):
+        whole, mark, decimals = grouped.groups()
+        return whole.replace(mark, "") + (f".{decimals}" if decimals else "")
+    return figures.replace(",", ".") if _DECIMAL_COMMA.fullmatch(figures) else None
+
+
+def _check(literal: Literal, typed: str) -> None:
+    if not math.isfinite(literal.value):
+        raise Mistake(f"“{typed}” is too large to work with. Keep numbers below 1e308.")
+    if literal.suffix not in ERAS:
+        return
+    if float(literal.figures) == 0:
+        fixes = [Fix(year, year) for year in ("1 BCE", "1 CE")]
+        raise Mistake("There is no year 0: 1 BCE is followed by 1 CE. Write one of those.", fixes=fixes)
+    if float(literal.figures) < 0:
+        year = Literal(literal.figures[1:], "BCE").text
+        raise Mistake(f"“{typed}” has both a minus sign and an era. Write {year}.", fixes=[Fix(year, year)])

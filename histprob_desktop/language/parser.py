@@ -1,0 +1,77 @@
+"""Reads a whole field or cell into a tree, or says what is wrong with it."""
+
+from functools import lru_cache
+
+from histprob_desktop.language.literals import ERAS, read_literal, read_number
+from histprob_desktop.language.shorthand import check_shorthand
+from histprob_desktop.language.slips import check_call
+from histprob_desktop.language.tokens import tokens
+from histprob_desktop.language.tree import Argument, Call, Expr, Number, Unary, children
+from histprob_desktop.problems import Fix, Mistake, Span
+
+__all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "read_number"]
+
+MAX_LENGTH = 200_000
+MAX_DEPTH = 80
+"""Calls and operations inside one another. Whatever walks a tree may recurse this deep."""
+
+
+@lru_cache(maxsize=16_384)
+def parse(text: str) -> Expr:
+    """Raises a `Mistake` with its span, and with a `Fix` for each likely reading."""
+    if len(text) > MAX_LENGTH:
+        raise Mistake(
+            f"This formula has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. "
+            "Split it into several variables, or put its values in a table."
+        )
+    found = [token for token in tokens(text) if token.kind != "comment"]
+    if found and found[0].text == "=":
+        del found[0]
+    if not found:
+        raise Mistake("This is empty. Enter a number, a belief such as pert(40, 65, 100), or a formula.")
+    if number := _lone_number(text, (found[0].start, found[-1].end)):
+        return number
+    check_shorthand(text, found)
+    # Loading Lark and building its tables takes a tenth of a second. The import lock makes threads share one build.
+    from histprob_desktop.language.grammar import build_tree
+
+    tree = build_tree(text, found)
+    _check_tree(text, tree)
+    return tree
+
+
+def _lone_number(text: str, span: Span) -> Expr | None:
+    try:
+        literal = read_literal(text[slice(*span)])
+    except Mistake as mistake:
+        raise Mistake(mistake.message, span, [Fix(fix.label, fix.text, span) for fix in mistake.fixes]) from None
+    if literal is None:
+        return None
+    if literal.figures.startswith("-"):
+        return Unary("-", Number(-literal.value, literal.suffix, span=(span[0] + 1, span[1])), span=span)
+    return Number(literal.value, literal.suffix, span=span)
+
+
+def _check_tree(text: str, tree: Expr) -> None:
+    pending = [(tree, 0)]
+    while pending:
+        expr, depth = pending.pop()
+        if depth > MAX_DEPTH:
+            raise Mistake(
+                f"This formula is nested more than {MAX_DEPTH} levels deep. Make variables of its inner parts.",
+                expr.span,
+            )
+        if isinstance(expr, Call):
+            check_call(text, expr)
+        elif isinstance(expr, Unary) and expr.operator == "-":
+            _check_signed_year(expr)
+        depth += not isinstance(expr, Argument)
+        pending.extend((child, depth) for child in reversed(children(expr)))
+
+
+def _check_signed_year(negated: Unary) -> None:
+    year = negated.operand
+    if isinstance(year, Number) and year.suffix in ERAS:
+        meant = f"{1 - year.value if year.suffix == 'BCE' else year.value:g} BCE"
+        message = f"This year has both a minus sign and an era. Write {meant}."
+        raise Mistake(message, negated.span, [Fix(meant, meant, negated.span)])

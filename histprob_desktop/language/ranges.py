@@ -1,0 +1,104 @@
+"""Ranges as people write them (`39-42`, `40 to 100M`, `AD 117-38`), and the beliefs that they may stand for."""
+
+import re
+from typing import NamedTuple
+
+from histprob_desktop.language.literals import ERAS, MINUS_SIGNS, POWERS, Literal, read_literal
+from histprob_desktop.problems import Mistake
+
+_LONGEST = 120
+_OPENING = re.compile(r"\s*(?:(between)|from)\s", re.IGNORECASE)
+_JOINT = re.compile(rf"--|[{re.escape(MINUS_SIGNS)}]|\.{{2,3}}|…|(?<![a-z])(?:to|and)(?![a-z])", re.IGNORECASE)
+
+
+class Pair(NamedTuple):
+    """Two numbers as they were typed, and what joins them."""
+
+    first: Literal
+    second: Literal
+    joint: str
+    """One of "-", " - " (a dash with a space on each side), "/" and "to"."""
+
+    def ends(self) -> tuple[Literal, Literal]:
+        """With a shared suffix or era on both, and an abbreviated end (`812-14`) written out."""
+        first, second = self.first, self.second
+        if not first.suffix:
+            carried = first._replace(suffix=second.suffix)
+            # `500-2k` starts at 500, not at 500k.
+            if second.suffix in ERAS or carried.value <= second.value:
+                first = carried
+        elif not second.suffix and (first.suffix in ERAS or float(first.figures) <= float(second.figures)):
+            second = second._replace(suffix=first.suffix)
+        if first.suffix == second.suffix and first.figures.isdigit() and second.figures.isdigit():
+            falling = first.suffix == "BCE"
+            if self.joint == "/" or (self.joint != "to" and not falling):
+                second = second._replace(figures=written_out(first.figures, second.figures, falling))
+        if first.suffix in ERAS and float(first.figures) == 0:
+            first = Literal("1", "BCE")
+        return first, second
+
+    def is_subtraction(self) -> bool:
+        """Spaced and falling, as in `42 - 39`."""
+        if self.joint != " - " or self.first.value <= self.second.value:
+            return False
+        # `10 - 20%` falls only if the suffix is not shared. `1 - 20%` is how a remainder is written.
+        shared = not self.first.suffix and self.second.suffix in POWERS and self.first.value != 1
+        return not (shared and float(self.first.figures) < float(self.second.figures))
+
+
+def written_out(first: str, second: str, falling: bool = False) -> str:
+    """The digits that `second` abbreviates after `first` (117-38; 340/39 when `falling`), or else `second`."""
+    if len(second) >= len(first):
+        return second
+    full = int(first[: -len(second)] + second)
+    neighbour = int(first) + (-1 if falling else 1)
+    if str(neighbour).endswith(second):
+        return str(neighbour)
+    return str(full) if (full < int(first) if falling else full > int(first)) else second
+
+
+def read_pair(text: str) -> Pair | None:
+    """`text` as two numbers joined by a dash or a word."""
+    if len(text) > _LONGEST:
+        return None
+    opening = _OPENING.match(text)
+    text = text[opening.end() :] if opening else text
+    joints = list(_JOINT.finditer(text))
+    for joint in joints:
+        if joint[0].lower() == "and" and not (opening and opening[1]):
+            continue
+        left, right = text[: joint.start()], text[joint.end() :]
+        if joint[0] == "--" and left.lstrip()[:1] in MINUS_SIGNS:
+            right = f"-{right}"
+        try:
+            first, second = read_literal(left), read_literal(right)
+        except Mistake:
+            continue
+        if first and second:
+            if opening or joint[0] not in (*MINUS_SIGNS, "--"):
+                return Pair(first, second, "to")
+            return Pair(first, second, " - " if left[-1].isspace() and right[0].isspace() else "-")
+    return None
+
+
+def read_range(text: str) -> tuple[str, str] | None:
+    """The low and high ends, as formula text, of a field that holds a rising range."""
+    pair = read_pair(text)
+    if pair is None or pair.is_subtraction():
+        return None
+    low, high = pair.ends()
+    return (low.text, high.text) if low.value <= high.value else None
+
+
+def absolute_belief(low: str, high: str) -> str:
+    """The belief that the value cannot lie outside the range."""
+    return f"uniform({low}, {high})"
+
+
+def plausible_belief(low: str, high: str) -> str:
+    """The belief that the value lies in the range 9 times in 10. Shares stay shares, and amounts stay positive."""
+    first, second = read_literal(low), read_literal(high)
+    family = "normal"
+    if first and second and first.value > 0 and second.suffix not in ERAS:
+        family = "beta" if second.suffix == "%" and second.value < 1 else "lognormal"
+    return f"{family}(p5={low}, p95={high})"

@@ -1,0 +1,132 @@
+"""Calls that are well formed but very likely say something else than their writer meant."""
+
+import re
+from itertools import pairwise
+
+from histprob_desktop.language.literals import ERAS, POWERS, Literal
+from histprob_desktop.language.tokens import replace_spans
+from histprob_desktop.language.tree import Call, Expr, Number, Unary
+from histprob_desktop.problems import Fix, Mistake, Span
+
+# Where the positional values that share a unit and rise begin.
+_RISING_FROM = dict.fromkeys(("uniform", "loguniform", "integers", "triangle", "pert", "trapezoid"), 0)
+_RISING_FROM |= {"clamp": 1, "truncate": 1, "beta": 2}
+_RISING_NAMES = re.compile(r"min|max|mode|left|right|end|lo|hi|p[0-9_]+")
+_RANKS = {"min": -1, "lo": -1, "max": 1, "hi": 1, "end": 1}
+# The position and name of the centre, then of the spread.
+_CENTRE_AND_SPREAD = {
+    "normal": ((0, "mean"), (1, "sd")),
+    "lognormal": ((-1, "mean"), (-1, "sd")),
+    "student": ((1, "centre"), (2, "scale")),
+}
+_LARGEST_FACTOR = 2
+"""Up to here a centre may be a factor, such as 1.05, whose spread is fairly given in per cent."""
+
+
+def check_call(text: str, call: Call) -> None:
+    if call.function == "log":
+        raise _logarithm_mistake(text, call)
+    if call.function == "if" and len(call.arguments) > 1 and call.arguments[0].name and not call.arguments[1].name:
+        sign = text.index("=", call.arguments[0].span[0])
+        span = sign, sign + 1
+        raise Mistake("To ask whether two values are equal, write ==.", span, [Fix("Use ==", "==", span)])
+    for values in _rising_values(call):
+        _check_shared_suffix(text, values)
+    if call.function in _CENTRE_AND_SPREAD:
+        centre, spread = (_literal(_argument(call, *place)) for place in _CENTRE_AND_SPREAD[call.function])
+        if centre and spread:
+            _check_spread(text, centre, spread)
+
+
+_Placed = tuple[Literal, Span]
+
+
+def _literal(expr: Expr | None) -> _Placed | None:
+    number = expr.operand if isinstance(expr, Unary) and expr.operator == "-" else expr
+    if expr is None or not isinstance(number, Number):
+        return None
+    figures = 1 - number.value if number.suffix == "BCE" else number.value / 10 ** POWERS.get(number.suffix, 0)
+    return Literal(f"{figures if number is expr else -figures:.15g}", number.suffix), expr.span
+
+
+def _argument(call: Call, position: int, name: str) -> Expr | None:
+    for index, argument in enumerate(call.arguments):
+        if argument.name == name or (index == position and argument.name is None):
+            return argument.value
+    return None
+
+
+def _rising_values(call: Call) -> list[list[_Placed]]:
+    """The lists of literals in `call` that would share a unit, each in the order in which it should rise."""
+    values: list[Expr] = []
+    keys: list[Expr] = []
+    ranked = sorted(enumerate(call.arguments), key=lambda item: _RANKS.get(item[1].name or "", 0))
+    for index, argument in ranked:
+        if argument.key is not None:
+            keys += [argument.key] if call.function in ("bins", "interpolate") else []
+            values += [argument.value] if call.function != "bins" else []
+        elif argument.name is None:
+            values += [argument.value] if index >= _RISING_FROM.get(call.function, index + 1) else []
+        elif _RISING_NAMES.fullmatch(argument.name):
+            (keys if call.function == "bins" else values).append(argument.value)
+    return [[placed for expr in group if (placed := _literal(expr))] for group in (values, keys) if len(group) > 1]
+
+
+def _check_shared_suffix(text: str, values: list[_Placed]) -> None:
+    marked = [index for index, (literal, _) in enumerate(values) if literal.suffix]
+    if not marked:
+        return
+    last, span = values[marked[0]]
+    bare = [(literal, place) for literal, place in values[: marked[0]] if literal.value != 0]
+    if not bare or last.suffix == "CE":
+        return
+    if last.suffix == "%" and all(-1 < literal.value <= last.value for literal, _ in bare):
+        return
+    carried = [literal._replace(suffix=last.suffix).value for literal, _ in bare] + [last.value]
+    greatest = max(literal.value for literal, _ in values[marked[0] :])
+    if all(a <= b for a, b in pairwise(carried)) and carried[0] < greatest:
+        raise _suffix_mistake(text, bare, (last, span), values)
+
+
+def _suffix_mistake(text: str, bare: list[_Placed], marked: _Placed, values: list[_Placed]) -> Mistake:
+    suffix = marked[0].suffix
+    shared = {span: literal._replace(suffix=suffix).text for literal, span in bare}
+    fixes = [Fix(f"{suffix} on every value", replace_spans(text, shared))]
+    remedy = f"Put {suffix} on each value that it applies to"
+    if suffix not in ("%", *ERAS):
+        in_full = {span: f"{literal.value:.15g}" for literal, span in values if literal.suffix}
+        fixes.append(Fix(f"Keep {bare[0][0].text} as it is", replace_spans(text, in_full)))
+        remedy += f", or write {marked[0].text} as {marked[0].value:.15g}"
+    first, first_span = bare[0]
+    return Mistake(
+        f"{marked[0].text} has “{suffix}” but {first.text} does not. Is it {shared[first_span]}? {remedy}.",
+        (min(first_span[0], marked[1][0]), max(first_span[1], marked[1][1])),
+        fixes,
+    )
+
+
+def _check_spread(text: str, placed_centre: _Placed, placed_spread: _Placed) -> None:
+    (centre, _), (spread, span) = placed_centre, placed_spread
+    if spread.suffix == "%" and centre.suffix != "%" and abs(centre.value) > _LARGEST_FACTOR:
+        relative, absolute = f"{centre.text.lstrip('-')} * {spread.text}", f"{spread.value:.15g}"
+        raise Mistake(
+            f"A spread of {spread.text} is just {absolute}, not {spread.text} of {centre.text}. "
+            f"For a share of the centre, write {relative}.",
+            span,
+            [Fix(f"{spread.text} of {centre.text}", relative, span), Fix(f"Just {absolute}", absolute, span)],
+        )
+    if spread.suffix in ("k", "M", "bn") and not centre.suffix and 0 < float(spread.figures) <= centre.value < 1000:
+        raise _suffix_mistake(text, [placed_centre], placed_spread, [placed_spread])
+
+
+def _logarithm_mistake(text: str, call: Call) -> Mistake:
+    span = call.span[0], call.span[0] + len("log")
+    if len(call.arguments) == 2:
+        value, base = (text[slice(*argument.span)] for argument in call.arguments)
+        ratio = f"(ln({value}) / ln({base}))"
+        return Mistake(f"There is no “log” with a base. Write {ratio}.", span, [Fix(ratio, ratio, call.span)])
+    return Mistake(
+        "“log” means different things in different programs. Write ln for the natural logarithm, or log10.",
+        span,
+        [Fix("ln (natural)", "ln", span), Fix("log10 (base 10)", "log10", span)],
+    )

@@ -1,0 +1,154 @@
+"""A formula's words and signs. Everything here also works on a formula that is broken or half typed."""
+
+import re
+from typing import NamedTuple
+from unicodedata import normalize
+
+from histprob_desktop.language.literals import INVISIBLE, LITERAL, MINUS_SIGNS
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Span
+
+RESERVED = frozenset({"and", "or", "not"})
+
+# `\w` leaves out combining accents and vowel signs, which many scripts need inside words.
+_MARKS = (
+    "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0610-\u061a\u064b-\u065f\u0670"
+    "\u0900-\u0963\u0981-\u0df3\u0e31-\u0e3a\u0e47-\u0e4e\u1ab0-\u1aff\u1dc0-\u1dff\u3099\u309a"
+)
+_NAME = rf"[^\W\d][\w{_MARKS}]*"
+_ASCII = {"**": "^", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!="}
+_ASCII |= dict.fromkeys(MINUS_SIGNS, "-")
+_TOKEN = re.compile(
+    rf"""(?P<space>[\s{INVISIBLE}]+)
+    |(?P<comment>\#[^\r\n]*)
+    |(?P<number>{LITERAL})
+    |(?P<name>{_NAME})
+    |(?P<text>"(?:[^"]|"")*+"|[“„][^“”"]*[”“"])
+    |(?P<operator>\*\*|<=|>=|==|!=|<>|[+*/^<>×·⋅∗÷≤≥≠{re.escape(MINUS_SIGNS)}])
+    |(?P<punctuation>[()\[\],:=.])
+    |(?P<error>["“„].*|&&|\|\||.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_WHOLE_NAME = re.compile(_NAME)
+_NOT_IN_NAMES = re.compile(rf"(?:[^\w{_MARKS}]|_)+")
+
+
+class Token(NamedTuple):
+    kind: str
+    """number, text, name, member (after a dot), function (before a bracket), parameter (before `=` in brackets),
+    keyword, operator, punctuation, comment or error."""
+    text: str
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def symbol(self) -> str:
+        """An operator, keyword or mark in its standard spelling."""
+        return self.text.lower() if self.kind == "keyword" else _ASCII.get(self.text, self.text)
+
+
+class OpenCall(NamedTuple):
+    """The call that a cursor is in."""
+
+    function: str
+    """Folded."""
+    position: int
+    """The number of arguments before the cursor's."""
+    parameter: str | None
+    """The folded name of the cursor's argument, if it is written `name=`."""
+    start: int
+
+
+def tokens(text: str) -> list[Token]:
+    """All of `text` but its spaces."""
+    found: list[Token] = []
+    last = -1  # The latest token that is no comment.
+    depth = 0
+    for match in _TOKEN.finditer(text):
+        kind, word = match.lastgroup or "error", match[0]
+        if kind == "space":
+            continue
+        before = found[last] if last >= 0 else None
+        if kind == "name":
+            if before and before.text == ".":
+                kind = "member"
+            elif word.lower() in RESERVED:
+                kind = "keyword"
+        elif kind == "punctuation":
+            if before and before.kind == "name" and (word == "(" or (word == "=" and depth > 0)):
+                found[last] = Token("function" if word == "(" else "parameter", *before[1:])
+            depth += (word == "(") - (word == ")")
+        if kind != "comment":
+            last = len(found)
+        found.append(Token(kind, word, *match.span()))
+    return found
+
+
+def call_at(text: str, cursor: int) -> OpenCall | None:
+    """The innermost call whose brackets are open at `cursor`."""
+    brackets: list[OpenCall | None] = []
+    function = None
+    for token in tokens(text):
+        if token.end > cursor:
+            break
+        call = brackets[-1] if brackets else None
+        if token.kind == "function":
+            function = OpenCall(fold(token.text), 0, None, token.start)
+        elif token.text in ("(", "["):
+            brackets.append(function)
+            function = None
+        elif token.text in (")", "]"):
+            del brackets[-1:]
+        elif call and token.text == ",":
+            brackets[-1] = call._replace(position=call.position + 1, parameter=None)
+        elif call and token.kind == "parameter":
+            brackets[-1] = call._replace(parameter=fold(token.text))
+    return next((call for call in reversed(brackets) if call), None)
+
+
+def rename(text: str, old: str, new: str) -> str:
+    """`text` with the name `old` spelt `new`. For a member, `old` is `regions.area` and `new` is `regions.size` or
+    `size`. Functions, parameters, text and comments stay as they are."""
+    owner, _, member = fold(old).partition(".")
+    if (member or owner) not in fold(text):
+        return text
+    found = [token for token in tokens(text) if token.kind != "comment"]
+    spans = []
+    for index, token in enumerate(found):
+        if token.kind == "name" and fold(token.text) == owner:
+            if not member:
+                spans.append(token.span)
+            elif (after := found[index + 2 : index + 3]) and after[0].kind == "member":
+                spans += [after[0].span] if fold(after[0].text) == member else []
+    return replace_spans(text, dict.fromkeys(spans, new.rpartition(".")[2]))
+
+
+def replace_spans(text: str, replacements: dict[Span, str]) -> str:
+    pieces, position = [], 0
+    for (start, end), replacement in sorted(replacements.items()):
+        pieces += [text[position:start], replacement]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def is_name(text: str) -> bool:
+    return bool(_WHOLE_NAME.fullmatch(text)) and text.lower() not in RESERVED
+
+
+def name_from(heading: str) -> str:
+    """A valid name: each run of other characters than letters and digits becomes `_`. Empty for a blank heading."""
+    name = _NOT_IN_NAMES.sub("_", normalize("NFC", heading.strip()))
+    return name if not name or is_name(name) else f"_{name}"
+
+
+def quoted(text: str) -> str:
+    """`text` as a literal in a formula."""
+    return '"' + text.replace('"', '""') + '"'
+
+
+def unquoted(literal: str) -> str:
+    return literal[1:-1].replace('""', '"')
