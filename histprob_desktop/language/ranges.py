@@ -7,6 +7,8 @@ from histprob_desktop.language.literals import ERAS, MINUS_SIGNS, POWERS, Litera
 from histprob_desktop.problems import Mistake
 
 _LONGEST = 120
+_WIDEST_ABBREVIATION = 1.25
+"""812-14 ends at 814, but 100-50 is as likely to be reversed as to end at 150."""
 _OPENING = re.compile(r"\s*(?:(between)|from)\s", re.IGNORECASE)
 _JOINT = re.compile(rf"--|[{re.escape(MINUS_SIGNS)}]|\.{{2,3}}|…|(?<![a-z])(?:to|and)(?![a-z])", re.IGNORECASE)
 
@@ -29,7 +31,8 @@ class Pair(NamedTuple):
                 first = carried
         elif not second.suffix and (first.suffix in ERAS or float(first.figures) <= float(second.figures)):
             second = second._replace(suffix=first.suffix)
-        if first.suffix == second.suffix and first.figures.isdigit() and second.figures.isdigit():
+        shared = first.suffix == second.suffix and not (self.first.suffix and self.second.suffix)
+        if shared and first.figures.isdigit() and second.figures.isdigit():
             falling = first.suffix == "BCE"
             if self.joint == "/" or (self.joint != "to" and not falling):
                 second = second._replace(figures=written_out(first.figures, second.figures, falling))
@@ -87,6 +90,8 @@ def read_range(text: str) -> tuple[str, str] | None:
     if pair is None or pair.is_subtraction():
         return None
     low, high = pair.ends()
+    if high.figures != pair.second.figures and not high.suffix and high.value > _WIDEST_ABBREVIATION * low.value:
+        return None
     return (low.text, high.text) if low.value <= high.value else None
 
 

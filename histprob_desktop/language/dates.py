@@ -1,0 +1,238 @@
+"""Dates as catalogues write them, read into spans of years in which 1 BCE is 0. What is unclear is never guessed."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from histprob_desktop.language.date_terms import Term, Unreadable, read_base, read_qualifiers, share_context
+from histprob_desktop.language.date_words import JOINTS, LATEST_CENTURY, Words, is_name, spelling_of, words_of
+from histprob_desktop.problems import Mistake
+
+Years = tuple[int, int]
+"""The first and the last year; both count."""
+
+MAX_LENGTH = 200
+_LATEST_YEAR = 100 * LATEST_CENTURY
+_LONGEST_CHAIN = 8
+"""Of periods that are defined by other periods."""
+_LENGTHS = {"century": 100, "millennium": 1000}
+_UNDATED = re.compile(r"[-?. ]*|n\.? ?d\.?|#?n/?a|s\.d\.|nan|null|none|undated|unknown|uncertain|no date|not dated")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+_DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?"
+_CALENDAR_DAY = re.compile(
+    r"([0-9]{4})-[01][0-9]-[0-3][0-9](?:[ t][0-9:]+)?|[0-3]?[0-9]([./-])[0-3]?[0-9]\2([0-9]{4})"
+    rf"|(?:{_DAY} {_MONTH}|{_MONTH}(?: {_DAY})?),? ((?:ad )?[0-9]{{3,4}}|[0-9]+ (?:bce?|ad|ce)|ad [0-9]+)"
+)
+_OPEN_ENDED = {"after", "before", "post", "ante", "pre", "later", "earlier", "from", "since", "onwards", "tpq", "taq"}
+_DOUBTFUL_MINUS = re.compile(r"-([0-9]+)-([0-9]+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Conventions:
+    """What a project means by its words. `early`, `middle` and `late` are shares of the span that they qualify."""
+
+    periods: tuple[tuple[str, str], ...] = ()
+    """Each name, or spelling, with its dates as text; empty dates mean "undated"."""
+    early: tuple[float, float] = (0.0, 0.33)
+    middle: tuple[float, float] = (0.33, 0.67)
+    late: tuple[float, float] = (0.67, 1.0)
+    circa: int = 10
+
+    @cached_property
+    def by_spelling(self) -> dict[str, tuple[str, str]]:
+        return {spelling_of(period[0]): period for period in self.periods if period[0].strip()}
+
+    @cached_property
+    def by_words(self) -> dict[Words, tuple[str, str]]:
+        """Only true names: a spelling such as `AD` may be settled, but must not change how `AD 14` is read."""
+        named = ((words_of(period[0][:MAX_LENGTH]), period) for period in self.periods)
+        return {words: period for words, period in named if is_name(words)}
+
+
+@dataclass(frozen=True)
+class Unread:
+    spelling: str
+    rows: tuple[int, ...]
+    """Counted from 0."""
+    message: str
+
+
+def read_date(text: str, conventions: Conventions) -> Years | None:
+    """None if `text` says that there is no date, and a `Mistake` if it cannot be read. A reversed span stays so."""
+    years = _outcome(text, conventions, 0)
+    if isinstance(years, str):
+        shown = " ".join(text[:MAX_LENGTH].split())
+        raise Mistake(
+            f"The date “{shown}” cannot be read: {years}. Rewrite it, as in “AD 117-138” or “2nd c. BC”, "
+            "or add it to the named periods with its years."
+        )
+    return years
+
+
+def unread(cells: Iterable[str], conventions: Conventions) -> list[Unread]:
+    """The spellings that cannot be read, the most frequent first. A period of that name settles all its rows."""
+    groups: dict[str, tuple[str, list[int]]] = {}
+    for row, cell in enumerate(cells):
+        if isinstance(_outcome(cell, conventions, 0), str):
+            groups.setdefault(spelling_of(cell), (cell, []))[1].append(row)
+    found = []
+    for cell, rows in groups.values():
+        try:
+            read_date(cell, conventions)
+        except Mistake as mistake:
+            found.append(Unread(" ".join(cell.split()), tuple(rows), mistake.message))
+    return sorted(found, key=lambda group: -len(group.rows))
+
+
+def lacks_era(text: str) -> bool:
+    """Whether `text` names a century without an era, which is then read as CE."""
+    words = words_of(text[:MAX_LENGTH])
+    return any(word.endswith("th") and word[0].isdigit() for word in words) and not {"ad", "bc"} & set(words)
+
+
+@lru_cache(maxsize=65_536)
+def _outcome(text: str, conventions: Conventions, depth: int) -> Years | str | None:
+    """The years, or why there are none."""
+    try:
+        return _read(text, conventions, depth)
+    except Unreadable as reason:
+        return reason.message
+
+
+def _read(text: str, conventions: Conventions, depth: int) -> Years | None:
+    spelling = spelling_of(text)
+    settled = conventions.by_spelling.get(spelling)
+    # A period may be defined by its own name, as when `2nd c.` is left to mean just that.
+    if settled and spelling_of(settled[1]) != spelling:
+        return _period(settled, conventions, depth)
+    if _UNDATED.fullmatch(spelling):
+        return None
+    if len(spelling) > MAX_LENGTH:
+        raise Unreadable(f"it is longer than {MAX_LENGTH} characters")
+    if day := _CALENDAR_DAY.fullmatch(spelling):
+        text = day[1] or day[3] or day[4]
+    if (signed := _DOUBTFUL_MINUS.fullmatch(spelling)) and int(signed[2]) < int(signed[1]):
+        raise Unreadable(f"its end could be {signed[2]} BC or AD {signed[2]}")
+    words = words_of(" ".join(text.split()))
+    if words in conventions.by_words:
+        return _period(conventions.by_words[words], conventions, depth)
+    terms = _terms(words, conventions)
+    share_context(terms)
+    return _joined(terms, [_years(term, conventions, depth) for term in terms], conventions.circa)
+
+
+def _period(period: tuple[str, str], conventions: Conventions, depth: int) -> Years | None:
+    name, dates = period
+    years = _outcome(dates, conventions, depth + 1) if depth < _LONGEST_CHAIN else "it is defined by itself"
+    if isinstance(years, str):
+        raise Unreadable(years if depth else f"the period “{name}” is given as “{dates[:MAX_LENGTH]}”, and {years}")
+    return years
+
+
+def _terms(words: Words, conventions: Conventions) -> list[Term]:
+    terms: list[Term] = []
+    start = 0
+    while start <= len(words):
+        ends = [end for end in range(start, len(words)) if words[end] in JOINTS] + [len(words)]
+        # A name may itself hold a joint, as Julio-Claudian does.
+        for end in reversed(ends):
+            term = Term(words[start - 1] if start else "")
+            rest = read_qualifiers(term, words[start:end])
+            if term.part + rest in conventions.by_words or rest in conventions.by_words:
+                term.name = rest
+                break
+        else:
+            if not (read_base(term, rest) or (term.part and not rest and end < len(words))):
+                raise Unreadable(_reason(words, rest))
+        terms.append(term)
+        start = end + 1
+    return terms
+
+
+def _reason(words: Words, rest: Words) -> str:
+    if _OPEN_ENDED & set(words) or not rest:
+        return "it is open at one end"
+    if all(word.isalpha() for word in rest):
+        return "it is not one of the named periods"
+    return "it is not a year, a century or a span of them"
+
+
+def _years(term: Term, conventions: Conventions, depth: int) -> Years:
+    if term.name:
+        # The user's own "Early Roman" outranks the early part of their "Roman".
+        own = conventions.by_words.get(term.part + term.name)
+        period = own or conventions.by_words.get(term.name)
+        if period is None:
+            raise Unreadable(f"“{' '.join(term.part + term.name)}” is not one of the named periods")
+        whole = _period(period, conventions, depth)
+        if whole is None:
+            raise Unreadable(f"the period “{period[0]}” has no dates")
+        if own:
+            return whole
+    else:
+        whole = _numbered(term)
+    first, last = whole
+    if not term.part or first >= last:
+        return whole
+    start, end = term.fraction() if len(term.part) == 2 else getattr(conventions, term.part[0])
+    if not 0 <= start < end <= 1:
+        raise Unreadable(f"“{term.part[0]}” is not defined as a part of a span")
+    length = last - first + 1
+    first, last = min(last, first + int(start * length + 0.5)), first + int(end * length + 0.5) - 1
+    return first, max(first, last)
+
+
+def _numbered(term: Term) -> Years:
+    number = term.number
+    if term.unit == "ordinal":
+        raise Unreadable("it does not say whether it counts centuries")
+    if number < 0:
+        if term.era or term.unit != "year":
+            raise Unreadable("a minus sign belongs only before a year without an era")
+        return number + 1, number + 1
+    if term.unit == "year":
+        if term.part and not term.era and number <= LATEST_CENTURY:
+            raise Unreadable(f"{number} could be a year or a century")
+        first = last = number
+    elif term.unit == "decade":
+        if number % 10 or not number % 100:
+            raise Unreadable(f"“{number}s” could be a decade or something longer")
+        first, last = number, number + 9
+    elif 0 < number < 100:
+        first, last = (number - 1) * _LENGTHS[term.unit] + 1, number * _LENGTHS[term.unit]
+    else:
+        raise Unreadable(f"there is no such {term.unit}")
+    if term.era == "bc":
+        return (1 - last, 1 - first) if number else (0, 0)
+    if first > _LATEST_YEAR:
+        raise Unreadable("it lies in the future")
+    return first, last
+
+
+def _joined(terms: list[Term], spans: list[Years], circa: int) -> Years:
+    choices: list[list[tuple[Term, Years]]] = []
+    for term, span in zip(terms, spans, strict=True):
+        if term.joint in ("", "or"):
+            choices.append([])
+        choices[-1].append((term, span))
+    readings = [_range(choice, circa) for choice in choices]
+    if len(readings) == 1:
+        return readings[0]
+    readings.sort()
+    if any(first > last for first, last in readings) or any(b[0] > a[1] + 1 for a, b in pairwise(readings)):
+        raise Unreadable("it offers separate dates")
+    return readings[0][0], max(last for _, last in readings)
+
+
+def _range(items: list[tuple[Term, Years]], circa: int) -> Years:
+    joints = "".join(term.joint for term, _ in items[1:])
+    if joints.count("-") > 1 or "//" in joints:
+        raise Unreadable("it has more than a start and an end")
+    (opening, (first, _)), (closing, (_, last)) = items[0], items[-1]
+    if first > last:
+        return first, last
+    if any(span[0] > span[1] or span[1] < first or span[0] > last for _, span in items):
+        raise Unreadable("its parts are out of order")
+    return first - circa * opening.circa, last + circa * (opening.circa or closing.circa)
