@@ -1,0 +1,46 @@
+"""`histprob examples [--to DIR]`: lists the bundled examples, or writes them out."""
+
+import argparse
+from pathlib import Path
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.atomic import write_bytes
+from histprob_desktop.document.examples import examples
+from histprob_desktop.problems import Mistake
+
+
+def run(options: argparse.Namespace, control: Control) -> int:
+    if options.to is None:
+        _list()
+    else:
+        _write(Path(options.to))
+    return 0
+
+
+def _list() -> None:
+    found = examples()
+    width = max(len(example.path.name) for example in found)
+    for example in found:
+        print(f"{example.path.name:{width}}  {example.title}")
+    print("\nTo get copies that you can run and change: histprob examples --to FOLDER")
+
+
+def _write(folder: Path) -> None:
+    changed = []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for example in examples():
+            target, content = folder / example.path.name, example.path.read_bytes()
+            if not target.exists():
+                write_bytes(target, content)
+            elif target.read_bytes() != content:
+                changed.append(target.name)
+                continue
+            print(target)
+    except OSError as error:
+        raise Mistake(f"The examples could not be written to “{folder}”: {error.strerror}.") from None
+    if changed:
+        raise Mistake(
+            f"These files in “{folder}” differ from the examples, so they were left alone: {', '.join(changed)}. "
+            "To get fresh copies, rename them or choose another folder."
+        )
