@@ -1,5 +1,100 @@
-"""PLACEHOLDER."""
+"""The figures that are kept in the project."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Figure
+from histprob_desktop.ui.charts.saving import Preview, SaveFigureDialog, copy_figure
+from histprob_desktop.ui.theme import MARGIN
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
 
 
-def manage_figures(*arguments: object) -> None:
-    pass
+def manage_figures(workspace: Workspace, parent: QWidget) -> None:
+    FiguresDialog(workspace, parent).open()
+
+
+class FiguresDialog(QDialog):
+    help_page = "figures"
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Figures in this project")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workspace = workspace
+        self.names = QListWidget()
+        self.names.setAccessibleName("Figures")
+        self.names.setFixedWidth(230)
+        self.preview = Preview(workspace)
+        self.caption = PlainLabel(wrap=True)
+        self.delete_button = button("Delete", self._delete)
+        self.copy_button = button("Copy figure", self._copy)
+        self.edit_button = button("Edit or save…", self._edit, "primary")
+
+        shown = QVBoxLayout()
+        shown.addWidget(self.preview, 1)
+        shown.addWidget(self.caption)
+        filled = QWidget()
+        columns = QHBoxLayout(filled)
+        columns.setContentsMargins(0, 0, 0, 0)
+        columns.addWidget(self.names)
+        columns.addLayout(shown, 1)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(
+            EmptyState(
+                "No figures are kept yet",
+                "Under any chart, choose Save figure and tick “Keep in the project”. The figure then appears here, "
+                "always drawn from the model as it stands.",
+            )
+        )
+        self._pages.addWidget(filled)
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.delete_button)
+        buttons.addStretch()
+        for made in (self.copy_button, self.edit_button, button("Close", self.reject)):
+            buttons.addWidget(made)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
+        layout.addLayout(self._pages, 1)
+        layout.addLayout(buttons)
+
+        self.names.currentRowChanged.connect(self._show)
+        self.names.itemActivated.connect(self._edit)
+        workspace.document_changed.connect(self._list)
+        self._list()
+
+    def _current(self) -> Figure:
+        return self._workspace.document.figures[self.names.currentRow()]
+
+    @Slot()
+    def _list(self) -> None:
+        figures, row = self._workspace.document.figures, max(self.names.currentRow(), 0)
+        self.names.blockSignals(True)
+        self.names.clear()
+        self.names.addItems([figure.name or "Unnamed" for figure in figures])
+        self.names.blockSignals(False)
+        self.names.setCurrentRow(min(row, len(figures) - 1))
+        self._pages.setCurrentIndex(bool(figures))
+        for made in (self.delete_button, self.copy_button, self.edit_button):
+            made.setVisible(bool(figures))
+
+    @Slot(int)
+    def _show(self, row: int) -> None:
+        if row >= 0:
+            self.preview.say("")
+            self.preview.draw(self._current())
+            self.caption.setText(self._current().caption)
+
+    def _delete(self) -> None:
+        document = edits.remove(self._workspace.document, ("figures", self.names.currentRow()))
+        self._workspace.edit(f"Delete figure {self._current().name}", document)
+
+    def _copy(self) -> None:
+        copy_figure(self._workspace, self, self._current())
+
+    @Slot()
+    def _edit(self) -> None:
+        SaveFigureDialog(self._workspace, self, self._current(), index=self.names.currentRow()).open()

@@ -1,0 +1,172 @@
+"""Fits a chart into a width and a height. The screen and figure files both paint what this returns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from histprob_desktop.figures.annotations import SMALL, annotate, berths, draw_berths, headroom
+from histprob_desktop.figures.chart import Arrow, Chart, Curve, Estimate, Layer, Mark, Points, Scale, Whiskers
+from histprob_desktop.figures.inks import DASHED, Inks
+from histprob_desktop.figures.layers import draw_layer, outline
+from histprob_desktop.figures.shapes import Area, Dots, Drawing, Lettering, Line, Rect, Spot, Words
+from histprob_desktop.figures.ticks import Ticks, ticks
+
+_EDGE = 6.0
+_TICK = 4.0
+_SWATCH = 22.0
+_TITLE = 1.1
+
+
+def lay_out(
+    chart: Chart, width: float, height: float, lettering: Lettering, inks: Inks, *, interactive: bool = True
+) -> Drawing:
+    """Unless it is `interactive`, the drawing has no knobs to drag."""
+    line, room = lettering.line, width - 2 * _EDGE
+    drawing = Drawing(chart.x, chart.y, lettering, Rect(0, 0, width, height))
+
+    top = _EDGE
+    for text in lettering.wrap(chart.title, room, 2, _TITLE, bold=True):
+        drawing.write(text, _EDGE, top + line * _TITLE / 2, inks.text, 0, scale=_TITLE, bold=True)
+        top += line * _TITLE + 2
+    top = _legend(drawing, chart.layers, top, width, inks) + (headroom(chart.layers, lettering) or line / 2)
+
+    bottom = height - _EDGE
+    for text in reversed(lettering.wrap(chart.note, room, 3, SMALL)):
+        bottom -= line * SMALL
+        drawing.write(text, _EDGE, bottom + line * SMALL / 2, inks.muted, 0, scale=SMALL)
+    x_label = lettering.wrap(chart.x.label, room, 2)
+    bottom -= len(x_label) * line + 3 * bool(x_label) + 4 * bool(chart.note)
+    label_top = bottom + 3
+    axis = bottom - (0 if chart.x.hidden else line + _TICK + 1)
+
+    y_label = lettering.wrap(chart.y.label, height - 2 * _EDGE, 2)
+    left = _EDGE + len(y_label) * line + 4 * bool(y_label)
+    y_ticks = _side_ticks(chart.y, axis - top, lettering)
+    name_room = min(max((lettering.width(text) for text in _side_texts(chart.y, y_ticks)), default=0.0), 0.4 * width)
+    left += 4 if chart.y.hidden else name_room + _TICK + 4
+    right = max(width - _EDGE - (4 if chart.x.hidden else line), left + 10)
+
+    drawing.plot = Rect(left, top, right, axis)
+    placed = berths(drawing, chart.layers, width)
+    lanes = max((berth.lane + 1 for berth in placed), default=0)
+    lane_height = min(line, 0.5 * max(axis - top, 1) / max(lanes, 1))
+    drawing.plot = Rect(left, top, right, max(axis - (lanes * lane_height + 6 if lanes else 0), top + 10))
+    if lanes:
+        y_ticks = _side_ticks(chart.y, drawing.plot.height, lettering)
+
+    _side_axis(drawing, y_ticks, name_room, inks)
+    _bottom_axis(drawing, axis, width, inks)
+    for number, text in enumerate(x_label):
+        centre = _kept_in((left + right) / 2, lettering.width(text), width)
+        drawing.write(text, centre, label_top + (number + 0.5) * line, inks.text)
+    for number, text in enumerate(y_label):
+        length = lettering.width(text)
+        middle = _kept_in((top + drawing.plot.bottom) / 2, length, height)
+        rect = Rect.about(_EDGE + (number + 0.5) * line, middle, line, length)
+        drawing.shapes.append(Words(text, rect, lettering.size, upright=True, colour=inks.text))
+
+    for layer in chart.layers:
+        draw_layer(drawing, layer, inks)
+    if lanes:
+        drawing.rule([left, right], [drawing.plot.bottom] * 2, inks.grid)
+        draw_berths(drawing, placed, lane_height, inks)
+    annotate(drawing, chart.layers, inks, width, interactive)
+    return drawing
+
+
+def _kept_in(centre: float, length: float, room: float) -> float:
+    return min(max(centre, length / 2 + 1), room - length / 2 - 1)
+
+
+def _side_ticks(scale: Scale, length: float, lettering: Lettering) -> Ticks:
+    return ticks(scale, length, lambda _: lettering.line * (1 if scale.categories or scale.ticks else 2))
+
+
+def _side_texts(scale: Scale, shown: Ticks) -> list[str]:
+    """The labels that set the margin. It must not change as rows scroll by, so they come from all of them."""
+    if scale.categories and not scale.hidden:
+        names = scale.categories
+        sampled = [names[index] for index in range(0, len(names), len(names) // 300 + 1)]
+        return [" ".join(name[:200].split()) for name in sorted(sampled, key=len)[-12:]]
+    return [text for _, text in shown]
+
+
+def _side_axis(drawing: Drawing, shown: Ticks, name_room: float, inks: Inks) -> None:
+    scale, plot, lettering = drawing.y, drawing.plot, drawing.lettering
+    if scale.hidden:
+        return
+    places = drawing.down([value for value, _ in shown])
+    ends = np.tile([plot.left - _TICK, plot.left], len(places))
+    if scale.grid:
+        across = np.tile([plot.left, plot.right], len(places))
+        drawing.shapes.append(Line(across, places.repeat(2), pairs=True, colour=inks.grid))
+    if not scale.categories:
+        drawing.rule([plot.left] * 2, [plot.top, plot.bottom], inks.muted)
+        drawing.shapes.append(Line(ends, places.repeat(2), pairs=True, colour=inks.muted))
+    for (_, text), y in zip(shown, places, strict=True):
+        short = lettering.elide(text, name_room + 3)
+        drawing.write(short, plot.left - _TICK - 3, y, inks.text if scale.categories else inks.muted, 1)
+        if short != text:
+            drawing.spots.append(Spot(Rect(0, y - lettering.line / 2, plot.left, y + lettering.line / 2), text))
+
+
+def _bottom_axis(drawing: Drawing, axis: float, width: float, inks: Inks) -> None:
+    scale, plot, lettering = drawing.x, drawing.plot, drawing.lettering
+    if scale.hidden:
+        return
+    # A category's name is cut short to fit its column, unless the columns are so narrow that some must go unnamed.
+    column = plot.width / max(abs(scale.high - scale.low), 1)
+    most = max(column - lettering.size, 5 * lettering.size) if scale.categories else width / 2
+    gap = lettering.size * (0.9 if scale.categories or scale.ticks else 1.6)
+    shown = ticks(scale, plot.width, lambda text: min(lettering.width(text), most) + gap)
+    places = drawing.across([value for value, _ in shown])
+    if scale.grid:
+        down = np.tile([plot.top, plot.bottom], len(places))
+        drawing.shapes.append(Line(places.repeat(2), down, pairs=True, colour=inks.grid))
+    drawing.rule([plot.left, plot.right], [axis, axis], inks.muted)
+    drawing.shapes.append(
+        Line(places.repeat(2), np.tile([axis, axis + _TICK], len(places)), pairs=True, colour=inks.muted)
+    )
+    labels = [lettering.elide(text, most) for _, text in shown]
+    for text, x in zip(labels, places, strict=True):
+        centre = _kept_in(x, lettering.width(text), width)
+        if abs(centre - x) <= gap / 2 or len(labels) < 3:
+            drawing.write(text, centre, axis + _TICK + 1 + lettering.line / 2, inks.muted)
+
+
+def _legend(drawing: Drawing, layers: Sequence[Layer], top: float, width: float, inks: Inks) -> float:
+    """Flows the entries across the top, and returns where they end."""
+    lettering = drawing.lettering
+    entries: dict[str, list[Layer]] = {}
+    for layer in layers:
+        if layer.name:
+            entries.setdefault(layer.name, []).append(layer)
+    if not entries:
+        return top
+    x, y = _EDGE, top + lettering.line / 2 + 2
+    for name, members in entries.items():
+        text = lettering.elide(name, width - 2 * _EDGE - _SWATCH - 5, SMALL)
+        length = _SWATCH + 5 + lettering.width(text, SMALL)
+        if x > _EDGE and x + length > width - _EDGE:
+            x, y = _EDGE, y + lettering.line
+        for layer in members[:3]:
+            _swatch(drawing, layer, Rect.about(x + _SWATCH / 2, y, _SWATCH, 10), inks)
+        drawing.write(text, x + _SWATCH + 5, y, inks.text, 0, scale=SMALL)
+        x += length + lettering.size * 1.2
+    return y + lettering.line / 2 + 2
+
+
+def _swatch(drawing: Drawing, layer: Layer, rect: Rect, inks: Inks) -> None:
+    colour, opacity = inks.colour(layer.ink), layer.strength
+    x, y = np.array([rect.left, rect.right]), np.full(2, (rect.top + rect.bottom) / 2)
+    if isinstance(layer, Points):
+        inside, marker = inks.paper if layer.hollow else "", inks.marker(layer.ink)
+        size = min(max(layer.size, 5), 10)
+        drawing.shapes.append(Dots(x[:1] + _SWATCH / 2, y[:1], size, inside, marker, colour=colour, opacity=opacity))
+    elif isinstance(layer, Curve | Whiskers | Arrow | Mark | Estimate):
+        dashes = inks.dashes(layer.ink) if isinstance(layer, Curve) else ()
+        dashes = DASHED if getattr(layer, "dashed", False) else dashes
+        drawing.shapes.append(Line(x, y, getattr(layer, "width", 1.5), dashes, colour=colour, opacity=opacity))
+    else:
+        opacity *= getattr(layer, "fill", 1.0)
+        drawing.shapes.append(Area(*outline(rect), inks.hatch(layer.ink), colour=colour, opacity=opacity))

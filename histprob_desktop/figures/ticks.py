@@ -1,0 +1,111 @@
+"""Round positions along an axis, with labels that differ from each other and have room."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from histprob_desktop.figures.chart import Scale
+from histprob_desktop.language.display import year_text
+
+Ticks = list[tuple[float, str]]
+
+_WORDS = {6: " million", 9: " billion", 12: " trillion"}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def ticks(scale: Scale, length: float, extent: Callable[[str], float]) -> Ticks:
+    """The most ticks that fit into `length` pixels, where a label takes up `extent(label)` of them."""
+    low, high = sorted((scale.low, scale.high))
+    if scale.hidden or not (math.isfinite(high - low) and low < high):
+        return []
+    if scale.categories:
+        first, last = max(math.ceil(low), 0), min(math.floor(high), len(scale.categories) - 1)
+        offers = _thinned(range(first, last + 1), length, lambda index: (index, scale.categories[index]))
+    elif scale.ticks:
+        given = sorted(tick for tick in scale.ticks if low <= tick[0] <= high)
+        offers = _thinned(range(len(given)), length, given.__getitem__)
+    elif scale.kind == "logit":
+        offers = _odds(low, high)
+    elif scale.kind == "log" and low > 0 and high / low > 8:
+        offers = _decades(low, high, scale.unit)
+    else:
+        offers = _even(low, high, scale)
+    offer: Ticks = []
+    for offer in offers:
+        places = scale.share([value for value, _ in offer]) * length
+        extents = np.array([extent(label) for _, label in offer])
+        if np.all(np.abs(np.diff(places)) >= (extents[1:] + extents[:-1]) / 2):
+            return offer
+    return offer[:1]
+
+
+def _steps(least: float) -> Iterator[float]:
+    """1, 2, 5, 10, 20 and so on, from `least` up."""
+    first = math.floor(math.log10(least))
+    steps = (factor * 10.0**power for power in range(first, min(first + 9, 308)) for factor in (1, 2, 5))
+    return (step for step in steps if step >= least * (1 - 1e-9))
+
+
+def _thinned(indices: range, length: float, tick: Callable[[int], tuple[float, str]]) -> Iterator[Ticks]:
+    for step in map(round, _steps(max(1.0, 8 * len(indices) / max(length, 1)))):
+        yield [tick(index) for index in indices if index % step == 0]
+
+
+def _even(low: float, high: float, scale: Scale) -> Iterator[Ticks]:
+    calendar = scale.unit == "year" and high - low >= 2
+    least = max((high - low) / 10, max(abs(low), abs(high)) * 1e-14, 1 if scale.whole or calendar else 1e-300)
+    for step in _steps(least):
+        counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 2)
+        # 100 BCE is the number -99, so round years before the era lie one later. The era's own tick is 1 CE.
+        values = [count * step + (calendar and count <= 0) for count in counts]
+        values = sorted({value for value in values if low - step * 1e-9 <= value <= high + step * 1e-9})
+        if calendar and step == 1:
+            values = list(range(math.ceil(low), math.floor(high) + 1))
+        if not values:
+            return
+        labels = [year_text(round(value)) for value in values] if calendar else _labels(values, step, scale.unit)
+        yield list(zip(values, labels, strict=True))
+
+
+def _decades(low: float, high: float, unit: str) -> Iterator[Ticks]:
+    powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
+    plans = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), stride) for stride in (1, 2, 3, 6, 10, 20, 50, 100))]
+    for factors, stride in plans:
+        found = [(factor * 10.0**power, 10.0**power) for power in powers if power % stride == 0 for factor in factors]
+        found = [(value, step) for value, step in found if low <= value <= high]
+        if 0 < len(found) <= 12:
+            yield [(value, _labels([value], step, unit)[0]) for value, step in found]
+
+
+def _odds(low: float, high: float) -> Iterator[Ticks]:
+    rare = {1: "10%", 2: "1%", 3: "1 in 1,000", 4: "1 in 10,000", 5: "1 in 100,000"}
+    rare |= {power: f"1 in a{word}" for power, word in _WORDS.items()}
+    if low > 0.02 and high < 0.98:
+        for percents in ((5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95), (10, 25, 50, 75, 90)):
+            yield [(percent / 100, f"{percent}%") for percent in percents if low <= percent / 100 <= high]
+    for stride in (1, 2, 3, 6, 12, 30, 100):
+        offer = [(0.5, "50%")]
+        for power in range(stride, min(40 * stride, 300), stride):
+            offer.insert(0, (10.0**-power, rare.get(power, f"1 in 10{str(power).translate(_RAISED)}")))
+            if power <= 12:
+                offer.append((1 - 10.0**-power, f"{100 - 10.0 ** (2 - power):.{max(power - 2, 0)}f}%"))
+        yield [tick for tick in offer if low <= tick[0] <= high]
+
+
+def _labels(values: Sequence[float], step: float, unit: str) -> list[str]:
+    """In one form for the whole axis, with just enough digits to show a `step`."""
+    factor, sign = (100, "%") if unit == "%" else (1, "")
+    finest = math.floor(math.log10(step * factor) + 1e-9)
+    largest = math.floor(math.log10(max(abs(values[0]), abs(values[-1]), step) * factor) + 1e-9)
+    power, word = 0, ""
+    if largest >= 15 or largest < -4:
+        power, word = largest, f" × 10{str(largest).translate(_RAISED)}"
+    elif largest >= 6 and largest // 3 * 3 - finest <= 2:
+        power = largest // 3 * 3
+        word = _WORDS[power]
+    digits = max(power - finest, 0)
+    return [
+        f"{value * factor / 10.0**power:,.{digits}f}{word}{sign}".replace("-", "−") if value else f"0{sign}"
+        for value in values
+    ]

@@ -1,0 +1,152 @@
+"""A chart with its Copy and Save buttons, kept up to date with the model."""
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.catalogue import chart_for
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.charts.saving import SaveFigureDialog, copy_figure
+from histprob_desktop.ui.charts.view import ChartView
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+
+class ChartPanel(QWidget):
+    """`buttons` is the row under the chart. A panel's own controls go at its start."""
+
+    drawn = Signal(object)
+    """With the chart."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.figure: Figure | None = None
+        self.view = ChartView()
+        self.message = PlainLabel("", "muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(3 * SPACING)
+        self.copy_button = button("Copy figure", self._copy, tip="Copy the chart, to paste into Word or PowerPoint")
+        self.save_button = button("Save figure…", self._save, tip="Save the chart as PDF, SVG or PNG")
+        self.buttons = QHBoxLayout()
+        self.buttons.addStretch()
+        self.buttons.addWidget(self.copy_button)
+        self.buttons.addWidget(self.save_button)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.view)
+        self._pages.addWidget(self.message)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addLayout(self._pages, 1)
+        layout.addLayout(self.buttons)
+
+        self._workspace = workspace
+        self._following = self._due = self._final = False
+        self._extras = _extras(workspace.document)
+        self._job = Job(workspace, self)
+        self._job.finished.connect(self._draw)
+        self._job.failed.connect(self._fail)
+        self._job.ended.connect(self._end)
+        workspace.model_changed.connect(self._refresh)
+        workspace.document_changed.connect(self._check_extras)
+        self._say("")
+
+    def show_figure(self, figure: Figure) -> None:
+        """Draws `figure`, and again whenever the model changes. Work waits until the panel is visible."""
+        if not (self._following and figure == self.figure):
+            self.figure, self._following = figure, True
+            self._refresh()
+
+    def show_chart(self, chart: Chart, figure: Figure | None = None, *, final: bool = True) -> None:
+        """Shows a chart that the caller keeps up to date. Only one with a `figure` can be kept in the project.
+
+        A chart that is not `final` is drawn afresh from its figure when it is copied or saved.
+        """
+        self._let_go()
+        self.figure = figure
+        self._draw(chart, final)
+
+    def show_message(self, text: str) -> None:
+        self._let_go()
+        self.figure = None
+        self._say(text)
+
+    def set_stale(self) -> None:
+        """Greys the chart until the next one is shown."""
+        self._final = False
+        self.view.set_stale(True)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._due:
+            self._refresh()
+
+    def _let_go(self) -> None:
+        self._following = self._due = False
+        self._job.cancel()
+
+    @Slot()
+    def _check_extras(self) -> None:
+        before, self._extras = self._extras, _extras(self._workspace.document)
+        if before != self._extras:
+            self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        figure, document = self.figure, self._workspace.document
+        if not self._following or figure is None:
+            return
+        self.set_stale()
+        self._due = True
+        if self.view.chart is None:
+            self._say("Working it out…")
+        if self.isVisible():
+            self._job.start(lambda simulator, control: chart_for(figure, document, simulator, control))
+        else:
+            self._job.cancel()
+
+    @Slot(object)
+    def _draw(self, chart: Chart, final: bool = True) -> None:
+        self._due, self._final = False, final
+        self._pages.setCurrentWidget(self.view)
+        self.view.show_chart(chart)
+        self._enable(True)
+        self.drawn.emit(chart)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._due = False
+        self._say(mistake.message)
+
+    @Slot()
+    def _end(self) -> None:
+        if self._due and self.view.chart is None:
+            self._say("Stopped before the chart was ready.")
+
+    def _say(self, text: str) -> None:
+        self.view.clear()
+        self.message.setText(text)
+        self._pages.setCurrentWidget(self.message)
+        self._enable(False)
+
+    def _enable(self, enabled: bool) -> None:
+        self.copy_button.setEnabled(enabled)
+        self.save_button.setEnabled(enabled)
+
+    def _ready_chart(self) -> Chart | None:
+        return self.view.chart if self._final or self.figure is None else None
+
+    def _copy(self) -> None:
+        copy_figure(self._workspace, self, self.figure, self._ready_chart())
+
+    def _save(self) -> None:
+        SaveFigureDialog(self._workspace, self, self.figure, self._ready_chart()).open()
+
+
+def _extras(document: Document) -> object:
+    """What charts show although the engine does not read it."""
+    return document.rounds, [variable.published for variable in document.variables if variable.published]

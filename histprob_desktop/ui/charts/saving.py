@@ -1,0 +1,291 @@
+"""Copying a figure, and the dialog that sizes, labels and saves one."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSettings, QSize, Qt, Slot
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.exchange import figure_files
+from histprob_desktop.figures.catalogue import chart_for, relabelled
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.theme import MARGIN
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.messages import ask
+from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_FORMATS = {"pdf": "PDF, for print", "svg": "SVG, to edit further", "png": "PNG, for Word and the web"}
+_FOLDER_KEY = "figures/folder"
+
+
+def copy_figure(workspace: Workspace, parent: QWidget, figure: Figure | None, chart: Chart | None = None) -> None:
+    """Puts `chart`, or else the one drawn from `figure`, on the clipboard as it would be printed."""
+    document, settings = workspace.document, figure or Figure()
+
+    def work(simulator: "Simulator", control: Control) -> QImage:
+        drawn = chart or chart_for(settings, document, simulator, control)
+        return QImage.fromData(figure_files.figure_bytes(drawn, figure_files.sized_for(drawn, settings), "png"))
+
+    if (image := run_with_progress(workspace, parent, "Copying the figure", work)) is not None:
+        QGuiApplication.clipboard().setImage(image)
+        workspace.announce("Figure copied")
+
+
+class Preview(PlainLabel):
+    """A figure as its file will look."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("", "muted", wrap=True)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setAccessibleName("Preview")
+        self.setMinimumSize(QSize(560, 400))
+        self._workspace = workspace
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._show)
+        self._job.failed.connect(self.complain)
+
+    def draw(self, figure: Figure, chart: Chart | None = None) -> None:
+        document, ratio = self._workspace.document, self.devicePixelRatioF()
+        room = self.contentsRect().size().expandedTo(self.minimumSize())
+        per_cm = ratio * min(room.width() / max(figure.width_cm, 1), room.height() / max(figure.height_cm, 1))
+        dpi = int(per_cm * figure_files.CM_PER_INCH)
+
+        def work(simulator: "Simulator", control: Control) -> QImage:
+            drawn = chart or chart_for(figure, document, simulator, control)
+            content = figure_files.figure_bytes(drawn, replace(figure, dpi=max(dpi, 96)), "png")
+            image = QImage.fromData(content)
+            if dpi < 96:
+                image = image.scaledToWidth(image.width() * dpi // 96, Qt.TransformationMode.SmoothTransformation)
+            image.setDevicePixelRatio(ratio)
+            return image
+
+        if self.pixmap().isNull():
+            self.setText("Drawing…")
+        self._job.start(work)
+
+    def say(self, text: str) -> None:
+        self._job.cancel()
+        self.clear()
+        self.setText(text)
+
+    @Slot(object)
+    def complain(self, mistake: Mistake) -> None:
+        self.say(mistake.message)
+
+    @Slot(object)
+    def _show(self, image: QImage) -> None:
+        self.setPixmap(QPixmap.fromImage(image))
+
+
+class SaveFigureDialog(QDialog):
+    """For `chart`, or else the one drawn from `figure`. `index` is the figure's place if it is already kept."""
+
+    help_page = "figures"
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        parent: QWidget,
+        figure: Figure | None,
+        chart: Chart | None = None,
+        index: int | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save figure")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workspace, self._figure, self._index = workspace, figure or Figure(), index
+        self._chart: Chart | None = None
+
+        self.preview = Preview(workspace)
+        self.title, self.x_label, self.y_label, self.name = (QLineEdit() for _ in range(4))
+        self.caption = QPlainTextEdit(tabChangesFocus=True, placeholderText="Printed under the figure in reports")
+        self.caption.setMaximumHeight(4 * self.fontMetrics().lineSpacing() + 12)
+        self.width_cm, self.height_cm = (QDoubleSpinBox(decimals=1, suffix=" cm", singleStep=0.5) for _ in range(2))
+        size = QHBoxLayout()
+        for box, name in ((self.width_cm, "Width"), (self.height_cm, "Height")):
+            box.setRange(*figure_files.SIZES_CM)
+            box.setAccessibleName(name)
+            size.addWidget(box, 1)
+        size.insertWidget(1, PlainLabel("×"))
+        self.dpi = QSpinBox(suffix=" dots per inch", singleStep=150)
+        self.dpi.setRange(*figure_files.RESOLUTIONS)
+        self.format = QComboBox()
+        for suffix, text in _FORMATS.items():
+            self.format.addItem(text, suffix)
+        self.greyscale = QCheckBox("Greyscale, for print")
+        self.keep = QCheckBox("Keep in the project")
+        self.keep.setToolTip("Keeps these settings, so that the figure can be made again when the model has changed")
+        self.keep_button = button("Keep without saving a file", self._keep_only)
+        self.save_button = button("Save…", self._save, "primary")
+        self.save_button.setDefault(True)
+
+        self._form = form = QFormLayout()
+        form.addRow("&Title", self.title)
+        form.addRow("&Bottom axis", self.x_label)
+        form.addRow("S&ide axis", self.y_label)
+        form.addRow("Size", size)
+        form.addRow("&Format", self.format)
+        form.addRow("&Resolution", self.dpi)
+        form.addRow("", self.greyscale)
+        form.addRow("", self.keep)
+        form.addRow("&Name", self.name)
+        form.addRow("&Caption", self.caption)
+        form.setRowVisible(self.keep, figure is not None)
+        self._fields = QWidget()
+        self._fields.setLayout(form)
+        self._fields.setFixedWidth(350)
+        columns = QHBoxLayout()
+        columns.addWidget(self.preview, 1)
+        columns.addWidget(self._fields)
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        for made in (self.keep_button, button("Cancel", self.reject), self.save_button):
+            buttons.addWidget(made)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
+        layout.addLayout(columns, 1)
+        layout.addLayout(buttons)
+
+        self.keep.setChecked(index is not None)
+        self._show_rows()
+        self._enable(False)
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._fill)
+        self._job.failed.connect(self.preview.complain)
+        bare, document = replace(self._figure, title="", x_label="", y_label=""), workspace.document
+        self.preview.say("Drawing…")
+        self._job.start(lambda simulator, control: chart or chart_for(bare, document, simulator, control))
+
+    def figure(self) -> Figure:
+        """The settings as they stand. Labels left as the chart gave them are not stored, so they follow the model."""
+        assert self._chart is not None
+
+        def own(field: QLineEdit, given: str) -> str:
+            return "" if field.text().strip() == given else field.text().strip() or " "
+
+        return replace(
+            self._figure,
+            name=self.name.text().strip() or self.name.placeholderText(),
+            title=own(self.title, self._chart.title),
+            x_label=own(self.x_label, self._chart.x.label),
+            y_label=own(self.y_label, self._chart.y.label),
+            caption=self.caption.toPlainText().strip(),
+            width_cm=self.width_cm.value(),
+            height_cm=self.height_cm.value(),
+            dpi=self.dpi.value(),
+            greyscale=self.greyscale.isChecked(),
+        )
+
+    @Slot(object)
+    def _fill(self, chart: Chart) -> None:
+        self._chart = chart
+        figure = self._figure if self._index is not None else figure_files.sized_for(chart, self._figure)
+        shown = relabelled(chart, figure)
+        for field, text in ((self.title, shown.title), (self.x_label, shown.x.label), (self.y_label, shown.y.label)):
+            field.setText(text)
+            field.setCursorPosition(0)
+            field.textChanged.connect(self._redraw)
+        self.name.setText(figure.name if self._index is not None else _fresh_name(self._workspace.document, figure))
+        self.name.setPlaceholderText(self.name.text())
+        self.caption.setPlainText(figure.caption)
+        self.width_cm.setValue(figure.width_cm)
+        self.height_cm.setValue(figure.height_cm)
+        self.dpi.setValue(figure.dpi)
+        self.greyscale.setChecked(figure.greyscale)
+        for changed in (self.width_cm.valueChanged, self.height_cm.valueChanged, self.greyscale.toggled):
+            changed.connect(self._redraw)
+        self.format.currentIndexChanged.connect(self._show_rows)
+        self.keep.toggled.connect(self._show_rows)
+        self._enable(True)
+        self.title.setFocus()
+        self._redraw()
+
+    def _enable(self, enabled: bool) -> None:
+        for widget in (self._fields, self.keep_button, self.save_button):
+            widget.setEnabled(enabled)
+
+    @Slot()
+    def _show_rows(self) -> None:
+        self._form.setRowVisible(self.dpi, self.format.currentData() == "png")
+        for field in (self.name, self.caption):
+            self._form.setRowVisible(field, self.keep.isChecked())
+        self.keep_button.setVisible(self.keep.isChecked())
+
+    @Slot()
+    def _redraw(self) -> None:
+        assert self._chart is not None
+        self.preview.draw(self.figure(), relabelled(self._chart, self.figure()))
+
+    def _save(self) -> None:
+        assert self._chart is not None
+        figure, suffix = self.figure(), self.format.currentData()
+        chart = relabelled(self._chart, figure)
+        stem = re.sub(r"[^\w -]+", " ", figure.name).strip()
+        suggested = Path(str(QSettings().value(_FOLDER_KEY, Path.home()))) / f"{stem}.{suffix}"
+        chosen, _ = QFileDialog.getSaveFileName(self, "Save figure", str(suggested), f"{suffix.upper()} (*.{suffix})")
+        if not chosen:
+            return
+        path = Path(chosen)
+        if path.suffix.lower().removeprefix(".") not in figure_files.FORMATS:
+            path = path.with_name(f"{path.name}.{suffix}")
+            if path.exists() and not ask(self, "Save figure", f"“{path.name}” already exists.", ["Replace it"]):
+                return
+
+        def work(_simulator: "Simulator", _control: Control) -> bool:
+            figure_files.write_figure(chart, figure, path)
+            return True
+
+        if run_with_progress(self._workspace, self, "Saving the figure", work):
+            QSettings().setValue(_FOLDER_KEY, str(path.parent))
+            self._workspace.announce(f"Saved {path.name}")
+            if not self.keep.isChecked() or self._keep():
+                self.accept()
+
+    def _keep_only(self) -> None:
+        if self._keep():
+            self._workspace.announce(f"Kept “{self.figure().name}” among the project’s figures")
+            self.accept()
+
+    def _keep(self) -> bool:
+        figure, document = self.figure(), self._workspace.document
+        figures = dict(enumerate(document.figures))
+        rivals = [at for at, kept in figures.items() if fold(kept.name) == fold(figure.name) and at != self._index]
+        question = f"The project already has a figure called “{figure.name}”."
+        if rivals and not ask(self, "Keep figure", question, ["Replace it"]):
+            return False
+        figures[len(figures) if self._index is None else self._index] = figure
+        remaining = tuple(kept for at, kept in figures.items() if at not in rivals)
+        self._workspace.edit(f"Keep figure {figure.name}", edits.put(document, ("figures",), remaining))
+        return True
+
+
+def _fresh_name(document: Document, figure: Figure) -> str:
+    words = [*figure.targets[:1], "figure" if figure.kind == "result" else figure.kind.replace("_", " ")]
+    return edits.fresh_name(document, figure.name or " ".join(words), ("figures",))

@@ -1,0 +1,265 @@
+"""A chart on screen, with things to drag, to click and to point at."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QScrollBar, QSizePolicy, QToolTip, QWidget
+
+from histprob_desktop.figures.chart import Chart, Scale
+from histprob_desktop.figures.inks import DARK, LIGHT, Inks
+from histprob_desktop.figures.layers import outline
+from histprob_desktop.figures.layout import lay_out
+from histprob_desktop.figures.shapes import Drawing, Line, Spot
+from histprob_desktop.ui.charts.items import Stage, lettering_of
+from histprob_desktop.ui.theme import colours, notifier
+from histprob_desktop.ui.widgets.labels import tooltip
+
+_CURSORS = {"x": Qt.CursorShape.SizeHorCursor, "y": Qt.CursorShape.SizeVerCursor, "xy": Qt.CursorShape.SizeAllCursor}
+_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+class ChartView(pg.GraphicsView):
+    """Signals give positions in the chart's own units.
+
+    With the keyboard, Tab goes through the handles and boxes, arrows move a handle, and Enter picks a box.
+    """
+
+    clicked = Signal(float, float)
+    right_clicked = Signal(float, float)
+    picked = Signal(str)
+    drag_started = Signal(str)
+    dragged = Signal(str, float, float)
+    drag_finished = Signal(str)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        self.chart: Chart | None = None
+        self.drawing: Drawing | None = None
+        self._ready = False
+        super().__init__(parent)
+        self.tip_at: Callable[[float, float], str] | None = None
+        """Gives the tooltip for a place in the plot where no layer has one."""
+        self._stage = Stage(self.scene())
+        self._lettering = lettering_of(self.font())
+        self._held: Spot | None = None
+        self._grip = QPointF()
+        self._focused = ""
+        self._bars = (QScrollBar(Qt.Orientation.Horizontal, self), QScrollBar(Qt.Orientation.Vertical, self))
+        for bar in self._bars:
+            bar.hide()
+            bar.valueChanged.connect(self._redraw)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(200, 110)
+        self.setAccessibleName("Chart")
+        notifier().changed.connect(self._redraw)
+        self._ready = True
+        self._redraw()
+
+    def show_chart(self, chart: Chart) -> None:
+        if self._held and self.chart:
+            # An axis that moved under the mouse would move the handle again, and so without end.
+            moves = self._held.moves
+            chart = replace(
+                chart, x=self.chart.x if "x" in moves else chart.x, y=self.chart.y if "y" in moves else chart.y
+            )
+        self.chart = chart
+        self.setAccessibleDescription(chart.description or chart.title)
+        self.set_stale(False)
+        self._redraw()
+
+    def clear(self) -> None:
+        self.chart = None
+        self._redraw()
+
+    def set_stale(self, stale: bool) -> None:
+        self._stage.set_opacity(0.35 if stale else 1.0)
+
+    def position_of(self, x: float, y: float) -> QPoint:
+        """Where a point of the chart lies in the viewport."""
+        assert self.drawing is not None
+        return QPoint(round(float(self.drawing.across(x))), round(float(self.drawing.down(y))))
+
+    def sizeHint(self) -> QSize:
+        return QSize(480, 260)
+
+    def _inks(self) -> Inks:
+        theme = colours()
+        return replace(DARK if theme.dark else LIGHT, paper=theme.base, text=theme.text, grid=theme.grid)
+
+    @Slot()
+    def _redraw(self) -> None:
+        inks = self._inks()
+        self.setBackground(inks.paper)
+        self.drawing = None
+        if self.chart is None:
+            for bar in self._bars:
+                bar.hide()
+        else:
+            self.drawing = self._scrolled(self.chart, inks)
+            if self.hasFocus() and (spot := self._keyed().get(self._focused)):
+                self.drawing.shapes.append(Line(*outline(spot.rect, 6), 1.0, (2.0, 2.0), colour=inks.text))
+        self._stage.show(self.drawing, self.font())
+
+    def _scrolled(self, chart: Chart, inks: Inks) -> Drawing:
+        """Lays out all of the chart, or as much as has the room that its scales ask for."""
+        width, height = self.width(), self.height()
+        shown = [1.0, 1.0]
+        if chart.x.room or chart.y.room:
+            frame = lay_out(replace(chart, layers=[]), width, height, self._lettering, inks).plot
+            legend = self._lettering.line * 1.5 * any(layer.name for layer in chart.layers)
+            for index, (scale, length) in enumerate([(chart.x, frame.width), (chart.y, frame.height - legend)]):
+                need = abs(scale.high - scale.low) * scale.room * self._lettering.line
+                # A little squeezing is better than a scroll bar.
+                shown[index] = max(length, 20) / need if need * 0.85 > length else 1.0
+        across, down = self._bars
+        thickness = down.sizeHint().width()
+        width, height = width - thickness * (shown[1] < 1), height - thickness * (shown[0] < 1)
+        across.setGeometry(0, height, width, thickness)
+        down.setGeometry(width, 0, thickness, height)
+        x = _window(chart.x, across, shown[0], width, from_top=False)
+        y = _window(chart.y, down, shown[1], height, from_top=True)
+        return lay_out(replace(chart, x=x, y=y), width, height, self._lettering, inks)
+
+    def _keyed(self) -> dict[str, Spot]:
+        return {spot.key: spot for spot in (self.drawing.spots if self.drawing else ()) if spot.key}
+
+    def _spot_at(self, point: QPointF) -> Spot | None:
+        """Of the spots under `point`, the nearest one with a key, or else the nearest."""
+        spots = self.drawing.spots if self.drawing else []
+        under = [spot for spot in reversed(spots) if (spot.key or spot.tip) and spot.rect.holds(point.x(), point.y())]
+        return min(under, key=lambda spot: (not spot.key, (_centre(spot) - point).manhattanLength()), default=None)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self._ready:
+            self._redraw()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if self._ready and event.type() == QEvent.Type.FontChange:
+            self._lettering = lettering_of(self.font())
+            self._redraw()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        point = QPointF(event.pos())
+        tip = spot.tip if (spot := self._spot_at(point)) else ""
+        if not tip and self.tip_at and self.drawing and self.drawing.plot.holds(point.x(), point.y()):
+            tip = self.tip_at(*self.drawing.values_at(point.x(), point.y()))
+        QToolTip.showText(event.globalPos(), tooltip(tip), self)
+        return True
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self.drawing is None or self._held:
+            return
+        inside, values = self.drawing.plot.holds(point.x(), point.y()), self.drawing.values_at(point.x(), point.y())
+        spot = self._spot_at(point)
+        if event.button() == Qt.MouseButton.RightButton and inside:
+            self.right_clicked.emit(*values)
+        elif event.button() != Qt.MouseButton.LeftButton:
+            return
+        elif spot and spot.moves:
+            self._held, self._grip, self._focused = spot, _centre(spot) - point, ""
+            self.drag_started.emit(spot.key)
+        elif spot and spot.key:
+            self.picked.emit(spot.key)
+        elif inside:
+            self.clicked.emit(*values)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            self._move(self._held, event.position() + self._grip)
+            return
+        spot = self._spot_at(event.position())
+        cursor = _CURSORS.get(spot.moves, Qt.CursorShape.PointingHandCursor) if spot and spot.key else None
+        self.viewport().setCursor(cursor or self.cursor())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held and event.button() == Qt.MouseButton.LeftButton:
+            key, self._held = self._held.key, None
+            self.drag_finished.emit(key)
+
+    def _move(self, spot: Spot, to: QPointF) -> None:
+        if self.drawing:
+            plot, start = self.drawing.plot, _centre(spot)
+            x = min(max(to.x(), plot.left), plot.right) if "x" in spot.moves else start.x()
+            y = min(max(to.y(), plot.top), plot.bottom) if "y" in spot.moves else start.y()
+            self.dragged.emit(spot.key, *self.drawing.values_at(x, y))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        across, down = self._bars
+        sideways = event.angleDelta().x() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        bar = across if sideways or down.isHidden() else down
+        if bar.isHidden():
+            event.ignore()
+        else:
+            QApplication.sendEvent(bar, event)
+            event.accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, spots = Qt.Key(event.key()), self._keyed()
+        spot = spots.get(self._focused) or next((spot for spot in spots.values() if spot.moves), None)
+        if spot and spot.moves and key in _ARROWS and self.drawing:
+            share = 0.05 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 0.01
+            across, down = _ARROWS[key]
+            step = QPointF(across * self.drawing.plot.width, down * self.drawing.plot.height) * share
+            self._focused = spot.key
+            self.drag_started.emit(spot.key)
+            self._move(spot, _centre(spot) + step)
+            self.drag_finished.emit(spot.key)
+        elif spot and not spot.moves and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.picked.emit(spot.key)
+        elif not (bar := self._bars[key not in (Qt.Key.Key_Left, Qt.Key.Key_Right)]).isHidden():
+            bar.keyPressEvent(event)
+        else:
+            event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        keys = list(self._keyed())
+        if keys and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._focused = keys[0 if event.reason() == Qt.FocusReason.TabFocusReason else -1]
+            self._redraw()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if self._focused:
+            self._focused = ""
+            self._redraw()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        keys = list(self._keyed())
+        if self._focused in keys and 0 <= (index := keys.index(self._focused) + (1 if forward else -1)) < len(keys):
+            self._focused = keys[index]
+            self._redraw()
+            return True
+        return QWidget.focusNextPrevChild(self, forward)
+
+
+def _centre(spot: Spot) -> QPointF:
+    return QRectF(spot.rect.left, spot.rect.top, spot.rect.width, spot.rect.height).center()
+
+
+def _window(scale: Scale, bar: QScrollBar, shown: float, length: int, from_top: bool) -> Scale:
+    """The share `shown` of `scale` at which `bar` stands. Sets up the bar, whose steps are pixels."""
+    whole = round(length / shown)
+    bar.blockSignals(True)
+    bar.setRange(0, whole - length)
+    bar.blockSignals(False)
+    bar.setPageStep(length)
+    bar.setSingleStep(24)
+    bar.setVisible(shown < 1)
+    if shown >= 1:
+        return scale
+    start = bar.value() / whole
+    low, high = scale.value([1 - start - shown, 1 - start] if from_top else [start, start + shown])
+    return replace(scale, low=float(low), high=float(high))
