@@ -8,6 +8,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from histprob_desktop.beliefs import special
 from histprob_desktop.language.tree import Expr
 
 Floats = NDArray[np.float64]
@@ -21,6 +22,8 @@ class Distribution(ABC):
 
     discrete: bool = False
     """Whether it takes separate values only."""
+    event: bool = False
+    """Whether its 1 and 0 mean that something happens or does not."""
 
     @property
     def finite_moments(self) -> float:
@@ -52,6 +55,37 @@ class Distribution(ABC):
     @abstractmethod
     def most_likely(self) -> Floats:
         """The single most likely value, or the median where there is none."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of its parameters, broadcast together."""
+        return np.shape(self.cdf(np.zeros(())))
+
+    def exact(self, z: Floats) -> Floats:
+        """`at_score` without any table: slow, and as precise as floating point allows."""
+        return self.at_score(z)
+
+    def survival(self, x: Floats) -> Floats:
+        """The share above `x`."""
+        return 1 - self.cdf(x)
+
+    def score(self, x: Floats) -> Floats:
+        """The normal score of `cdf(x)`, accurate in both tails."""
+        below, above = self.cdf(x), self.survival(x)
+        return np.copysign(special.ndtri(np.minimum(below, above)), below - above)
+
+    def between(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """The limits drawn in to values that it can take. They cross if there are none."""
+        least, greatest = self.support()
+        return np.maximum(low, least), np.minimum(high, greatest)
+
+    def atoms(self) -> Floats | None:
+        """The values of a fixed distribution that have a chance of their own, in order; None if too many to list."""
+        return np.empty(0)
+
+    def peaks(self) -> list[Floats]:
+        """Values at which the density may be highest, which a search must not step over."""
+        return [self.most_likely()]
 
 
 @dataclass(frozen=True)

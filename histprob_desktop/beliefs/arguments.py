@@ -1,0 +1,230 @@
+"""Matches the arguments of a distribution call to one of its family's ways."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.family import Family, Field, Way, percent, percentile_level
+from histprob_desktop.language.tree import Argument, Call, Expr, Name, Number, Unary
+from histprob_desktop.problems import Fix, Mistake, Span, near_names
+
+DRAWING = ("each", "together", "persistence")
+"""Arguments that say how often a distribution is drawn from, not what it is."""
+
+_SYNONYMS = {
+    "min": ("minimum", "low", "lower", "lo", "from", "start"),
+    "max": ("maximum", "high", "upper", "hi", "to", "end"),
+    "mode": ("likely", "most_likely", "best", "peak"),
+    "mean": ("average", "mu", "lambda", "loc"),
+    "sd": ("std", "stdev", "sigma", "spread"),
+    "p50": ("median",),
+    "a": ("alpha",),
+    "b": ("beta",),
+    "p": ("probability", "prob"),
+    "end": ("max",),
+    "weight": ("lambda", "shape"),
+}
+
+
+@dataclass(frozen=True)
+class Binding:
+    family: Family
+    way: Way
+    stated: dict[str, tuple[Field, Expr]]
+    """By the name that the way declares, in its order. The field is as stated: `p10` may stand under `p5`."""
+    pairs: tuple[tuple[Expr, Expr], ...] = ()
+
+
+def bind(call: Call) -> Binding:
+    """Raises `Mistake` if the arguments fit none of the family's ways."""
+    family = FAMILIES[call.function]
+    arguments = [argument for argument in call.arguments if argument.name not in DRAWING]
+    pairs = tuple((argument.key, argument.value) for argument in arguments if argument.key is not None)
+    plain = [argument for argument in arguments if argument.key is None]
+    _check_pairs(family, call, pairs, plain)
+    _check_names(family, plain)
+    way = _choose(family, call, plain)
+    stated = _assign(family, way, call, plain)
+    if family.name == "quantiles":
+        pairs = _sort_percentiles(way, call, pairs, stated)
+    if family.name == "truncate":
+        _check_truncate(call, stated)
+    ordered = {field.name: stated[field.name] for field in way.fields if field.name in stated}
+    return Binding(family, way, ordered, pairs)
+
+
+def is_inline(expr: Expr) -> bool:
+    """Whether it is a distribution call that can be part of the one around it."""
+    return isinstance(expr, Call) and expr.function in FAMILIES and all(a.name not in DRAWING for a in expr.arguments)
+
+
+def _usages(family: Family) -> str:
+    return "Write " + " or ".join(family.usages) + "."
+
+
+def _name_span(argument: Argument) -> Span:
+    return argument.span[0], argument.value.span[0]
+
+
+def _check_pairs(family: Family, call: Call, pairs: Sequence[tuple[Expr, Expr]], plain: Sequence[Argument]) -> None:
+    pair = family.ways[0].pair
+    if pair is None:
+        if pairs:
+            key, value = pairs[0]
+            fixes = []
+            if isinstance(key, Name):
+                fixes = [Fix(f"Write {key.name}=", f"{key.name}=", (key.span[0], value.span[0]))]
+            raise Mistake(f"{family.name} takes no pairs with a colon. {_usages(family)}", key.span, fixes)
+        return
+    example = f"as in {family.example}"
+    for argument in plain:
+        if argument.name is None:
+            raise Mistake(f"Write each {pair[1].name} with its {pair[0].name} and a colon, {example}.", argument.span)
+        if family.name == "quantiles" and (level := percentile_level(argument.name)) is not None:
+            fix = Fix(f"Write {percent(level)}:", f"{percent(level)}: ", _name_span(argument))
+            raise Mistake(f"Write each percentile with a colon, {example}.", argument.span, [fix])
+    if not pairs:
+        raise Mistake(f"{family.name} needs at least one {pair[0].name} with its {pair[1].name}, {example}.", call.span)
+
+
+def _check_names(family: Family, arguments: Sequence[Argument]) -> None:
+    known = [parameter.name for parameter in family.parameters]
+    fitted = any(way.percentiles for way in family.ways)
+    seen: set[str | float] = set()
+    for argument in arguments:
+        name = argument.name
+        if name is None:
+            continue
+        level = percentile_level(name)
+        if level is None and name not in known:
+            meant = [right for right, wrong in _SYNONYMS.items() if name in wrong]
+            near = [n for n in meant if n in known or (fitted and n == "p50")] or near_names(name, [*known, *DRAWING])
+            advice = f"Did you mean {near[0]}?" if near else _usages(family)
+            fixes = [Fix(f"Use {right}", f"{right}=", _name_span(argument)) for right in near]
+            raise Mistake(f"{family.name} has no parameter called {name}. {advice}", argument.span, fixes)
+        if level is not None and not fitted:
+            raise Mistake(
+                f"{family.name} cannot be fitted to percentiles. {_usages(family)} Or use quantiles(...).",
+                argument.span,
+            )
+        if level is not None and not 0 < level < 1:
+            raise Mistake(
+                f"{name} is not a percentile between 0 and 100. Write 97.5% as p97_5, and limits as min and max.",
+                argument.span,
+            )
+        if (level or name) in seen:
+            raise Mistake(f"{name} is given twice. Remove one of them.", argument.span)
+        seen.add(level or name)
+
+
+def _choose(family: Family, call: Call, arguments: Sequence[Argument]) -> Way:
+    names = [argument.name for argument in arguments if argument.name]
+    others = {name for name in names if percentile_level(name) is None}
+    for way in family.ways:
+        allowed = {field.name for field in way.fields} | ({"min", "max"} if way.open_ends else set())
+        if bool(way.percentiles) == (len(others) < len(names)) and others <= allowed:
+            return way
+    advice = "To keep it within limits, put truncate(..., min=, max=) around it." if others & {"min", "max"} else ""
+    raise Mistake(
+        f"{family.name} cannot take {' and '.join(names)} together. {_usages(family)} {advice}".strip(), call.span
+    )
+
+
+def _assign(family: Family, way: Way, call: Call, arguments: Sequence[Argument]) -> dict[str, tuple[Field, Expr]]:
+    slots = [field for field in (family.ways[0] if way.open_ends else way).fields if not field.by_name]
+    given: dict[str, Argument] = {}
+    for index, argument in enumerate(arguments):
+        if argument.name is None and index >= len(slots):
+            raise _unnamed(family, way, call, arguments, argument)
+        name = argument.name or slots[index].name
+        if name in given:
+            raise Mistake(f"{name} is given twice, by its place and by name. Remove one of them.", argument.span)
+        if argument.name is None and index and arguments[index - 1].name:
+            fix = Fix(f"Write {name}=", f"{name}=", (argument.span[0], argument.span[0]))
+            raise Mistake("After a value with a name, every value needs its name.", argument.span, [fix])
+        given[name] = argument
+    stated = {f.name: (f, given[f.name].value) for f in way.fields if f.name in given and f.level is None}
+    if way.percentiles:
+        ends = {"min": 0.0, "max": 1.0} if way.open_ends else {}
+        levels = {level: a for n, a in given.items() if (level := ends.get(n, percentile_level(n))) is not None}
+        if len(levels) != len(way.percentiles):
+            count = "three percentiles" if len(way.percentiles) == 3 else "two percentiles"
+            count = "a most likely value and two limits or percentiles" if way.open_ends else count
+            more = " For a curve through more points, use quantiles(...)." if len(levels) > len(way.percentiles) else ""
+            raise Mistake(f"{family.name} is fitted to exactly {count}, as in {way.usage}.{more}", call.span)
+        for field, level in zip(way.percentiles, sorted(levels), strict=True):
+            stated[field.name] = (field.at_level(level), levels[level].value)
+    if missing := [field for field in way.fields if field.default is None and field.name not in stated]:
+        wanted = " and ".join(f"{field.name} ({field.label.lower()})" for field in missing)
+        raise Mistake(f"{family.name} also needs {wanted}. {_usages(family)}", call.span)
+    return stated
+
+
+def _simple_text(expr: Expr) -> str | None:
+    """The text of a number or a name. A fix replaces one stretch of the formula, so it must write these out again."""
+    match expr:
+        case Number(value=value, suffix=suffix):
+            unit = {"k": 1e3, "M": 1e6, "bn": 1e9, "%": 0.01}.get(suffix)
+            return f"{value / unit:.15g}{suffix}" if unit else f"{value:.15g}"
+        case Name(name=name, member=member):
+            return f"{name}.{member}" if member else name
+        case Unary(operator="-", operand=operand) if text := _simple_text(operand):
+            return f"-{text}"
+    return None
+
+
+def _unnamed(family: Family, way: Way, call: Call, arguments: Sequence[Argument], extra: Argument) -> Mistake:
+    """The mistake of a value without a name, beyond those that the way takes by position."""
+    if all(field.by_name for other in family.ways for field in other.fields):
+        texts = [_simple_text(argument.value) for argument in arguments]
+        span = arguments[0].span[0], arguments[-1].span[1]
+        fixes = [
+            Fix(other.label, ", ".join(f"{f.name}={text}" for f, text in zip(other.fields, texts, strict=True)), span)
+            for other in family.ways
+            if len(other.fields) == len(texts) and all(texts)
+        ]
+        cause = f"The values of {family.name} can be read in several ways, so each needs its name."
+        return Mistake(f"{cause} {_usages(family)}", call.span, fixes)
+    given = {argument.name for argument in arguments}
+    spare = [field.name for field in way.fields if field.by_name and field.level is None and field.name not in given]
+    fixes = [Fix(f"Write {name}=", f"{name}=", (extra.span[0], extra.span[0])) for name in spare[:1]]
+    return Mistake(f"{family.name} has too many values without names. {_usages(family)}", extra.span, fixes)
+
+
+def _sort_percentiles(
+    way: Way, call: Call, pairs: Sequence[tuple[Expr, Expr]], stated: dict[str, tuple[Field, Expr]]
+) -> tuple[tuple[Expr, Expr], ...]:
+    """The pairs of `quantiles` in rising order. Those for 0% and 100% move to `stated`, as the limits."""
+    points: list[tuple[Expr, Expr]] = []
+    seen: set[float] = set()
+    for key, value in pairs:
+        level = key.value if isinstance(key, Number) else None
+        limit = way.fields[int(level)] if level in (0, 1) else None
+        if level is not None:
+            if level in seen or (limit and limit.name in stated):
+                raise Mistake(f"The {percent(level)} point is given twice. Remove one of them.", key.span)
+            seen.add(level)
+        # A bare 1 is as likely to be a slip for 1%, which the rules point out.
+        if limit and isinstance(key, Number) and (key.suffix or not level):
+            stated[limit.name] = (limit, value)
+        else:
+            points.append((key, value))
+    if len(points) < (1 if len(stated) == 2 else 2):
+        raise Mistake("quantiles needs at least two percentiles, or one with both min and max. Add another.", call.span)
+    if len(seen) == len(pairs):
+        points.sort(key=lambda point: point[0].value if isinstance(point[0], Number) else 0)
+    return tuple(points)
+
+
+def _check_truncate(call: Call, stated: dict[str, tuple[Field, Expr]]) -> None:
+    _, inner = stated["distribution"]
+    if isinstance(inner, Call) and inner.function in FAMILIES and not is_inline(inner):
+        raise Mistake("Move each=, together= and persistence= out of the brackets, to truncate itself.", inner.span)
+    if not is_inline(inner):
+        raise Mistake(
+            "truncate cuts a distribution written inside it, as in truncate(normal(1, 1), min=0). "
+            "Put it around the belief itself, or add an observation to rule out values of a result.",
+            inner.span,
+        )
+    if len(stated) == 1:
+        raise Mistake("truncate needs a limit. Add min=, max= or both.", call.span)

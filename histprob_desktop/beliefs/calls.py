@@ -1,0 +1,110 @@
+"""Turns a distribution call into a recipe: what to work out first, and how to make the distribution from that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from histprob_desktop.beliefs.arguments import bind, is_inline
+from histprob_desktop.beliefs.arrays import Mask, floats, quiet
+from histprob_desktop.beliefs.distribution import Distribution, Floats, Recipe
+from histprob_desktop.beliefs.family import Fault, Field, Term, Terms
+from histprob_desktop.beliefs.fits import Percentile
+from histprob_desktop.beliefs.scaled import constant
+from histprob_desktop.language.tree import Call, Expr, Number
+
+
+def recipe(call: Call) -> Recipe:
+    """Raises `Mistake` if the arguments fit no way of calling the family. Ignores each, together and persistence."""
+    operands: list[Expr] = []
+    options: set[int] = set()
+    root = _Node(call, operands, options)
+
+    @quiet
+    def make(*values: Floats) -> Distribution:
+        return root.make([floats(value) for value in values])
+
+    @quiet
+    def faults(*values: Floats) -> list[Fault]:
+        return root.faults([floats(value) for value in values])
+
+    return Recipe(tuple(operands), make, faults, frozenset(options))
+
+
+class _Node:
+    """One call. Each of its arguments is an inner call, or the index of an operand."""
+
+    def __init__(self, call: Call, operands: list[Expr], options: set[int]) -> None:
+        def slot(field: Field, expr: Expr) -> tuple[Field, "int | _Node"]:
+            if field.inline and isinstance(expr, Call) and is_inline(expr):
+                return field, _Node(expr, operands, options)
+            if field.inline:
+                options.add(len(operands))
+            operands.append(expr)
+            return field, len(operands) - 1
+
+        binding = bind(call)
+        self.family, self.way = binding.family.name, binding.way
+        self.percentages = any(isinstance(key, Number) and key.suffix == "%" for key, _ in binding.pairs)
+        self.pairs = []
+        for number, (key, value) in enumerate(binding.pairs, 1):
+            key_field, value_field = (replace(side, label=f"{side.label} {number}") for side in self.way.pair or ())
+            if self.family == "quantiles" and isinstance(key, Number):
+                key_field, value_field = replace(key_field, label="Chance below"), replace(value_field, level=key.value)
+            self.pairs.append((slot(key_field, key), slot(value_field, value)))
+        self.stated = {name: slot(field, expr) for name, (field, expr) in binding.stated.items()}
+
+    def make(self, values: Sequence[Floats]) -> Distribution:
+        def argument(field: Field, source: "int | _Node") -> Any:
+            if isinstance(source, _Node):
+                return source.make(values)
+            return constant(values[source]) if field.inline else values[source]
+
+        arguments: list[Any] = [[argument(*slot) for slot in side] for side in zip(*self.pairs, strict=True)]
+        for declared in self.way.fields:
+            if declared.name in self.stated:
+                field, source = self.stated[declared.name]
+                value = argument(field, source)
+                arguments.append(value if field.level is None else Percentile(field.level, value))
+            else:
+                arguments.append(floats(float(declared.default)) if declared.default else None)
+        return self.way.build(*arguments)
+
+    def faults(self, values: Sequence[Floats]) -> list[Fault]:
+        slots = [*(value for _, value in self.pairs), *self.stated.values()]
+        found = [fault for _, source in slots if isinstance(source, _Node) for fault in source.faults(values)]
+        for rule in self.way.rules:
+            if not found:
+                found += [(np.asarray(mask), message) for mask, message in rule(self._terms(values)) if mask.any()]
+                continue
+            # A later rule may build on what the earlier ones promise, so it sees sound values only.
+            broken = reduce(np.logical_or, (mask for mask, _ in found))
+            if broken.all():
+                break
+            later = ((mask & ~broken, message) for mask, message in rule(self._terms(_mended(values, broken))))
+            found += [(mask, message) for mask, message in later if mask.any()]
+        return found
+
+    def _terms(self, values: Sequence[Floats]) -> Terms:
+        def term(field: Field, source: "int | _Node") -> Term | None:
+            return None if isinstance(source, _Node) else Term(field, values[source])
+
+        named = {}
+        for field in self.way.fields:
+            if field.name in self.stated:
+                if stated := term(*self.stated[field.name]):
+                    named[field.name] = stated
+            elif field.default:
+                named[field.name] = Term(field, floats(float(field.default)))
+        pairs = [(first, term(*value)) for key, value in self.pairs if (first := term(*key))]
+        inner = [source for _, source in self.stated.values() if isinstance(source, _Node)]
+        return Terms(self.family, named, pairs, lambda: inner[0].make(values), self.percentages)
+
+
+def _mended(values: Sequence[Floats], broken: Mask) -> list[Floats]:
+    """The operands, with a sound scenario's values wherever they are broken."""
+    broken = np.broadcast_to(broken, np.broadcast_shapes(broken.shape, *map(np.shape, values)))
+    sound = np.unravel_index(np.argmin(broken), broken.shape)
+    return [np.where(broken, np.broadcast_to(v, broken.shape)[sound], v) if v.ndim else v for v in values]

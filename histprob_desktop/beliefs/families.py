@@ -1,0 +1,372 @@
+"""Every family of distributions, declared once for checking, completion, help, the reference and the belief form."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from histprob_desktop.beliefs import counts, fits, rules, scaled
+from histprob_desktop.beliefs.curves import Bins, Curve
+from histprob_desktop.beliefs.distribution import Distribution
+from histprob_desktop.beliefs.family import Family, Field, Rule, Way
+from histprob_desktop.beliefs.mixture import Mixture
+from histprob_desktop.beliefs.rules import countable, not_negative, ordered, positive, probability, whole
+from histprob_desktop.beliefs.truncation import truncate
+
+_MIN = Field("min", "Minimum", position=True)
+_MODE = Field("mode", "Most likely value", position=True)
+_MAX = Field("max", "Maximum", position=True)
+_MEAN = Field("mean", "Mean", position=True)
+_SD = Field("sd", "Standard deviation")
+_SHAPE = Field("shape", "Shape")
+_SCALE = Field("scale", "Scale")
+_WEIGHT = Field("weight", "Weight on the most likely value", "4", by_name=True)
+_LIMITS = (replace(_MIN, default="", by_name=True), replace(_MAX, default="", by_name=True))
+_P5, _P50, _P95 = (Field("", "", by_name=True, position=True).at_level(level) for level in (0.05, 0.5, 0.95))
+
+_RISING = ordered("p5", "p95")
+_ABOVE_ZERO = positive("p5", remedy="Give a larger value, or choose a family that reaches 0, such as pert")
+
+_ABSOLUTE, _PLAUSIBLE, _PARAMETERS = "Absolute limits", "Plausible limits", "Parameters"
+
+
+def _way(
+    label: str,
+    build: Callable[..., Distribution],
+    fields: tuple[Field, ...],
+    *checks: Rule,
+    pair: tuple[Field, Field] | None = None,
+    open_ends: bool = False,
+) -> Way:
+    """Its usage lacks the family's name, which `_family` adds."""
+    parts = [f"{f.name}={f.default or ''}" if f.by_name or f.default else f.name for f in fields]
+    if pair:
+        parts.insert(0, f"{pair[0].name}: {pair[1].name}, ...")
+    return Way(label, f"({', '.join(parts)})", fields, build, checks, pair, open_ends)
+
+
+def _two_percentiles(build: Callable[..., Distribution], *checks: Rule) -> Way:
+    return _way(_PLAUSIBLE, build, (_P5, _P95), *checks, _RISING)
+
+
+def _family(name: str, label: str, example: str, *ways: Way, summary: str, suits: str) -> Family:
+    ways = tuple(replace(way, usage=name + way.usage) for way in ways)
+    parameters: dict[str, Field] = {}
+    for field in (field for way in ways for field in way.fields):
+        parameters.setdefault(field.name, field)
+    return Family(
+        name=name,
+        topic="Distributions",
+        summary=summary,
+        usages=tuple(way.usage for way in ways),
+        parameters=tuple(parameters.values()),
+        example=example,
+        label=label,
+        suits=suits,
+        ways=ways,
+    )
+
+
+_DECLARED = (
+    _family(
+        "pert",
+        "PERT",
+        "pert(40M, 65M, 100M)",
+        _way(
+            _ABSOLUTE, scaled.pert, (_MIN, _MODE, _MAX, _WEIGHT), ordered("min", "mode", "max"), not_negative("weight")
+        ),
+        _way(
+            _PLAUSIBLE,
+            fits.pert,
+            (_P5, _MODE, _P95, _WEIGHT),
+            _RISING,
+            positive("weight"),
+            fits.mode_in_reach(scaled.pert_shape, "weight"),
+            open_ends=True,
+        ),
+        summary="A smooth hill between two limits, highest at the most likely value.",
+        suits="You have a best guess, and values near the limits would surprise you.",
+    ),
+    _family(
+        "triangle",
+        "Triangle",
+        "triangle(40M, 65M, 100M)",
+        _way(_ABSOLUTE, scaled.triangle, (_MIN, _MODE, _MAX), ordered("min", "mode", "max")),
+        _way(
+            _PLAUSIBLE,
+            fits.triangle,
+            (_P5, _MODE, _P95),
+            _RISING,
+            fits.mode_in_reach(fits.triangle_shape),
+            open_ends=True,
+        ),
+        summary="Rises in a straight line to the most likely value, and falls in another.",
+        suits="You have a best guess, but want more weight near the limits than PERT gives.",
+    ),
+    _family(
+        "uniform",
+        "Uniform",
+        "uniform(40M, 100M)",
+        _way(_ABSOLUTE, scaled.uniform, (_MIN, _MAX), ordered("min", "max")),
+        _two_percentiles(fits.uniform),
+        summary="Every value between two limits is equally likely.",
+        suits="You know the limits, and have no reason to favour any value between them.",
+    ),
+    _family(
+        "trapezoid",
+        "Trapezoid",
+        "trapezoid(40M, 55M, 75M, 100M)",
+        _way(
+            _ABSOLUTE,
+            scaled.trapezoid,
+            (
+                _MIN,
+                Field("left", "Start of the likeliest range", position=True),
+                Field("right", "End of the likeliest range", position=True),
+                _MAX,
+            ),
+            ordered("min", "left", "right", "max"),
+        ),
+        summary="Level over a likeliest range, and falling in straight lines to two limits.",
+        suits="Your best guess is a range, not a single value.",
+    ),
+    _family(
+        "normal",
+        "Normal",
+        "normal(165, 6)",
+        _way("Mean and spread", scaled.normal, (_MEAN, _SD), not_negative("sd")),
+        _two_percentiles(fits.normal),
+        summary="The symmetrical bell curve, without limits.",
+        suits="Errors either way are equally likely, and there is no limit nearby.",
+    ),
+    _family(
+        "lognormal",
+        "Lognormal",
+        "lognormal(p10=200, p90=380)",
+        _two_percentiles(fits.lognormal, _ABOVE_ZERO),
+        _way(
+            "Mean and spread",
+            scaled.lognormal_of_moments,
+            (replace(_MEAN, by_name=True), replace(_SD, by_name=True)),
+            positive("mean"),
+            not_negative("sd"),
+        ),
+        _way(
+            "Mean and spread of the logarithm",
+            scaled.lognormal_of_logs,
+            (
+                Field("mu", "Mean of the logarithm", by_name=True),
+                Field("sigma", "Standard deviation of the logarithm", by_name=True),
+            ),
+            not_negative("sigma"),
+        ),
+        summary="Always above 0, with a long upper tail: its logarithm is normal.",
+        suits="The quantity is positive, and could as easily be double your guess as half of it.",
+    ),
+    _family(
+        "loguniform",
+        "Log-uniform",
+        "loguniform(1k, 100k)",
+        _way(_ABSOLUTE, scaled.loguniform, (_MIN, _MAX), positive("min"), ordered("min", "max")),
+        _two_percentiles(fits.loguniform, _ABOVE_ZERO),
+        summary="Every order of magnitude between two limits is equally likely.",
+        suits="You cannot say whether it is thousands or tens of thousands.",
+    ),
+    _family(
+        "beta",
+        "Beta",
+        "beta(p5=10%, p95=40%)",
+        _way(
+            _PARAMETERS,
+            scaled.beta,
+            (
+                Field("a", "Pull towards the maximum"),
+                Field("b", "Pull towards the minimum"),
+                replace(_MIN, default="0"),
+                replace(_MAX, default="1"),
+            ),
+            positive("a", "b"),
+            ordered("min", "max"),
+        ),
+        _way(
+            _PLAUSIBLE,
+            fits.beta,
+            (_P5, _P95, replace(_MIN, default="0", by_name=True), replace(_MAX, default="1", by_name=True)),
+            _RISING,
+            ordered("min", "p5", strictly=True),
+            ordered("p95", "max", strictly=True),
+        ),
+        summary="A flexible curve between two limits, which are 0 and 1 unless you give others.",
+        suits="The quantity is a share or a probability, and must stay between 0% and 100%.",
+    ),
+    _family(
+        "gamma",
+        "Gamma",
+        "gamma(p10=3, p90=40)",
+        _way(_PARAMETERS, scaled.gamma, (_SHAPE, _SCALE), positive("shape"), not_negative("scale")),
+        _two_percentiles(fits.gamma, _ABOVE_ZERO),
+        summary="Always above 0 and skewed upwards, with a shorter tail than the lognormal.",
+        suits="The quantity is a positive amount or rate, and huge values are not credible.",
+    ),
+    _family(
+        "weibull",
+        "Weibull",
+        "weibull(p10=5, p90=30)",
+        _way(_PARAMETERS, scaled.weibull, (_SHAPE, _SCALE), positive("shape"), not_negative("scale")),
+        _two_percentiles(fits.weibull, _ABOVE_ZERO),
+        summary="Always above 0: the time until something fails, when the risk changes with age.",
+        suits="The quantity is a lifetime, such as that of a ship, a pot or a coin in use.",
+    ),
+    _family(
+        "exponential",
+        "Exponential",
+        "exponential(25)",
+        _way(_PARAMETERS, scaled.exponential, (_MEAN,), not_negative("mean")),
+        summary="Likeliest at 0 and falling steadily: the wait for an event whose risk never changes.",
+        suits="The quantity is a wait, and you know only its average.",
+    ),
+    _family(
+        "student",
+        "Student's t",
+        "student(4, centre=165, scale=6)",
+        _way(
+            _PARAMETERS,
+            scaled.student,
+            (
+                Field("df", "Degrees of freedom"),
+                Field("centre", "Centre", "0", position=True),
+                replace(_SCALE, default="1"),
+            ),
+            positive("df"),
+            not_negative("scale"),
+        ),
+        summary="A bell curve with heavy tails: the fewer the degrees of freedom, the heavier.",
+        suits="Errors are usually small, but now and then far larger than a normal allows.",
+    ),
+    _family(
+        "pareto",
+        "Pareto",
+        "pareto(100k, 2.5)",
+        _way(_PARAMETERS, scaled.pareto, (_MIN, Field("alpha", "Steepness of the tail")), positive("min", "alpha")),
+        summary="A power law above a minimum. It has no mean if alpha is 1 or less.",
+        suits="A few cases dwarf the rest, as with great fortunes or the sizes of cities.",
+    ),
+    _family(
+        "burr",
+        "Burr",
+        "burr(p10=3, p50=9, p90=40)",
+        _way(
+            _PARAMETERS,
+            scaled.burr,
+            (Field("c", "Shape of the body"), Field("k", "Shape of the tail"), _SCALE),
+            positive("c", "k"),
+            not_negative("scale"),
+        ),
+        _way(_PLAUSIBLE, fits.burr, (_P5, _P50, _P95), _ABOVE_ZERO, ordered("p5", "p50", "p95"), fits.burr_in_reach),
+        summary="Burr type XII: always above 0, with a hump and a power-law tail.",
+        suits="The quantity is like income: most cases are modest, and a few are very large.",
+    ),
+    _family(
+        "chance",
+        "Event",
+        "chance(30%)",
+        _way(_PARAMETERS, counts.Chance, (Field("p", "Probability"),), probability("p")),
+        summary="An event: 1 if it happens, and 0 if it does not.",
+        suits="Something either happened or did not.",
+    ),
+    _family(
+        "integers",
+        "Whole numbers",
+        "integers(3, 8)",
+        _way(
+            _ABSOLUTE,
+            counts.Integers,
+            (_MIN, _MAX),
+            whole("min", "max"),
+            countable("min", "max"),
+            ordered("min", "max"),
+        ),
+        summary="Every whole number from the minimum to the maximum is equally likely, both included.",
+        suits="The quantity is a count or a year, and you know only its limits.",
+    ),
+    _family(
+        "binomial",
+        "Binomial",
+        "binomial(40, 25%)",
+        _way(
+            _PARAMETERS,
+            counts.Binomial,
+            (Field("n", "Number of cases"), Field("p", "Probability for each")),
+            not_negative("n"),
+            whole("n"),
+            countable("n"),
+            probability("p"),
+        ),
+        summary="How many of n separate cases turn out one way, each with the same probability.",
+        suits="You count survivors out of a known number, such as copies of a book.",
+    ),
+    _family(
+        "poisson",
+        "Poisson",
+        "poisson(3)",
+        _way(_PARAMETERS, counts.Poisson, (_MEAN,), not_negative("mean"), countable("mean")),
+        summary="How many separate events occur, given how many are expected.",
+        suits="You count rare events, such as wrecks in a season, and know their average.",
+    ),
+    _family(
+        "quantiles",
+        "Percentiles",
+        "quantiles(5%: 45, 50%: 65, 95%: 95, min=0)",
+        _way(
+            "Percentiles",
+            Curve,
+            _LIMITS,
+            rules.rising_percentiles,
+            pair=(Field("percentage", "Chance below"), Field("value", "Value", position=True)),
+        ),
+        summary="A smooth curve through every percentile that you give, within optional limits.",
+        suits="You can say how likely it is to lie below each of several values.",
+    ),
+    _family(
+        "bins",
+        "Chips in bins",
+        "bins(40: 1, 50: 4, 70: 2, end=100)",
+        _way(
+            "Chips",
+            Bins,
+            (Field("end", "End of the last bin", by_name=True, position=True),),
+            rules.rising_bins,
+            pair=(Field("start", "Start of bin", position=True), Field("weight", "Weight of bin")),
+        ),
+        summary="A histogram of your own: each bin runs from its start to the next, and has a weight.",
+        suits="You would rather draw your belief, by sharing out chips among ranges.",
+    ),
+    _family(
+        "either",
+        "Pooled",
+        "either(70%: pert(40, 60, 80), 30%: pert(80, 100, 130))",
+        _way(
+            "Weights",
+            Mixture,
+            (),
+            rules.sound_weights,
+            pair=(Field("weight", "Weight of option"), Field("option", "Option", inline=True)),
+        ),
+        summary="One of several values or beliefs, chosen by weight. Percentages must add up to 100%.",
+        suits="Scholars disagree, or there are rival readings of the evidence.",
+    ),
+    _family(
+        "truncate",
+        "Cut to limits",
+        "truncate(normal(1, 1), min=0)",
+        _way(
+            _ABSOLUTE,
+            truncate,
+            (Field("distribution", "Distribution", inline=True), *(replace(f, by_name=False) for f in _LIMITS)),
+            ordered("min", "max"),
+            rules.something_kept,
+        ),
+        summary="A distribution cut off at one or two limits, with the rest scaled up to make a whole.",
+        suits="A curve fits your belief, but strays into impossible values.",
+    ),
+)
+
+FAMILIES: dict[str, Family] = {family.name: family for family in _DECLARED}

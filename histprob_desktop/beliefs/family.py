@@ -1,0 +1,97 @@
+"""The record of a family: each way to call it, with the rules that its values must keep and how it is built."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from histprob_desktop.beliefs.arrays import Mask
+from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.language.signature import Entry, Parameter
+
+
+@dataclass(frozen=True)
+class Field(Parameter):
+    position: bool = False
+    """Whether it is a place on the value axis, in the quantity's own unit, and so can be dragged."""
+    level: float | None = None
+    """For a percentile, its share. A call may state any other percentile in its place."""
+    inline: bool = False
+    """Whether it takes a distribution written in place."""
+
+    def at_level(self, level: float) -> "Field":
+        """This percentile moved to another level; 0 and 1 are the absolute limits."""
+        if level in (0, 1):
+            return replace(self, name=("min", "max")[int(level)], label=("Minimum", "Maximum")[int(level)], level=level)
+        return replace(self, name=percentile_name(level), label=f"{percent(level)} chance below", level=level)
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.10f}".rstrip("0").rstrip(".") + "%"
+
+
+def percentile_name(level: float) -> str:
+    """`p2_5` for 0.025."""
+    return "p" + percent(level)[:-1].replace(".", "_")
+
+
+def percentile_level(name: str) -> float | None:
+    """0.025 for `p2_5`; None if the name is not that of a percentile."""
+    match = re.fullmatch(r"p([0-9]+)(?:_([0-9]+))?", name)
+    return float(f"{match[1]}.{match[2] or 0}e-2") if match else None
+
+
+@dataclass(frozen=True)
+class Term:
+    """A field with its value."""
+
+    field: Field
+    value: Floats
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The values of one call."""
+
+    family: str
+    named: dict[str, Term]
+    """Under the names that the way declares, whichever percentiles were stated. Optional ones may be absent."""
+    pairs: list[tuple[Term, Term | None]]
+    """The value is None where it is a distribution."""
+    inner: Callable[[], Distribution]
+    """Makes the distribution of the inline field."""
+    percentages: bool
+    """Whether a key of a pair is written with a per cent sign."""
+
+
+Fault = tuple[Mask, str]
+Rule = Callable[[Terms], Iterator[Fault]]
+
+
+@dataclass(frozen=True)
+class Way:
+    label: str
+    """What tells it from the family's other ways: "Absolute limits"."""
+    usage: str
+    fields: tuple[Field, ...]
+    build: Callable[..., Distribution]
+    """Takes the lists of keys and of values if it has pairs, and then each field: a `Percentile` if it has a level,
+    a `Distribution` if it is inline, None if it is left out and has no default, and otherwise an array."""
+    rules: tuple[Rule, ...] = ()
+    """A rule is blamed only where all before it hold."""
+    pair: tuple[Field, Field] | None = None
+    """If it takes `key: value` pairs, what their two sides are."""
+    open_ends: bool = False
+    """Whether `min` may stand for its first percentile and `max` for its last."""
+
+    @property
+    def percentiles(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields if field.level is not None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family(Entry):
+    label: str
+    """Its name in the belief form: "PERT"."""
+    suits: str
+    """One line on when to choose it."""
+    ways: tuple[Way, ...]

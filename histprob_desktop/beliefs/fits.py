@@ -1,0 +1,203 @@
+"""Each family's member that passes through stated percentiles. Percentiles that are all equal give a constant."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from histprob_desktop.beliefs import scaled, special
+from histprob_desktop.beliefs.arrays import floats, solve
+from histprob_desktop.beliefs.costly import Beta, Gamma
+from histprob_desktop.beliefs.distribution import Floats
+from histprob_desktop.beliefs.family import Fault, Rule, Terms, percent
+from histprob_desktop.beliefs.rules import figure, named
+from histprob_desktop.beliefs.scaled import Scaled
+from histprob_desktop.beliefs.shapes import Burr, Shape, Trapezoid, Weibull, log_expm1
+from histprob_desktop.problems import Mistake
+
+_TOLERANCE = 1e-5
+"""How far a fit may miss a percentile, as a share of the gap to the next, and of its distance from 0."""
+
+
+class Percentile(NamedTuple):
+    level: float
+    value: Floats
+
+    @property
+    def score(self) -> Floats:
+        return floats(special.ndtri(self.level))
+
+    @property
+    def hazard(self) -> Floats:
+        return -np.log1p(floats(-self.level))
+
+
+def _at(shape: Shape, point: Percentile) -> Floats:
+    """A shape's value at the level of `point`. Tables pay only where there are many shapes."""
+    if point.level in (0, 1):
+        return floats(point.level)
+    return shape.at_score(point.score) if shape.shape else shape.exact(point.score)
+
+
+def _verified(family: str, fitted: Scaled, *points: Percentile) -> Scaled:
+    gap = points[-1].value - points[0].value
+    for point in points:
+        reached = fitted.location + fitted.scale * _at(fitted.standard, point)
+        allowed = _TOLERANCE * np.minimum(gap, abs(point.value - fitted.location)) + 1e-12 * (abs(point.value) + gap)
+        if np.any(np.isfinite(gap) & ~(abs(reached - point.value) <= allowed)):
+            stated = " and ".join(
+                f"its {percent(level)} point" + ("" if np.ndim(value) else f" at {figure(value)}")
+                for level, value in points
+            )
+            raise Mistake(
+                f"No {family} distribution could be found with {stated}: they are too far apart or too close together "
+                "for this family. Change them, or use quantiles(...), which passes through any rising points."
+            )
+    return fitted
+
+
+def _from_zero(shape: Shape, first: Percentile, last: Percentile) -> Scaled:
+    """The shape, stretched from 0 to pass through `last`."""
+    same = first.value == last.value
+    return Scaled(shape, np.where(same, last.value, 0), np.where(same, 0, last.value / _at(shape, last)))
+
+
+def _log_ratio(low: Percentile, high: Percentile) -> Floats:
+    """With a harmless stand-in where the two are equal."""
+    return np.where(low.value == high.value, 1, np.log(high.value / low.value))
+
+
+def uniform(low: Percentile, high: Percentile) -> Scaled:
+    width = (high.value - low.value) / (high.level - low.level)
+    return scaled.uniform(low.value - low.level * width, high.value + (1 - high.level) * width)
+
+
+def loguniform(low: Percentile, high: Percentile) -> Scaled:
+    length = np.log(high.value / low.value) / (high.level - low.level)
+    return scaled.loguniform(low.value * np.exp(-low.level * length), high.value * np.exp((1 - high.level) * length))
+
+
+def normal(low: Percentile, high: Percentile) -> Scaled:
+    sd = (high.value - low.value) / (high.score - low.score)
+    return scaled.normal(low.value - sd * low.score, sd)
+
+
+def lognormal(low: Percentile, high: Percentile) -> Scaled:
+    sigma = np.log(high.value / low.value) / (high.score - low.score)
+    return scaled.lognormal(low.value * np.exp(-sigma * low.score), sigma)
+
+
+def weibull(low: Percentile, high: Percentile) -> Scaled:
+    return _from_zero(Weibull(np.log(high.hazard / low.hazard) / _log_ratio(low, high)), low, high)
+
+
+def gamma(low: Percentile, high: Percentile) -> Scaled:
+    target = np.log(_log_ratio(low, high))
+
+    def excess(log_shape: Floats) -> Floats:
+        shape = Gamma(np.exp(log_shape))
+        return target - np.log(np.log(_at(shape, high) / _at(shape, low)))
+
+    return _verified("gamma", _from_zero(Gamma(np.exp(solve(excess, -5, 40, 1e-10))), low, high), low, high)
+
+
+def beta(first: Percentile, last: Percentile, low: Floats, high: Floats) -> Scaled:
+    same = first.value == last.value
+    start = np.where(same, first.level, (first.value - low) / (high - low))
+    end = np.where(same, last.level, (last.value - low) / (high - low))
+
+    def through_first(log_a: Floats) -> Beta:
+        return Beta(np.exp(log_a), special.btdtrib(np.exp(log_a), first.level, start))
+
+    shape = through_first(solve(lambda log_a: through_first(log_a).score(end) - last.score, -5, 22, 1e-11))
+    fitted = Scaled(
+        shape, np.where(same, last.value, low), np.where(same, 0, high - low), np.where(same, last.value, high)
+    )
+    return _verified("beta", fitted, first, last)
+
+
+_BURR_LOG_K = (-12.0, 20.0)
+"""At these ends a Burr is all but a Pareto and a Weibull."""
+
+
+def _burr_logs(log_k: Floats, *points: Percentile) -> list[Floats]:
+    """The logarithms of the percentiles of a Burr whose c and scale are 1."""
+    return [log_expm1(point.hazard / np.exp(log_k)) for point in points]
+
+
+def _place(low: Floats, middle: Floats, high: Floats) -> Floats:
+    return (middle - low) / (high - low)
+
+
+def burr(low: Percentile, middle: Percentile, high: Percentile) -> Scaled:
+    # On a log scale, where the middle point lies between the others depends on k alone.
+    target = np.log(middle.value / low.value) / _log_ratio(low, high)
+    log_k = solve(lambda log_k: _place(*_burr_logs(log_k, low, middle, high)) - target, *_BURR_LOG_K)
+    start, end = _burr_logs(log_k, low, high)
+    shape = Burr((end - start) / _log_ratio(low, high), np.exp(log_k))
+    return _verified("Burr", _from_zero(shape, low, high), low, middle, high)
+
+
+def _percentiles(terms: Terms) -> list[Percentile]:
+    return [Percentile(term.field.level, term.value) for term in terms.named.values() if term.field.level is not None]
+
+
+def _out_of_reach(terms: Terms, middle: str, least: Floats, most: Floats, remedy: str) -> Iterator[Fault]:
+    low, *_, high = (term for term in terms.named.values() if term.field.level is not None)
+    term = terms.named[middle]
+    slack = 1e-12 * (most - least)
+    if (mask := (term.value < least - slack) | (term.value > most + slack)).any():
+        reach = "" if np.ndim(least) else f": with those two it must lie between {least:,.4g} and {most:,.4g}"
+        clash = f"{named(term)} together with {named(low)} and {named(high)}"
+        yield mask, f"No {terms.family} distribution has {clash}{reach}. {remedy}."
+
+
+def burr_in_reach(terms: Terms) -> Iterator[Fault]:
+    low, middle, high = _percentiles(terms)
+    places = (_place(*_burr_logs(floats(log_k), low, middle, high)) for log_k in _BURR_LOG_K)
+    least, most = (low.value * (high.value / low.value) ** place for place in places)
+    remedy = "Move it, or use quantiles(...), which passes through any rising points"
+    return _out_of_reach(terms, "p50", least, most, remedy)
+
+
+Peaked = Callable[..., Shape]
+"""A shape on 0 to 1, from the place of its peak and any further parameters."""
+
+
+def triangle_shape(peak: Floats) -> Shape:
+    return Trapezoid(peak, peak)
+
+
+def _mode_place(shape: Shape, peak: Floats, low: Percentile, high: Percentile) -> Floats:
+    return _place(_at(shape, low), peak, _at(shape, high))
+
+
+def mode_in_reach(kind: Peaked, *further: str) -> Rule:
+    def rule(terms: Terms) -> Iterator[Fault]:
+        low, high = _percentiles(terms)
+        rest = [terms.named[name].value for name in further]
+        places = (_mode_place(kind(peak, *rest), peak, low, high) for peak in floats([0, 1]))
+        least, most = (low.value + (high.value - low.value) * place for place in places)
+        return _out_of_reach(terms, "mode", least, most, "Move the most likely value, or widen the limits")
+
+    return rule
+
+
+def _peaked(family: str, kind: Peaked, low: Percentile, mode: Floats, high: Percentile, *further: Floats) -> Scaled:
+    # Where the mode lies between the two percentiles depends only on where it lies between the absolute limits.
+    gap = high.value - low.value
+    target = np.where(gap == 0, 0.5, (mode - low.value) / gap)
+    peak = solve(lambda peak: _mode_place(kind(peak, *further), peak, low, high) - target, 0, 1, 1e-12)
+    shape = kind(peak, *further)
+    width = gap / (_at(shape, high) - _at(shape, low))
+    start = low.value if low.level == 0 else mode - width * peak
+    end = high.value if high.level == 1 else mode + width * (1 - peak)
+    return _verified(family, Scaled(shape, start, end - start, end, mode), low, high)
+
+
+def triangle(low: Percentile, mode: Floats, high: Percentile) -> Scaled:
+    return _peaked("triangle", triangle_shape, low, mode, high)
+
+
+def pert(low: Percentile, mode: Floats, high: Percentile, weight: Floats) -> Scaled:
+    return _peaked("PERT", scaled.pert_shape, low, mode, high, weight)

@@ -1,0 +1,150 @@
+"""`either`: one of several distributions, chosen by weight."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, reduce
+from math import inf
+
+import numpy as np
+
+from histprob_desktop.beliefs.arrays import EPSILON, floats, just_below, quiet, solve, stack
+from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.beliefs.modes import candidates, highest, or_median
+from histprob_desktop.beliefs.tables import Tabled
+
+Branch = tuple[Floats, Distribution]
+
+
+class Mixture(Tabled):
+    """Nested mixtures are flattened, so that each branch is either discrete or continuous."""
+
+    def __init__(self, weights: Sequence[Floats], options: Sequence[Distribution]) -> None:
+        total = reduce(np.add, weights)
+        branches: list[Branch] = []
+        for weight, option in zip(weights, options, strict=True):
+            inner = option.branches if isinstance(option, Mixture) else [(floats(1), option)]
+            branches += [(weight / total * share, branch) for share, branch in inner]
+        self._shape = np.broadcast_shapes(*(shape for w, branch in branches for shape in (np.shape(w), branch.shape)))
+        self.branches = [(share, branch) for share, branch in branches if np.any(share != 0)]
+        self.discrete = all(branch.discrete for _, branch in self.branches)
+        self.event = all(branch.event for _, branch in self.branches)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @property
+    def finite_moments(self) -> float:
+        return min(branch.finite_moments for _, branch in self.branches)
+
+    def _limit(self, outermost: np.ufunc, values: Iterable[Floats], unused: float) -> Floats:
+        used = (np.where(share > 0, value, unused) for (share, _), value in zip(self.branches, values, strict=True))
+        return reduce(outermost, used)
+
+    def support(self) -> tuple[Floats, Floats]:
+        lows, highs = zip(*(branch.support() for _, branch in self.branches), strict=True)
+        return self._limit(np.minimum, lows, inf), self._limit(np.maximum, highs, -inf)
+
+    def _average(self, measure: Callable[[Distribution], Floats]) -> Floats:
+        total = sum((share * measure(branch) for share, branch in self.branches), np.zeros(self.shape))
+        return total / self._total
+
+    @cached_property
+    def _total(self) -> Floats:
+        """The shares' sum is 1 but for rounding; dividing by it makes the cdf end at exactly 1."""
+        return reduce(np.add, (share for share, _ in self.branches))
+
+    def cdf(self, x: Floats) -> Floats:
+        return self._average(lambda branch: branch.cdf(x))
+
+    def survival(self, x: Floats) -> Floats:
+        return self._average(lambda branch: branch.survival(x))
+
+    @quiet
+    def _log_part(self, x: Floats, *, discrete: bool) -> Floats:
+        parts = (
+            np.where(share > 0, np.log(share) + branch.log_density(x), -inf)
+            for share, branch in self.branches
+            if branch.discrete == discrete
+        )
+        return reduce(np.logaddexp, parts, np.full(np.broadcast_shapes(self.shape, np.shape(x)), -inf))
+
+    def log_density(self, x: Floats) -> Floats:
+        """At a value that has a chance of its own, of that chance."""
+        mass = self._log_part(x, discrete=True)
+        return np.where(mass > -inf, mass, self._log_part(x, discrete=False))
+
+    def atoms(self) -> Floats | None:
+        lists = [branch.atoms() for _, branch in self.branches]
+        known = [atoms for atoms in lists if atoms is not None]
+        return np.unique(np.concatenate(known)) if len(known) == len(lists) else None
+
+    @quiet
+    def sample(self, u: Floats) -> Floats:
+        """With array operands, `u` picks the branch and is then stretched to draw from it."""
+        if not self.shape:
+            return self.quantile(u)
+        value = np.full(np.broadcast_shapes(self.shape, np.shape(u)), np.nan)
+        start = floats(0)
+        for share, branch in self.branches:
+            low, high = branch.support() if branch.discrete else (floats(0), floats(1))
+            draw = low if low is high else branch.sample(np.clip((u - start) / share, 1e-300, 1 - EPSILON / 2))
+            value = np.where((u > start) & (share > 0), draw, value)
+            start = start + share
+        return value
+
+    @cached_property
+    def _knots(self) -> tuple[Floats, Floats]:
+        """Close values of a fixed mixture, on both sides of every jump, and their scores."""
+        grid = np.concatenate([[-37, -20, -12, -8], np.linspace(-6, 6, 97), [8, 12, 20, 37]])
+        parts = []
+        for _, branch in self.branches:
+            atoms = branch.atoms()
+            values = np.concatenate([stack(branch.support()), branch.exact(grid), [] if atoms is None else atoms])
+            parts += [values, just_below(values)] if branch.discrete else [values]
+        knots = np.unique(np.concatenate(parts))
+        knots = knots[np.isfinite(knots) & (knots >= self.support()[0])]
+        return knots, np.maximum.accumulate(self.score(knots))
+
+    def _bracket(self, z: Floats) -> tuple[Floats, Floats]:
+        if not self.shape:
+            knots, scores = self._knots
+            index = np.searchsorted(scores, z)
+            return knots.take(index - 1, mode="clip"), knots.take(index, mode="clip")
+        # The mixture's quantile lies among those of its branches; their ends show where its jumps and gaps are.
+        own = [branch.exact(z) for _, branch in self.branches]
+        low, high = self._limit(np.minimum, own, inf), self._limit(np.maximum, own, -inf)
+        for _, branch in self.branches:
+            for end in branch.support():
+                for knot in (just_below(end), end):
+                    inside, reached = (knot >= low) & (knot <= high), self.score(knot) >= z
+                    low, high = np.where(inside & ~reached, knot, low), np.where(inside & reached, knot, high)
+        return low, high
+
+    @quiet
+    def exact(self, z: Floats) -> Floats:
+        low, high = self._bracket(z)
+        x = solve(lambda x: self.score(x) - z, low, high)
+        # The search stops a hair above a jump, or on the level stretch that follows it.
+        snapped = np.full(np.shape(x), -inf)
+        for share, branch in self.branches:
+            if branch.discrete:
+                first, last = branch.between(floats(-inf), x)
+                snapped = np.maximum(snapped, np.where((share > 0) & (first <= last), last, -inf))
+        close = x - snapped <= 8 * EPSILON * abs(x) + 4e-18 * (high - low)
+        return np.where(close | self.discrete, snapped, x)
+
+    def _peak(self, *, discrete: bool) -> tuple[Floats, Floats]:
+        """The mode of the discrete or the continuous branches, or NaN, and the share that speaks for it."""
+        branches = [(share, branch) for share, branch in self.branches if branch.discrete == discrete]
+        if not branches:
+            return floats(np.nan), floats(0)
+        points = stack([point for _, branch in branches for point in candidates(branch)], self.shape)
+        mode, height = highest(lambda x: self._log_part(x, discrete=discrete), points, smooth=not discrete)
+        return mode, np.exp(height) if discrete else reduce(np.maximum, (share for share, _ in branches))
+
+    def most_likely(self) -> Floats:
+        """A single value beats the peak of a curve only if it is likelier than any whole curve."""
+        (atom, chance), (peak, share) = self._peak(discrete=True), self._peak(discrete=False)
+        return or_median(
+            np.where(np.isclose(chance, share, atol=0), np.nan, np.where(chance > share, atom, peak)), self
+        )

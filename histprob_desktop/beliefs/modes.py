@@ -1,0 +1,61 @@
+"""The most likely value of a distribution that has no formula for it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from histprob_desktop.beliefs.arrays import floats, gather, quiet, stack
+from histprob_desktop.beliefs.distribution import Distribution, Floats
+
+_TIE = 1e-9
+_ZOOMS = 6
+
+
+def _column(values: Floats, distribution: Distribution) -> Floats:
+    return values.reshape(-1, *[1] * len(distribution.shape))
+
+
+def candidates(distribution: Distribution) -> Floats:
+    """Values spread over a distribution, with its peaks and limits, along a new first axis."""
+    spread = distribution.at_score(_column(np.linspace(-4, 4, 65), distribution))
+    marks = stack([*distribution.peaks(), *distribution.support()], distribution.shape)
+    return np.concatenate([spread, np.where(np.isfinite(marks), marks, spread[32])])
+
+
+@quiet
+def highest(log_density: Callable[[Floats], Floats], points: Floats, *, smooth: bool) -> tuple[Floats, Floats]:
+    """Where the density is highest, or NaN if separate places tie; and the log density there.
+
+    The stacked `points` are tried first. If the density is `smooth`, the search then closes in round the best.
+    """
+    heights = log_density(points)
+    top, best = heights.max(axis=0), gather(points, heights.argmax(axis=0))
+    level = heights >= top - _TIE
+    apart = np.where(level, abs(points - best), 0).max(axis=0)
+    if not smooth:
+        return np.where(apart > 0, np.nan, best), top
+    low = np.where(points < best, points, points.min(axis=0)).max(axis=0)
+    high = np.where(points > best, points, points.max(axis=0)).min(axis=0)
+    # Points that merely crowd round one peak lie among a small part of the rest.
+    among = (abs(points - best) <= apart).sum(axis=0) - level.sum(axis=0)
+    tied = (among > 0) | (apart > 1e-4 * np.subtract(*np.quantile(points, [0.75, 0.25], axis=0)))
+    tied &= apart > 0
+    reach = np.maximum(best - low, high - best)
+    for _ in range(_ZOOMS):
+        points = best + reach * np.linspace(-1, 1, 33).reshape(-1, *[1] * np.ndim(best))
+        heights = log_density(points)
+        better = heights.max(axis=0) > top + 1e-13
+        best = np.where(better, gather(points, heights.argmax(axis=0)), best)
+        top, reach = np.where(better, heights.max(axis=0), top), reach / 16
+    return np.where(tied, np.nan, best), top
+
+
+def or_median(mode: Floats, distribution: Distribution) -> Floats:
+    """`mode`, with the median wherever it is NaN."""
+    none = np.isnan(mode)
+    return np.where(none, distribution.exact(floats(0)), mode) if none.any() else mode
+
+
+def search_mode(distribution: Distribution) -> Floats:
+    mode, _ = highest(distribution.log_density, candidates(distribution), smooth=not distribution.discrete)
+    return or_median(mode, distribution)

@@ -1,0 +1,129 @@
+"""What the values of a call must satisfy, and what to tell the user where they do not."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from histprob_desktop.beliefs.arrays import Mask
+from histprob_desktop.beliefs.distribution import Floats
+from histprob_desktop.beliefs.family import Fault, Rule, Term, Terms, percent
+from histprob_desktop.beliefs.truncation import log_kept
+
+LARGEST_COUNT = 1e15
+"""Above this, floating point soon fails to tell neighbouring whole numbers apart."""
+
+
+def figure(value: Floats) -> str:
+    return f"{float(value):,.15g}" if abs(value) >= 1e4 else f"{float(value):.6g}"
+
+
+def named(term: Term) -> str:
+    """`the minimum (40)`, without the figure if it varies."""
+    level, label = term.field.level, term.field.label
+    name = f"{percent(level)} point" if level and level < 1 else label[0].lower() + label[1:]
+    return f"the {name} ({figure(term.value)})" if np.ndim(term.value) == 0 else f"the {name}"
+
+
+def _opening(term: Term) -> str:
+    return "T" + named(term)[1:]
+
+
+def _each(names: Sequence[str], broken: Callable[[Floats], Mask], cause: str, if_fixed: str, if_varied: str) -> Rule:
+    def rule(terms: Terms) -> Iterator[Fault]:
+        for term in (terms.named[name] for name in names):
+            if (mask := broken(term.value)).any():
+                remedy = if_varied if np.ndim(term.value) else if_fixed
+                yield mask, f"{_opening(term)} of {terms.family} {cause}. {remedy}."
+
+    return rule
+
+
+_KEEP_POSITIVE = "Give it a belief that stays above 0, such as lognormal, or cut it with truncate"
+
+
+def positive(*names: str, remedy: str = "Give a larger value") -> Rule:
+    return _each(names, lambda x: x <= 0, "must be above 0", remedy, _KEEP_POSITIVE)
+
+
+def not_negative(*names: str) -> Rule:
+    return _each(names, lambda x: x < 0, "cannot be negative", "Give 0 or more", _KEEP_POSITIVE)
+
+
+def probability(name: str) -> Rule:
+    return _each(
+        [name],
+        lambda x: (x < 0) | (x > 1),
+        "must lie between 0 and 1",
+        "For a percentage, add the % sign",
+        "Give it a belief that stays between 0 and 1, such as beta, or cut it with truncate",
+    )
+
+
+def whole(*names: str) -> Rule:
+    return _each(names, lambda x: np.floor(x) < x, "must be a whole number", "Round it", "Put round(...) around it")
+
+
+def countable(*names: str) -> Rule:
+    remedy = "Use a continuous family, such as normal"
+    return _each(names, lambda x: abs(x) > LARGEST_COUNT, "is too large to count in ones", remedy, remedy)
+
+
+def _in_order(sequence: Sequence[Term], *, strictly: bool) -> Iterator[Fault]:
+    for first, second in pairwise(sequence):
+        if (mask := first.value >= second.value if strictly else first.value > second.value).any():
+            if np.ndim(mask):
+                remedy = "Narrow the beliefs behind them, or write one as the other plus a positive amount"
+            else:
+                remedy = "Change one of them, so that they run from lowest to highest"
+            relation = "must be below" if strictly else "is above"
+            yield mask, f"{_opening(first)} {relation} {named(second)}. {remedy}."
+
+
+def ordered(*names: str, strictly: bool = False) -> Rule:
+    return lambda terms: _in_order([terms.named[name] for name in names if name in terms.named], strictly=strictly)
+
+
+def _limited(terms: Terms, values: Sequence[Term], last: str) -> list[Term]:
+    low, high = terms.named.get("min"), terms.named.get(last)
+    return [term for term in (low, *values, high) if term]
+
+
+def _weights(weights: Sequence[Term]) -> Iterator[Fault]:
+    for weight in weights:
+        if (mask := weight.value < 0).any():
+            yield mask, f"{_opening(weight)} cannot be negative. Give 0 or more."
+    nothing = reduce(np.logical_and, (weight.value == 0 for weight in weights))
+    yield np.asarray(nothing), "All the weights are 0. Give at least one of them a weight above 0."
+
+
+def rising_percentiles(terms: Terms) -> Iterator[Fault]:
+    for level, _ in terms.pairs:
+        if (mask := (level.value <= 0) | (level.value >= 1)).any():
+            yield mask, f"{_opening(level)} must lie between 0% and 100%. Write it with a per cent sign, as in 5%: 45."
+    yield from _in_order([level for level, _ in terms.pairs], strictly=True)
+    yield from _in_order(_limited(terms, [value for _, value in terms.pairs if value], "max"), strictly=True)
+
+
+def rising_bins(terms: Terms) -> Iterator[Fault]:
+    yield from _in_order(_limited(terms, [start for start, _ in terms.pairs], "end"), strictly=True)
+    yield from _weights([weight for _, weight in terms.pairs if weight])
+
+
+def sound_weights(terms: Terms) -> Iterator[Fault]:
+    weights = [weight for weight, _ in terms.pairs]
+    yield from _weights(weights)
+    if terms.percentages:
+        total = reduce(np.add, (weight.value for weight in weights))
+        found = "do not add up to 100%" if np.ndim(total) else f"add up to {percent(float(total))}, not 100%"
+        remedy = "Change them, or write plain weights such as 2: and 1:, which need not add up"
+        yield abs(total - 1) > 1e-6, f"The percentages {found}. {remedy}."
+
+
+def something_kept(terms: Terms) -> Iterator[Fault]:
+    low, high = terms.named.get("min"), terms.named.get("max")
+    mask = log_kept(terms.inner(), low.value if low else None, high.value if high else None) == -np.inf
+    if mask.any():
+        limits = " and ".join(f"{side} {named(term)}" for side, term in (("above", low), ("below", high)) if term)
+        yield mask, f"The distribution gives no chance to values {limits}. Widen the limits, or move the distribution."

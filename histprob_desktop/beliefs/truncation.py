@@ -1,0 +1,151 @@
+"""`truncate`: a distribution cut to limits, with what remains scaled up to a whole."""
+
+from functools import cached_property, reduce
+from math import inf
+
+import numpy as np
+
+from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs.arrays import floats, just_below, quiet
+from histprob_desktop.beliefs.counts import whole_numbers
+from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.beliefs.mixture import Mixture
+from histprob_desktop.beliefs.modes import search_mode
+from histprob_desktop.beliefs.tables import Tabled
+
+_AMPLE = 1e-2
+"""Where at least this share remains, plain probabilities are precise enough; elsewhere the work is in logarithms."""
+
+
+@quiet
+def _log_share(start: Floats, end: Floats) -> Floats:
+    """The logarithm of the share between two normal scores."""
+    upper = start > 0
+    inner, outer = special.log_ndtr(np.where(upper, -start, end)), special.log_ndtr(np.where(upper, -end, start))
+    return np.where(start >= end, -inf, inner + np.log(-np.expm1(outer - inner)))
+
+
+class Truncated(Tabled):
+    """Works on the base's normal scores, which stay precise however far out the limits lie."""
+
+    def __init__(self, base: Distribution, low: Floats, high: Floats) -> None:
+        self.base = base
+        self.low, self.high = base.between(low, high)
+        self._single = (low == high) & (self.low == self.high)
+        self.discrete = base.discrete or bool(self._single.all())
+        self.event = base.event
+        self._shape = np.broadcast_shapes(base.shape, np.shape(low), np.shape(high))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @property
+    def finite_moments(self) -> float:
+        return inf if np.isfinite(self.high - self.low).all() else self.base.finite_moments
+
+    def support(self) -> tuple[Floats, Floats]:
+        return self.low, self.high
+
+    def between(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        return self.base.between(*super().between(low, high))
+
+    @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        return self.base.score(just_below(self.low)), self.base.score(self.high)
+
+    @cached_property
+    def _shares(self) -> tuple[Floats, Floats]:
+        """What is cut off below, and what remains."""
+        below = self.base.cdf(just_below(self.low))
+        return below, self.base.cdf(self.high) - below
+
+    @cached_property
+    @quiet
+    def log_kept(self) -> Floats:
+        """The logarithm of the base's share within the limits; of its density, where they are one value."""
+        kept = self._shares[1]
+        if np.all(kept >= _AMPLE):
+            return np.log(kept)
+        scant = np.where(self.low > self.high, -inf, _log_share(*self._scores))
+        if not self.base.discrete:
+            scant = np.where(self.low == self.high, np.where(self._single, 0, -inf), scant)
+        return np.where(kept >= _AMPLE, np.log(kept), scant)
+
+    @quiet
+    def exact(self, z: Floats) -> Floats:
+        start, end = self._scores
+        lower, upper = special.log_ndtr(z), special.log_ndtr(-z)
+        below = np.logaddexp(special.log_ndtr(start) + upper, special.log_ndtr(end) + lower)
+        above = np.logaddexp(special.log_ndtr(-start) + upper, special.log_ndtr(-end) + lower)
+        x = self.base.exact(np.copysign(special.ndtri_exp(np.minimum(below, above)), below - above))
+        return np.clip(x, self.low, self.high)
+
+    @quiet
+    def quantile(self, u: Floats) -> Floats:
+        if not self.shape:
+            return super().quantile(u)
+        below, kept = self._shares
+        share = below + u * kept
+        x = self.base.quantile(np.clip(share, 1e-300, 1 - 1e-12))
+        inside = (x >= self.low) & (x <= self.high) if self.discrete else (x > self.low) & (x < self.high)
+        sound = inside & (kept >= _AMPLE) & (share < 1 - 1e-9)
+        return x if sound.all() else np.where(sound, x, self.exact(special.ndtri(u)))
+
+    @quiet
+    def _part(self, x: Floats, log_share: Floats, below: float, above: float) -> Floats:
+        inside = np.minimum(np.exp(log_share - self.log_kept), 1)
+        return np.where(x >= self.high, above, np.where(x < self.low, below, np.nan_to_num(inside)))
+
+    def cdf(self, x: Floats) -> Floats:
+        return self._part(x, _log_share(self._scores[0], self.base.score(x)), 0, 1)
+
+    def survival(self, x: Floats) -> Floats:
+        return self._part(x, _log_share(self.base.score(x), self._scores[1]), 1, 0)
+
+    @quiet
+    def log_density(self, x: Floats) -> Floats:
+        inside = np.where(self._single, 0, self.base.log_density(x) - self.log_kept)
+        return np.where((x < self.low) | (x > self.high), -inf, inside)
+
+    def atoms(self) -> Floats | None:
+        if not self.discrete:
+            return np.empty(0)
+        return floats([self.low]) if self.low == self.high else whole_numbers(*self.exact(floats([-9, 9])))
+
+    def peaks(self) -> list[Floats]:
+        return [np.clip(peak, self.low, self.high) for peak in self.base.peaks()]
+
+    def most_likely(self) -> Floats:
+        return search_mode(self)
+
+
+def _cut(base: Distribution, low: Floats | None, high: Floats | None) -> list[tuple[Floats, Truncated]]:
+    """Each branch of `base` cut to the limits, with the logarithm of the share of the whole that it keeps."""
+    parts = []
+    for share, branch in base.branches if isinstance(base, Mixture) else [(floats(1), base)]:
+        start, end = floats(-inf if low is None else low), floats(inf if high is None else high)
+        if isinstance(branch, Truncated):
+            part = Truncated(branch.base, np.maximum(start, branch.low), np.minimum(end, branch.high))
+            share = np.where(share > 0, np.log(share) + part.log_kept - branch.log_kept, -inf)
+        else:
+            part = Truncated(branch, start, end)
+            share = np.log(share) + part.log_kept
+        parts.append((share, part))
+    return parts
+
+
+@quiet
+def log_kept(base: Distribution, low: Floats | None, high: Floats | None) -> Floats:
+    """The logarithm of the share of `base` within the limits: -inf if there is none."""
+    return reduce(np.logaddexp, (share for share, _ in _cut(base, low, high)))
+
+
+@quiet
+def truncate(base: Distribution, low: Floats | None, high: Floats | None) -> Distribution:
+    """A mixture is cut branch by branch, so that it still returns its plain options exactly."""
+    shares, parts = zip(*_cut(base, low, high), strict=True)
+    if not isinstance(base, Mixture):
+        return parts[0]
+    largest = reduce(np.maximum, shares)
+    return Mixture([np.exp(share - largest) for share in shares], parts)
