@@ -1,0 +1,94 @@
+"""What a user may choose about an import, and what comes back for them to check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from histprob_desktop.document.model import Table
+
+ColumnType = Literal["formula", "text", "date"]
+Limits = Literal["absolute", "plausible"]
+
+MAX_BYTES = 100_000_000
+MAX_CELLS = 10_000_000
+MAX_COLUMNS = 2_000
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+SEPARATORS = {"\t": "Tab", ";": "Semicolon", ",": "Comma", "|": "Vertical bar", " ": "Spaces", "": "None (one column)"}
+ENCODINGS = {
+    "utf_8": "Unicode (UTF-8)",
+    "utf_16": "Unicode (UTF-16)",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "mac_roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions:
+    """Whatever is None is worked out from the file. Columns are given by heading or by name, in any letter case."""
+
+    name: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
+    """Counted from 1, as a spreadsheet shows it; 0 if there are no headings."""
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    """The decimal mark, "." or ",", which settles numbers such as 1,500."""
+    types: Mapping[str, ColumnType] = field(default_factory=dict)
+    ranges: Mapping[str, Limits] = field(default_factory=dict)
+    """The columns whose ranges, such as 39-42, become beliefs."""
+    all_ranges: Limits | None = None
+    """The same for every other column."""
+    all_rows: bool = False
+    """Keep totals, footnotes and repeated headings."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the file does not settle. The answer is one of `choices`, as the field `option` of the options."""
+
+    message: str
+    option: Literal["decimal", "header_row"]
+    choices: tuple[tuple[str, str | int], ...]
+    """Each label with its value."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    """A file's cells as text, before anything is made of them. Rows may differ in length."""
+
+    rows: list[list[str]]
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    notices: tuple[str, ...] = ()
+
+
+class Stored(str):
+    """A number that a workbook stores as a number, so that its point is certainly a decimal point."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preview:
+    table: Table
+    """All of it. While there are `questions` it is only fit to be shown."""
+    options: ImportOptions
+    """With the name, sheet, header row, separator and encoding that were used."""
+    sheets: tuple[str, ...]
+    notices: tuple[str, ...]
+    questions: tuple[Question, ...]
+    range_columns: tuple[str, ...]
+    """The names of the columns that still hold ranges."""
+    likely_dates: tuple[str, ...]
+    """The names of the columns that look like dates but were not declared as such."""
