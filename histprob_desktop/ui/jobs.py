@@ -19,7 +19,7 @@ Work = Callable[["Simulator", Control], Any]
 class Job(QObject):
     """Runs `work(simulator, control)` on a thread of its own. Only the latest `start` is ever heard from.
 
-    All signals are emitted on the GUI thread. `work` must not touch widgets or read the workspace: hand it the document.
+    All signals are emitted on the GUI thread. `work` must not touch widgets or the workspace: hand it the document.
 
     An ordinary job waits for the selected result and the first figures of the rest, and begins afresh if an edit
     interrupts it. An `urgent` one starts at once, and the main run holds back its later stages for it: that is for

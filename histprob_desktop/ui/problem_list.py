@@ -1,9 +1,77 @@
-from PySide6.QtWidgets import QWidget
+"""The list of all problems, under the results."""
+
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Problem
+from histprob_desktop.ui.theme import icon
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.problems import ProblemBox
+from histprob_desktop.ui.widgets.watch import ProblemWatch
+from histprob_desktop.ui.workspace import Workspace
+
+_SHARE = 0.2
+"""Of the window's height, at most."""
 
 
-class ProblemList(QWidget):
-    def __init__(self, workspace):
+class ProblemList(QFrame):
+    """Takes no room while all is well, and folds down to its heading."""
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self.setObjectName("sheet")
+        self.setAccessibleName("Problems")
+        self._workspace = workspace
+        self._visited = -1
+        self.box = ProblemBox(workspace, linked=True)
+        self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(12, 12))
+        self.heading.setToolTip(tooltip("Show or hide the list. F8 goes to the next problem."))
+        self.heading.clicked.connect(lambda: self._unfold(self._scroll.isHidden()))
+        inside = QWidget()
+        column = QVBoxLayout(inside)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.box)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setWidget(inside)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 6)
+        layout.setSpacing(2)
+        layout.addWidget(self.heading)
+        layout.addWidget(self._scroll)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._unfold(True)
+        self._watch = ProblemWatch(workspace, self)
+        self._watch.changed.connect(self._show)
+        self._watch.watch(())
 
-    def go_to_next(self):
-        pass
+    def go_to_next(self) -> None:
+        if problems := self.box.problems:
+            self._visited = (self._visited + 1) % len(problems)
+            self._workspace.reveal(problems[self._visited].place, problems[self._visited].span)
+        else:
+            self._workspace.announce("There are no problems.")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    @Slot(object)
+    def _show(self, problems: list[Problem]) -> None:
+        errors = sum(problem.severity == "error" for problem in problems)
+        counts = {"problem": errors, "notice": len(problems) - errors}
+        self.heading.setText(" and ".join(count_text(count, kind) for kind, count in counts.items() if count))
+        self.box.show_problems(problems)
+        self.setVisible(bool(problems))
+        self._fit()
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._scroll.setVisible(unfolded)
+        self.heading.setIcon(icon("down" if unfolded else "right"))
+
+    def _fit(self) -> None:
+        needed = max(0, self.box.heightForWidth(self.contentsRect().width() - 12))
+        self._scroll.setFixedHeight(min(needed, round(_SHARE * self.window().height())))

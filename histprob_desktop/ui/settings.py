@@ -1,6 +1,214 @@
-from PySide6.QtWidgets import QWidget
+"""How the model is run, and how far the run has got."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QTimer, Slot
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QProgressBar, QToolButton, QWidget
+
+from histprob_desktop.document.limits import check_settings
+from histprob_desktop.document.model import MAX_SEED
+from histprob_desktop.language.literals import read_number
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.theme import icon
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_THOUSANDS = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
+_PATIENCE_MS = 300
+"""A run that ends sooner shows no progress bar."""
+
+
+def read_count(text: str) -> int:
+    """A count has no decimals, so "50,000" and "50.000" can only be fifty thousand."""
+    text = re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text
+    number = int(text) if text.isdecimal() and len(text) < 30 else read_number(text)
+    if number is None or number != round(number):
+        raise Mistake(f"“{text}” is not a whole number. Type one such as 50,000 or 2M.")
+    return round(number)
+
+
+def read_level(text: str) -> float:
+    number = read_number(text)
+    if number is not None and "%" not in text and number > 1:
+        number = round(number / 100, 12)
+    if number is None or not 0 < number < 1:
+        raise Mistake(f"“{text}” cannot be the interval. Type a percentage above 0 and below 100, such as 90%.")
+    return number
 
 
 class SettingsBar(QWidget):
-    def __init__(self, workspace):
+    help_page = "variables"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self.activity = Activity(workspace)
+        self._layout = QHBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(self.activity)
+        self.draws = _choice([f"{count:,}" for count in (10_000, 50_000, 200_000, 1_000_000, 10_000_000)], 10)
+        self.interval = _choice(["80%", "90%", "95%", "99%"], 5)
+        self.seed = QLineEdit()
+        self.seed.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 5) + 16)
+        self._fields: dict[str, QLineEdit] = {}
+        for field, name, widget, read, tip in (
+            ("draws", "Scenarios", self.draws, read_count, "How many possible pasts to draw (Monte Carlo iterations)."),
+            ("interval", "Interval", self.interval, read_level, "The probability in the credible interval. Type any."),
+            ("seed", "Seed", self.seed, read_count, "Starts the random numbers. The same seed gives the same figures."),
+        ):
+            self._add_field(field, name, widget, read, tip)
+        self._layout.addWidget(self._more())
+        workspace.document_changed.connect(self._refresh)
+        self._refresh()
+
+    def _add_field(
+        self, field: str, name: str, widget: QComboBox | QLineEdit, read: Callable[[str], float], tip: str
+    ) -> None:
+        label = PlainLabel(name, "muted")
+        self._layout.addSpacing(6)
+        for part in (label, widget):
+            part.setToolTip(tooltip(tip))
+            self._layout.addWidget(part)
+        widget.setAccessibleName(name)
+        line = widget.lineEdit() if isinstance(widget, QComboBox) else widget
+        assert line is not None
+        self._fields[field] = line
+        commit = partial(self._commit, field, name.lower(), read)
+        line.editingFinished.connect(commit)
+        if isinstance(widget, QComboBox):
+            widget.activated.connect(lambda: commit())
+
+    def _more(self) -> QToolButton:
+        menu = QMenu(self, toolTipsVisible=True)
+
+        def option(text: str, tip: str, act: Callable[[], object], checkable: bool = True) -> QAction:
+            action = QAction(text, menu, checkable=checkable, toolTip=tooltip(tip))
+            action.triggered.connect(lambda: act())
+            menu.addAction(action)
+            return action
+
+        self.until_stable = option(
+            "Run until the figures are stable",
+            "Runs more scenarios than stated if the digits shown for the outputs need them.",
+            lambda: self._change("when the run ends", until_stable=self.until_stable.isChecked()),
+        )
+        self.next_seed = option(
+            "Try another seed",
+            "Shows how little the figures owe to the luck of the draw.",
+            lambda: self._change("seed", seed=self._workspace.document.settings.seed % MAX_SEED + 1),
+            checkable=False,
+        )
+        menu.addSeparator()
+        group = QActionGroup(menu)
+        self.sampling = {
+            method: group.addAction(option(text, tip, partial(self._change, "sampling", sampling=method)))
+            for method, text, tip in (
+                (
+                    "latin",
+                    "Spread the scenarios evenly",
+                    "Latin hypercube sampling: steadier figures, and the default.",
+                ),
+                ("random", "Draw the scenarios at random", "Simple random sampling."),
+            )
+        }
+        more = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup, icon=icon("more"))
+        more.setAccessibleName("More settings for the run")
+        more.setToolTip(more.accessibleName())
+        more.setMenu(menu)
+        return more
+
+    def _commit(self, field: str, name: str, read: Callable[[str], float]) -> None:
+        try:
+            if self._fields[field].text() != self._texts()[field]:
+                self._change(name, **{field: read(self._fields[field].text().strip())})
+        except Mistake as mistake:
+            self._workspace.announce(mistake.message)
+        self._refresh()
+
+    def _change(self, name: str, **changes: object) -> None:
+        document = self._workspace.document
+        settings = replace(document.settings, **changes)
+        check_settings(settings)
+        self._workspace.edit(f"Change {name}", replace(document, settings=settings))
+
+    def _texts(self) -> dict[str, str]:
+        settings = self._workspace.document.settings
+        return {
+            "draws": f"{settings.draws:,}",
+            "interval": f"{100 * settings.interval:.10g}%",
+            "seed": str(settings.seed),
+        }
+
+    @Slot()
+    def _refresh(self) -> None:
+        for field, text in self._texts().items():
+            if self._fields[field].text() != text:
+                self._fields[field].setText(text)
+        settings = self._workspace.document.settings
+        self.until_stable.setChecked(settings.until_stable)
+        self.sampling[settings.sampling].setChecked(True)
+
+
+def _choice(items: Sequence[str], characters: int) -> QComboBox:
+    box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    box.addItems(items)
+    box.setCompleter(None)  # type: ignore[arg-type]
+    box.setFixedWidth(box.fontMetrics().horizontalAdvance("0" * characters) + 34)
+    return box
+
+
+class Activity(QWidget):
+    """Progress and Stop during a long run; afterwards, whatever qualifies the figures."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.status = PlainLabel(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(110)
+        self.bar.setAccessibleName("Progress of the run")
+        self.stop = button("Stop", workspace.runner.stop, tip="Stop the run. The next edit starts it again.")
+        self.resume = button("Run again", workspace.resume, "primary")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.status, self.bar, self.stop, self.resume):
+            layout.addWidget(widget)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._refresh)
+        workspace.runner.started.connect(self._begin)
+        workspace.runner.progress.connect(self._advance)
+        workspace.run_changed.connect(self._refresh)
+        self._refresh()
+
+    @Slot()
+    def _begin(self) -> None:
+        self.bar.setValue(0)
+        if self.bar.isHidden():
+            self._patience.start()
+        self._refresh()
+
+    @Slot(float)
+    def _advance(self, share: float) -> None:
+        self.bar.setValue(round(100 * share))
+
+    @Slot()
+    def _refresh(self) -> None:
+        runner, run = self._workspace.runner, self._workspace.run
+        waiting = runner.busy and not self._patience.isActive()
+        self.bar.setVisible(waiting)
+        self.stop.setVisible(waiting)
+        self.resume.setVisible(runner.stopped)
+        if runner.stopped:
+            self.status.setText("Stopped: figures are out of date" if runner.stale else "Stopped: figures are rough")
+        elif waiting or not runner.busy:
+            notes = []
+            if run and not waiting and run.draws > self._workspace.document.settings.draws:
+                notes.append(f"{run.draws:,} scenarios run")
+            if run and not waiting and run.effective is not None:
+                notes.append(f"{run.effective:,.0f} effective scenarios")
+            self.status.setText(", ".join(notes))

@@ -148,6 +148,7 @@ def set_role(widget: W, role: Role) -> W:
     return widget
 
 
+@cache
 def icon(name: str) -> QIcon:
     """One of resources/icons, drawn in a grey that reads on both backgrounds."""
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))

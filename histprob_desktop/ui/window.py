@@ -158,7 +158,7 @@ class MainWindow(QMainWindow):
 
     @Slot()
     def _swap_companion(self) -> None:
-        """A panel on the left may bring a picture of its own, which leads the tabs on the right while it is in front."""
+        """A panel on the left may bring its own picture, which leads the tabs on the right while it is in front."""
         if self._companion is None:
             self._beside_companion = self.right.currentWidget()
         else:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.engine.results import Run
+from histprob_desktop.language.tokens import tokens
 from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.runner import Runner
@@ -119,6 +120,10 @@ class Workspace(QObject):
         """Shows a passing remark, such as "Copied"."""
         self.announced.emit(message)
 
+    def resume(self) -> None:
+        """Runs again after Stop. Panels hear of it as of a change, so that they start their own work afresh."""
+        self._show(self.document, self.selected, fresh=True)
+
     def close(self) -> None:
         self.worker.close()
 
@@ -132,8 +137,9 @@ class Workspace(QObject):
         before, self.document = self.document, document
         if selected is None:
             selected = _successor(before, document, self.selected)
-        moved = fresh or selected != self.selected
-        if moved:
+        moved = selected != self.selected
+        if moved or not _still_means_the_same(before, document, self.target):
+            moved = True
             self.selected = self.target = selected
         refigured = fresh or not _same_figures(before, document)
         if refigured:
@@ -141,7 +147,7 @@ class Workspace(QObject):
         self.document_changed.emit()
         if refigured:
             self.model_changed.emit()
-        if moved:
+        if moved or fresh:
             self.selection_changed.emit()
         if refigured:
             self.run_changed.emit()
@@ -186,9 +192,7 @@ def _successor(before: Document, after: Document, name: str) -> str:
     """What stays selected: the same thing under its new name, or else its neighbour."""
     index = _index_of(before, name)
     if index is None:
-        owner = fold(name.partition(".")[0])
-        had, has = ({fold(part.name) for part in (*d.questions, *d.tables, *d.axes)} for d in (before, after))
-        return "" if owner in had - has else name
+        return name if _still_means_the_same(before, after, name) else ""
     if any(variable.name == name for variable in after.variables):
         return name
     identity = before.variables[index].id or name
@@ -196,6 +200,16 @@ def _successor(before: Document, after: Document, name: str) -> str:
         if (variable.id or variable.name) == identity:
             return variable.name
     return after.variables[min(index, len(after.variables) - 1)].name if after.variables else ""
+
+
+def _still_means_the_same(before: Document, after: Document, target: str) -> bool:
+    """Whether everything that `target` names has survived an edit."""
+    gone = _names(before) - _names(after)
+    return not any(fold(token.text) in gone for token in tokens(target))
+
+
+def _names(document: Document) -> set[str]:
+    return {fold(part.name) for part in (*document.variables, *document.questions, *document.tables, *document.axes)}
 
 
 def _same_figures(a: object, b: object) -> bool:

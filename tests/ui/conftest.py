@@ -5,7 +5,8 @@ import os
 import threading
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt
+from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.worker import THREAD_NAME
@@ -68,3 +69,15 @@ def window(qtbot, workspace):
     workspace.undo_stack.setClean()
     made.close()
     made.deleteLater()
+
+
+@pytest.fixture
+def press(qtbot):
+    """Types text, or presses a key, wherever the focus is."""
+
+    def press(keys, modifier=Qt.KeyboardModifier.NoModifier):
+        for key in keys if isinstance(keys, str) else [keys]:
+            qtbot.keyClick(QApplication.focusWidget(), key, modifier)
+        QApplication.processEvents()
+
+    return press

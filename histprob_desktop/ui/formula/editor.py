@@ -1,17 +1,29 @@
-"""The formula editor."""
+"""The formula editor: colours, completion, parameter hints, and mistakes underlined where they are."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from histprob_desktop.problems import Place, Problem, Span
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.formula import advice
+from histprob_desktop.ui.formula.colouring import Highlighter, python_position, qt_position
+from histprob_desktop.ui.formula.popups import Completions, Hint
 from histprob_desktop.ui.widgets.fields import Binding
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
+
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 
 
 class FormulaEditor(QPlainTextEdit):
+    """Grows with its text up to `lines`. Enter finishes; Shift+Enter starts a new line; Ctrl+Space lists all names."""
+
     textEdited = Signal(str)
     returnPressed = Signal()
     editingFinished = Signal()
@@ -19,48 +31,185 @@ class FormulaEditor(QPlainTextEdit):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None, *, lines: int = 4) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self._binding: Binding | None = None
+        self._most_lines = lines
+        self._place: Place | None = None
+        self._text = ""
         self._setting = False
+        self._word: Span = (0, 0)
+        self._advising = False
         self.setAccessibleName("Formula")
         self.setTabChangesFocus(True)
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.textChanged.connect(lambda: self._setting or self.textEdited.emit(self.text()))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if lines == 1:
+            self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        else:
+            self.document().setDocumentMargin(6)
+            self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self._highlighter = Highlighter(self.document())
+        theme.notifier().changed.connect(self._highlighter.rehighlight)
+        self.textChanged.connect(self._notice_change)
+
+    @cached_property
+    def completions(self) -> Completions:
+        popup = Completions(self)
+        popup.chosen.connect(self._complete)
+        return popup
+
+    @cached_property
+    def hint(self) -> Hint:
+        return Hint(self)
 
     def text(self) -> str:
         return self.toPlainText()
 
     def setText(self, text: str) -> None:
-        self._setting = True
-        self.setPlainText(text)
-        self.moveCursor(QTextCursor.MoveOperation.End)
-        self._setting = False
+        if text != self.text():
+            self._setting = True
+            self.setPlainText(text)
+            self._setting = False
+            if self.hasFocus():
+                self.moveCursor(QTextCursor.MoveOperation.End)
 
     def bind(self, place: Place | None) -> None:
-        self._binding = self._binding or Binding(self._workspace, self, "Formula")
+        """From now on each key edits the document at `place`, and the problems found there are underlined."""
         self._binding.bind(place)
+        self._watch.watch(place)
 
     def mark(self, problems: Iterable[Problem]) -> None:
-        pass
+        problems = list(problems)
+        marks = []
+        for problem in problems:
+            if problem.span:
+                style = QTextCharFormat()
+                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+                style.setUnderlineColor(QColor(getattr(theme.colours(), problem.severity)))
+                style.setBackground(QColor(getattr(theme.colours(), f"{problem.severity}_soft")))
+                marks.append(QTextEdit.ExtraSelection())
+                marks[-1].format, marks[-1].cursor = style, self._cursor_over(problem.span)
+        self.setExtraSelections(marks)
+        message = "\n".join(problem.message for problem in problems)
+        self.setToolTip(tooltip(message))
+        self.setAccessibleDescription(message)
+        theme.set_role(self, "error" if self.text() and any(p.severity == "error" for p in problems) else "")
 
     def select_span(self, span: Span | None) -> None:
+        """Takes the focus, with `span` selected or else the cursor at the end."""
         self.setFocus()
+        self.setTextCursor(self._cursor_over(span or (len(self.text()),) * 2))
 
     def sizeHint(self) -> QSize:
-        return QSize(120, self.fontMetrics().lineSpacing() + 11)
+        lines = min(self._most_lines, max(1, round(self.document().size().height())))
+        margin = round(self.document().documentMargin()) + self.frameWidth()
+        return QSize(120, lines * (self.fontMetrics().lineSpacing() + 1) + 2 * margin)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(50, self.sizeHint().height())
 
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        # A cell copied from a spreadsheet ends in a line break.
+        self.insertPlainText(source.text().strip("\r\n"))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._most_lines > 1:
+            self.insertPlainText("\n")
+        elif event.key() in _ENTER:
+            self._dismiss()
+            self._workspace.end_merge()
             self.returnPressed.emit()
             self.editingFinished.emit()
+        elif event.key() == Qt.Key.Key_Space and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._advise(complete=True, asked=True)
+        elif event.key() in _STEPS and self._most_lines == 1:
+            event.ignore()
         else:
+            before = self._text
             super().keyPressEvent(event)
+            if event.isAccepted():
+                self._advise(complete=self._text != before and len(self._text) <= len(before) + 1)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While completions are on show, their keys must not reach a table or a dialog."""
+        if watched is not self or not isinstance(event, QKeyEvent) or not self.completions.isVisible():
+            return super().eventFilter(watched, event)
+        key = Qt.Key(event.key())
+        if key not in (*_STEPS, *_ENTER, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress:
+            if key in _STEPS:
+                self.completions.step(_STEPS[key])
+            elif key == Qt.Key.Key_Escape:
+                self.completions.hide()
+            else:
+                self.completions.choose()
+        return True
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        self.editingFinished.emit()
+        self._dismiss()
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.editingFinished.emit()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._dismiss()
+
+    @cached_property
+    def _binding(self) -> Binding:
+        return Binding(self._workspace, self, self.accessibleName())
+
+    @cached_property
+    def _watch(self) -> ProblemWatch:
+        watch = ProblemWatch(self._workspace, self)
+        watch.changed.connect(self.mark)
+        return watch
+
+    @Slot()
+    def _notice_change(self) -> None:
+        """Qt also counts a change of colours as a change of text."""
+        if self.text() != self._text:
+            self._text = self.text()
+            self.setExtraSelections([])
+            if self._advising:
+                self.completions.hide()
+            if not self._setting:
+                self.textEdited.emit(self._text)
+
+    def _cursor_over(self, span: Span) -> QTextCursor:
+        text, (start, end) = self.text(), span
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(qt_position(text, start))
+        cursor.setPosition(qt_position(text, end), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+    def _advise(self, complete: bool, asked: bool = False) -> None:
+        self._advising = True
+        text = self.text()
+        cursor = python_position(text, self.textCursor().position())
+        suggestions: list[advice.Suggestion] = []
+        if complete:
+            self._word, suggestions = advice.suggest(self._workspace.document, text, cursor, asked)
+        if suggestions:
+            left = self.cursorRect(self._cursor_over((self._word[0],) * 2)).left()
+            self.completions.offer(suggestions, self.mapToGlobal(QPoint(left - 5, self.height() + 1)))
+            # The filter installed last sees keys first, ahead of an item delegate's.
+            self.installEventFilter(self)
+        else:
+            self.completions.hide()
+        if html := advice.hint(text, cursor):
+            self.hint.say(html, self.mapToGlobal(QPoint(0, 0)))
+        else:
+            self.hint.hide()
+
+    @Slot(str)
+    def _complete(self, word: str) -> None:
+        if word[-1] in "(=" and self.text()[self._word[1] :].startswith(word[-1]):
+            word = word[:-1]
+        self._cursor_over(self._word).insertText(word)
+        self._advise(complete=False)
+
+    def _dismiss(self) -> None:
+        if self._advising:
+            self.completions.hide()
+            self.hint.hide()

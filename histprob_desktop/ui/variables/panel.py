@@ -1,8 +1,159 @@
-"""PLACEHOLDER."""
+"""The Variables tab: the table above, the selected variable below."""
 
-from PySide6.QtWidgets import QWidget
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, Slot
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QSplitter,
+    QStackedLayout,
+    QStackedWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.document.model import Variable
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.theme import MARGIN, SPACING, icon
+from histprob_desktop.ui.variables.commands import Commands
+from histprob_desktop.ui.variables.editor import VariableEditor
+from histprob_desktop.ui.variables.table import VariableTable
+from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.workspace import Workspace
+
+_EDITOR_HEIGHT = 385
+"""Enough for the belief form."""
 
 
 class VariablesPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
+    help_page = "variables"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self.table = VariableTable(workspace)
+        self.commands = Commands(workspace, self.table)
+        self.editor = VariableEditor(workspace)
+        self.filter = QLineEdit(placeholderText="Find", accessibleName="Find a variable", clearButtonEnabled=True)
+        self.blank = EmptyState(
+            "Start with something you are unsure of",
+            "A belief says what a quantity might have been: at least 40 million people, most likely 65, at most 100."
+            "\n\nA formula, such as population * income, combines beliefs. Its result appears as you type.",
+            [("Add a belief", self.add_belief), ("Add a formula", self.add_formula), ("Guide me", self._guide)],
+        )
+        self._no_match = EmptyState("", "No variable matches.", [("Show all", self.filter.clear)])
+        self._no_selection = EmptyState("", "Choose a variable to see and change it here.")
+        self._above, self._below = _stack(self.table, self._no_match), _stack(self.editor, self._no_selection)
+        self._lay_out()
+        self.filter.textChanged.connect(self._apply_filter)
+        self.filter.returnPressed.connect(self.table.setFocus)
+        QShortcut(
+            QKeySequence.StandardKey.Cancel, self.filter, self.filter.clear, context=Qt.ShortcutContext.WidgetShortcut
+        )
+        QShortcut(QKeySequence.StandardKey.Paste, self.blank, self.commands.paste)
+        workspace.document_changed.connect(self._refresh)
+        workspace.selection_changed.connect(self._refresh)
+        self._refresh()
+
+    def add_belief(self) -> None:
+        self._add("belief", belief=True)
+
+    def add_formula(self) -> None:
+        self._add("result", belief=False)
+
+    def find_variable(self) -> None:
+        self.filter.setFocus()
+        self.filter.selectAll()
+
+    def reveal(self, place: Place, span: Span | None) -> None:
+        variables = self._workspace.document.variables
+        match place:
+            case (_, int(index), *field) if index < len(variables):
+                if index not in self.table.source.rows:
+                    self.filter.clear()
+                self._workspace.select(variables[index].name)
+                self.editor.reveal(tuple(field), span)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._splitter.restoreState(cast(QByteArray, QSettings().value("variables/splitter", QByteArray()))):
+            self._splitter.setSizes([self.height() - _EDITOR_HEIGHT, _EDITOR_HEIGHT])
+
+    def _add(self, name: str, belief: bool) -> None:
+        self._workspace.flush()
+        self.filter.clear()
+        neighbour = self._workspace.variable
+        self.commands.insert("Add", [Variable(name, group=neighbour.group if neighbour else "")])
+        self.editor.begin(belief)
+
+    def _guide(self) -> None:
+        load("beliefs.guided:guide_belief")(self._workspace, self)
+
+    def _lay_out(self) -> None:
+        tools = QHBoxLayout()
+        tools.setContentsMargins(MARGIN, SPACING, MARGIN, 2)
+        tools.setSpacing(4)
+        self.add_buttons = (
+            button("Belief", self.add_belief, tip="Add a quantity that you are unsure of (Ctrl+B)"),
+            button("Formula", self.add_formula, tip="Add a quantity worked out from others (Ctrl+Shift+B)"),
+        )
+        for made in self.add_buttons:
+            made.setIcon(icon("plus"))
+            made.setAccessibleName(f"Add a {made.text().lower()}")
+            tools.addWidget(made)
+        tools.addSpacing(SPACING)
+        tools.addWidget(icon_button("duplicate", "Duplicate (Ctrl+D)", self.commands.duplicate))
+        tools.addWidget(icon_button("delete", "Delete", self.commands.delete))
+        more = icon_button("more", "More commands", lambda: None)
+        more.setMenu(self.commands.menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        tools.addWidget(more)
+        tools.addStretch()
+        self.filter.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.filter.setMaximumWidth(190)
+        tools.addWidget(self.filter)
+        upper = QWidget()
+        column = QVBoxLayout(upper)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(tools)
+        column.addWidget(self._above)
+        self._splitter = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, objectName="ruled", handleWidth=7
+        )
+        self._splitter.addWidget(upper)
+        self._splitter.addWidget(self._below)
+        self._splitter.setStretchFactor(0, 1)
+        self._splitter.splitterMoved.connect(self._remember_split)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._splitter)
+        self._pages.addWidget(self.blank)
+
+    @Slot()
+    def _remember_split(self) -> None:
+        QSettings().setValue("variables/splitter", self._splitter.saveState())
+
+    @Slot(str)
+    def _apply_filter(self, text: str) -> None:
+        self.table.source.wanted = text.strip()
+        self.table.source.relist()
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        any_variable = bool(self._workspace.document.variables)
+        self._pages.setCurrentWidget(self._splitter if any_variable else self.blank)
+        self.setFocusProxy(self.table if any_variable else self.blank.buttons[0])
+        self._above.setCurrentWidget(self.table if self.table.source.rows else self._no_match)
+        self._below.setCurrentWidget(self.editor if self._workspace.variable else self._no_selection)
+
+
+def _stack(*pages: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack

@@ -1,0 +1,99 @@
+"""What to offer at the cursor: completions, and the parameters of the call being typed."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from typing import NamedTuple
+
+from histprob_desktop.document.model import Document
+from histprob_desktop.language.signature import Entry
+from histprob_desktop.language.tokens import OpenCall, call_at, tokens
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Span
+
+_MOST = 50
+_ARGUMENT = re.compile(r"(?:\([^)]*\)|[^,(])+")
+
+
+class Suggestion(NamedTuple):
+    text: str
+    """What is typed for the user: `income`, `pert(`, `weight=`."""
+    note: str
+
+
+def suggest(document: Document, text: str, cursor: int, asked: bool = False) -> tuple[Span, list[Suggestion]]:
+    """The word at `cursor` and what it may become. Unless `asked`, there are none before a word is begun."""
+    before = tokens(text[:cursor])
+    word = before.pop() if before and before[-1].end == cursor and before[-1].kind in ("name", "member") else None
+    start = word.start if word else cursor
+    span, typed = (start, cursor), fold(text[start:cursor])
+    last = before[-1] if before else None
+    if last and last.text == "." and len(before) > 1:
+        known = list(_members(document, fold(before[-2].text)))
+    elif (last and last.kind in ("number", "comment", "error")) or not (word or asked):
+        return span, []
+    else:
+        call = call_at(text, start) if last and last.text in "(," else None
+        known = [*_names(document), *_parameters(call), *_functions()]
+    if not asked and (any(fold(known_one.text) == typed for known_one in known) or text[cursor : cursor + 1].isalnum()):
+        return span, []
+    starting = [found for found in known if fold(found.text).startswith(typed)]
+    within = [found for found in known if len(typed) > 2 and fold(found.text).find(typed) > 0]
+    return span, (starting + within)[:_MOST]
+
+
+def hint(text: str, cursor: int) -> str:
+    """HTML that shows how the call round `cursor` is written, with the current parameter in bold; or nothing."""
+    call = call_at(text, cursor)
+    entry = _entries().get(call.function) if call else None
+    if call is None or entry is None:
+        return ""
+    named = {fold(token.text) for token in tokens(text[call.start : cursor]) if token.kind == "parameter"}
+    best = max(entry.usages, key=lambda usage: sum(f"{name}=" in usage for name in named))
+    arguments = [found.strip() for found in _ARGUMENT.findall(best.partition("(")[2].removesuffix(")"))]
+    names = [argument.partition("=")[0] for argument in arguments]
+    current = call.parameter or (names[call.position] if call.position < len(names) else None)
+    shown = (f"<b>{escape(a)}</b>" if name == current else escape(a) for a, name in zip(arguments, names, strict=True))
+    label = next((f" &nbsp;·&nbsp; <b>{escape(p.label)}</b>" for p in entry.parameters if p.name == current), "")
+    others = "".join(f"<br>{escape(usage)}" for usage in entry.usages if usage != best)
+    return f"{escape(entry.name)}({', '.join(shown)}){label}{others}"
+
+
+def _entries() -> dict[str, Entry]:
+    # Not needed until somebody types.
+    try:  # TEMPORARY until the engine lands
+        from histprob_desktop.engine.catalogue import ENTRIES
+    except ModuleNotFoundError:
+        return {}
+
+    return ENTRIES
+
+
+def _names(document: Document) -> Iterator[Suggestion]:
+    yield from (Suggestion(variable.name, variable.label or variable.formula) for variable in document.variables)
+    for kind, parts in (("axis", document.axes), ("table", document.tables), ("question", document.questions)):
+        yield from (Suggestion(part.name, part.label or kind) for part in parts)
+
+
+def _members(document: Document, owner: str) -> Iterator[Suggestion]:
+    for table in document.tables:
+        if fold(table.name) == owner:
+            yield from (Suggestion(column.name, column.label or "column") for column in table.columns)
+    for question in document.questions:
+        if fold(question.name) == owner:
+            yield from (Suggestion(one.name, one.label or "hypothesis") for one in question.hypotheses)
+
+
+def _parameters(call: OpenCall | None) -> list[Suggestion]:
+    entry = _entries().get(call.function) if call else None
+    return (
+        [Suggestion(f"{p.name}=", p.label) for p in entry.parameters if p.default is not None or p.by_name]
+        if entry
+        else []
+    )
+
+
+def _functions() -> list[Suggestion]:
+    return [
+        Suggestion(name + "(" if "(" in entry.usages[0] else name, entry.summary) for name, entry in _entries().items()
+    ]

@@ -1,0 +1,83 @@
+"""What one click can do about a problem."""
+
+from dataclasses import dataclass
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.language.tokens import call_at, tokens
+from histprob_desktop.problems import Place, Problem
+from histprob_desktop.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    label: str
+    place: Place
+    before: str
+    outcome: str
+
+    def apply(self, workspace: Workspace) -> None:
+        # The button may have outlived the text that it was made for.
+        if text_at(workspace.document, self.place) == self.before:
+            workspace.edit("Apply the remedy", edits.put(workspace.document, self.place, self.outcome))
+            workspace.reveal(self.place)
+
+
+@dataclass(frozen=True)
+class Create:
+    name: str
+    place: Place
+    """Where the name is used."""
+    label: str = "Create this variable"
+
+    @property
+    def outcome(self) -> str:
+        return f"Add a variable named {self.name}"
+
+    def apply(self, workspace: Workspace) -> None:
+        document = workspace.document
+        if edits.fresh_name(document, self.name) != self.name:
+            return
+        index, group = len(document.variables), ""
+        match self.place:
+            case ("variables", int(user), *_) if user < index:
+                index, group = user, document.variables[user].group
+        created = edits.add_variable(document, Variable(self.name, group=group), index)
+        workspace.edit(f"Add {self.name}", created, select=self.name)
+        workspace.reveal(("variables", index, "formula"))
+
+
+Remedy = Rewrite | Create
+
+
+def remedies(document: Document, problem: Problem) -> list[Remedy]:
+    text = text_at(document, problem.place)
+    if text is None:
+        return []
+    found: list[Remedy] = [Rewrite(fix.label, problem.place, text, fix.apply(text)) for fix in problem.fixes]
+    if name := _unknown_name(document, text, problem):
+        found.append(Create(name, problem.place))
+    return found
+
+
+def text_at(document: Document, place: Place) -> str | None:
+    try:
+        text = edits.get(document, place)
+    except LookupError:
+        return None
+    return text if isinstance(text, str) else None
+
+
+def _unknown_name(document: Document, text: str, problem: Problem) -> str | None:
+    """The word that `problem` points at, if it stands where a variable could and nothing has that name."""
+    found = tokens(text)
+    for index, token in enumerate(found):
+        if token.span == problem.span and token.kind == "name":
+            call = call_at(text, token.start)
+            misplaced = (
+                (index > 0 and found[index - 1].kind in ("number", "name"))
+                or text[token.end :].startswith(".")
+                or (call is not None and call.parameter in ("each", "over"))
+            )
+            return None if misplaced or edits.fresh_name(document, token.text) != token.text else token.text
+    return None

@@ -1,0 +1,169 @@
+"""What can be done to the rows chosen in the variable table."""
+
+from collections.abc import Callable
+from functools import partial
+
+import msgspec
+from PySide6.QtCore import QMimeData, QObject, QPoint, Qt, Slot
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QInputDialog, QMenu
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.variables import arrange, clipboard
+from histprob_desktop.ui.variables.model import Column
+from histprob_desktop.ui.variables.table import VariableTable
+from histprob_desktop.ui.workspace import Workspace
+
+_MIME = "application/x-histprob-variables"
+_Key = QKeySequence.StandardKey
+
+
+class Commands(QObject):
+    def __init__(self, workspace: Workspace, table: VariableTable) -> None:
+        super().__init__(table)
+        self._workspace, self._table = workspace, table
+        self.menu = QMenu(table)
+        self._on_rows: list[QAction] = []
+        self._add("Rename", self.rename)
+        self._add("Duplicate", self.duplicate, "Ctrl+D")
+        self._add("Delete", self.delete, _Key.Delete, "Backspace")
+        self.menu.addSeparator()
+        self._add("Cut", self.cut, _Key.Cut)
+        self._add("Copy", self.copy, _Key.Copy)
+        self._on_rows.remove(self._add("Paste", self.paste, _Key.Paste))
+        self.menu.addSeparator()
+        self._add("Move up", partial(self.step, -1), "Alt+Up")
+        self._add("Move down", partial(self.step, 1), "Alt+Down")
+        self._add("Put in a group…", self.ask_group)
+        self._add("Mark or unmark as an output", self.toggle_output)
+        self.menu.aboutToShow.connect(self._enable)
+        self.menu.aboutToHide.connect(self._enable_all)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(self._pop_up)
+        table.dropped.connect(self.move)
+
+    def insert(self, verb: str, variables: list[Variable], index: int | None = None) -> None:
+        """Adds variables below the chosen ones, and chooses them."""
+        document = self._workspace.document
+        if index is None:
+            index = max(self._table.chosen(), default=len(document.variables) - 1) + 1
+        document = arrange.added(document, variables, index)
+        new = document.variables[index : index + len(variables)]
+        what = new[0].name if len(new) == 1 else count_text(len(new), "variable")
+        self._workspace.edit(f"{verb} {what}", document, select=new[-1].name)
+        self._table.choose({variable.name for variable in new})
+
+    def rename(self) -> None:
+        self._table.setCurrentIndex(self._table.currentIndex().siblingAtColumn(Column.NAME))
+        self._table.edit(self._table.currentIndex())
+
+    def duplicate(self) -> None:
+        if variables := self._variables():
+            self.insert("Duplicate as", variables)
+
+    def delete(self) -> None:
+        document = self._workspace.document
+        for index in sorted(self._table.chosen(), reverse=True):
+            document = edits.delete(document, ("variables", index))
+        self._workspace.edit(f"Delete {self._subject()}", document)
+
+    def copy(self) -> None:
+        if variables := self._variables():
+            data = QMimeData()
+            data.setText(clipboard.to_text(variables))
+            data.setData(_MIME, msgspec.json.encode(variables))
+            QGuiApplication.clipboard().setMimeData(data)
+
+    def cut(self) -> None:
+        self.copy()
+        self.delete()
+
+    def paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        try:
+            if data and data.hasFormat(_MIME):
+                self.insert("Paste", msgspec.json.decode(data.data(_MIME).data(), type=list[Variable]))
+            else:
+                self._paste_cells(clipboard.cells(data.text() if data else ""))
+        except Mistake as mistake:
+            self._workspace.announce(mistake.message)
+
+    def step(self, step: int) -> None:
+        if chosen := self._table.chosen():
+            self._rearrange("Move", arrange.stepped(self._workspace.document, chosen, step))
+
+    @Slot(str, object)
+    def move(self, group: str, before: int | None) -> None:
+        self._rearrange("Move", arrange.moved(self._workspace.document, self._table.chosen(), group, before))
+
+    def ask_group(self) -> None:
+        groups = list(dict.fromkeys(["", *(variable.group for variable in self._workspace.document.variables)]))
+        prompt = "Choose a group or type a new one. Leave it empty for none."
+        group, agreed = QInputDialog.getItem(self._table, "Put in a group", prompt, groups)
+        if agreed:
+            self.move(group.strip(), None)
+
+    def toggle_output(self) -> None:
+        output = not all(variable.output for variable in self._variables())
+        document = arrange.changed(self._workspace.document, set(self._table.chosen()), output=output)
+        self._rearrange("Mark" if output else "Unmark", document)
+
+    def _paste_cells(self, rows: list[list[str]]) -> None:
+        if not rows:
+            raise Mistake("There is nothing to paste. Copy rows with a name and a belief or formula in each.")
+        variables = clipboard.from_cells(rows)
+        chosen = self._table.chosen()
+        if all(len(row) == 1 for row in rows) and len(rows) == len(chosen) and self._are_formulas(rows, variables):
+            document = self._workspace.document
+            for index, row in zip(chosen, rows, strict=True):
+                document = edits.put(document, ("variables", index, "formula"), row[0])
+            self._workspace.edit(f"Paste into {self._subject()}", document)
+            return
+        self.insert("Paste", variables)
+        remark = f"Pasted {count_text(len(variables), 'variable')}."
+        written = {cell for row in rows for cell in row}
+        if any(v.formula.startswith("pert(") and not any(v.formula in cell for cell in written) for v in variables):
+            remark += " Three numbers in a row were read as at least, most likely and at most."
+        self._workspace.announce(remark)
+
+    def _are_formulas(self, rows: list[list[str]], variables: list[Variable]) -> bool:
+        return all(variable.formula == row[0] for row, variable in zip(rows, variables, strict=True))
+
+    def _add(self, text: str, act: Callable[[], None], *keys: str | _Key) -> QAction:
+        action = self.menu.addAction(text)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: act())
+        self._table.addAction(action)
+        self._on_rows.append(action)
+        return action
+
+    def _variables(self) -> list[Variable]:
+        return [self._workspace.document.variables[index] for index in self._table.chosen()]
+
+    def _subject(self) -> str:
+        variables = self._variables()
+        return variables[0].name if len(variables) == 1 else count_text(len(variables), "variable")
+
+    def _rearrange(self, verb: str, document: Document) -> None:
+        names = {variable.name for variable in self._variables()}
+        self._workspace.edit(f"{verb} {self._subject()}", document)
+        self._table.choose(names)
+
+    @Slot()
+    def _enable(self) -> None:
+        any_chosen = bool(self._table.chosen())
+        for action in self._on_rows:
+            action.setEnabled(any_chosen)
+
+    @Slot()
+    def _enable_all(self) -> None:
+        for action in self._on_rows:
+            action.setEnabled(True)
+
+    @Slot(QPoint)
+    def _pop_up(self, position: QPoint) -> None:
+        self.menu.popup(self._table.viewport().mapToGlobal(position))

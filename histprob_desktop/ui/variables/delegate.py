@@ -1,0 +1,132 @@
+"""Paints the rows of the variable table, and edits them in place."""
+
+from typing import cast
+
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, Qt, Slot
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QTextLayout
+from PySide6.QtWidgets import QLineEdit, QStyle, QStyleOptionViewItem, QWidget
+
+from histprob_desktop.document.model import Variable
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.formula.colouring import coloured
+from histprob_desktop.ui.variables.model import Column, VariablesModel
+from histprob_desktop.ui.variables.thumbnail import paint_thumbnail
+from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, Index
+
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_PADDING = 6
+_INDENT = 14
+
+
+class RowDelegate(FormulaDelegate):
+    def __init__(self, model: VariablesModel, parent: QObject) -> None:
+        super().__init__(model.workspace, parent)
+        self._model = model
+        self._original = ""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        self.workspace.end_merge()
+        self._original = index.data()
+        if index.column() == Column.NAME:
+            return QLineEdit(self._original, parent, accessibleName="Name")
+        editor = cast(FormulaLine, super().createEditor(parent, option, index))
+        editor.textEdited.connect(self._commit_live)
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if index.column() == Column.FORMULA:
+            super().setEditorData(editor, index)
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if pressed and isinstance(editor, FormulaLine) and cast(QKeyEvent, event).key() == Qt.Key.Key_Escape:
+            # What was typed is in the document already.
+            editor.setText(self._original)
+            self.commitData.emit(editor)
+        return super().eventFilter(editor, event)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        c, row, column, cell = theme.colours(), index.row(), index.column(), option.rect
+        variable = self._model.variable(row)
+        painter.save()
+        painter.setClipRect(cell)
+        if variable is None:
+            self._paint_heading(painter, option, row)
+        else:
+            if option.state & QStyle.StateFlag.State_Selected:
+                painter.fillRect(cell, QColor(c.accent_soft))
+            painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(c.grid))
+            box = cell.adjusted(_PADDING, 0, -_PADDING, -1)
+            if column == Column.NAME:
+                self._paint_name(painter, box, option.font, variable, row)
+            elif column == Column.FORMULA:
+                _paint_formula(painter, box, option.font, variable.formula)
+            else:
+                self._paint_figures(painter, box, variable, row, column)
+        if option.state & QStyle.StateFlag.State_HasFocus and column <= Column.FORMULA:
+            painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(c.accent))
+        painter.restore()
+
+    def _paint_heading(self, painter: QPainter, option: QStyleOptionViewItem, row: int) -> None:
+        c, group, cell = theme.colours(), str(self._model.rows[row]), option.rect
+        painter.fillRect(cell, QColor(c.alternate))
+        folded = group in self._model.folded and not self._model.wanted
+        theme.icon("right" if folded else "down").paint(painter, QRect(cell.left() + 5, cell.center().y() - 4, 10, 10))
+        text = self._model.text(row, Column.NAME) + (f"  ({self._model.sizes[group]:,})" if folded else "")
+        painter.setFont(_bold(option.font))
+        _write(painter, cell.adjusted(_PADDING + _INDENT, 0, 0, 0), _LEFT, text, c.muted)
+
+    def _paint_name(self, painter: QPainter, box: QRect, font: QFont, variable: Variable, row: int) -> None:
+        c, problem = theme.colours(), self._model.problem(row)
+        if problem and variable.formula.strip():
+            painter.setFont(_bold(font))
+            _write(painter, box.adjusted(2, 0, 0, 0), _LEFT, "!", getattr(c, problem.severity))
+        painter.setFont(_bold(font) if variable.output else font)
+        _write(painter, box.adjusted(_INDENT, 0, 0, 0), _LEFT, variable.name, c.text)
+
+    def _paint_figures(self, painter: QPainter, box: QRect, variable: Variable, row: int, column: int) -> None:
+        c = theme.colours()
+        result, current = self._model.result(variable)
+        if column != Column.SHAPE:
+            ink = c.faint if not current else c.text if column == Column.MEAN else c.muted
+            _write(
+                painter,
+                box,
+                _RIGHT,
+                self._model.text(row, column),
+                c.error if not result and self._model.problem(row) else ink,
+            )
+        elif result is not None:
+            paint_thumbnail(
+                painter, QRectF(box.adjusted(0, 5, 0, -4)), result, QColor(c.accent if current else c.faint)
+            )
+
+    @Slot()
+    def _commit_live(self) -> None:
+        self.commitData.emit(self.sender())
+
+
+def _bold(font: QFont) -> QFont:
+    bold = QFont(font)
+    bold.setWeight(QFont.Weight.DemiBold)
+    return bold
+
+
+def _write(painter: QPainter, box: QRect, side: Qt.AlignmentFlag, text: str, ink: str) -> None:
+    painter.setPen(QColor(ink))
+    painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
+
+
+def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> None:
+    if not formula.strip():
+        _write(painter, box, _LEFT, "not stated yet", theme.colours().faint)
+        return
+    text = QFontMetrics(font).elidedText(" ".join(formula[:400].split()), Qt.TextElideMode.ElideRight, box.width())
+    layout = QTextLayout(text, font)
+    layout.setFormats(coloured(text))
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    painter.setPen(QColor(theme.colours().text))
+    layout.draw(painter, QPointF(box.left(), box.top() + round((box.height() - line.height()) / 2)))

@@ -1,0 +1,182 @@
+"""Everything about the selected variable."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import QStringListModel, Qt, Slot
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QCompleter,
+    QGridLayout,
+    QLineEdit,
+    QScrollArea,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.document import edits
+from histprob_desktop.problems import Place, Problem, Span
+from histprob_desktop.ui.formula.editor import FormulaEditor
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.variables import arrange
+from histprob_desktop.ui.variables.model import rename_variable
+from histprob_desktop.ui.widgets.fields import LineField
+from histprob_desktop.ui.widgets.judgement import JudgementEditor
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.problems import ProblemBox
+from histprob_desktop.ui.widgets.watch import ProblemWatch
+from histprob_desktop.ui.workspace import Workspace
+
+_BELIEF, _NOTES, _PUBLISHED = range(3)
+
+
+class VariableEditor(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._index: int | None = None
+        self._identity = ""
+        self.name = QLineEdit(accessibleName="Name")
+        self.label = LineField(workspace, "Label")
+        self.unit = LineField(workspace, "Unit")
+        self.group = QLineEdit(accessibleName="Group")
+        self.output = QCheckBox("Output")
+        self.formula = FormulaEditor(workspace)
+        self.problems = ProblemBox(workspace)
+        self.notes = JudgementEditor(workspace)
+        self.form = LazyPage(lambda: load("beliefs.form:BeliefForm")(workspace))
+        self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
+        self.tabs = QTabWidget(accessibleName="About this variable")
+        self._groups = QStringListModel(self)
+        self.group.setCompleter(QCompleter(self._groups, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
+        self._lay_out()
+        self._watch = ProblemWatch(workspace, self)
+        self._watch.changed.connect(self._show_problems)
+        self.name.returnPressed.connect(self._leave_name)
+        self.name.editingFinished.connect(self._commit)
+        self.group.editingFinished.connect(self._commit)
+        self.output.clicked.connect(self._mark_output)
+        workspace.flush_requested.connect(self._commit)
+        workspace.document_changed.connect(self._refresh)
+        workspace.selection_changed.connect(self._refresh)
+        self._refresh()
+
+    def begin(self, belief: bool) -> None:
+        """Asks for the name of a new variable. Enter then leads on to the formula."""
+        self.tabs.setCurrentIndex(_BELIEF)
+        self.name.setFocus()
+        self.name.selectAll()
+
+    def reveal(self, field: Place, span: Span | None) -> None:
+        if field[:1] == ("published",):
+            self.tabs.setCurrentIndex(_PUBLISHED)
+        elif field[:1] in (("name",), ("id",)):
+            self.name.setFocus()
+            self.name.selectAll()
+        else:
+            self.formula.select_span(span)
+
+    def _lay_out(self) -> None:
+        fields = QGridLayout()
+        fields.setVerticalSpacing(2)
+        for column, (field, stretch, tip) in enumerate(
+            (
+                (self.name, 4, "How formulas refer to it. Renaming updates them all."),
+                (self.label, 5, "How figures and reports describe it, such as “Peak population”."),
+                (self.unit, 2, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
+                (self.group, 3, "Variables with the same group are listed together."),
+            )
+        ):
+            field.setToolTip(tooltip(tip))
+            fields.addWidget(PlainLabel(field.accessibleName(), "muted"), 0, column)
+            fields.addWidget(field, 1, column)
+            fields.setColumnStretch(column, stretch)
+        self.output.setToolTip(tooltip("A result that you care about: it is shown in bold and leads the report."))
+        fields.addWidget(self.output, 1, 4)
+        top = QVBoxLayout()
+        top.setContentsMargins(MARGIN, 0, MARGIN, 0)
+        top.setSpacing(6)
+        top.addLayout(fields)
+        top.addWidget(self.formula)
+        top.addWidget(self.problems)
+        self.formula.setPlaceholderText(
+            "A belief such as pert(40M, 65M, 100M), or a formula such as population * income"
+        )
+        self.notes.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
+        for page, title in (
+            (self.form, "Belief"),
+            (self.notes, "Notes and sources"),
+            (self.published, "Published estimates"),
+        ):
+            scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+            scroll.setWidget(page)
+            self.tabs.addTab(scroll, title)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(top)
+        layout.addWidget(self.tabs, 1)
+        order = (self.name, self.formula, self.label, self.unit, self.group, self.output, self.tabs)
+        for first, second in pairwise(order):
+            self.setTabOrder(first, second)
+
+    @Slot()
+    def _refresh(self) -> None:
+        self._index, variable = self._workspace.selected_index, self._workspace.variable
+        place = None if self._index is None else ("variables", self._index)
+        for widget, field in ((self.label, "label"), (self.unit, "unit"), (self.formula, "formula")):
+            widget.bind(place and (*place, field))
+        self.notes.bind(place)
+        self._watch.watch(place)
+        identity = (variable.id or variable.name) if variable else ""
+        for line, text in (
+            (self.name, variable.name if variable else ""),
+            (self.group, variable.group if variable else ""),
+        ):
+            if text != line.text() and (identity != self._identity or not line.isModified()):
+                line.setText(text)
+                line.setCursorPosition(0)
+        self._identity = identity
+        if variable:
+            self.output.setChecked(variable.output)
+            written = bool(variable.rationale or variable.sources)
+            self.tabs.setTabText(_NOTES, "Notes and sources" + " •" * written)
+            count = len(variable.published)
+            self.tabs.setTabText(_PUBLISHED, "Published estimates" + f" ({count})" * bool(count))
+        groups = sorted({other.group for other in self._workspace.document.variables} - {""})
+        if groups != self._groups.stringList():
+            self._groups.setStringList(groups)
+
+    @Slot(object)
+    def _show_problems(self, problems: list[Problem]) -> None:
+        # An empty editor says for itself what it needs.
+        self.problems.show_problems(problems[:2] if self.formula.text().strip() else [])
+
+    @Slot()
+    def _commit(self) -> bool:
+        """Names and groups wait for Enter, since each half-typed one would rewrite formulas or reorder the table."""
+        index, accepted = self._index, True
+        if index is not None and self.name.isModified():
+            self.name.setModified(False)
+            accepted = rename_variable(self._workspace, index, self.name.text())
+        if index is not None and self.group.isModified():
+            self.group.setModified(False)
+            document, group = self._workspace.document, self.group.text().strip()
+            if group != document.variables[index].group:
+                self._workspace.edit("Change group", arrange.moved(document, [index], group, None))
+        self._refresh()
+        return accepted
+
+    @Slot()
+    def _leave_name(self) -> None:
+        if self._commit():
+            self.formula.select_span(None)
+        else:
+            self.name.selectAll()
+
+    @Slot(bool)
+    def _mark_output(self, output: bool) -> None:
+        if self._index is not None:
+            document = edits.put(self._workspace.document, ("variables", self._index, "output"), output)
+            self._workspace.edit("Mark as an output" if output else "Unmark as an output", document)

@@ -1,0 +1,226 @@
+"""The variables as rows: names and formulas from the document, figures from the run."""
+
+from collections import Counter
+from enum import IntEnum
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer, Slot
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Variable
+from histprob_desktop.engine.results import Result
+from histprob_desktop.language.display import count_text, interval_text, number_text, probability_text
+from histprob_desktop.problems import Mistake, Problem
+from histprob_desktop.ui.variables import arrange
+from histprob_desktop.ui.widgets.formula import Index
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
+_TEXT_ROLES = (_Role.DisplayRole, _Role.EditRole, _Role.AccessibleTextRole)
+_HEADING_FLAGS = _Flag.ItemIsEnabled | _Flag.ItemIsDropEnabled
+_FIGURE_FLAGS = _HEADING_FLAGS | _Flag.ItemIsSelectable | _Flag.ItemIsDragEnabled
+_TEXT_FLAGS = _FIGURE_FLAGS | _Flag.ItemIsEditable
+_GRACE_MS = 120
+"""Figures that are replaced sooner are not greyed first, which would only make the table blink."""
+_ROOT = QModelIndex()
+
+
+class Column(IntEnum):
+    NAME = 0
+    FORMULA = 1
+    SHAPE = 2
+    MEAN = 3
+    INTERVAL = 4
+
+
+class VariablesModel(QAbstractTableModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.rows: list[arrange.Row] = []
+        self.folded: set[str] = set()
+        self.wanted = ""
+        self.sizes: Counter[str] = Counter()
+        self._variables: tuple[Variable, ...] = ()
+        self._problems: dict[int, Problem] = {}
+        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._grace.timeout.connect(self._repaint)
+        workspace.document_changed.connect(self._follow_document)
+        workspace.model_changed.connect(self._begin_grace)
+        workspace.run_changed.connect(self._follow_run)
+        self.relist()
+        self._follow_run()
+
+    def relist(self) -> None:
+        self._variables = self.workspace.document.variables
+        self.sizes = Counter(variable.group for variable in self._variables)
+        rows = arrange.listing(self._variables, self.wanted, self.folded)
+        if rows == self.rows:
+            self._repaint()
+        else:
+            self.beginResetModel()
+            self.rows = rows
+            self.endResetModel()
+
+    def variable(self, row: int) -> Variable | None:
+        entry = self.rows[row]
+        return None if isinstance(entry, str) else self._variables[entry]
+
+    def problem(self, row: int) -> Problem | None:
+        entry = self.rows[row]
+        return None if isinstance(entry, str) else self._problems.get(entry)
+
+    def result(self, variable: Variable) -> tuple[Result | None, bool]:
+        """The figures to show, and whether they may look current."""
+        runner = self.workspace.runner
+        if runner.run and not runner.stale and variable.name in runner.run.results:
+            result = runner.run.results[variable.name]
+            return result, not runner.stopped or self.workspace.is_final(variable.name)
+        if self.workspace.is_final(variable.name):
+            return None, True
+        return runner.earlier.get(variable.name), self._grace.isActive()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(Column)
+
+    def supportedDropActions(self) -> Qt.DropAction:
+        return Qt.DropAction.MoveAction
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid() or isinstance(self.rows[index.row()], str):
+            return _HEADING_FLAGS
+        return _TEXT_FLAGS if index.column() <= Column.FORMULA else _FIGURE_FLAGS
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == _Role.DisplayRole:
+            level = f"{100 * self.workspace.document.settings.interval:.10g}% interval"
+            return ("Name", "Belief or formula", "Shape", "Mean", level)[section]
+        if role == _Role.TextAlignmentRole:
+            side = Qt.AlignmentFlag.AlignRight if section >= Column.MEAN else Qt.AlignmentFlag.AlignLeft
+            return side | Qt.AlignmentFlag.AlignVCenter
+        if role == _Role.ToolTipRole and section == Column.INTERVAL:
+            return "The equal-tailed credible interval"
+        return None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role in _TEXT_ROLES:
+            return self.text(index.row(), index.column())
+        return tooltip(self._tip(index.row(), index.column())) if role == _Role.ToolTipRole else None
+
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+        at, document = int(self.rows[index.row()]), self.workspace.document
+        if index.column() == Column.NAME:
+            return rename_variable(self.workspace, at, value)
+        place = ("variables", at, "formula")
+        self.workspace.edit("Edit formula", edits.put(document, place, value), merge=place)
+        return True
+
+    def text(self, row: int, column: int) -> str:
+        variable = self.variable(row)
+        if variable is None:
+            return (str(self.rows[row]) or "No group") if column == Column.NAME else ""
+        if column <= Column.SHAPE:
+            return (variable.name, variable.formula, "")[column]
+        result, _ = self.result(variable)
+        if result is not None:
+            return _mean(result) if column == Column.MEAN else _interval(result)
+        if column == Column.MEAN or not variable.formula.strip():
+            return ""
+        if (problem := self.problem(row)) and problem.severity == "error":
+            return "has a problem"
+        return "held up" if self.workspace.runner.checked else ""
+
+    def _tip(self, row: int, column: int) -> str:
+        variable = self.variable(row)
+        if variable is None:
+            return "Click to fold or unfold this group."
+        if column == Column.NAME:
+            role = "An output of the model." if variable.output else ""
+            return "\n".join(filter(None, (variable.label or variable.name, variable.rationale[:400], role)))
+        if problem := self.problem(row):
+            return problem.message
+        if column == Column.FORMULA:
+            return variable.formula[:1000]
+        result, _ = self.result(variable)
+        if result is None:
+            return "There are no figures until the problems that this depends on are mended."
+        if result.axes:
+            return "Select the row to see the figures along " + " and ".join(axis.name for axis in result.axes) + "."
+        if result.summary().unstable:
+            return "The median is shown, since a few extreme scenarios make the mean unstable."
+        return variable.unit
+
+    @Slot()
+    def _follow_document(self) -> None:
+        old, new = self._variables, self.workspace.document.variables
+        self._problems = {i: p for i, p in self._problems.items() if i < len(new) and new[i].name == old[i].name}
+        # A row that is being typed in stays, even if it no longer matches the filter.
+        if self.wanted and [(v.id or v.name, v.group) for v in old] == [(v.id or v.name, v.group) for v in new]:
+            self._variables = new
+            self._repaint()
+        else:
+            self.relist()
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, Column.INTERVAL, Column.INTERVAL)
+
+    @Slot()
+    def _begin_grace(self) -> None:
+        if not self._grace.isActive():
+            self._grace.start()
+
+    @Slot()
+    def _follow_run(self) -> None:
+        if self.workspace.stale:
+            return
+        problems = self.workspace.run.problems if self.workspace.run else ()
+        self._problems = {}
+        for problem in sorted(problems, key=lambda problem: problem.severity == "error"):
+            match problem.place:
+                case ("variables", int(index), *_) if index < len(self._variables):
+                    self._problems[index] = problem
+        self._repaint()
+
+    @Slot()
+    def _repaint(self) -> None:
+        if self.rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, Column.INTERVAL))
+
+
+def rename_variable(workspace: Workspace, index: int, typed: str) -> bool:
+    """Whether `typed` could be used. If not, the user is told why."""
+    try:
+        document = arrange.named(workspace.document, index, typed)
+    except Mistake as mistake:
+        workspace.announce(mistake.message)
+        return False
+    workspace.edit(f"Rename {workspace.document.variables[index].name}", document)
+    return True
+
+
+def _mean(result: Result) -> str:
+    if result.axes:
+        return ""
+    s = result.summary()
+    if result.event:
+        return probability_text(s.mean, error=s.mean_error)
+    value, error = (s.median, s.median_error) if s.unstable else (s.mean, s.mean_error)
+    text = number_text(value, result.unit, spread=s.high - s.low, error=error, short=True)
+    return f"{text}*" if s.unstable else text
+
+
+def _interval(result: Result) -> str:
+    if len(result.axes) == 1 and result.axes[0].positions is None:
+        return count_text(len(result.axes[0]), "row")
+    if result.axes:
+        return "by " + ", ".join(axis.name for axis in result.axes)
+    s = result.summary()
+    if result.event:
+        return "probability"
+    if s.least == s.greatest:
+        return "fixed"
+    return interval_text(s.low, s.high, result.unit, error=max(s.low_error, s.high_error), short=True)

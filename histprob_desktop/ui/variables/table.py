@@ -1,0 +1,158 @@
+"""The table of variables, whose current row is the workspace's selection."""
+
+from itertools import groupby
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.variables.delegate import RowDelegate
+from histprob_desktop.ui.variables.model import Column, VariablesModel
+from histprob_desktop.ui.workspace import Workspace
+
+_Select = QItemSelectionModel.SelectionFlag
+_WIDTHS = {Column.NAME: 19, Column.SHAPE: 10, Column.MEAN: 9, Column.INTERVAL: 15}
+"""In digits."""
+
+
+class VariableTable(QTableView):
+    dropped = Signal(str, object)
+    """The chosen rows were dragged into a group, ahead of the variable with this index, or for None to its end."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._following = False
+        self._drop_row: int | None = None
+        self.source = VariablesModel(workspace)
+        self.source.setParent(self)
+        self.setModel(self.source)
+        self.setItemDelegate(RowDelegate(self.source, self))
+        self.setAccessibleName("Variables")
+        theme.set_role(self, "flat")
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setEditTriggers(
+            self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed | self.EditTrigger.AnyKeyPressed
+        )
+        self.setDragDropMode(self.DragDropMode.InternalMove)
+        self.setDropIndicatorShown(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        header.setSectionResizeMode(Column.FORMULA, QHeaderView.ResizeMode.Stretch)
+        for column, digits in _WIDTHS.items():
+            header.resizeSection(column, digits * self.fontMetrics().horizontalAdvance("0"))
+        self.clicked.connect(self._fold)
+        self.source.modelReset.connect(self._lay_out)
+        workspace.selection_changed.connect(self._follow_selection)
+        workspace.document_changed.connect(self._show_selected)
+        self._lay_out()
+
+    def chosen(self) -> list[int]:
+        """The indexes of the selected variables, from the top."""
+        rows = {
+            row for part in self.selectionModel().selection().toList() for row in range(part.top(), part.bottom() + 1)
+        }
+        return [entry for row in sorted(rows) if isinstance(entry := self.source.rows[row], int)]
+
+    def choose(self, names: set[str]) -> None:
+        rows = [row for row in range(len(self.source.rows)) if (v := self.source.variable(row)) and v.name in names]
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            block = [row for _, row in run]
+            selection.select(self.source.index(block[0], 0), self.source.index(block[-1], Column.INTERVAL))
+        self.selectionModel().select(selection, _Select.ClearAndSelect)
+
+    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
+        super().currentChanged(current, previous)
+        if not self._following and current.isValid() and (variable := self.source.variable(current.row())):
+            self._workspace.select(variable.name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        current = self.currentIndex()
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or not current.isValid():
+            super().keyPressEvent(event)
+        elif self.source.variable(current.row()) is None:
+            self._fold(current)
+        elif self.state() != self.State.EditingState:
+            self.setCurrentIndex(current.siblingAtColumn(min(current.column(), Column.FORMULA)))
+            self.edit(self.currentIndex())
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        super().dragMoveEvent(event)
+        if event.source() is self:
+            event.accept()
+            self._aim_drop(self._gap_at(event))
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        super().dragLeaveEvent(event)
+        self._aim_drop(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        gap, rows = self._gap_at(event), self.source.rows
+        self._aim_drop(None)
+        self.stopAutoScroll()
+        self.setState(self.State.NoState)
+        # The row above the gap decides the group, so that a drop on the last line of a group stays in it.
+        above = max(gap - 1, 0)
+        group = variable.group if (variable := self.source.variable(above)) else str(rows[above])
+        below = next((entry for entry in rows[max(gap, int(variable is None)) :][:1] if isinstance(entry, int)), None)
+        self.dropped.emit(group, below)
+        # Qt would follow a move by clearing the rows that were dragged.
+        event.setDropAction(Qt.DropAction.IgnoreAction)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._drop_row is not None:
+            top = self.rowViewportPosition(0) + self._drop_row * self.rowHeight(0)
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(0, top - 1, self.width(), 2, QColor(theme.colours().accent))
+
+    def _gap_at(self, event: QDropEvent) -> int:
+        gap = round((event.position().y() - self.rowViewportPosition(0)) / self.rowHeight(0))
+        return min(max(gap, 0), len(self.source.rows))
+
+    def _aim_drop(self, gap: int | None) -> None:
+        self._drop_row = gap
+        self.viewport().update()
+
+    @Slot(QModelIndex)
+    def _fold(self, index: QModelIndex) -> None:
+        row = index.row()
+        if isinstance(group := self.source.rows[row], str):
+            self.source.folded ^= {group}
+            self.source.relist()
+            self.selectionModel().setCurrentIndex(self.source.index(row, 0), _Select.NoUpdate)
+
+    @Slot()
+    def _lay_out(self) -> None:
+        self.clearSpans()
+        for row, entry in enumerate(self.source.rows):
+            if isinstance(entry, str):
+                self.setSpan(row, 0, 1, len(Column))
+        self._show_selected()
+
+    @Slot()
+    def _follow_selection(self) -> None:
+        variable = self._workspace.variable
+        if variable and variable.group in self.source.folded:
+            self.source.folded.remove(variable.group)
+            self.source.relist()
+        self._show_selected()
+
+    @Slot()
+    def _show_selected(self) -> None:
+        index, current = self._workspace.selected_index, self.currentIndex()
+        if index is None or index not in self.source.rows:
+            self.selectionModel().clear()
+        elif (row := self.source.rows.index(index)) != current.row():
+            self._following = True
+            cell = self.source.index(row, current.column() if current.isValid() else Column.FORMULA)
+            self.selectionModel().setCurrentIndex(cell, _Select.ClearAndSelect | _Select.Rows)
+            self._following = False

@@ -1,0 +1,91 @@
+"""The small picture of a result in its row."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
+
+_POINTS = 25
+_MOST_STRIPS = 16
+_LOW, _MEDIAN, _HIGH = (int(np.abs(PROBABILITIES - p).argmin()) for p in (0.025, 0.5, 0.975))
+
+
+def paint_thumbnail(painter: QPainter, box: QRectF, result: Result, ink: QColor) -> None:
+    if not result.percentiles.size:
+        return
+    wash = QColor(ink)
+    wash.setAlphaF(0.25)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setBrush(wash)
+    painter.setPen(QPen(ink, 1.2, c=Qt.PenCapStyle.RoundCap))
+    if result.axes:
+        _along_axis(painter, box, result)
+    elif result.event:
+        _share(painter, box, float(result.figures["mean"]))
+    elif len(values := np.unique(result.percentiles[2:-2])) <= _MOST_STRIPS:
+        _spikes(painter, box, values, result.percentiles[2:-2])
+    else:
+        _density(painter, box, result.percentiles)
+
+
+def _line(box: QRectF, xs: Floats, ys: Floats) -> list[QPointF]:
+    """Points from shares of the box's width and height."""
+    lefts, tops = box.left() + xs * box.width(), box.bottom() - ys * box.height()
+    return [QPointF(x, y) for x, y in zip(lefts.tolist(), tops.tolist(), strict=True)]
+
+
+def _shares(values: Floats) -> Floats:
+    width = np.ptp(values)
+    return (values - values.min()) / width if 0 < width < np.inf else np.full(values.shape, 0.5)
+
+
+def _area(painter: QPainter, outline: list[QPointF], line: list[QPointF]) -> None:
+    pen = painter.pen()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.drawPolygon(QPolygonF(outline))
+    painter.setPen(pen)
+    painter.drawPolyline(QPolygonF(line))
+
+
+def _density(painter: QPainter, box: QRectF, percentiles: Floats) -> None:
+    # A long tail is cut short, or all that showed would be a spike.
+    low, high = percentiles[_LOW], percentiles[_HIGH]
+    margin = 0.25 * (high - low) or np.inf
+    edges = np.linspace(max(percentiles[0], low - margin), min(percentiles[-1], high + margin), _POINTS + 1)
+    heights = np.diff(np.interp(edges, percentiles, PROBABILITIES), n=1)
+    heights[0] += np.interp(edges[0], percentiles, PROBABILITIES) * (edges[0] == percentiles[0])
+    heights = np.convolve(np.pad(heights, 1, "edge"), [1, 2, 1], "valid")
+    line = _line(box, np.linspace(0, 1, _POINTS), heights / heights.max())
+    _area(painter, [box.bottomLeft(), *line, box.bottomRight()], line)
+
+
+def _spikes(painter: QPainter, box: QRectF, values: Floats, percentiles: Floats) -> None:
+    counts = (percentiles == values[:, None]).sum(axis=1)
+    painter.setPen(QPen(painter.pen().color(), 2))
+    for top in _line(box.adjusted(4, 0, -4, 0), _shares(values), counts / counts.max()):
+        painter.drawLine(top, QPointF(top.x(), box.bottom()))
+
+
+def _share(painter: QPainter, box: QRectF, probability: float) -> None:
+    bar = QRectF(box.left(), box.center().y() - 3, box.width(), 6)
+    painter.fillRect(bar, painter.brush())
+    bar.setWidth(probability * box.width())
+    painter.fillRect(bar, painter.pen().color())
+
+
+def _along_axis(painter: QPainter, box: QRectF, result: Result) -> None:
+    """A fan along an ordered axis, or a strip for each row of a table; at the first position of any other axis."""
+    along = next((i for i, axis in enumerate(result.axes) if axis.positions is not None), 0)
+    ordered = result.axes[along].positions is not None and len(result.axes[along]) > 1
+    series = result.percentiles[tuple(slice(None) if i == along else 0 for i in range(len(result.axes)))]
+    count = min(len(series), 2 * _POINTS if ordered else _MOST_STRIPS)
+    sample = series[np.linspace(0, len(series) - 1, count).round().astype(int)]
+    xs = np.linspace(0, 1, count) if ordered else (np.arange(count) + 0.5) / count
+    lows, medians, highs = (_line(box, xs, ys) for ys in _shares(np.nan_to_num(sample[:, [_LOW, _MEDIAN, _HIGH]].T)))
+    if ordered:
+        _area(painter, highs + lows[::-1], medians)
+        return
+    for low, median, high in zip(lows, medians, highs, strict=True):
+        painter.fillRect(QRectF(low.x() - 1.5, high.y(), 3, low.y() - high.y()), painter.brush())
+        painter.drawLine(median - QPointF(1, 0), median + QPointF(1, 0))

@@ -1,0 +1,92 @@
+"""Problems shown with their remedies as buttons."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from histprob_desktop.problems import Place, Problem
+from histprob_desktop.ui.remedies import Remedy, remedies
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.flow import FlowLayout
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.watch import ProblemWatch
+from histprob_desktop.ui.workspace import Workspace
+
+_MOST = 12
+"""Cards built at once; each costs a millisecond or two."""
+_LINK_WIDTH = 190
+
+
+class ProblemBox(QWidget):
+    """Hidden while it has nothing to say. With `linked`, each problem starts with a link to its place."""
+
+    def __init__(self, workspace: Workspace, *, linked: bool = False) -> None:
+        super().__init__()
+        self.problems: list[Problem] = []
+        self._workspace, self._linked = workspace, linked
+        self._shown: list[tuple[Problem, list[Remedy]]] = []
+        self._limit = _MOST
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(4)
+        self._watch = ProblemWatch(workspace, self)
+        self._watch.changed.connect(self.show_problems)
+        self.hide()
+
+    def watch(self, place: Place | None) -> None:
+        """Keeps showing the run's problems that lie within `place`."""
+        self._watch.watch(place)
+
+    @Slot(object)
+    def show_problems(self, problems: Sequence[Problem]) -> None:
+        """Their spans must refer to the document as it is now."""
+        shown = [(problem, remedies(self._workspace.document, problem)) for problem in problems[: self._limit]]
+        if shown == self._shown and len(problems) == len(self.problems):
+            return
+        self.problems, self._shown = list(problems), shown
+        while item := self._layout.takeAt(0):
+            if old := item.widget():
+                old.hide()
+                old.deleteLater()
+        for problem, offers in shown:
+            self._layout.addWidget(self._card(problem, offers))
+        if len(problems) > len(shown):
+            self._layout.addWidget(button(f"Show more ({len(problems) - len(shown):,} left)", self._show_more, "link"))
+        self.setVisible(bool(problems))
+
+    def buttons(self) -> list[QPushButton]:
+        """The remedies on offer."""
+        return [b for b in self.findChildren(QPushButton) if b.property("role") == "fix" and b.isVisibleTo(self)]
+
+    def _show_more(self) -> None:
+        self._limit += _MOST
+        self.show_problems(self.problems)
+
+    def _card(self, problem: Problem, offers: list[Remedy]) -> QFrame:
+        card = set_role(QFrame(self), problem.severity)
+        row = QHBoxLayout(card)
+        row.setContentsMargins(6 if self._linked else 10, 4, 8, 5)
+        if self._linked:
+            where = self.fontMetrics().elidedText(problem.where, Qt.TextElideMode.ElideMiddle, _LINK_WIDTH)
+            go = partial(self._workspace.reveal, problem.place, problem.span)
+            link = button(where, go, "link", f"Go to {problem.where}")
+            link.setAccessibleName(f"{problem.severity.capitalize()} in {problem.where}: {problem.message}")
+            row.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
+        column = QVBoxLayout()
+        column.setContentsMargins(0, 3, 0, 1)
+        column.setSpacing(5)
+        message = PlainLabel(problem.message, wrap=True)
+        message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        message.setMinimumWidth(100)
+        column.addWidget(message)
+        if offers:
+            flow = FlowLayout()
+            for remedy in offers:
+                flow.addWidget(button(remedy.label, partial(remedy.apply, self._workspace), "fix", remedy.outcome))
+            column.addLayout(flow)
+        row.addLayout(column, 1)
+        card.show()
+        return card

@@ -1,0 +1,96 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from histprob_desktop.document.model import Column, Document, Table, Variable
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.formula import advice
+
+Key = Qt.Key
+MODEL = Document(
+    variables=(Variable("population", "uniform(1, 2)"), Variable("pop", "1"), Variable("x")),
+    tables=(Table("regions", columns=(Column("area"),), rows=(("1",),)),),
+)
+
+
+@pytest.fixture
+def editor(window, workspace, settle):
+    workspace.reset(MODEL)
+    settle()
+    editor = window.show_panel("Variables").editor
+    editor.formula.setFocus()
+    return editor
+
+
+def remedy(qtbot, box, words):
+    qtbot.waitUntil(lambda: any(words in button.text() + button.toolTip() for button in box.buttons()), timeout=30_000)
+    return next(button for button in box.buttons() if words in button.text() + button.toolTip())
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("2 * POPU", "population"), ("regions.", "area"), ("trian", "triangle("), ("pert(1, 2, 3, wei", "weight=")],
+)
+def test_what_is_suggested(text, first):
+    assert advice.suggest(MODEL, text, len(text))[1][0].text == first
+
+
+@pytest.mark.parametrize("text", ["pop", "65 mi", "1 # popu", 'x["popu', "1 + "])
+def test_nothing_is_suggested_where_it_would_get_in_the_way(text):
+    assert advice.suggest(MODEL, text, len(text))[1] == []
+
+
+def test_tab_completes_and_the_hint_follows_the_cursor(editor, workspace, press):
+    press("trian")
+    press(Key.Key_Tab)
+    press("1, ")
+    assert "<b>mode</b>" in editor.formula.hint.text() and editor.formula.hint.isVisible()
+    press("2, 3) * popu")
+    assert not editor.formula.hint.isVisible()
+    press(Key.Key_Return)
+    assert workspace.variable.formula == "triangle(1, 2, 3) * population"
+    press("z", Qt.KeyboardModifier.ControlModifier)
+    assert workspace.document == MODEL and editor.formula.text() == ""
+
+
+def test_a_range_offers_its_readings_under_the_editor(editor, workspace, qtbot, press, settle):
+    press("40-100")
+    remedy(qtbot, editor.problems, "uniform(40, 100)").click()
+    settle()
+    assert workspace.run.results["x"].summary().mean == pytest.approx(70, abs=0.1)
+    assert editor.problems.isHidden()
+
+
+def test_a_remedy_is_not_applied_to_text_typed_since(editor, workspace, qtbot, press):
+    press("40-100")
+    button = remedy(qtbot, editor.problems, "uniform(40, 100)")
+    press("0")
+    button.click()
+    assert workspace.variable.formula == "40-1000"
+
+
+def test_an_unknown_name_is_underlined_and_can_be_created(editor, window, workspace, qtbot, press):
+    editor.formula.insertPlainText("# 𐌰𐌰\n2 * wheat")
+    create = remedy(qtbot, window.problems.box, "Create this variable")
+    qtbot.waitUntil(lambda: [mark.cursor.selectedText() for mark in editor.formula.extraSelections()] == ["wheat"])
+    create.click()
+    press("5")
+    assert workspace.document.variables[2] == Variable("wheat", "5")
+
+
+def test_the_next_problem_key_leads_to_the_place(editor, window, workspace, qtbot, press):
+    press("1 + populaton ")
+    workspace.select("pop")
+    remedy(qtbot, window.problems.box, "population")
+    press(Key.Key_F8)
+    assert workspace.selected == "x"
+    assert editor.formula.textCursor().selectedText() == "populaton"
+
+
+def test_numbers_take_the_colour_of_the_theme(editor, workspace, press):
+    press("12")
+    steps = workspace.undo_stack.count()
+    for mode, colours in (("dark", theme.DARK), ("light", theme.LIGHT)):
+        theme.set_mode(mode)
+        (part,) = editor.formula.document().firstBlock().layout().formats()
+        assert part.format.foreground().color().name() == colours.number
+    assert workspace.undo_stack.count() == steps
