@@ -108,7 +108,7 @@ def test_unfit_and_taken_names_are_refused(full, name):
 
 
 def test_a_rename_cannot_capture_pi():
-    with pytest.raises(Mistake, match="3.14"):
+    with pytest.raises(Mistake, match="for the number"):
         edits.rename(model(a="1", b="2 * pi"), ("variables", 0), "pi")
 
 

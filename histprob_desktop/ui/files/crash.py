@@ -1,5 +1,97 @@
-"""PLACEHOLDER."""
+"""An unexpected exception gets an apology and a log entry, and the window carries on.
+
+Documents are immutable, so a fault cannot leave one half changed, and the autosave keeps running behind the apology.
+"""
+
+import platform
+import sys
+import threading
+import traceback
+from datetime import datetime
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot, qVersion
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit
+
+from histprob_desktop import __version__
+from histprob_desktop.ui.files import folders
+from histprob_desktop.ui.files.parts import lay_out
+from histprob_desktop.ui.widgets.buttons import button
 
 
-def install(*arguments: object) -> None:
-    pass
+def install() -> None:
+    reporter = _Reporter(QApplication.instance())
+    sys.excepthook = reporter.report
+    threading.excepthook = lambda fault: reporter.report(fault.exc_type, fault.exc_value, fault.exc_traceback)
+
+
+class Apology(QDialog):
+    def __init__(self, details: str, log: Path | None) -> None:
+        super().__init__(QApplication.activeWindow())
+        self.setWindowTitle("Something went wrong")
+        self.details = QPlainTextEdit(details, readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName("Technical details")
+        self.copy = button("Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
+        close = button("Carry on", self.accept, "primary")
+        close.setDefault(True)
+        note = (
+            "This is a fault in HistProb, and nothing you did wrong. Your project is unharmed, but the last step may "
+            "not have been done. Save your work, and restart HistProb if anything looks odd.\n\n"
+            "These details help whoever mends the fault." + (f" They are also in {log}" if log else "")
+        )
+        lay_out(self, "Sorry, something went wrong", note, [self.details], [self.copy, close])
+        self.resize(640, 420)
+        close.setFocus()
+
+
+class _Reporter(QObject):
+    _caught = Signal(str, object)
+
+    def __init__(self, parent: QObject | None) -> None:
+        super().__init__(parent)
+        self._told: set[str] = set()
+        self._apology: Apology | None = None
+        # Queued, since the fault may come from another thread or from the middle of painting.
+        self._caught.connect(self._apologise, Qt.ConnectionType.QueuedConnection)
+
+    def report(self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
+        if issubclass(kind, KeyboardInterrupt):
+            QApplication.exit(130)
+            return
+        # A fault in painting comes back with every frame, so each is told once.
+        fault = kind.__name__ + "".join(traceback.format_tb(trace))
+        if fault in self._told:
+            return
+        self._told.add(fault)
+        details = (
+            f"{datetime.now():%Y-%m-%d %H:%M:%S} HistProb {__version__}, Python {platform.python_version()}, "
+            f"Qt {qVersion()}, {platform.platform()}\n" + "".join(traceback.format_exception(kind, error, trace))
+        )
+        sys.__excepthook__(kind, error or kind(), trace)
+        self._caught.emit(details, _log(details))
+
+    @Slot(str, object)
+    def _apologise(self, details: str, log: Path | None) -> None:
+        if self._apology:
+            self._apology.details.appendPlainText(details)
+            return
+        self._apology = Apology(details, log)
+        self._apology.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._apology.destroyed.connect(self._forget)
+        self._apology.open()
+
+    @Slot()
+    def _forget(self) -> None:
+        self._apology = None
+
+
+def _log(details: str) -> Path | None:
+    log = folders.data_folder() / "errors.log"
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(details + "\n")
+    except OSError:
+        return None
+    return log

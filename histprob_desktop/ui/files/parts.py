@@ -1,0 +1,87 @@
+"""What the dialogs about files are made of."""
+
+from datetime import date, datetime
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.ui.theme import MARGIN, SPACING, colours
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+
+_DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
+_Index = QModelIndex | QPersistentModelIndex
+
+
+class EntryList(QListWidget):
+    """Each entry has a title and a line of small print."""
+
+    def __init__(self, name: str, elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setItemDelegate(_TwoLines(self))
+        self.setTextElideMode(elide)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMouseTracking(True)
+
+    def add(self, title: str, detail: str) -> None:
+        item = QListWidgetItem(title, self)
+        item.setData(_DETAIL, detail)
+        item.setToolTip(tooltip(detail))
+
+
+class _TwoLines(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return QSize(0, 2 * option.fontMetrics.height() + 2 * SPACING)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colours().accent_soft))
+        elif option.state & QStyle.StateFlag.State_MouseOver:
+            painter.fillRect(option.rect, QColor(colours().alternate))
+        room = option.rect.adjusted(MARGIN, SPACING - 1, -MARGIN, 1 - SPACING)
+        bold = QFont(option.font)
+        bold.setWeight(QFont.Weight.DemiBold)
+        for text, font, colour, edge in (
+            (index.data(), bold, colours().text, Qt.AlignmentFlag.AlignTop),
+            (index.data(_DETAIL), option.font, colours().muted, Qt.AlignmentFlag.AlignBottom),
+        ):
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            shown = QFontMetrics(font).elidedText(text, option.textElideMode, room.width())
+            painter.drawText(room, edge | Qt.TextFlag.TextSingleLine, shown)
+        painter.restore()
+
+
+def moment_text(moment: datetime) -> str:
+    days_ago = (date.today() - moment.date()).days
+    day = {0: "Today", 1: "Yesterday"}.get(days_ago, f"{moment.day} {moment:%B %Y}")
+    return f"{day} at {moment:%H:%M:%S}"
+
+
+def lay_out(dialog: QDialog, title: str, note: str, body: list[QWidget], buttons: list[QPushButton]) -> None:
+    middle, foot = QHBoxLayout(), QHBoxLayout()
+    for stretch, widget in enumerate(body, 2):
+        middle.addWidget(widget, stretch)
+    foot.addStretch()
+    for made in buttons:
+        foot.addWidget(made)
+    layout = QVBoxLayout(dialog)
+    layout.setContentsMargins(*[MARGIN + 4] * 4)
+    layout.setSpacing(MARGIN)
+    layout.addWidget(PlainLabel(title, "title"))
+    layout.addWidget(PlainLabel(note, "muted", wrap=True))
+    layout.addLayout(middle, 1)
+    layout.addLayout(foot)

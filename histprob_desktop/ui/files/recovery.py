@@ -1,0 +1,85 @@
+"""Copies of unsaved work, which outlive a crash.
+
+Each window with unsaved work holds a locked folder. A folder whose lock can be taken was left by a window that died.
+"""
+
+import json
+import secrets
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from histprob_desktop.document.atomic import write_bytes
+from histprob_desktop.document.history import digest_on_disk
+from histprob_desktop.document.model import Document
+from histprob_desktop.document.storage import SUFFIX, save
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the open project came from."""
+
+    name: str = "Untitled"
+    path: str = ""
+    """Empty until it has been saved."""
+    digest: str = ""
+    """Of the file as it was opened or last saved."""
+
+
+class Draft:
+    def __init__(self, folder: Path, origin: Origin) -> None:
+        self.origin = origin
+        self.path = folder / f"unsaved{SUFFIX}"
+        self.written = datetime.now()
+        self._folder, self._about = folder, folder / "origin.json"
+        self._lock = QLockFile(f"{folder}.lock")
+        # By default a lock goes stale after 30 seconds, even while its window lives.
+        self._lock.setStaleLockTime(0)
+
+    @classmethod
+    def new(cls, root: Path, origin: Origin) -> "Draft":
+        return cls(root / secrets.token_hex(8), origin)
+
+    def write(self, document: Document) -> None:
+        if not self._about.exists():
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            # The lock comes first, or a window that is just starting would clear the folder away.
+            if not (self._lock.isLocked() or self._lock.tryLock(0)):
+                raise OSError(f"Cannot lock {self._folder}")
+            self._folder.mkdir(exist_ok=True)
+            write_bytes(self._about, json.dumps(asdict(self.origin)).encode())
+        save(document, self.path)
+
+    def claim(self) -> bool:
+        """Takes the lock, if its owner is dead and left work that is in no saved file."""
+        if not self._lock.tryLock(0):
+            return False
+        with suppress(OSError, ValueError, TypeError):  # The work is worth having even if its origin is lost.
+            self.origin = Origin(**json.loads(self._about.read_bytes()))
+        if not self.path.exists() or self._is_saved():
+            self.discard()
+            return False
+        self.written = datetime.fromtimestamp(self.path.stat().st_mtime)
+        return True
+
+    def release(self) -> None:
+        """Leaves the work for another time."""
+        self._lock.unlock()
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._lock.unlock()
+
+    def _is_saved(self) -> bool:
+        saved = digest_on_disk(Path(self.origin.path)) if self.origin.path else None
+        return saved is not None and saved == digest_on_disk(self.path)
+
+
+def abandoned(root: Path) -> list[Draft]:
+    """Newest first, each locked so that no other window offers it too: release or discard them."""
+    drafts = [Draft(folder, Origin()) for folder in root.glob("*") if folder.is_dir()]
+    return sorted((draft for draft in drafts if draft.claim()), key=lambda draft: draft.written, reverse=True)

@@ -1,0 +1,109 @@
+"""Choosing an earlier saved version, or unsaved work to recover."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+
+from histprob_desktop.document.history import Version
+from histprob_desktop.document.model import Document
+from histprob_desktop.document.storage import load
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.files.parts import EntryList, lay_out, moment_text
+from histprob_desktop.ui.files.recovery import Draft
+from histprob_desktop.ui.files.waiting import wait_for
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.messages import ask
+
+_PARTS = {"dating": "the reading of dates", "figures": "saved figures", "rounds": "earlier rounds"}
+
+
+class VersionsDialog(QDialog):
+    def __init__(self, versions: list[Version], digest: str, current: Document, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Earlier versions")
+        self._versions, self._current = versions, current
+        self.chosen: Document | None = None
+        self.entries = EntryList("Saved versions")
+        for version in versions:
+            size = f"{version.size / 1e6:.1f} MB" if version.size >= 1e6 else f"{max(1, round(version.size / 1e3))} kB"
+            self.entries.add(moment_text(version.saved), f"{size}, the latest" if version.digest == digest else size)
+        self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.preview.setAccessibleName("What restoring changes")
+        self.restore = button("Restore this version", self.accept, "primary")
+        self.restore.setDefault(True)
+        self.restore.setEnabled(False)
+        body: list[QWidget] = [self.entries, self.preview]
+        note = "Restoring can be undone, and changes no file until you save."
+        lay_out(self, "Go back to an earlier version", note, body, [button("Cancel", self.reject), self.restore])
+        self.resize(760, 460)
+        self.entries.setCurrentRow(1 if len(versions) > 1 and versions[0].digest == digest else 0)
+        self.entries.currentRowChanged.connect(self._show)
+        self._show()
+
+    @Slot()
+    def _show(self) -> None:
+        path = self._versions[self.entries.currentRow()].path
+        try:
+            self.chosen = wait_for(self, "Reading", lambda: load(path))
+        except Mistake as mistake:
+            self.chosen, text = None, mistake.message
+        else:
+            changes = "\n\n".join(differences(self._current, self.chosen))
+            text = f"Restoring this version:\n\n{changes}" if changes else "This is the same as what is open now."
+        self.preview.setPlainText(text)
+        self.restore.setEnabled(self.chosen not in (None, self._current))
+
+
+def differences(now: Document, then: Document) -> Iterator[str]:
+    """What going back from `now` to `then` does, in words."""
+    formulas = {variable.name: variable.formula for variable in now.variables}
+    for variable in then.variables:
+        formula = formulas.pop(variable.name, None)
+        if formula is None:
+            yield f"Brings back {variable.name} = {variable.formula}"
+        elif formula != variable.formula:
+            yield f"Sets {variable.name} = {variable.formula}\n(it is now {formula or 'empty'})"
+    if formulas:
+        yield f"Removes {', '.join(formulas)}"
+    parts = [part for part in now.__struct_fields__ if getattr(now, part) != getattr(then, part)]
+    if "variables" in parts:
+        parts.remove("variables")
+        if {(v.name, v.formula) for v in now.variables} == {(v.name, v.formula) for v in then.variables}:
+            parts.append("the variables’ notes, labels or order")
+    if parts:
+        yield f"Changes {', '.join(_PARTS.get(part, part) for part in parts)}"
+
+
+class RecoveryDialog(QDialog):
+    """Discarded drafts leave `drafts`."""
+
+    def __init__(self, drafts: list[Draft], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Unsaved work")
+        self.drafts = drafts
+        self.entries = EntryList("Unsaved work", Qt.TextElideMode.ElideMiddle)
+        for draft in drafts:
+            place = draft.origin.path or "never saved"
+            self.entries.add(draft.origin.name, f"{moment_text(draft.written)} · {place}")
+        self.entries.setCurrentRow(0)
+        self.entries.doubleClicked.connect(self.accept)
+        self.recover = button("Recover", self.accept, "primary")
+        self.recover.setDefault(True)
+        self.discard = button("Discard…", self._discard)
+        later = button("Decide later", self.reject, tip="It stays under File › Recover unsaved work.")
+        note = "HistProb stopped before these changes were saved. Recovering them changes no file until you save."
+        lay_out(self, "Your unsaved work is safe", note, [self.entries], [self.discard, later, self.recover])
+        self.resize(600, 320)
+
+    @property
+    def chosen(self) -> Draft:
+        return self.drafts[self.entries.currentRow()]
+
+    def _discard(self) -> None:
+        if ask(self, "Discard", f"Discard the unsaved changes to “{self.chosen.origin.name}” for good?", ["Discard"]):
+            row = self.entries.currentRow()
+            self.drafts.pop(row).discard()
+            self.entries.takeItem(row)
+            if not self.drafts:
+                self.reject()

@@ -1,0 +1,32 @@
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from histprob_desktop.document.model import Document
+from histprob_desktop.document.storage import load
+from histprob_desktop.ui.files import crash
+
+
+def fail():
+    raise RuntimeError("a <b>bug</b>")
+
+
+@pytest.mark.qt_no_exception_capture
+@pytest.mark.parametrize("start", [lambda: QTimer.singleShot(0, fail), lambda: threading.Thread(target=fail).start()])
+def test_a_bug_gets_one_apology_and_a_log_and_the_work_is_kept(qtbot, host, data, monkeypatch, start):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    crash.install()
+    host.workspace.edit("Edit", Document("mine"))
+    start()
+    start()
+    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), crash.Apology))
+    qtbot.waitUntil(lambda: [load(draft).title for draft in data.glob("unsaved/*/unsaved.histprob")] == ["mine"])
+    apology = QApplication.activeModalWidget()
+    apology.copy.click()
+    assert QApplication.clipboard().text().count("RuntimeError: a <b>bug</b>") == 1
+    assert QApplication.clipboard().text() in (data / "errors.log").read_text("utf-8")
+    apology.accept()
