@@ -65,13 +65,26 @@ def _parse(text: str) -> object:
     # Half of a surrogate pair is no character, and could be neither printed nor put in a report.
     text = _ESCAPES.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
     try:
-        return json.loads(
-            text, object_pairs_hook=_Object, parse_int=_Number, parse_float=_Number, parse_constant=_Number
-        )
+        return _decoder().decode(text)
     except json.JSONDecodeError as error:
         raise Mistake(f"It is damaged at line {error.lineno}, column {error.colno}: {_damage(error)}.") from None
     except RecursionError:
         raise Mistake("It is damaged: its brackets are nested too deeply.") from None
+
+
+def _decoder() -> json.JSONDecoder:
+    """Scans each table row in C and the rest in Python. One C scan of a big file would hold up the window's thread."""
+    decoder: Any = json.JSONDecoder(
+        object_pairs_hook=_Object, parse_int=_Number, parse_float=_Number, parse_constant=_Number
+    )
+    scan_row, parse_array = decoder.scan_once, decoder.parse_array
+
+    def parse_list(start: tuple[str, int], scan: Any) -> Any:
+        return parse_array(start, lambda text, at: (scan_row if text.startswith("[", at) else scan)(text, at))
+
+    decoder.parse_array = parse_list
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    return decoder
 
 
 def _damage(error: json.JSONDecodeError) -> str:

@@ -20,6 +20,11 @@ def to_json(document: Document) -> str:
     return _block("{}", heading + _members(document, "  "), "") + "\n"
 
 
+def part_json(part: Struct) -> str:
+    """One table, variable or other part, as a file holds it."""
+    return _value(part, "")
+
+
 @cache
 def _layout(kind: type[Struct]) -> list[tuple[FieldInfo, object]]:
     """Each field with its default: the name first, and the rows, which may be very many, last."""

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QSettings, Qt, Signal, SignalInstance
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QVBoxLayout, QWidget
 
 from histprob_desktop.document.examples import Example
@@ -61,13 +62,16 @@ class Welcome(QDialog):
 
     def _column(self, title: str, entries: EntryList, values: list[Any], chosen: SignalInstance) -> QVBoxLayout:
         def choose(index: QModelIndex) -> None:
-            # A click may also count as activation, by which time the choice is made.
-            if self.isVisible():
+            if index.isValid():
                 self.accept()
                 chosen.emit(values[index.row()])
 
         entries.clicked.connect(choose)
-        entries.activated.connect(choose)
+        # Not `activated`, which macOS does not send for these keys.
+        keys = QShortcut(entries)
+        keys.setKeys([QKeySequence(key) for key in ("Return", "Enter")])
+        keys.setContext(Qt.ShortcutContext.WidgetShortcut)
+        keys.activated.connect(lambda: choose(entries.currentIndex()))
         entries.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         column = QVBoxLayout()
         column.setSpacing(SPACING)
