@@ -13,8 +13,7 @@ from histprob_desktop.document.limits import check_settings
 from histprob_desktop.document.model import MAX_SEED
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import Mistake
-from histprob_desktop.ui.theme import icon
-from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.buttons import button, menu_button
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
@@ -116,11 +115,7 @@ class SettingsBar(QWidget):
                 ("random", "Draw the scenarios at random", "Simple random sampling."),
             )
         }
-        more = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup, icon=icon("more"))
-        more.setAccessibleName("More settings for the run")
-        more.setToolTip(more.accessibleName())
-        more.setMenu(menu)
-        return more
+        return menu_button("More settings for the run", menu)
 
     def _commit(self, field: str, name: str, read: Callable[[str], float]) -> None:
         try:

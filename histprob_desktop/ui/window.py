@@ -185,7 +185,8 @@ class MainWindow(QMainWindow):
 
 
 def _sheet(tabs: QTabWidget) -> QFrame:
-    sheet = QFrame(objectName="sheet")
+    sheet = QFrame()
+    sheet.setObjectName("sheet")
     layout = QVBoxLayout(sheet)
     layout.setContentsMargins(1, 2, 1, 4)
     layout.addWidget(tabs)

@@ -1,7 +1,7 @@
 """The open project as the panels see it: the document, its history, the selection and the latest figures."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
@@ -104,9 +104,11 @@ class Workspace(QObject):
 
     def select(self, name: str) -> None:
         if name != self.selected:
+            before = self.document
+            self.flush()
             self.end_merge()
-            self.selected = name
-            self._aim(name)
+            self.selected = name if self.document is before else _successor(before, self.document, name)
+            self._aim(self.selected)
 
     def set_target(self, formula: str) -> None:
         if formula != self.target:
@@ -204,12 +206,14 @@ def _successor(before: Document, after: Document, name: str) -> str:
 
 def _still_means_the_same(before: Document, after: Document, target: str) -> bool:
     """Whether everything that `target` names has survived an edit."""
-    gone = _names(before) - _names(after)
+    gone = names_in(before) - names_in(after)
     return not any(fold(token.text) in gone for token in tokens(target))
 
 
-def _names(document: Document) -> set[str]:
-    return {fold(part.name) for part in (*document.variables, *document.questions, *document.tables, *document.axes)}
+def names_in(document: Document) -> set[str]:
+    """Folded."""
+    parts: tuple[Any, ...] = (*document.variables, *document.questions, *document.tables, *document.axes)
+    return {fold(part.name) for part in parts}
 
 
 def _same_figures(a: object, b: object) -> bool:

@@ -43,7 +43,7 @@ class Completions(QTreeWidget):
 
     def choose(self) -> None:
         self.hide()
-        self.chosen.emit(self.currentItem().text(0))
+        self.chosen.emit(self.currentIndex().siblingAtColumn(0).data())
 
 
 class Hint(QLabel):

@@ -9,6 +9,7 @@ from histprob_desktop.document.ids import unused
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.tokens import is_name, name_from, rename
 from histprob_desktop.language.tree import fold
+from histprob_desktop.ui.workspace import names_in
 
 Row = int | str
 """A variable's index, or the name of the group that a heading stands for."""
@@ -81,7 +82,7 @@ def named(document: Document, index: int, typed: str) -> Document:
 
 def added(document: Document, newcomers: Sequence[Variable], index: int) -> Document:
     """Inserts variables with draws of their own. A taken name gives way to a fresh one, in their formulas too."""
-    taken = {fold(part.name) for part in (*document.variables, *document.axes, *document.tables, *document.questions)}
+    taken = names_in(document)
     avoided = taken | {fold(variable.name) for variable in newcomers}
     block = [replace(variable, id="") for variable in newcomers]
     seen: set[str] = set()

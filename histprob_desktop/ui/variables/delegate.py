@@ -12,6 +12,7 @@ from histprob_desktop.ui.formula.colouring import coloured
 from histprob_desktop.ui.variables.model import Column, VariablesModel
 from histprob_desktop.ui.variables.thumbnail import paint_thumbnail
 from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, Index
+from histprob_desktop.ui.widgets.labels import accessible
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -29,7 +30,7 @@ class RowDelegate(FormulaDelegate):
         self.workspace.end_merge()
         self._original = index.data()
         if index.column() == Column.NAME:
-            return QLineEdit(self._original, parent, accessibleName="Name")
+            return accessible(QLineEdit(self._original, parent), "Name")
         editor = cast(FormulaLine, super().createEditor(parent, option, index))
         editor.textEdited.connect(self._commit_live)
         return editor

@@ -22,7 +22,7 @@ from histprob_desktop.ui.variables import arrange
 from histprob_desktop.ui.variables.model import rename_variable
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
-from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.problems import ProblemBox
 from histprob_desktop.ui.widgets.watch import ProblemWatch
@@ -37,17 +37,17 @@ class VariableEditor(QWidget):
         self._workspace = workspace
         self._index: int | None = None
         self._identity = ""
-        self.name = QLineEdit(accessibleName="Name")
+        self.name = accessible(QLineEdit(), "Name")
         self.label = LineField(workspace, "Label")
         self.unit = LineField(workspace, "Unit")
-        self.group = QLineEdit(accessibleName="Group")
+        self.group = accessible(QLineEdit(), "Group")
         self.output = QCheckBox("Output")
         self.formula = FormulaEditor(workspace)
         self.problems = ProblemBox(workspace)
         self.notes = JudgementEditor(workspace)
         self.form = LazyPage(lambda: load("beliefs.form:BeliefForm")(workspace))
         self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
-        self.tabs = QTabWidget(accessibleName="About this variable")
+        self.tabs = accessible(QTabWidget(), "About this variable")
         self._groups = QStringListModel(self)
         self.group.setCompleter(QCompleter(self._groups, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
         self._lay_out()
@@ -109,7 +109,8 @@ class VariableEditor(QWidget):
             (self.notes, "Notes and sources"),
             (self.published, "Published estimates"),
         ):
-            scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+            scroll = QScrollArea(widgetResizable=True)
+            scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             scroll.setWidget(page)
             self.tabs.addTab(scroll, title)
         layout = QVBoxLayout(self)

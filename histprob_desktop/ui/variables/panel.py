@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QSplitter,
     QStackedLayout,
     QStackedWidget,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -21,8 +20,9 @@ from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.variables.commands import Commands
 from histprob_desktop.ui.variables.editor import VariableEditor
 from histprob_desktop.ui.variables.table import VariableTable
-from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.widgets.buttons import button, icon_button, menu_button
 from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
@@ -39,7 +39,7 @@ class VariablesPanel(QWidget):
         self.table = VariableTable(workspace)
         self.commands = Commands(workspace, self.table)
         self.editor = VariableEditor(workspace)
-        self.filter = QLineEdit(placeholderText="Find", accessibleName="Find a variable", clearButtonEnabled=True)
+        self.filter = accessible(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "Find a variable")
         self.blank = EmptyState(
             "Start with something you are unsure of",
             "A belief says what a quantity might have been: at least 40 million people, most likely 65, at most 100."
@@ -108,10 +108,7 @@ class VariablesPanel(QWidget):
         tools.addSpacing(SPACING)
         tools.addWidget(icon_button("duplicate", "Duplicate (Ctrl+D)", self.commands.duplicate))
         tools.addWidget(icon_button("delete", "Delete", self.commands.delete))
-        more = icon_button("more", "More commands", lambda: None)
-        more.setMenu(self.commands.menu)
-        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        tools.addWidget(more)
+        tools.addWidget(menu_button("More commands", self.commands.menu))
         tools.addStretch()
         self.filter.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.filter.setMaximumWidth(190)
@@ -122,9 +119,8 @@ class VariablesPanel(QWidget):
         column.setSpacing(0)
         column.addLayout(tools)
         column.addWidget(self._above)
-        self._splitter = QSplitter(
-            Qt.Orientation.Vertical, childrenCollapsible=False, objectName="ruled", handleWidth=7
-        )
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=7)
+        self._splitter.setObjectName("ruled")
         self._splitter.addWidget(upper)
         self._splitter.addWidget(self._below)
         self._splitter.setStretchFactor(0, 1)

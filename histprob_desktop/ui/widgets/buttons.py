@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QPushButton, QToolButton
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton
 
 from histprob_desktop.ui.theme import Role, icon, set_role
 from histprob_desktop.ui.widgets.labels import caption, tooltip
@@ -13,6 +13,13 @@ def button(text: str, on_click: Callable[[], object], role: Role = "", tip: str 
     made.setAutoDefault(False)
     made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: on_click())
+    return made
+
+
+def menu_button(text: str, menu: QMenu) -> QToolButton:
+    made = icon_button("more", text, lambda: None)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return made
 
 

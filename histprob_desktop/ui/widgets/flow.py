@@ -4,6 +4,14 @@ from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem
 
 
+def clear(layout: QLayout) -> None:
+    """Deletes the widgets that lie directly in any layout."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
 class FlowLayout(QLayout):
     def __init__(self) -> None:
         super().__init__()

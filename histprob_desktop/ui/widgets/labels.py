@@ -5,7 +5,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from histprob_desktop.ui.theme import Role, set_role
+from histprob_desktop.ui.theme import Role, W, set_role
 
 
 class PlainLabel(QLabel):
@@ -20,6 +20,11 @@ class PlainLabel(QLabel):
 def tooltip(text: str) -> str:
     """`text` as a tooltip that wraps and shows every character as typed."""
     return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def accessible(widget: W, name: str) -> W:
+    widget.setAccessibleName(name)
+    return widget
 
 
 def caption(text: str) -> str:

@@ -10,7 +10,7 @@ from histprob_desktop.problems import Place, Problem
 from histprob_desktop.ui.remedies import Remedy, remedies
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import FlowLayout
+from histprob_desktop.ui.widgets.flow import FlowLayout, clear
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
@@ -47,10 +47,7 @@ class ProblemBox(QWidget):
         if shown == self._shown and len(problems) == len(self.problems):
             return
         self.problems, self._shown = list(problems), shown
-        while item := self._layout.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
+        clear(self._layout)
         for problem, offers in shown:
             self._layout.addWidget(self._card(problem, offers))
         if len(problems) > len(shown):

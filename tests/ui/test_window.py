@@ -1,0 +1,156 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDropEvent, QFileOpenEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from histprob_desktop import run_file
+from histprob_desktop.document import storage
+from histprob_desktop.document.model import Document, Settings, Variable
+from histprob_desktop.ui.app import Opener
+from histprob_desktop.ui.charts.view import ChartView
+from histprob_desktop.ui.header import NotesDialog
+from histprob_desktop.ui.window import MainWindow
+from histprob_desktop.ui.workspace import Workspace
+
+Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
+SMALL = Document(title="Small", variables=(Variable("a", "uniform(0, 2)"),))
+LONG = Document(
+    settings=Settings(draws=10_000_000),
+    variables=(Variable("a", "1"), Variable("total", " + ".join(["a", *["gamma(uniform(1, 2), 1)"] * 20]))),
+)
+
+
+def test_from_beliefs_to_a_result_that_is_the_same_after_reopening(
+    window, workspace, press, settle, qtbot, monkeypatch, tmp_path
+):
+    panel = window.show_panel("Variables")
+    qtbot.mouseClick(panel.blank.buttons[0], Qt.MouseButton.LeftButton)
+    press("population")
+    press(Key.Key_Return)
+    for value in ("40M", "65M", "100M"):
+        press(value)
+        press(Key.Key_Tab)
+    for name, formula in (("income", "uniform(200, 400)"), ("gdp", "population * income")):
+        qtbot.mouseClick(panel.add_buttons[1], Qt.MouseButton.LeftButton)
+        press(name)
+        press(Key.Key_Return)
+        press(formula)
+    settle()
+    shown = workspace.run.results["gdp"].summary()
+    assert shown.mean == pytest.approx((40e6 + 4 * 65e6 + 100e6) / 6 * 300, abs=5 * shown.mean_error)
+    assert window.show_panel("Result").findChild(ChartView).chart is not None
+    assert window.problems.isHidden()
+
+    path = tmp_path / "Rome.histprob"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments, **options: (str(path), ""))
+    press("s", CONTROL)
+    assert window.close()
+
+    again = MainWindow(Workspace())
+    again.files.open_path(path)
+    qtbot.waitUntil(lambda: again.workspace.worker.idle, timeout=60_000)
+    reopened = again.workspace.run.results["gdp"].summary()
+    again.close()
+    again.deleteLater()
+    assert reopened == shown
+    assert run_file(path)["results"]["gdp"]["mean"] == shown.mean
+
+
+@pytest.fixture
+def long_run(window, workspace, qtbot):
+    workspace.reset(LONG)
+    qtbot.waitUntil(
+        lambda: workspace.runner.checked and window.header.settings.activity.stop.isVisible(), timeout=60_000
+    )
+    assert not workspace.is_final("total")
+
+
+def test_editing_and_undoing_during_a_long_run(long_run, window, workspace, press, qtbot):
+    def shows(mean):
+        results = {} if workspace.stale else workspace.run.results
+        return "total" in results and results["total"].summary().mean == pytest.approx(mean, abs=1)
+
+    workspace.reveal(("variables", 1, "formula"))
+    press(" + 100")
+    assert workspace.stale
+    qtbot.waitUntil(lambda: shows(131), timeout=60_000)
+    press("z", CONTROL)
+    qtbot.waitUntil(lambda: shows(31), timeout=60_000)
+    assert workspace.document == LONG and workspace.runner.busy
+
+
+def test_stop_leaves_rough_figures_marked_as_such(long_run, window, workspace, settle):
+    activity = window.header.settings.activity
+    activity.stop.click()
+    settle()
+    assert not workspace.run.complete and "Stopped" in activity.status.text()
+    result, current = window.show_panel("Variables").table.source.result(workspace.variable)
+    assert result is not None and not current
+    activity.resume.click()
+    assert workspace.runner.busy
+
+
+def test_closing_during_a_long_run_ends_it(long_run, window, workspace):
+    assert window.close()
+    assert not workspace.worker.active and not workspace.is_final("total")
+
+
+def test_title_and_notes_are_edited_and_undo_is_named(window, workspace, qtbot):
+    window.header.notes.click()
+    dialog = window.findChild(NotesDialog)
+    qtbot.keyClicks(dialog.title, "R&D <b>")
+    qtbot.keyClicks(dialog.notes, "Why")
+    dialog.reject()
+    assert (window.header.title.text(), workspace.document.notes) == ("R&D <b>", "Why")
+    assert "&Undo edit project notes" in [action.text() for action in window.findChildren(QAction)]
+
+
+def test_a_dropped_project_opens(window, workspace, qtbot, tmp_path):
+    storage.save(SMALL, path := tmp_path / "Ἀθῆναι #1.histprob")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, CONTROL))
+    qtbot.waitUntil(lambda: workspace.document.title == "Small")
+
+
+def test_a_file_from_the_finder_waits_for_the_window(window, workspace, tmp_path):
+    storage.save(SMALL, path := tmp_path / "small.histprob")
+    Opener(QApplication.instance(), window, None).eventFilter(window, QFileOpenEvent(str(path)))
+    assert workspace.document.title == ""
+    window.first_painted.emit()
+    assert workspace.document.title == "Small"
+
+
+def test_the_layout_is_remembered(window):
+    window.resize(780, 700)
+    window.close()
+    again = MainWindow(Workspace())
+    assert again.height() == window.height()
+    again.close()
+    again.deleteLater()
+
+
+def test_every_tab_fits_a_small_laptop(window, workspace, settle):
+    workspace.reset(SMALL)
+    for title in window.pages:
+        window.show_panel(title)
+        settle()
+    assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700
+
+
+def test_the_window_paints_before_the_heavy_libraries_load():
+    script = """
+import sys
+from PySide6.QtWidgets import QApplication
+from histprob_desktop.ui.app import MainWindow, Workspace
+app = QApplication([])
+window = MainWindow(Workspace())
+window.first_painted.connect(lambda: print(sorted({"scipy", "lark", "matplotlib", "docx", "reportlab"} & set(sys.modules))))
+window.first_painted.connect(window.close)
+window.show()
+app.exec()
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
