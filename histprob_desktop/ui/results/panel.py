@@ -1,8 +1,327 @@
-"""PLACEHOLDER."""
+"""The Result tab: the chart of the selected result, and the same in one sentence."""
 
-from PySide6.QtWidgets import QWidget
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.figures import sentences
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.histogram import allows_log, chance_beyond, histogram_chart
+from histprob_desktop.figures.outcome import NoResult, Outcome, published_for
+from histprob_desktop.figures.over_axes import Slice
+from histprob_desktop.figures.result_options import MARKS, ResultOptions
+from histprob_desktop.figures.thresholds import rounded_threshold, suggested_threshold
+from histprob_desktop.problems import Mistake, Problem
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.results.controls import Switches, ThresholdFields
+from histprob_desktop.ui.results.feed import Feed
+from histprob_desktop.ui.results.positions import PositionChooser
+from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_SAMPLING_TIP = (
+    "Another set of random scenarios would give slightly different figures. The sampling error (standard error) says "
+    "by about how much. More scenarios make it smaller, but do not narrow the credible interval."
+)
 
 
 class ResultPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
+    help_page = "results"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._target = self._whole = ""
+        """`_whole` is the target, or the result over axes that it was picked from here."""
+        self._outcome: Outcome | None = None
+        self._problem: Problem | None = None
+        self._before: Chart | None = None
+        self._suggestion: float | None = None
+        self._current = self._due = False
+        self._habits = ResultOptions()
+        self._own: dict[str, dict] = {}
+        """For each result, the options that would make no sense for another."""
+
+        self.title = PlainLabel("", "title")
+        self.title.setMinimumWidth(1)
+        self.switches = Switches()
+        self.positions = PositionChooser()
+        self.chart = ChartPanel(workspace)
+        self.chart.view.setAccessibleName("Chart of the result")
+        self.threshold = ThresholdFields()
+        self.chart.buttons.insertWidget(0, self.threshold)
+        self.sentence = PlainLabel(wrap=True)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sampling = PlainLabel("", "muted")
+        self.sampling.setMinimumWidth(1)
+        self.sampling.setToolTip(tooltip(_SAMPLING_TIP))
+        self.copy_button = button("Copy sentence", self._copy)
+        self.empty = EmptyState("", "", [("Show the problem", self._show_problem)])
+        self._arrange()
+
+        self._feed = Feed(workspace, self)
+        self._feed.arrived.connect(self._receive)
+        self._feed.failed.connect(self._fail)
+        self._feed.lagging.connect(self._grey)
+        self._feed.stopped.connect(self._note_stop)
+        self.switches.switched.connect(self._switch)
+        self.positions.changed.connect(self._move)
+        self.threshold.typed.connect(self._set_threshold)
+        self.threshold.turned.connect(lambda below: self._switch("below", below))
+        self.chart.view.dragged.connect(self._drag)
+        self.chart.view.clicked.connect(self._click)
+        self.chart.view.tip_at = self._tip
+        workspace.model_changed.connect(self._refresh)
+        workspace.selection_changed.connect(self._follow)
+        workspace.document_changed.connect(self._check_published)
+        self._published = published_for(workspace.document, "")
+        self._refresh()
+
+    def _arrange(self) -> None:
+        card = set_role(QFrame(), "card")
+        grid = QGridLayout(card)
+        grid.setContentsMargins(MARGIN, SPACING, SPACING, SPACING)
+        grid.setVerticalSpacing(2)
+        grid.addWidget(self.sentence, 0, 0)
+        grid.addWidget(self.sampling, 1, 0)
+        grid.addWidget(self.copy_button, 0, 1, 2, 1)
+        grid.setColumnStretch(0, 1)
+        # Room for two lines, so that the chart does not jump as the sentence grows and shrinks.
+        grid.setRowMinimumHeight(0, 2 * self.fontMetrics().lineSpacing() + 2)
+        self._body = QWidget()
+        body = QVBoxLayout(self._body)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(SPACING)
+        body.addWidget(self.chart, 1)
+        body.addWidget(card)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._body)
+        header = QHBoxLayout()
+        header.addWidget(self.title, 1)
+        header.addWidget(self.switches)
+        header.addStrut(self.copy_button.sizeHint().height())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, MARGIN)
+        layout.setSpacing(SPACING)
+        layout.addLayout(header)
+        layout.addWidget(self.positions)
+        layout.addLayout(self._pages, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._due:
+            self._refresh()
+
+    @Slot()
+    def _follow(self) -> None:
+        if self._workspace.target != self._target:
+            self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        target = self._workspace.target
+        if target != self._target:
+            self._aim(target)
+        self._current, self._due = False, bool(target) and not self.isVisible()
+        if not target:
+            self._feed.cancel()
+            if self._workspace.document.variables:
+                self._say("Choose a variable", "Select a row on the left to see its result here.")
+            else:
+                self._say("Your result will appear here", "Add a variable on the left, and say what you believe of it.")
+        elif self._due:
+            self._feed.cancel()
+            self._grey()
+        else:
+            self._feed.refresh()
+
+    def _aim(self, target: str) -> None:
+        self._target, self._outcome, self._before, self._suggestion = target, None, None, None
+        if target == self._whole:
+            self.positions.unpick()
+        elif not (self.positions.picked and target == self.positions.formula(self._whole)):
+            self._whole = target
+            self.positions.unpick()
+            self.positions.setEnabled(False)
+
+    @Slot(object)
+    def _receive(self, outcome: Outcome) -> None:
+        if self._outcome and (self._outcome.result.unit, self._outcome.result.event) != (
+            outcome.result.unit,
+            outcome.result.event,
+        ):
+            self._before = None
+        self._outcome, self._current = outcome, True
+        run = self._workspace.run
+        whole = outcome.result if self._target == self._whole else run and run.results.get(self._whole)
+        if whole:
+            self.positions.set_axes(whole.axes)
+        self.positions.setEnabled(True)
+        self._draw()
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._outcome = None
+        if self._target == self._whole:
+            self.positions.hide()
+        variable = self._workspace.variable
+        if variable and variable.name == self._target and not variable.formula.strip():
+            self._say(
+                "Say what you believe", f"Give {variable.name} a belief or a formula, and its result appears here."
+            )
+        else:
+            self._say("No result yet", mistake.message, mistake.problem if isinstance(mistake, NoResult) else None)
+
+    def _say(self, title: str, text: str, problem: Problem | None = None) -> None:
+        self._problem = problem
+        self.title.setText(self._target)
+        self.switches.hide()
+        if not self._target:
+            self.positions.hide()
+        self.empty.say(title, text)
+        self.empty.buttons[0].setVisible(bool(problem and problem.place))
+        self.chart.show_message("")
+        self.sentence.clear()
+        self._pages.setCurrentWidget(self.empty)
+
+    @Slot()
+    def _grey(self) -> None:
+        if self._outcome is None:
+            self._say("Working it out…", "")
+        self.chart.set_stale()
+        for widget in (self.sentence, self.copy_button, self.threshold.chance):
+            widget.setEnabled(False)
+        self.sampling.setText("Out of date: working it out again…")
+
+    @Slot()
+    def _note_stop(self) -> None:
+        if self._outcome is None:
+            if self._target and self.empty.title.text() == "Working it out…":
+                self._say("Stopped", "The next edit runs the model again.")
+        elif not self._current:
+            self.sampling.setText("Out of date: the run was stopped.")
+
+    @Slot()
+    def _check_published(self) -> None:
+        if published_for(self._workspace.document, self._target) != self._published and self._current:
+            self._draw()
+
+    def _options(self) -> ResultOptions:
+        options = replace(self._habits, **self._own.get(self._whole, {}))
+        if self._outcome and self._outcome.result.axes:
+            return replace(options, threshold=None, along=self.positions.along, at=self.positions.labels())
+        return options
+
+    def _slice(self) -> Slice | None:
+        outcome = self._outcome
+        return Slice(outcome.result, outcome.run.interval, self._options()) if outcome and outcome.result.axes else None
+
+    def _draw(self) -> None:
+        if (outcome := self._outcome) is None:
+            return
+        options = self._options()
+        try:
+            chart = self._chart_over_axes(part) if (part := self._slice()) else self._histogram(outcome, options)
+        except Mistake as mistake:
+            self._say("Nothing to show", mistake.message)
+            return
+        self._before = chart
+        # What is copied or saved is drawn afresh: from every scenario, and without a threshold that is only suggested.
+        self.chart.show_chart(chart, options.figure(self._target), final=False)
+        self.title.setText(sentences.title_of(outcome.result))
+        self.sentence.setText(chart.description)
+        self.sampling.setText(sentences.sampling_sentence(outcome.result, outcome.run))
+        for widget in (self.sentence, self.copy_button, self.threshold.chance):
+            widget.setEnabled(True)
+        self.switches.show()
+        self._pages.setCurrentWidget(self._body)
+        if not self._current:
+            self._grey()
+
+    def _chart_over_axes(self, part: Slice) -> Chart:
+        offered = {"ranked", "overview"} if part.axis.positions is None else {"scenarios"}
+        if part.result.event:
+            offered.discard("scenarios")
+        else:
+            offered.add("log")
+        chart = part.chart(self._before)
+        self.switches.show_options(part.options, offered, part.allows_log())
+        self.threshold.hide()
+        self.chart.view.setCursor(Qt.CursorShape.PointingHandCursor)
+        return chart
+
+    def _histogram(self, outcome: Outcome, options: ResultOptions) -> Chart:
+        summary = outcome.result.summary()
+        self._published = published_for(self._workspace.document, self._target)
+        varies = not outcome.result.event and summary.least < summary.greatest
+        offered = {"cumulative", "log", "shortest", *MARKS, *["published"] * bool(self._published)} if varies else ()
+        self.switches.show_options(options, offered, allows_log(summary))
+        self.threshold.setVisible(varies)
+        self.chart.view.unsetCursor()
+        if varies:
+            value = options.threshold
+            if value is None:
+                value = self._suggestion = suggested_threshold(outcome, self._suggestion)
+            chance = chance_beyond(outcome, value, options.below)
+            self.threshold.show_threshold(
+                value, outcome.result.unit, chance, options.below, options.threshold is not None
+            )
+            options = replace(options, threshold=value)
+        return histogram_chart(outcome, options, self._published, self._before)
+
+    @Slot(str, bool)
+    def _switch(self, name: str, on: bool) -> None:
+        if name == "log":
+            self._own.setdefault(self._whole, {})[name] = on
+        else:
+            self._habits = replace(self._habits, **{name: on})  # type: ignore[arg-type]
+        if name in ("log", "cumulative"):
+            self._before = None
+        self._draw()
+
+    @Slot(object)
+    def _set_threshold(self, value: float | None) -> None:
+        self._own.setdefault(self._whole, {})["threshold"] = value
+        self._draw()
+
+    @Slot(str, float, float)
+    def _drag(self, _key: str, x: float, _y: float) -> None:
+        if self._outcome and self._before:
+            before = self._options().threshold
+            before = self._suggestion if before is None else before
+            self._set_threshold(rounded_threshold(self._outcome, self._before.x, x))
+
+    @Slot(float, float)
+    def _click(self, x: float, y: float) -> None:
+        if part := self._slice():
+            self.positions.pick(part.position_at(x, y))
+        elif self.threshold.isVisible():
+            self._drag("", x, y)
+
+    def _tip(self, x: float, y: float) -> str:
+        part = self._slice()
+        return sentences.result_sentence(part.result, part.interval, part.index(part.position_at(x, y))) if part else ""
+
+    @Slot()
+    def _move(self) -> None:
+        self._before = None
+        target = self.positions.formula(self._whole)
+        if target == self._target:
+            self._draw()
+        else:
+            self._workspace.set_target(target)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.sentence.text())
+        self._workspace.announce(
+            "Sentence copied" if self._feed.busy is False else "Copied, but the figures are still sharpening"
+        )
+
+    def _show_problem(self) -> None:
+        if self._problem:
+            self._workspace.reveal(self._problem.place, self._problem.span)

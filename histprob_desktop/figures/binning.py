@@ -1,0 +1,75 @@
+"""Which part of a distribution to show, and how to cut it into bars."""
+
+import math
+
+import numpy as np
+
+from histprob_desktop.engine.results import PROBABILITIES, Floats
+from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.ticks import round_steps
+
+Range = tuple[float, float]
+
+_BARS = 72
+"""At most; a round width leaves between this many and two fifths as many."""
+_TAIL = 5.0
+"""A tail is cut off so many interquartile ranges beyond its quartile."""
+
+
+def percentile(percentiles: Floats, p: float) -> Floats:
+    """From `Result.percentiles`, at the nearest of the probabilities that it holds."""
+    return percentiles[..., np.argmin(np.abs(PROBABILITIES - p))]
+
+
+def view_range(percentiles: Floats, limits: Range, needed: Range, wanted: Floats, log: bool = False) -> Range:
+    """The range to show, given the least and greatest draws as `limits`.
+
+    It holds `needed`, leaves out long tails, and takes in those of the `wanted` values that do not lie far off.
+    """
+    straighten = _logarithms if log else np.asarray
+    first, lower, upper, last = straighten([percentile(percentiles, p) for p in (0.001, 0.25, 0.75, 0.999)])
+    (least, greatest), (start, end), wanted = straighten(limits), straighten(needed), straighten(wanted)
+    if upper > lower:
+        first, last = max(first, lower - _TAIL * (upper - lower)), min(last, upper + _TAIL * (upper - lower))
+    spare = 0.08 * (end - start)
+    low = min(first if np.isfinite(first) else start, max(start - spare, least))
+    high = max(last, min(end + spare, greatest))
+    if low == high:
+        low, high = least if np.isfinite(least) else low, greatest
+    width = high - low
+    near = [end for end in (least, greatest) if low - 0.12 * width <= end <= high + 0.12 * width]
+    near += [value for value in wanted if low - width <= value <= high + width]
+    ends = np.array([min([low, *near]), max([high, *near])])
+    low, high = np.exp(ends) if log else ends
+    return float(low), float(high)
+
+
+def _logarithms(values: object) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(np.maximum(np.asarray(values, dtype=float), 0))
+
+
+def bin_edges(low: float, high: float, *, log: bool = False, whole: bool = False, bars: int = _BARS) -> Floats:
+    """Edges that cover `low` to `high`, a round width apart. For `whole` numbers each bin holds equally many."""
+    if log:
+        return 10 ** bin_edges(math.log10(low), math.log10(high), bars=bars)
+    least = max((high - low) / bars, max(abs(low), abs(high)) * 1e-15, 1.0 if whole else 1e-300)
+    step = min(next(round_steps(least)), 2.5 * next(round_steps(least / 2.5)) if not whole else math.inf)
+    first, last = math.floor(low / step), math.floor(high / step) + 1 if whole else math.ceil(high / step)
+    return np.arange(first, max(last, first + 1) + 1) * step - 0.5 * whole
+
+
+def steady(before: Scale | None, low: float, high: float, least_share: float = 0.55) -> bool:
+    """Whether the scale on show still serves for `low` to `high`. Keeping it stops the axes from jumping about."""
+    if before is None:
+        return False
+    start, end = before.share([low, high])
+    return bool(start >= -1e-9 and end <= 1 + 1e-9 and end - start >= least_share)
+
+
+def padded(low: float, high: float, label: str, unit: str, log: bool, before: Scale | None = None) -> Scale:
+    """A scale for `low` to `high` with a margin: the range of the one `before`, if that still serves."""
+    scale = Scale.around([low, high], label=label, unit=unit, log=log, margin=0.04)
+    if before and before.kind == scale.kind and steady(before, low, high):
+        return Scale(before.low, before.high, label, kind=scale.kind, unit=unit)
+    return scale

@@ -1,0 +1,212 @@
+"""The chart of one quantity: a histogram, bars for the values of a discrete one, or a cumulative curve."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from histprob_desktop.document.model import Published
+from histprob_desktop.engine.results import Floats, Summary
+from histprob_desktop.figures import binning, sentences
+from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Ink, Layer, Mark, Points, Scale, Text
+from histprob_desktop.figures.outcome import Outcome
+from histprob_desktop.figures.published import estimates, published_values
+from histprob_desktop.figures.result_options import MARKS, ResultOptions
+from histprob_desktop.language.display import number_text, probability_text
+
+THRESHOLD = "threshold"
+_MOST_SEPARATE = 80
+"""Values that lie closer together than this part of the view are binned, not given a bar each."""
+_MOST_LABELLED = 14
+_PALE, _FULL = 0.28, 0.7
+_MARKS: dict[str, tuple[Ink, bool, str]] = {
+    "mean": ("text", False, "The average over all scenarios: the best single estimate, unless it is unstable."),
+    "median": ("text", True, "Half the scenarios lie below this value, and half above."),
+    "mode": ("muted", False, "The peak of the distribution (its mode). It is a poor estimate where there is skew."),
+    "point": ("muted", True, "The traditional estimate: the formula worked once, with each most likely value."),
+}
+
+
+def allows_log(summary: Summary) -> bool:
+    return min(summary.low, summary.shortest_low) > 0 and summary.least < summary.greatest
+
+
+def chance_beyond(outcome: Outcome, threshold: float, below: bool) -> str:
+    """The probability of a value strictly above `threshold`, or strictly below it."""
+    assert outcome.sample is not None
+    share = float(outcome.sample.share_below(threshold)) if below else outcome.sample.share_above(threshold)
+    return _share_text(outcome, share)
+
+
+def histogram_chart(
+    outcome: Outcome, options: ResultOptions, published: Sequence[Published] = (), before: Chart | None = None
+) -> Chart:
+    """The axes stay those of the chart `before` for as long as they serve."""
+    result, summary, sample = outcome.result, outcome.result.summary(), outcome.sample
+    assert sample is not None
+    description = sentences.result_sentence(result, outcome.run.interval, shortest=options.shortest)
+    if result.event:
+        return _event(outcome, description)
+    published = published if options.published else ()
+    log = options.log and allows_log(summary)
+    ends = sentences.interval_ends(summary, options.shortest)
+    wanted = np.array([value for entry in published for value in published_values(entry)])
+    low, high = binning.view_range(result.percentiles, (summary.least, summary.greatest), ends, wanted, log)
+    values, gap = (None, 0.0) if log else _separate_values(outcome, low, high)
+    if values is not None:
+        low, high = min(low, values[0] - gap / 2), max(high, values[-1] + gap / 2)
+    label, unit = sentences.axis_label(sentences.title_of(result), result.unit), sentences.tick_unit(result.unit)
+    x = replace(binning.padded(low, high, label, unit, log, before and before.x), whole=outcome.whole)
+    constant = summary.least == summary.greatest
+    if values is not None and len(values) <= _MOST_LABELLED and (constant or not outcome.whole or gap > 1):
+        x = replace(x, ticks=[(value, number_text(value, unit)) for value in values])
+
+    name = "" if constant else _interval_name(outcome, options)
+    if options.cumulative:
+        layers = _cumulative(outcome, x, ends, name, options)
+        y = Scale(0, 1.04, "Chance of this value or less", unit="%", grid=True)
+        shown = (x.low, x.high)
+    else:
+        if values is None:
+            layers, top, shown = _binned(outcome, x, ends, name)
+        else:
+            layers, top, shown = _separate(outcome, values, gap, ends, name)
+        if not (before and binning.steady(before.y, 0, top * 1.08)):
+            before = None
+        label = "Share of scenarios" if values is None else "Probability"
+        y = Scale(0, before.y.high if before else top * 1.2, label, unit="%", grid=True)
+    if not constant:
+        layers += _marks(outcome, options)
+    layers += estimates(published, partial(sample.share_below, inclusive=True), result.unit)
+    if options.threshold is not None and not constant:
+        chance = chance_beyond(outcome, options.threshold, options.below)
+        words = f"{chance} {'below' if options.below else 'above'} {number_text(options.threshold, unit)}"
+        layers.append(Mark(options.threshold, words, key=THRESHOLD, ink="accent", tip="Drag to move the threshold"))
+    return Chart(x, y, layers, note=_note(outcome, options, x, shown), description=description)
+
+
+def _share_text(outcome: Outcome, share: float) -> str:
+    share = round(share, 12)
+    scenarios = outcome.run.effective or outcome.run.draws
+    return probability_text(share, error=math.sqrt(max(share * (1 - share), 0) / scenarios))
+
+
+def _interval_name(outcome: Outcome, options: ResultOptions) -> str:
+    ends = sentences.ends_text(outcome.result.summary(), outcome.result.unit, shortest=options.shortest)
+    return f"{'Shortest ' * options.shortest}{sentences.level_text(outcome.run.interval)} credible interval: {ends}"
+
+
+def _event(outcome: Outcome, description: str) -> Chart:
+    summary = outcome.result.summary()
+    shares, places = np.array([1 - summary.mean, summary.mean]), np.arange(2)
+    layers: list[Layer] = [Bars(-0.3, 0.3, shares[0], strength=_PALE), Bars(0.7, 1.3, shares[1], strength=_FULL)]
+    for place, share in zip(places, shares, strict=True):
+        layers.append(Text(place, share, probability_text(share, error=summary.mean_error), ink="text"))
+    x = Scale.columns(["False", "True"], sentences.title_of(outcome.result))
+    return Chart(x, Scale(0, 1.08, "Probability", unit="%", grid=True), layers, description=description)
+
+
+def _separate_values(outcome: Outcome, low: float, high: float) -> tuple[Floats | None, float]:
+    """The values of a discrete result that get a bar each, and the room for one; or None if they need bins."""
+    values = outcome.distinct
+    if values is None:
+        return None, 0.0
+    if len(values) == 1:
+        return values, abs(values[0]) * 0.5 or 1.0
+    if len(values) > _MOST_LABELLED or np.ptp(values) > _MOST_SEPARATE * np.diff(values).min():
+        values = values[np.searchsorted(values, low) : np.searchsorted(values, high, side="right")]
+    if not 2 <= len(values) <= _MOST_SEPARATE:
+        return None, 0.0
+    gap = float(np.diff(values).min())
+    return (values, gap) if high - low <= _MOST_SEPARATE * gap else (None, 0.0)
+
+
+def _separate(
+    outcome: Outcome, values: Floats, gap: float, ends: binning.Range, name: str
+) -> tuple[list[Layer], float, binning.Range]:
+    assert outcome.sample is not None
+    shares = outcome.sample.share_below(values, inclusive=True) - outcome.sample.share_below(values)
+    half = gap * (0.06 if len(values) == 1 else 0.22 if len(values) < 4 else 0.38)
+    inside = (values >= ends[0]) & (values <= ends[1])
+    layers: list[Layer] = [
+        Bars(values[~inside] - half, values[~inside] + half, shares[~inside], strength=_PALE),
+        Bars(values[inside] - half, values[inside] + half, shares[inside], strength=_FULL, name=name),
+    ]
+    if len(values) <= _MOST_LABELLED:
+        for value, share in zip(values, shares, strict=True):
+            if share >= 0.001 or len(values) <= 6:
+                layers.append(Text(value, share, _share_text(outcome, share), ink="text"))
+    return layers, float(shares.max()), (values[0], values[-1])
+
+
+def _binned(outcome: Outcome, x: Scale, ends: binning.Range, name: str) -> tuple[list[Layer], float, binning.Range]:
+    assert outcome.sample is not None
+    # With few scenarios, narrow bars would show only noise. A first picture keeps the bars of the one to come.
+    count = outcome.run.effective or outcome.run.draws
+    bars = {"bars": int(np.clip(1.5 * math.sqrt(count), 12, 72))} if outcome.run.complete else {}
+    edges = binning.bin_edges(x.low, x.high, log=x.kind == "log", whole=outcome.whole, **bars)
+    shares = outcome.sample.histogram(edges)
+    greatest = outcome.result.summary().greatest
+    if (last := np.searchsorted(edges, greatest)) < len(shares) and last > 0 and edges[last] == greatest:
+        # A value that many scenarios share, such as a cap of 100%, must not stand beyond itself.
+        shares[last - 1], shares[last] = shares[last - 1] + shares[last], 0
+    start, end = edges[:-1], edges[1:]
+    low, high = (ends[0] - 0.5, ends[1] + 0.5) if outcome.whole and x.kind == "linear" else ends
+    inside = (end >= low) & (start <= high)
+    starts, stops = np.maximum(start[inside], low), np.minimum(end[inside], high)
+    layers: list[Layer] = [
+        Bars(start, end, shares, strength=_PALE),
+        Bars(starts, stops, shares[inside] * (stops > starts), strength=_FULL - 0.1, name=name),
+    ]
+    return layers, float(shares.max()) or 1.0, (x.low, x.high)
+
+
+def _cumulative(outcome: Outcome, x: Scale, ends: binning.Range, name: str, options: ResultOptions) -> list[Layer]:
+    assert outcome.sample is not None
+    at_most = partial(outcome.sample.share_below, inclusive=True)
+    steps = outcome.distinct if outcome.distinct is not None and len(outcome.distinct) <= 1000 else None
+    places = np.union1d(x.value(np.linspace(0, 1, 300 if steps is None else 2)), ends)
+    if steps is not None:
+        places = np.union1d(places, np.append(steps, np.nextafter(steps, -np.inf)))
+        places = places[(places >= x.low) & (places <= x.high)]
+    shares = at_most(places)
+    inside = (places >= ends[0]) & (places <= ends[1])
+    layers: list[Layer] = [Band(places[inside], 0.0, shares[inside], strength=_PALE, name=name), Curve(places, shares)]
+    if options.threshold is not None:
+        layers.append(Points(options.threshold, at_most(options.threshold), ink="accent"))
+    return layers
+
+
+def _marks(outcome: Outcome, options: ResultOptions) -> list[Mark]:
+    summary, marks = outcome.result.summary(), []
+    for which, (ink, dashed, tip) in _MARKS.items():
+        if getattr(options, which) and math.isfinite(value := getattr(summary, which)):
+            title = "Mean (unstable)" if which == "mean" and summary.unstable else MARKS[which]
+            label = f"{title}\n{sentences.figure_text(summary, which, outcome.result.unit)}"
+            marks.append(Mark(value, label, dashed=dashed, tip=tip, ink=ink))
+    return marks
+
+
+def _note(outcome: Outcome, options: ResultOptions, x: Scale, shown: binning.Range) -> str:
+    """Says what lies outside the view."""
+    assert outcome.sample is not None
+    summary, unit = outcome.result.summary(), outcome.result.unit
+    tails = [
+        (float(outcome.sample.share_below(shown[0])), "left", "down", summary.least),
+        (outcome.sample.share_above(shown[1]), "right", "up", summary.greatest),
+    ]
+    spread = x.high - x.low
+    parts = [
+        f"{_share_text(outcome, share)} {'of scenarios lie ' * (side == 'left' or tails[0][0] < 1e-12)}further {side}, "
+        f"{way} to {number_text(end, unit, spread=spread, error=max(x.low - end, end - x.high, 0) / 30)}"
+        for share, side, way, end in tails
+        if share >= 1e-12
+    ]
+    notes = [f"Not shown: {'; '.join(parts)}."] if parts else []
+    for which, title in MARKS.items():
+        value = getattr(summary, which)
+        if getattr(options, which) and (value < x.low or value > x.high):
+            notes.append(f"{title}: {sentences.figure_text(summary, which, unit)}, outside the view.")
+    return " ".join(notes)

@@ -1,0 +1,63 @@
+"""Everything that the charts of one result are drawn from. Getting it is heavy; drawing from it is light."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Published
+from histprob_desktop.engine.results import Floats, Result, Run
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake, Problem
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.sample import Sample
+    from histprob_desktop.engine.simulator import Simulator
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    run: Run
+    result: Result
+    sample: "Sample | None" = None
+    """None for a result over axes."""
+    distinct: Floats | None = None
+    """The values that a discrete result takes, in order."""
+    whole: bool = False
+    """It takes only whole numbers."""
+
+
+class NoResult(Mistake):
+    """A result has no figures, because of `problem`."""
+
+    def __init__(self, target: str, problem: Problem | None) -> None:
+        if problem is None:
+            super().__init__(f"“{target}” has no figures. The list of problems says why.")
+        elif fold(problem.where) == fold(target):
+            super().__init__(problem.message)
+        else:
+            super().__init__(f"There is a mistake in {problem.where}. {problem.message}")
+        self.problem = problem
+
+
+def outcome_of(
+    target: str, document: Document, simulator: "Simulator", control: Control, first: int | None = None
+) -> Outcome:
+    run = simulator.run(document, [target], first=first, control=control.part(0, 0.9))
+    if (result := run.results.get(target)) is None:
+        errors = [problem for problem in run.problems if problem.severity == "error"]
+        blamed = [problem for problem in errors if problem.where == run.blocked.get(target, target)]
+        raise NoResult(target, next(iter(blamed + errors), None))
+    if result.axes:
+        return Outcome(run, result)
+    sample = simulator.sample(document, [target], first=first, control=control.part(0.9, 1))[target]
+    values = sample.ranking.sorted[0]
+    if not result.summary().discrete:
+        return Outcome(run, result, sample, whole=bool(np.all(values[:: len(values) // 1000 + 1] % 1 == 0)))
+    distinct = values[np.append(True, values[1:] != values[:-1])]
+    return Outcome(run, result, sample, distinct, bool(np.all(distinct % 1 == 0)))
+
+
+def published_for(document: Document, target: str) -> tuple[Published, ...]:
+    return next((variable.published for variable in document.variables if fold(variable.name) == fold(target)), ())

@@ -1,0 +1,181 @@
+"""A result over time as a fan chart, and one over the rows of a table as an interval plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.results import Dimension, Floats, Result
+from histprob_desktop.figures import binning, sentences
+from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Points, Scale, Whiskers
+from histprob_desktop.figures.result_options import ResultOptions
+from histprob_desktop.problems import Mistake
+
+MOST_SQUEEZED = 500
+"""The rows that an overview shows. Of more, it shows an even selection."""
+_SCENARIOS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """The part of a result that runs along one of its axes."""
+
+    result: Result
+    interval: float
+    options: ResultOptions
+
+    @property
+    def axis(self) -> Dimension:
+        return self.result.axes[self.options.along]
+
+    def index(self, position: Any) -> tuple:
+        """The place in the whole result of a position along the slice."""
+        at = self.options.slice_of(self.result)
+        return tuple(position if axis == self.options.along else other for axis, other in enumerate(at))
+
+    def line(self, array: NDArray) -> NDArray:
+        return array[self.index(slice(None))]
+
+    def bands(self) -> list[tuple[str, Floats, Floats]]:
+        """The wider and then the narrower interval: 95% and 80%, with the project's level in place of the nearer."""
+        found = []
+        for level in (self.interval, 0.8) if self.interval > 0.875 else (0.95, self.interval):
+            if level == self.interval:
+                low, high = (self.line(self.result.figures[end]) for end in ("low", "high"))
+            else:
+                percentiles = self.line(self.result.percentiles)
+                low, high = (binning.percentile(percentiles, (1 + side * level) / 2) for side in (-1, 1))
+            found.append((f"{sentences.level_text(level)} credible interval", low, high))
+        return found
+
+    def allows_log(self) -> bool:
+        return not self.result.event and len(self.axis) > 0 and bool(self.bands()[0][1].min() > 0)
+
+    def rows(self) -> NDArray[np.intp]:
+        """The rows of an interval plot, from the top down."""
+        rows = np.arange(len(self.axis))
+        if self.options.ranked:
+            rows = np.argsort(-self._centres(), kind="stable")
+        if self.options.overview and len(rows) > MOST_SQUEEZED:
+            rows = rows[np.linspace(0, len(rows) - 1, MOST_SQUEEZED).round().astype(np.intp)]
+        return rows
+
+    def position_at(self, x: float, y: float) -> int:
+        """The position along the slice that a point of its chart belongs to."""
+        if self.axis.positions is None:
+            rows = self.rows()
+            return int(rows[np.clip(round(y), 0, len(rows) - 1)])
+        if self._stepped():
+            return int(np.clip(np.searchsorted(self.axis.positions, x, side="right") - 1, 0, len(self.axis) - 1))
+        return int(np.argmin(np.abs(self.axis.positions - x)))
+
+    def chart(self, before: Chart | None = None) -> Chart:
+        """The scale of values stays that of the chart `before` for as long as it serves."""
+        at = self.options.slice_of(self.result)
+        if not all(map(len, self.result.axes)):
+            raise Mistake(f"“{self.result.name}” lies over a table that has no rows yet.")
+        chart = self._rows(before and before.x) if self.axis.positions is None else self._fan(before and before.y)
+        return replace(
+            chart, description=sentences.overview_sentence(self.result, self.interval, self.options.along, at)
+        )
+
+    def _centres(self) -> Floats:
+        return self.line(self.result.figures["mean" if self.result.event else "median"])
+
+    def _certain(self) -> bool:
+        return bool(np.all(self.line(self.result.figures["least"]) == self.line(self.result.figures["greatest"])))
+
+    def _stepped(self) -> bool:
+        """Counts per period are level across each period, and so is a lone position."""
+        axis = self.axis
+        if axis.widths is None:
+            return False
+        counts = self.line(self.result.figures["discrete"]).all() and not self._certain()
+        return len(axis) == 1 or bool(axis.calendar and axis.widths[0] > 1 and counts)
+
+    def _values(self, before: Scale | None) -> Scale:
+        result, at = self.result, self.options.slice_of(self.result)
+        places = [sentences.position_text(result, a, i) for a, i in enumerate(at) if a != self.options.along]
+        title = ", ".join([sentences.title_of(result), *places])
+        if result.event:
+            return Scale(0, 1.02, f"Probability: {title}", unit="%", grid=True)
+        _, low, high = self.bands()[0]
+        least, greatest, unit = float(low.min()), float(high.max()), sentences.tick_unit(result.unit)
+        log = self.options.log and least > 0
+        grounded = not log and unit != "year" and 0 <= least < 0.4 * greatest
+        scale = binning.padded(
+            0 if grounded else least, greatest, sentences.axis_label(title, result.unit), unit, log, before
+        )
+        return replace(scale, low=0 if grounded else scale.low, grid=True)
+
+    def _fan(self, before: Scale | None) -> Chart:
+        axis, repeats = self.axis, 1
+        assert axis.positions is not None
+        x = axis.positions
+        if self._stepped():
+            assert axis.widths is not None
+            x, repeats = np.column_stack([x, x + axis.widths]).ravel(), 2
+        layers: list[Layer] = []
+        varies = not (self.result.event or self._certain())
+        if varies:
+            for (name, low, high), strength in zip(self.bands(), (0.17, 0.3), strict=True):
+                layers.append(Band(x, low.repeat(repeats), high.repeat(repeats), strength=strength, name=name))
+            if self.options.scenarios and repeats == 1:
+                single = self.line(self.result.scenarios).T[:_SCENARIOS]
+                # One curve, broken between scenarios, paints faster than five.
+                paths = [np.append(path, np.nan) for path in single]
+                across = np.tile(np.append(x, np.nan), len(paths))
+                layers.append(
+                    Curve(across, np.concatenate(paths), 0.8, ink="muted", strength=0.6, name="Single scenarios")
+                )
+            if repeats == 2 and self.options.mean:
+                means = self.line(self.result.figures["mean"]).repeat(2)
+                layers.append(Curve(x, means, 1.2, dashed=True, ink="text", name="Mean"))
+        layers.append(Curve(x, self._centres().repeat(repeats), 2.2, name="Median" * varies))
+        label = "" if axis.calendar else axis.name
+        across_scale = Scale(float(x.min()), float(x.max()), label, unit="year" if axis.calendar else "")
+        return Chart(replace(across_scale, whole=bool(np.all(x % 1 == 0))), self._values(before), layers)
+
+    def _rows(self, before: Scale | None) -> Chart:
+        rows = self.rows()
+        places, centres = np.arange(len(rows)), self._centres()[rows]
+        crowded = self.options.overview and len(rows) > 50
+        layers: list[Layer] = []
+        if self.result.event:
+            layers.append(Bars(places - 0.35, places + 0.35, centres, horizontal=True, strength=0.7))
+        else:
+            varies = not self._certain()
+            widths = (0.8, 1.0) if crowded else (1.5, 5.0)
+            for (name, low, high), width, strength in zip(self.bands() * varies, widths, (0.55, 0.9), strict=False):
+                layers.append(Whiskers(places, low[rows], high[rows], width=width, strength=strength, name=name))
+            size = 2.5 if crowded else 9.0
+            layers.append(
+                Points(
+                    centres,
+                    places,
+                    size,
+                    hollow=varies and not crowded,
+                    ink="text" if crowded else 0,
+                    name="Median" * varies,
+                )
+            )
+        y = Scale.rows(_Reordered(self.axis.labels, rows), "" if self.axis.keyed else f"Row of {self.axis.name}")
+        note = (
+            f"An even selection of {len(rows):,} of the {len(self.axis):,} rows." if len(rows) < len(self.axis) else ""
+        )
+        return Chart(self._values(before), replace(y, room=0) if self.options.overview else y, layers, note=note)
+
+
+class _Reordered(Sequence[str]):
+    """Looks labels up as they scroll into view, since a table may have 200,000."""
+
+    def __init__(self, labels: Sequence[str], order: NDArray[np.intp]) -> None:
+        self._labels, self._order = labels, order
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._labels[self._order[index]]

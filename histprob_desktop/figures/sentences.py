@@ -1,0 +1,160 @@
+"""Results in words, for the window, the commands and reports."""
+
+import math
+
+import numpy as np
+
+from histprob_desktop.engine.results import Result, Run, Summary
+from histprob_desktop.language.display import (
+    count_text,
+    interval_text,
+    is_percent,
+    is_year,
+    number_text,
+    probability_text,
+)
+
+
+def title_of(result: Result, index: tuple[int, ...] = ()) -> str:
+    """Its label or name, with the year or row that is picked."""
+    name, bracket, keys = result.name.partition("[")
+    picked = bool(bracket) and keys.endswith("]") and "[" not in keys and name.replace(".", "_").isidentifier()
+    places = [keys[:-1].replace('"', "")] if picked else []
+    places += [position_text(result, axis, at) for axis, at in enumerate(index)]
+    return ", ".join([result.label or (name if picked else result.name), *places])
+
+
+def position_text(result: Result, axis: int, index: int) -> str:
+    dimension = result.axes[axis]
+    label = dimension.labels[index]
+    if dimension.calendar or dimension.keyed:
+        return label
+    return f"row {label}" if dimension.positions is None else f"{dimension.name} {label}"
+
+
+def axis_label(title: str, unit: str) -> str:
+    """As in "Peak population (people)". Ticks show per cent and eras themselves."""
+    return f"{title} ({unit.strip()})" if _unit_words(unit) else title
+
+
+def tick_unit(unit: str) -> str:
+    """The `Scale.unit` for a variable's unit."""
+    return "%" if is_percent(unit) else "year" if is_year(unit) else ""
+
+
+def level_text(level: float) -> str:
+    return f"{100 * level:.6g}%"
+
+
+def median_leads(summary: Summary) -> bool:
+    return summary.unstable or math.isnan(summary.mean)
+
+
+def interval_ends(summary: Summary, shortest: bool = False) -> tuple[float, float]:
+    return (summary.shortest_low, summary.shortest_high) if shortest else (summary.low, summary.high)
+
+
+def figure_text(summary: Summary, which: str, unit: str = "") -> str:
+    """The "mean", "median", "mode" or "point" of `summary`, with the digits that it deserves."""
+    value, spread = getattr(summary, which), _spread(summary)
+    if summary.least == summary.greatest or (summary.discrete and which != "mean" and value == round(value)):
+        return number_text(value, unit)
+    # The most likely value is read off a smoothed curve, so it is far less sure than the others.
+    errors = {"mean": summary.mean_error, "median": summary.median_error, "mode": min(spread, abs(value)) / 30}
+    return number_text(value, unit, spread=spread, error=errors.get(which))
+
+
+def ends_text(summary: Summary, unit: str = "", *, shortest: bool = False) -> str:
+    low, high = interval_ends(summary, shortest)
+    if summary.discrete and max(abs(low), abs(high)) < 1000 and low == round(low) and high == round(high):
+        return " to ".join(dict.fromkeys(number_text(end, unit) for end in (low, high)))
+    # Each end has its own error, and in a skewed result the larger would wipe out the other end's digits.
+    errors = [error for error in (summary.low_error, summary.high_error) if error > 0]
+    return interval_text(low, high, unit, error=min(errors, default=None))
+
+
+def result_sentence(result: Result, interval: float, index: tuple[int, ...] = (), *, shortest: bool = False) -> str:
+    """As in "GDP: mean 19 billion sesterces; 95% credible interval 10 to 32 billion."
+
+    For a result over axes, `index` picks the position. Without one, the sentence tells of the whole.
+    """
+    if result.axes and not index:
+        return overview_sentence(result, interval)
+    return f"{title_of(result, index)}: {_findings(result, interval, index, shortest)}."
+
+
+def overview_sentence(result: Result, interval: float, along: int = 0, at: tuple[int, ...] = ()) -> str:
+    """Tells of the slice through `at` that runs `along` one axis, or without `at` of the whole result."""
+    shape = tuple(map(len, result.axes))
+    if not math.prod(shape):
+        return f"{title_of(result)} has no rows."
+    where = tuple(slice(None) if not at or axis == along else at[axis] for axis in range(len(shape)))
+    cells = np.arange(math.prod(shape)).reshape(shape)[where].ravel()
+    free = [along] if at else list(range(len(shape)))
+    title = ", ".join([title_of(result), *(position_text(result, a, i) for a, i in enumerate(at) if a != along)])
+
+    def told(cell: int) -> str:
+        index = tuple(int(i) for i in np.unravel_index(cells[cell], shape))
+        place = ", ".join(position_text(result, axis, index[axis]) for axis in free)
+        summary = result.summary(*index)
+        if result.event:
+            return f"{probability_text(summary.mean, error=summary.mean_error)} ({place})"
+        if summary.least != summary.greatest:
+            place += f"; {level_text(interval)} credible interval {ends_text(summary, result.unit)}"
+        return f"{figure_text(summary, 'median', result.unit)}{_unit_words(result.unit)} ({place})"
+
+    what = "probability" if result.event else "median"
+    centres = result.figures["mean" if result.event else "median"].ravel()[cells]
+    lowest, highest = int(np.argmin(centres)), int(np.argmax(centres))
+    if len(cells) == 1:
+        return f"{title}: the {what} is {told(0)}."
+    if len(free) > 1 or result.axes[free[0]].positions is None:
+        return f"{title}: the {what} ranges from {told(lowest)} to {told(highest if highest != lowest else -1)}."
+    if centres[highest] - max(centres[0], centres[-1]) > 0.3 * (centres[highest] - centres[lowest]):
+        return f"{title}: the {what} peaks at {told(highest)}."
+    return f"{title}: the {what} goes from {told(0)} to {told(-1)}."
+
+
+def sampling_sentence(result: Result, run: Run) -> str:
+    """How many scenarios lie behind a result, and how far chance alone may have moved it."""
+    count = count_text(run.draws, "scenario")
+    if not run.complete:
+        return f"A first picture, from {count}."
+    if run.effective is not None:
+        count += f", worth {run.effective:,.0f} given the observations"
+    if result.axes:
+        return f"From {count}."
+    summary = result.summary()
+    what = "median" if median_leads(summary) and not result.event else "mean"
+    error = getattr(summary, f"{what}_error")
+    if not error > 0 or summary.least == summary.greatest:
+        return f"From {count}."
+    unit = "%" if result.event or is_percent(result.unit) else ""
+    size = number_text(float(f"{error:.1g}"), unit).replace("%", " percentage points")
+    return f"From {count}. Sampling error of the {'probability' if result.event else what}: ±{size}."
+
+
+def _findings(result: Result, interval: float, index: tuple[int, ...], shortest: bool) -> str:
+    summary, unit = result.summary(*index), result.unit
+    if result.event:
+        if summary.least == summary.greatest:
+            return f"{'true' if summary.least else 'false'} in every scenario"
+        return f"probability {probability_text(summary.mean, error=summary.mean_error)}"
+    if summary.least == summary.greatest:
+        return f"{number_text(summary.least, unit)}{_unit_words(unit)} in every scenario"
+    lead = "median" if median_leads(summary) else "mean"
+    words = (
+        f"{lead} {figure_text(summary, lead, unit)}{_unit_words(unit)}; {'shortest ' * shortest}"
+        f"{level_text(interval)} credible interval {ends_text(summary, unit, shortest=shortest)}"
+    )
+    if math.isnan(summary.mean):
+        return f"{words} (the tails are too long for there to be a mean)"
+    return f"{words} (the mean is unstable: a few extreme scenarios sway it)" if summary.unstable else words
+
+
+def _spread(summary: Summary) -> float:
+    return summary.high - summary.low or summary.greatest - summary.least
+
+
+def _unit_words(unit: str) -> str:
+    return f" {unit.strip()}" if unit.strip() and not tick_unit(unit) else ""

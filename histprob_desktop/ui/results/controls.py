@@ -1,0 +1,102 @@
+"""The switches above the result's chart, and the threshold's fields below it."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
+
+from histprob_desktop.figures.result_options import ResultOptions
+from histprob_desktop.language.display import literal
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+
+_MENU = (
+    {"mean": "Mean", "median": "Median", "mode": "Most likely value", "point": "Traditional point estimate"},
+    {"published": "Published estimates", "scenarios": "A few single scenarios"},
+    {"ranked": "Largest first", "overview": "All rows at once"},
+    {"shortest": "Shortest interval, not equal tails"},
+)
+
+
+class Switches(QWidget):
+    switched = Signal(str, bool)
+    """With the name of one of `ResultOptions`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.style_box = QComboBox(accessibleName="Kind of chart")
+        self.style_box.addItems(["Histogram", "Cumulative"])
+        self.style_box.activated.connect(lambda index: self.switched.emit("cumulative", bool(index)))
+        self.log = QCheckBox("Log scale")
+        self.log.clicked.connect(lambda on: self.switched.emit("log", on))
+        self.more = QPushButton("Show")
+        menu = QMenu(self.more)
+        self.entries = {}
+        for group in _MENU:
+            menu.addSeparator()
+            for name, text in group.items():
+                self.entries[name] = action = menu.addAction(text)
+                action.setCheckable(True)
+                action.triggered.connect(lambda on, name=name: self.switched.emit(name, on))
+        self.more.setMenu(menu)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.log, self.style_box, self.more):
+            layout.addWidget(widget)
+
+    def show_options(self, options: ResultOptions, offered: Collection[str], log_possible: bool) -> None:
+        self.style_box.setVisible("cumulative" in offered)
+        self.style_box.setCurrentIndex(options.cumulative)
+        self.log.setVisible("log" in offered)
+        self.log.setEnabled(log_possible)
+        self.log.setChecked(options.log and log_possible)
+        tip = "Gives each tenfold step equal room, which suits long tails"
+        self.log.setToolTip(tooltip(tip if log_possible else "A log scale needs values above zero"))
+        for name, action in self.entries.items():
+            action.setVisible(name in offered)
+            action.setChecked(getattr(options, name))
+        self.more.setVisible(any(name in offered for name in self.entries))
+
+
+class ThresholdFields(QWidget):
+    """Reads "Chance above [25bn] 16%"."""
+
+    typed = Signal(object)
+    """With the number, or None once the field is emptied."""
+    turned = Signal(bool)
+    """True for "below"."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.side = QComboBox(accessibleName="Side of the threshold")
+        self.side.addItems(["Chance above", "Chance below"])
+        self.side.activated.connect(lambda index: self.turned.emit(bool(index)))
+        self.field = QLineEdit(accessibleName="Threshold")
+        self.field.setToolTip(tooltip("Type a value, or drag the line in the chart"))
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 12))
+        self.field.textEdited.connect(self._read)
+        self.chance = PlainLabel("", "heading")
+        self.chance.setMinimumWidth(1)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.side, self.field, self.chance):
+            layout.addWidget(widget)
+
+    def show_threshold(self, value: float, unit: str, chance: str, below: bool, chosen: bool) -> None:
+        """One that the user has not `chosen` shows as a suggestion, in grey."""
+        self.side.setCurrentIndex(below)
+        self.field.setPlaceholderText(literal(value, unit))
+        if not chosen:
+            self.field.clear()
+        elif read_number(self.field.text()) != value:
+            self.field.setText(literal(value, unit, digits=15))
+        set_role(self.chance, "heading").setText(chance)
+
+    @Slot(str)
+    def _read(self, text: str) -> None:
+        value = read_number(text)
+        if value is not None or not text.strip():
+            self.typed.emit(value)
+        else:
+            set_role(self.chance, "error").setText("Type one number")

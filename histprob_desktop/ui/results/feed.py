@@ -1,0 +1,90 @@
+"""Keeps the outcome of the workspace's target up to date: a first picture at once, and then the full one."""
+
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
+
+from histprob_desktop.document.model import Document
+from histprob_desktop.figures.outcome import Outcome, outcome_of
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.runner import QUICK
+from histprob_desktop.ui.workspace import Workspace
+
+_PATIENCE_MS = 150
+"""How long a picture may lag behind the model before it is greyed. Greying at once would flicker during a drag."""
+
+
+class Feed(QObject):
+    arrived = Signal(object)
+    """With an `Outcome` of the present target."""
+    failed = Signal(object)
+    lagging = Signal()
+    stopped = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._asked: tuple[str, Document] = ("", workspace.document)
+        self._quick = self._overtaken = False
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._receive)
+        self._job.failed.connect(self._fail)
+        workspace.runner.stop_requested.connect(self._stop)
+        self._timer = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._timer.timeout.connect(self._lose_patience)
+
+    @property
+    def busy(self) -> bool:
+        return self._job.running
+
+    def refresh(self) -> None:
+        same_target = self._asked[0] == self._workspace.target
+        if self._job.running and self._quick and same_target and self._timer.isActive():
+            # A drag makes edits faster than pictures come. If each one started afresh, none would ever be finished.
+            self._overtaken = True
+        else:
+            self._begin()
+
+    def cancel(self) -> None:
+        self._job.cancel()
+        self._timer.stop()
+        self._overtaken = False
+
+    def _begin(self) -> None:
+        self._asked, self._overtaken = (self._workspace.target, self._workspace.document), False
+        self._timer.start()
+        self._ask(QUICK)
+
+    def _ask(self, first: int | None) -> None:
+        target, document = self._asked
+        self._quick = first is not None
+        self._job.start(lambda simulator, control: outcome_of(target, document, simulator, control, first))
+
+    @Slot(object)
+    def _receive(self, outcome: Outcome) -> None:
+        self._timer.stop()
+        if self._overtaken:
+            self._begin()
+        elif self._quick and not outcome.run.complete:
+            self._ask(None)
+        self.arrived.emit(outcome)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._timer.stop()
+        if self._overtaken:
+            self._begin()
+        else:
+            self.failed.emit(mistake)
+
+    @Slot()
+    def _lose_patience(self) -> None:
+        self.lagging.emit()
+        if self._overtaken:
+            self._begin()
+
+    @Slot()
+    def _stop(self) -> None:
+        if self._timer.isActive():
+            self.lagging.emit()
+        self.cancel()
+        self.stopped.emit()

@@ -1,0 +1,139 @@
+"""Chooses which year or row of a result to look at."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
+
+from histprob_desktop.engine.results import Dimension
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+
+
+class PositionChooser(QWidget):
+    """A list for each axis. At most one stands at "All", and the chart runs along that one."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.axes: Sequence[Dimension] = ()
+        self.at: list[int] = []
+        self.along = 0
+        """The axis that stands at "All", or last did."""
+        self.picked = False
+        """Every axis stands at a position."""
+        self.boxes: list[QComboBox] = []
+        self.back = button("", self._go_back, "link")
+        self.hint = PlainLabel("", "muted")
+        self._lists = QHBoxLayout()
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(self._lists)
+        layout.addWidget(self.back)
+        layout.addWidget(self.hint)
+        layout.addStretch()
+        self.hint.setMinimumWidth(1)
+        self.hide()
+
+    def set_axes(self, axes: Sequence[Dimension]) -> None:
+        """Positions stay as they are if the axes are the same ones."""
+        if [axis.name for axis in axes] != [axis.name for axis in self.axes]:
+            self._build(axes)
+        for number, (axis, box) in enumerate(zip(axes, self.boxes, strict=True)):
+            model = box.model()
+            assert isinstance(model, _Positions)
+            model.set_labels(axis.labels)
+            self.at[number] = max(min(self.at[number], len(axis) - 1), 0)
+        self.axes = axes
+        self._show()
+
+    def pick(self, position: int) -> None:
+        self.at[self.along], self.picked = position, True
+        self._announce()
+
+    def formula(self, name: str) -> str:
+        """What picks the chosen position of `name`, or `name` itself if the chart runs along an axis."""
+        keys = ", ".join(axis.literal(index) for axis, index in zip(self.axes, self.at, strict=True))
+        return f"{name}[{keys}]" if self.picked else name
+
+    def labels(self) -> dict[int, str]:
+        """The positions of the axes other than `along`."""
+        axes = enumerate(self.axes)
+        return {number: axis.labels[self.at[number]] for number, axis in axes if number != self.along and len(axis)}
+
+    def unpick(self) -> None:
+        self.picked = False
+        self._show()
+
+    def _build(self, axes: Sequence[Dimension]) -> None:
+        while (item := self._lists.takeAt(0)) and (widget := item.widget()):
+            widget.hide()
+            widget.deleteLater()
+        self.boxes = []
+        for axis in axes:
+            box = QComboBox(minimumContentsLength=10, maxVisibleItems=18, accessibleName=axis.name)
+            # Otherwise Qt would measure every one of perhaps 200,000 rows.
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setView(QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched))
+            box.setStyleSheet("combobox-popup: 0")
+            box.setModel(_Positions(box))
+            box.activated.connect(self._choose)
+            self._lists.addWidget(PlainLabel(axis.name, "muted"))
+            self._lists.addWidget(box)
+            self.boxes.append(box)
+        self.at = [0 if axis.positions is None else len(axis) - 1 for axis in axes]
+        self.along = next((number for number, axis in enumerate(axes) if axis.positions is not None), 0)
+        self.picked = False
+
+    def _show(self) -> None:
+        for number, box in enumerate(self.boxes):
+            box.setCurrentIndex(0 if number == self.along and not self.picked else self.at[number] + 1)
+        if self.axes:
+            axis = self.axes[self.along]
+            one = "row" if axis.positions is None else "date" if axis.calendar else "position"
+            self.back.setText(f"← Back to all {one}s")
+            self.hint.setText(f"Click a {one} for its histogram")
+        self.back.setVisible(self.picked)
+        self.hint.setVisible(not self.picked)
+        self.setVisible(bool(self.axes))
+
+    @Slot(int)
+    def _choose(self, row: int) -> None:
+        number = next(number for number, box in enumerate(self.boxes) if box is self.sender())
+        if row == 0:
+            self.along, self.picked = number, False
+        else:
+            self.at[number] = row - 1
+            self.picked |= number == self.along
+        self._announce()
+
+    def _go_back(self) -> None:
+        self.picked = False
+        self._announce()
+
+    def _announce(self) -> None:
+        self._show()
+        self.changed.emit()
+
+
+class _Positions(QAbstractListModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._labels: Sequence[str] = ()
+
+    def set_labels(self, labels: Sequence[str]) -> None:
+        resized = len(labels) != len(self._labels)
+        if resized:
+            self.beginResetModel()
+        self._labels = labels
+        if resized:
+            self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex | QPersistentModelIndex | None = None) -> int:
+        return len(self._labels) + 1
+
+    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+            return None
+        return self._labels[index.row() - 1] if index.row() > 0 else "All"
