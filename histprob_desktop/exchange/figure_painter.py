@@ -63,7 +63,9 @@ def paint(chart: Chart, figure: Figure, format: str) -> bytes:
         plot = TransformedBbox(Bbox.from_extents(*np.array(drawing.plot)[[0, 3, 2, 1]]), to_page)
         for depth, shape in enumerate(drawing.shapes):
             for artist in _artists(shape):
-                artist.set(transform=to_page, zorder=depth, clip_box=plot if shape.clipped else None)
+                # Only scrolling can take words over the edge of the plot, and a file does not scroll.
+                clipped = shape.clipped and not isinstance(shape, Words)
+                artist.set(transform=to_page, zorder=depth, clip_box=plot if clipped else None)
                 page.add_artist(artist)
         written = io.BytesIO()
         _CANVASES[format](page).print_figure(written, format=format, metadata=_metadata(chart, figure, format))
@@ -76,8 +78,10 @@ def _metadata(chart: Chart, figure: Figure, format: str) -> dict[str, str | None
     title = _printable(chart.title or figure.name)
     if format == "pdf":
         return {"Title": title, "Subject": about, "Creator": "HistProb", "CreationDate": None}
-    dated = {"Date": None, "Creator": "HistProb"} if format == "svg" else {"Software": "HistProb"}
-    return {key: text for key, text in (("Title", title), ("Description", about)) if text} | dated
+    dated: dict[str, str | None] = (
+        {"Date": None, "Creator": "HistProb"} if format == "svg" else {"Software": "HistProb"}
+    )
+    return dated | {key: text for key, text in (("Title", title), ("Description", about)) if text}
 
 
 def _printable(text: str) -> str:

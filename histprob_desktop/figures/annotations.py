@@ -13,7 +13,7 @@ from histprob_desktop.figures.shapes import Area, Dots, Drawing, Lettering, Rect
 
 SMALL = 0.92
 """The size of annotations, against that of the axis labels."""
-_LEADER = 9.0
+_LEADER = 13.0
 _GAP = 10.0
 _SIDES = {"above": (0, -1), "right": (1, 0), "left": (-1, 0), "below": (0, 1), "centre": (0, 0)}
 

@@ -58,7 +58,7 @@ def histogram_chart(
     if values is not None:
         low, high = min(low, values[0] - gap / 2), max(high, values[-1] + gap / 2)
     label, unit = sentences.axis_label(sentences.title_of(result), result.unit), sentences.tick_unit(result.unit)
-    x = replace(binning.padded(low, high, label, unit, log, before and before.x), whole=outcome.whole)
+    x = replace(binning.padded(low, high, label, unit, log, before.x if before else None), whole=outcome.whole)
     constant = summary.least == summary.greatest
     if values is not None and len(values) <= _MOST_LABELLED and (constant or not outcome.whole or gap > 1):
         x = replace(x, ticks=[(value, number_text(value, unit)) for value in values])
@@ -100,9 +100,9 @@ def _interval_name(outcome: Outcome, options: ResultOptions) -> str:
 
 def _event(outcome: Outcome, description: str) -> Chart:
     summary = outcome.result.summary()
-    shares, places = np.array([1 - summary.mean, summary.mean]), np.arange(2)
+    shares = (1 - summary.mean, summary.mean)
     layers: list[Layer] = [Bars(-0.3, 0.3, shares[0], strength=_PALE), Bars(0.7, 1.3, shares[1], strength=_FULL)]
-    for place, share in zip(places, shares, strict=True):
+    for place, share in enumerate(shares):
         layers.append(Text(place, share, probability_text(share, error=summary.mean_error), ink="text"))
     x = Scale.columns(["False", "True"], sentences.title_of(outcome.result))
     return Chart(x, Scale(0, 1.08, "Probability", unit="%", grid=True), layers, description=description)

@@ -15,6 +15,8 @@ _EDGE = 6.0
 _TICK = 4.0
 _SWATCH = 22.0
 _TITLE = 1.1
+_SMALLEST = 0.7
+"""The names of rows shrink so far before some are left out."""
 
 
 def lay_out(
@@ -79,7 +81,8 @@ def _kept_in(centre: float, length: float, room: float) -> float:
 
 
 def _side_ticks(scale: Scale, length: float, lettering: Lettering) -> Ticks:
-    return ticks(scale, length, lambda _: lettering.line * (1 if scale.categories or scale.ticks else 2))
+    lines = _SMALLEST if scale.categories else 1 if scale.ticks else 2
+    return ticks(scale, length, lambda _: lettering.line * lines)
 
 
 def _side_texts(scale: Scale, shown: Ticks) -> list[str]:
@@ -103,9 +106,10 @@ def _side_axis(drawing: Drawing, shown: Ticks, name_room: float, inks: Inks) -> 
     if not scale.categories:
         drawing.rule([plot.left] * 2, [plot.top, plot.bottom], inks.muted)
         drawing.shapes.append(Line(ends, places.repeat(2), pairs=True, colour=inks.muted))
+    size = float(np.min(np.abs(np.diff(places)) / lettering.line, initial=1.0))
     for (_, text), y in zip(shown, places, strict=True):
-        short = lettering.elide(text, name_room + 3)
-        drawing.write(short, plot.left - _TICK - 3, y, inks.text if scale.categories else inks.muted, 1)
+        short = lettering.elide(text, name_room + 3, size)
+        drawing.write(short, plot.left - _TICK - 3, y, inks.text if scale.categories else inks.muted, 1, scale=size)
         if short != text:
             drawing.spots.append(Spot(Rect(0, y - lettering.line / 2, plot.left, y + lettering.line / 2), text))
 

@@ -76,7 +76,7 @@ class Slice:
         at = self.options.slice_of(self.result)
         if not all(map(len, self.result.axes)):
             raise Mistake(f"“{self.result.name}” lies over a table that has no rows yet.")
-        chart = self._rows(before and before.x) if self.axis.positions is None else self._fan(before and before.y)
+        chart = self._rows(before) if self.axis.positions is None else self._fan(before)
         return replace(
             chart, description=sentences.overview_sentence(self.result, self.interval, self.options.along, at)
         )
@@ -110,7 +110,7 @@ class Slice:
         )
         return replace(scale, low=0 if grounded else scale.low, grid=True)
 
-    def _fan(self, before: Scale | None) -> Chart:
+    def _fan(self, before: Chart | None) -> Chart:
         axis, repeats = self.axis, 1
         assert axis.positions is not None
         x = axis.positions
@@ -136,9 +136,11 @@ class Slice:
         layers.append(Curve(x, self._centres().repeat(repeats), 2.2, name="Median" * varies))
         label = "" if axis.calendar else axis.name
         across_scale = Scale(float(x.min()), float(x.max()), label, unit="year" if axis.calendar else "")
-        return Chart(replace(across_scale, whole=bool(np.all(x % 1 == 0))), self._values(before), layers)
+        return Chart(
+            replace(across_scale, whole=bool(np.all(x % 1 == 0))), self._values(before.y if before else None), layers
+        )
 
-    def _rows(self, before: Scale | None) -> Chart:
+    def _rows(self, before: Chart | None) -> Chart:
         rows = self.rows()
         places, centres = np.arange(len(rows)), self._centres()[rows]
         crowded = self.options.overview and len(rows) > 50
@@ -165,7 +167,12 @@ class Slice:
         note = (
             f"An even selection of {len(rows):,} of the {len(self.axis):,} rows." if len(rows) < len(self.axis) else ""
         )
-        return Chart(self._values(before), replace(y, room=0) if self.options.overview else y, layers, note=note)
+        return Chart(
+            self._values(before.x if before else None),
+            replace(y, room=0) if self.options.overview else y,
+            layers,
+            note=note,
+        )
 
 
 class _Reordered(Sequence[str]):

@@ -40,7 +40,7 @@ def ticks(scale: Scale, length: float, extent: Callable[[str], float]) -> Ticks:
     return offer[:1]
 
 
-def _steps(least: float) -> Iterator[float]:
+def round_steps(least: float) -> Iterator[float]:
     """1, 2, 5, 10, 20 and so on, from `least` up."""
     first = math.floor(math.log10(least))
     steps = (factor * 10.0**power for power in range(first, min(first + 9, 308)) for factor in (1, 2, 5))
@@ -48,14 +48,14 @@ def _steps(least: float) -> Iterator[float]:
 
 
 def _thinned(indices: range, length: float, tick: Callable[[int], tuple[float, str]]) -> Iterator[Ticks]:
-    for step in map(round, _steps(max(1.0, 8 * len(indices) / max(length, 1)))):
+    for step in map(round, round_steps(max(1.0, 8 * len(indices) / max(length, 1)))):
         yield [tick(index) for index in indices if index % step == 0]
 
 
 def _even(low: float, high: float, scale: Scale) -> Iterator[Ticks]:
     calendar = scale.unit == "year" and high - low >= 2
     least = max((high - low) / 10, max(abs(low), abs(high)) * 1e-14, 1 if scale.whole or calendar else 1e-300)
-    for step in _steps(least):
+    for step in round_steps(least):
         counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 2)
         # 100 BCE is the number -99, so round years before the era lie one later. The era's own tick is 1 CE.
         values = [count * step + (calendar and count <= 0) for count in counts]

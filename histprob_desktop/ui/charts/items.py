@@ -51,7 +51,7 @@ class _Writing(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 20_000, 20_000)
 
-    def paint(self, painter: QPainter, *_: object) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: object) -> None:
         origin = painter.transform()
         for words in self._words:
             scale = words.size / self._font.pixelSize()
@@ -155,8 +155,9 @@ def _set(item: "pg.GraphicsObject", shape: Shape) -> None:
             )
             item.setOpts(x0=edges[0], x1=edges[1], y0=edges[2], y1=edges[3], brush=QBrush(colour))
         case Dots():
-            pen = QPen(colour, 1.8) if shape.inside else QPen(Qt.PenStyle.NoPen)
             size = shape.size * (1.4 if shape.marker == "D" else 1) - 1.8 * bool(shape.inside)
+            # A symbol is drawn one unit across and then enlarged, and its pen with it.
+            pen = QPen(colour, 1.8 / size) if shape.inside else QPen(Qt.PenStyle.NoPen)
             brush = QBrush(QColor(shape.inside) if shape.inside else colour)
             item.setData(
                 shape.x, shape.y, size=size, pen=pen, brush=brush, symbol=_SYMBOLS[shape.marker], antialias=True

@@ -25,7 +25,8 @@ class Switches(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.style_box = QComboBox(accessibleName="Kind of chart")
+        self.style_box = QComboBox()
+        self.style_box.setAccessibleName("Kind of chart")
         self.style_box.addItems(["Histogram", "Cumulative"])
         self.style_box.activated.connect(lambda index: self.switched.emit("cumulative", bool(index)))
         self.log = QCheckBox("Log scale")
@@ -69,10 +70,12 @@ class ThresholdFields(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.side = QComboBox(accessibleName="Side of the threshold")
+        self.side = QComboBox()
+        self.side.setAccessibleName("Side of the threshold")
         self.side.addItems(["Chance above", "Chance below"])
         self.side.activated.connect(lambda index: self.turned.emit(bool(index)))
-        self.field = QLineEdit(accessibleName="Threshold")
+        self.field = QLineEdit()
+        self.field.setAccessibleName("Threshold")
         self.field.setToolTip(tooltip("Type a value, or drag the line in the chart"))
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 12))
         self.field.textEdited.connect(self._read)

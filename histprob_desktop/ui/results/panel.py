@@ -292,8 +292,6 @@ class ResultPanel(QWidget):
     @Slot(str, float, float)
     def _drag(self, _key: str, x: float, _y: float) -> None:
         if self._outcome and self._before:
-            before = self._options().threshold
-            before = self._suggestion if before is None else before
             self._set_threshold(rounded_threshold(self._outcome, self._before.x, x))
 
     @Slot(float, float)
@@ -318,9 +316,7 @@ class ResultPanel(QWidget):
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.sentence.text())
-        self._workspace.announce(
-            "Sentence copied" if self._feed.busy is False else "Copied, but the figures are still sharpening"
-        )
+        self._workspace.announce("Copied, but the figures may still sharpen" if self._feed.busy else "Sentence copied")
 
     def _show_problem(self) -> None:
         if self._problem:

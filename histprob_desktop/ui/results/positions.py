@@ -72,11 +72,11 @@ class PositionChooser(QWidget):
             widget.deleteLater()
         self.boxes = []
         for axis in axes:
-            box = QComboBox(minimumContentsLength=10, maxVisibleItems=18, accessibleName=axis.name)
+            box = QComboBox(minimumContentsLength=10, maxVisibleItems=18)
+            box.setAccessibleName(axis.name)
             # Otherwise Qt would measure every one of perhaps 200,000 rows.
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setView(QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched))
-            box.setStyleSheet("combobox-popup: 0")
             box.setModel(_Positions(box))
             box.activated.connect(self._choose)
             self._lists.addWidget(PlainLabel(axis.name, "muted"))
