@@ -89,7 +89,7 @@ def unread(cells: Iterable[str], conventions: Conventions) -> list[Unread]:
 def lacks_era(text: str) -> bool:
     """Whether `text` names a century without an era, which is then read as CE."""
     words = words_of(text[:MAX_LENGTH])
-    return any(word.endswith("th") and word[0].isdigit() for word in words) and not {"ad", "bc"} & set(words)
+    return ("century" in words or words[-1:] == ("c",)) and not {"ad", "bc"} & set(words)
 
 
 @lru_cache(maxsize=65_536)

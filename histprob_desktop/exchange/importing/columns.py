@@ -115,7 +115,8 @@ def _decimal_mark(draft: Draft, file_marks: set[str], separator: str | None) -> 
             draft.note(doubtful["."].__eq__, "a point before three digits", "It was read as a decimal point.")
         return "."
     cell = doubtful.get(",") or doubtful["."]
-    if not draft.marks and len(file_marks) == 1 and usual in (None, *file_marks):
+    # A column in which every number has just three decimals is rare enough to be asked about.
+    if not draft.marks and len(file_marks) == 1 and usual in (None, *file_marks) and not file_marks & set(doubtful):
         mark = next(iter(file_marks))
         outcome = f"It was read as {numerals.as_formula(cell, mark)}, in keeping with the other columns."
         draft.note(cell.__eq__, "a number that can be read in two ways", outcome)

@@ -72,7 +72,9 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     remedy = "Choose another encoding, or save the file as CSV UTF-8."
     if encoding is None:
         # Epigraphic brackets and sigla count as "mess", which must not get a text rejected.
-        match = from_bytes(content, cp_isolation=_LIKELY_ENCODINGS, threshold=1e9, preemptive_behaviour=False).best()
+        matches = from_bytes(content, cp_isolation=_LIKELY_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+        # Valid Unicode is no accident, however the library ranks a short text.
+        match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
         if match is None:
             raise Mistake(f"It is not text in Unicode or the Western European encoding. {remedy}")
         return str(match).lstrip("\ufeff"), match.encoding

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from histprob_desktop.exchange.importing.numerals import MISSING
 from histprob_desktop.exchange.importing.options import MAX_CELLS, MAX_COLUMNS, Grid, ImportOptions, Question
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Mistake
@@ -12,6 +13,7 @@ from histprob_desktop.problems import Mistake
 _SAMPLE_ROWS = 60
 _NUMERIC = re.compile(r"[-−+]?[.,]?[0-9][-–0-9.,\s]*%?")
 _YEAR = re.compile(r"-?[0-9]{2,4}")
+_REMARK = re.compile(r"[#*]|```|\w+( \w+)?: ")
 _TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|totale?|sum|summe|gesamt):?", re.IGNORECASE)
 
 _Line = tuple[int, list[str]]
@@ -90,10 +92,12 @@ def _header_row(sample: list[_Line]) -> int:
 
 
 def _header_of_one_column(sample: list[_Line]) -> int:
-    """The first row, or the last of a few rows of words that stand above numbers or below a gap."""
+    """The first row that is no remark, unless a gap sets a title apart from the headings."""
     words = next((index for index, (_, row) in enumerate(sample) if _has_number(row)), len(sample))
     gaps = [later for (earlier, _), (later, _) in pairwise(sample[: min(words, 4)]) if later > earlier + 1]
-    return gaps[0] if gaps and words < len(sample) else sample[0][0]
+    if gaps and words < len(sample):
+        return gaps[0]
+    return next((number for number, row in sample[:words] if not _REMARK.match("".join(row))), sample[0][0])
 
 
 def _note_header(layout: Layout, headings: list[str], above: list[_Line]) -> None:
@@ -116,6 +120,8 @@ def _note_header(layout: Layout, headings: list[str], above: list[_Line]) -> Non
 
 def _without_extras(layout: Layout, headings: list[str], body: list[_Line]) -> list[_Line]:
     extras = {number: "repeats the headings" for number, row in body if row == headings and _filled(row) > 1}
+    if headings and _gives_units([row for _, row in body[:_SAMPLE_ROWS]]):
+        extras.setdefault(body[0][0], "looks like units or a second row of headings")
     end = len(body)
     if _filled(headings) > 1:
         while end and _filled(body[end - 1][1]) == 1:
@@ -135,10 +141,23 @@ def _without_extras(layout: Layout, headings: list[str], body: list[_Line]) -> l
     return [line for line in body if line[0] not in extras] if extras else body
 
 
+def _gives_units(rows: list[list[str]]) -> bool:
+    """Whether the first row has no number, and words above two or more columns of numbers, or a unit in brackets."""
+    if len(rows) < 3 or any(re.search(r"(?<![a-z])[0-9]", cell) for cell in rows[0]):
+        return False
+    if all(cell in ("", "-") or cell[0] + cell[-1] in ("()", "[]") for cell in rows[0]):
+        return _has_number(rows[1]) and (len(rows[0]) > 1 or rows[0] != ["-"])
+    words = [
+        top
+        for top, *cells in zip(*rows, strict=False)
+        if top and not MISSING.fullmatch(top) and any(cells) and all(map(_NUMERIC.fullmatch, filter(None, cells)))
+    ]
+    return len(words) > 1 or any(word[0] in "([" or not rows[0][0] for word in words)
+
+
 def _is_footnote(line: _Line, previous_number: int) -> bool:
     number, row = line
-    marked = row[0].lower().startswith(("#", "*", "source:", "note:", "notes:"))
-    return (marked or number > previous_number + 1) and not _has_number(row)
+    return bool(_REMARK.match(row[0]) or number > previous_number + 1) and not _has_number(row)
 
 
 def _check_lengths(layout: Layout, width: int, body: list[_Line]) -> None:

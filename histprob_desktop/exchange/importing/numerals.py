@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterable
 
 from histprob_desktop.exchange.importing.options import Stored
-from histprob_desktop.language.literals import ERAS, MINUS_SIGNS, read_literal
+from histprob_desktop.language.literals import ERAS, INVISIBLE, MINUS_SIGNS, read_literal
 from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.problems import Mistake
 
 PLAIN = re.compile(r"-?(?:0(?:\.[0-9]+)?|[1-9][0-9]{0,2}(?:\.(?![0-9]{3}$)[0-9]+)?|[1-9][0-9]{3,14}(?:\.[0-9]+)?)")
 """A number that reads the same in every convention, and needs no rewriting."""
-MISSING = re.compile(r"[-–—?.]+|#?n/?a|n\.a\.|n\.d\.|nan|null|none|unknown|\\n", re.IGNORECASE)
+MISSING = re.compile(r"[-–—?.]+|#?n/?a|n\.[ad]\.|nan|null|none|unknown|\\n|#[a-z/0]+[!?]", re.IGNORECASE)
+"""Also a spreadsheet's errors, such as #DIV/0!."""
 
 _OPENING = re.compile(rf"[+{re.escape(MINUS_SIGNS)}]?\s*\.?[0-9]|between\s|from\s", re.IGNORECASE)
 _FIGURES = re.compile(r"[0-9](?:[0-9]|[.,'’\s][0-9])*")
 _TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 # Inventory numbers, which would lose digits as numbers; and 12 m, which is more likely metres than millions.
 _NOT_AN_AMOUNT = re.compile(r"0[0-9]+|[0-9]{16,}|.*[0-9]\s*m\b.*|.*_.*")
+_PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．－％", "0123456789.-%", INVISIBLE)
 _LONGEST = 120
 
 
@@ -47,6 +49,7 @@ def as_formula(cell: str, decimal: str) -> str | None:
     """A number or range as formulas write it; None for anything else."""
     if isinstance(cell, Stored) or PLAIN.fullmatch(cell):
         return str(cell)
+    cell = cell if cell.isascii() else cell.translate(_PLAIN_SIGNS)
     if len(cell) > _LONGEST or not _OPENING.match(cell) or _NOT_AN_AMOUNT.fullmatch(cell):
         return None
     text = _FIGURES.sub(lambda figures: _plain_figures(figures[0], decimal), cell)

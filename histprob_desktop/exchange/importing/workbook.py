@@ -1,10 +1,12 @@
 """XLSX, XLS and ODS."""
 
 import io
+from collections.abc import Iterable
 from datetime import date
 
 from python_calamine import (
     CalamineError,
+    CalamineSheet,
     CalamineWorkbook,
     CellError,
     PasswordError,
@@ -37,7 +39,7 @@ def _read(workbook: CalamineWorkbook, wanted: str | None, control: Control) -> G
     names = tuple(sheet.name for sheet in sorted(worksheets, key=lambda s: s.visible != SheetVisibleEnum.Visible))
     candidates = names if wanted is None else [_named(names, wanted)]
     sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
-    sheet = next((sheet for sheet in sheets if sheet.end is not None), None)
+    sheet = _first_table(sheets)
     if sheet is None or sheet.end is None:
         raise Mistake("It is empty." if wanted is None else f"The sheet “{wanted}” is empty. Choose another.")
     height, width = (last + 1 for last in sheet.end)
@@ -62,6 +64,16 @@ def _read(workbook: CalamineWorkbook, wanted: str | None, control: Control) -> G
             "so check that these are meant."
         )
     return Grid(rows=rows, sheets=names, sheet=sheet.name, notices=tuple(notices))
+
+
+def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet | None:
+    """Passes over a cover sheet, which is one column of notes, if a wider sheet follows."""
+    narrow = None
+    for sheet in sheets:
+        if sheet.width > 1 and sheet.height > 1:
+            return sheet
+        narrow = narrow or (sheet if sheet.end is not None else None)
+    return narrow
 
 
 def _named(names: tuple[str, ...], wanted: str) -> str:
