@@ -1,9 +1,9 @@
 """How many witnesses a standard of proof needs, and how often a majority is right."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from histprob_desktop.engine.results import Floats
 
 _ROUNDING = 4 * np.finfo(float).eps
 

@@ -1,0 +1,115 @@
+"""What observations do to a model: each belief before and after, and how many scenarios are left to count."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from histprob_desktop.analysis.debate.outlooks import Outlook, result_of
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import MAX_DRAWS, Document
+from histprob_desktop.engine.results import Dimension
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+COMFORTABLE = 2000
+"""The effective number of scenarios below which a longer run is offered."""
+MAX_SHIFTS = 200
+
+
+@dataclass(frozen=True)
+class Shift:
+    target: str
+    before: Outlook
+    after: Outlook
+
+    @property
+    def size(self) -> float:
+        """How far the mean and the spread moved, in standard deviations of the belief before."""
+        if not (self.before.result and self.after.result):
+            return 0.0
+        before, after = self.before.summary, self.after.summary
+        moved = (abs(after.mean - before.mean) + abs(after.sd - before.sd)) / before.sd if before.sd else 0.0
+        return moved if math.isfinite(moved) else 0.0
+
+
+@dataclass(frozen=True)
+class Conditioning:
+    draws: int
+    effective: float | None
+    """None if an observation has a mistake."""
+    shifts: tuple[Shift, ...]
+    """The largest first. Fixed quantities are left out."""
+    partial: bool
+    """Whether there were more than `MAX_SHIFTS` to list."""
+    trouble: str
+
+    @property
+    def advised_draws(self) -> int | None:
+        """A round number of scenarios that should be plenty, if there are too few and more can be run."""
+        if self.effective is None or self.effective >= COMFORTABLE or self.draws >= MAX_DRAWS:
+            return None
+        # From a handful that agree, the share that will agree can only be guessed.
+        wanted = self.draws * 1.25 * COMFORTABLE / max(self.effective, 25)
+        power = 10 ** math.floor(math.log10(wanted))
+        return min(next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), MAX_DRAWS)
+
+
+def unobserved(document: Document) -> Document:
+    return replace(document, observations=())
+
+
+def before_and_after(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:
+    """Either may have no result: too few scenarios may agree, or it may be undefined in those that are discarded."""
+    outlooks = []
+    for name, model, start in (("After", document, 0), ("Before", unobserved(document), 0.5)):
+        try:
+            outlooks.append(Outlook(name, model, result_of(model, target, simulator, control.part(start, start + 0.5))))
+        except Mistake as mistake:
+            outlooks.append(Outlook(name, trouble=mistake.message))
+    return outlooks
+
+
+def conditioning(document: Document, simulator: "Simulator", control: Control) -> Conditioning:
+    plain = unobserved(document)
+    names = [variable.name for variable in document.variables]
+    names += [f"{question.name}.{each.name}" for question in document.questions for each in question.hypotheses]
+    plan = simulator.plan(plain)
+    columns = list(dict.fromkeys(belief.name for belief in plan.beliefs if belief.place[0] == "tables"))
+    believed = {belief.name for belief in plan.beliefs}
+    # Results over axes follow from the beliefs, and would crowd them out of the list.
+    singles = [name for name in names if not plan.axes_of(name)]
+    picks = (pick for name in names + columns if name in believed for pick in _picks(name, plan.axes_of(name)))
+    targets = (singles + list(islice(picks, MAX_SHIFTS + 1)))[: MAX_SHIFTS + 1]
+    before = simulator.run(plain, targets[:MAX_SHIFTS], control=control.part(0, 0.5))
+    after = simulator.run(document, targets[:MAX_SHIFTS], control=control.part(0.5, 1))
+    shifts = [
+        Shift(
+            target,
+            Outlook("Before", plain, before.results.get(target)),
+            Outlook("After", document, after.results.get(target)),
+        )
+        for target in targets[:MAX_SHIFTS]
+    ]
+    shifts = [shift for shift in shifts if _varies(shift.before) or _varies(shift.after)]
+    errors = (p for p in after.problems if p.severity == "error" and p.place[:1] == ("observations",))
+    return Conditioning(
+        after.draws,
+        after.effective,
+        tuple(sorted(shifts, key=lambda shift: -round(shift.size, 1))),
+        len(targets) > MAX_SHIFTS,
+        next((problem.message for problem in errors), ""),
+    )
+
+
+def _picks(name: str, axes: tuple[Dimension, ...]) -> list[str]:
+    positions = islice(product(*(range(len(axis)) for axis in axes)), MAX_SHIFTS + 1) if axes else ()
+    return [f"{name}[{', '.join(map(Dimension.literal, axes, position))}]" for position in positions]
+
+
+def _varies(outlook: Outlook) -> bool:
+    return outlook.result is not None and outlook.summary.least < outlook.summary.greatest

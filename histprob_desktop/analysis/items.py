@@ -1,0 +1,75 @@
+"""A question's evidence item by item: a row over an axis or a table is one item for each position."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from histprob_desktop.analysis.verdict import Balance, row_name, weigh
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Evidence, Variable
+from histprob_desktop.engine.results import Dimension
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+MAX_ITEMS = 1000
+
+
+def itemised(
+    document: Document, index: int, balance: Balance, simulator: "Simulator", control: Control
+) -> Balance | None:
+    """`balance` with a row for each position, or None if that would make more than `MAX_ITEMS` rows.
+
+    A row with a count stays whole. The rows that are split draw afresh, from the same beliefs.
+    """
+    rows = list(balance.question.evidence)
+    for at, row in enumerate(rows):
+        if balance.items[at] != 1 or row.count.strip() != "1":
+            document, rows[at] = _through_variables(document, row)
+    if tuple(rows) == balance.question.evidence:
+        return balance if len(rows) <= MAX_ITEMS else None
+    plan = simulator.plan(document)
+    axes = [
+        {} if row is original else {name: plan.axes_of(name) for name in (row.count, *row.likelihoods.values())}
+        for row, original in zip(rows, balance.question.evidence, strict=True)
+    ]
+    if sum(prod(map(len, _spanned(cells))) for cells in axes) > MAX_ITEMS:
+        return None
+    if not any(map(_spanned, axes)):
+        return balance
+    split = [
+        part
+        for at, (original, cells) in enumerate(zip(balance.question.evidence, axes, strict=True))
+        for part in (_positions(rows[at], row_name(balance.question, at), cells) if _spanned(cells) else [original])
+    ]
+    return weigh(edits.put(document, ("questions", index, "evidence"), tuple(split)), index, simulator, control)
+
+
+def _through_variables(document: Document, row: Evidence) -> tuple[Document, Evidence]:
+    """Moves each cell into a variable, so that the plan tells its axes and its positions can be picked."""
+    names = []
+    for formula in (row.count or "1", *row.likelihoods.values()):
+        document = edits.add_variable(document, Variable(f"cell_{len(document.variables)}_of_evidence", formula))
+        names.append(document.variables[-1].name)
+    return document, replace(row, count=names[0], likelihoods=dict(zip(row.likelihoods, names[1:], strict=True)))
+
+
+def _spanned(cells: dict[str, Sequence[Dimension]]) -> list[Dimension]:
+    return list({axis.name: axis for axes in cells.values() for axis in axes}.values())
+
+
+def _positions(row: Evidence, label: str, cells: dict[str, Sequence[Dimension]]) -> Iterator[Evidence]:
+    spanned = _spanned(cells)
+    for position in product(*(range(len(axis)) for axis in spanned)):
+        keys = {axis.name: axis.literal(at) for axis, at in zip(spanned, position, strict=True)}
+        picks = {
+            name: f"{name}[{', '.join(keys[axis.name] for axis in axes)}]" if axes else name
+            for name, axes in cells.items()
+        }
+        where = ", ".join(axis.labels[at] for axis, at in zip(spanned, position, strict=True))
+        likelihoods = {hypothesis: picks[name] for hypothesis, name in row.likelihoods.items()}
+        yield Evidence(f"{label}: {where}", count=picks[row.count], likelihoods=likelihoods)

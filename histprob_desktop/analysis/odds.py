@@ -1,0 +1,82 @@
+"""Probabilities held as log odds, which keep their digits next to 0 and next to 1."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.language.display import number_text, probability_text
+
+_LN_10 = math.log(10)
+
+
+def logit(probability: ArrayLike) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(probability) - np.log1p(np.negative(probability))
+
+
+def logistic(log_odds: ArrayLike) -> Floats:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(np.negative(log_odds)))
+
+
+def log_total(logs: Floats) -> Floats:
+    """The logarithm of the sum along the first dimension."""
+    if len(logs) == 1:
+        return logs[0]
+    peak = logs.max(axis=0)
+    peak = np.where(np.isfinite(peak), peak, 0.0)
+    with np.errstate(divide="ignore"):
+        return peak + np.log(np.exp(logs - peak).sum(axis=0))
+
+
+def log_odds_of(log_weights: Floats, index: int) -> Floats:
+    """Of one hypothesis against all the others, which lie along the first dimension."""
+    return log_weights[index] - log_total(np.delete(log_weights, index, axis=0))
+
+
+def crossing(rising: Callable[[float], float], low: float, high: float) -> float | None:
+    """Where a function that never falls passes 0, or None if it does not between `low` and `high`."""
+    if not rising(low) < 0 < rising(high):
+        return None
+    while high - low > 1e-9 * max(1.0, abs(low)):
+        middle = (low + high) / 2
+        low, high = (middle, high) if rising(middle) < 0 else (low, middle)
+    return (low + high) / 2
+
+
+def factor_text(log_factor: float) -> str:
+    """A factor of at least 1, however large, as in "1.04", "11", "2.5 million" and "3.2e1500"."""
+    if log_factor >= 15 * _LN_10:
+        power, rest = divmod(log_factor / _LN_10 + 1e-9, 1)
+        return f"{min(10**rest, 9.9):.2g}e{power:.0f}"
+    factor = math.exp(log_factor)
+    # Close to 1, it is the digits after the 1 that matter.
+    rounded = 1 + float(f"{round(factor - 1, 6):.2g}") if factor < 2 else float(f"{factor:.{3 if factor < 10 else 2}g}")
+    return number_text(rounded)
+
+
+def times_text(log_factor: float) -> str:
+    """What happens to the odds, as in "× 2.25" and "÷ 4"."""
+    if math.isinf(log_factor):
+        return "proves it" if log_factor > 0 else "rules it out"
+    size = factor_text(abs(log_factor))
+    return "no change" if size == "1" else f"{'×' if log_factor > 0 else '÷'} {size}"
+
+
+def odds_text(log_odds: float) -> str:
+    """As in "11 to 1 on", "evens" and "1 million to 1 against"."""
+    if math.isinf(log_odds):
+        return "certain" if log_odds > 0 else "ruled out"
+    size = factor_text(abs(log_odds))
+    return "evens" if abs(log_odds) < 0.005 else f"{size} to 1 {'on' if log_odds > 0 else 'against'}"
+
+
+def chance_text(log_odds: float) -> str:
+    """As in "92%", "1 in 1 million" and "all but 1 in 40,000": long rows of 0s and 9s are hard to count."""
+    if math.isinf(log_odds) or abs(log_odds) < math.log(9_990):
+        return probability_text(float(logistic(log_odds)))
+    rare = f"1 in {factor_text(float(np.logaddexp(0, abs(log_odds))))}"
+    return rare if log_odds < 0 else f"all but {rare}"

@@ -1,0 +1,160 @@
+"""What it would take to overturn a verdict, which is the hypothesis with the highest mean probability."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from histprob_desktop.analysis.items import MAX_ITEMS
+from histprob_desktop.analysis.odds import chance_text, crossing, factor_text, log_odds_of, log_total, logistic
+from histprob_desktop.analysis.verdict import Balance, Chance, groups, row_label, row_name
+from histprob_desktop.control import Control
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.language.display import number_text
+from histprob_desktop.problems import Mistake
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The verdict's probability on part of the evidence, and which hypothesis then leads."""
+
+    label: str
+    chance: Chance
+    leader: int | None
+    group: bool = False
+
+
+@dataclass(frozen=True)
+class Robustness:
+    names: tuple[str, ...]
+    leader: int
+    prior: float
+    """In log odds, as is `flip_prior`."""
+    posterior: Chance
+    items: float
+    omissions: tuple[Trial, ...]
+    strongest: Trial | None
+    """None if there are too many items to search."""
+    flip_prior: float | None
+    """None if no prior would do."""
+    flip_bias: float | None
+    """The logarithm of the factor by which every item would have to flatter the verdict. None if none would do."""
+
+    def findings(self) -> list[tuple[str, str]]:
+        """Each test's heading, and its outcome in a sentence."""
+        return [
+            ("Bias", self._bias_sentence()),
+            ("Prior", self._prior_sentence()),
+            ("Strongest item", self._strongest_sentence()),
+            ("Leaving out", self._omissions_sentence()),
+        ]
+
+    def _bias_sentence(self) -> str:
+        if self.flip_bias is None:
+            return "No bias overturns it, since its rivals are ruled out altogether."
+        which = "the one item" if self.items == 1 else f"each of the {number_text(self.items)} items"
+        return (
+            f"It is overturned if you have overrated {which} in favour of “{self.names[self.leader]}” "
+            f"by a factor of {factor_text(self.flip_bias)} or more."
+        )
+
+    def _prior_sentence(self) -> str:
+        if self.flip_prior is None:
+            return "No prior above 0 overturns it, since the evidence rules its rivals out."
+        return (
+            f"It is overturned if the prior for “{self.names[self.leader]}” is below "
+            f"{chance_text(self.flip_prior)}. Yours is {chance_text(self.prior)}."
+        )
+
+    def _strongest_sentence(self) -> str:
+        if self.strongest is None:
+            return f"It is not sought among more than {MAX_ITEMS:,} items."
+        leader = self.strongest.leader
+        outcome = "no hypothesis is ahead" if leader is None else f"“{self.names[leader]}” is ahead"
+        return (
+            f"“{self.strongest.label}” alone gives {chance_text(self.strongest.chance.mean)}: "
+            f"{'the verdict stands' if leader == self.leader else outcome}."
+        )
+
+    def _omissions_sentence(self) -> str:
+        vital = [f"“{trial.label}”" for trial in self.omissions if trial.leader != self.leader]
+        if not vital:
+            return "It stands without any one row or group."
+        listed = vital if len(vital) <= 3 else [*vital[:2], f"any of {len(vital) - 2} others"]
+        return f"It falls without {' or '.join(listed)}."
+
+
+def robustness(balance: Balance, items: Balance | None, control: Control) -> Robustness:
+    """`items` is the same question with a row for each position, in which to look for the strongest."""
+    if not balance.items.any():
+        raise Mistake("There is no evidence to test yet. Add a row on the left.")
+    leader = balance.leader(balance.joint)
+    if leader is None:
+        raise Mistake("The leading hypotheses are level, so there is no verdict to overturn.")
+    shift, count = _flipping_shift(balance, balance.joint, leader), float(balance.items.sum())
+    return Robustness(
+        names=tuple(hypothesis.name for hypothesis in balance.question.hypotheses),
+        leader=leader,
+        prior=float(balance.mean_log_odds(balance.log_priors)[leader]),
+        posterior=balance.chance(balance.joint, leader),
+        items=count,
+        omissions=tuple(_omissions(balance, leader, control)),
+        strongest=_strongest(items, leader, control) if items else None,
+        flip_prior=_flipping_shift(balance, _from_evens(balance, leader), leader),
+        flip_bias=None if shift is None else -shift / count,
+    )
+
+
+def _trial(balance: Balance, label: str, joint: Floats, leader: int, group: bool = False) -> Trial:
+    return Trial(label, balance.chance(joint, leader), balance.leader(joint), group)
+
+
+def _omissions(balance: Balance, leader: int, control: Control) -> list[Trial]:
+    trials = []
+    for name, rows in groups(balance.question):
+        for row in rows:
+            control.check()
+            trials.append(_trial(balance, row_label(balance, row), balance.without([row]), leader))
+        if len(rows) > 1:
+            trials.append(_trial(balance, f"All of {name}", balance.without(rows), leader, group=True))
+    return trials
+
+
+def _strongest(items: Balance, leader: int, control: Control) -> Trial:
+    """The item that moves the verdict's odds furthest from the prior, in either direction."""
+    prior = items.mean_log_odds(items.log_priors)[leader]
+
+    def alone(row: int) -> Floats:
+        return items.log_priors + items.log_likelihoods[row] / max(items.items[row], 1)
+
+    def move(row: int) -> float:
+        control.check()
+        after = items.mean_log_odds(alone(row))[leader]
+        return 0.0 if after == prior else abs(after - prior)
+
+    row = max(np.flatnonzero(items.items).tolist(), key=move)
+    return _trial(items, row_name(items.question, row), alone(row), leader)
+
+
+def _from_evens(balance: Balance, leader: int) -> Floats:
+    """The joint if the leader's prior were 50%, and its rivals shared the rest in their stated proportions."""
+    rivals = np.delete(balance.log_priors, leader, axis=0)
+    rivals = np.where(np.isneginf(rivals).all(axis=0), 0.0, rivals)
+    return np.insert(rivals - log_total(rivals), leader, 0.0, axis=0) + balance.log_likelihoods.sum(axis=0)
+
+
+def _flipping_shift(balance: Balance, joint: Floats, leader: int) -> float | None:
+    """The change to the leader's log odds, the same in every scenario, that leaves it level with a rival."""
+    log_odds = log_odds_of(joint, leader)
+    rivals = np.delete(joint, leader, axis=0)
+    with np.errstate(invalid="ignore"):
+        # Where every rival is ruled out they have nothing to share.
+        shares = np.nan_to_num(np.exp(rivals - log_total(rivals)))
+    weights = np.ones(log_odds.shape) if balance.weights is None else balance.weights
+    shares *= weights
+
+    def lead(shift: float) -> float:
+        own = logistic(log_odds + shift)
+        return float((own * weights).sum() - (shares * (1 - own)).sum(axis=1).max())
+
+    reach = float(abs(log_odds[np.isfinite(log_odds)]).max(initial=0)) + 40
+    return crossing(lead, -reach, reach)

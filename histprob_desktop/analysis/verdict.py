@@ -1,0 +1,193 @@
+"""A question's verdict, and the walk to it from the prior. Probabilities are means over the scenarios."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from histprob_desktop.analysis.odds import chance_text, log_odds_of, log_total, odds_text
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Question
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.sample import Sample
+from histprob_desktop.language.display import number_text
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_MOST_NUMBERS = 25_000_000
+"""Likelihoods held at once. A longer run is judged by its first scenarios."""
+_CERTAIN = 1e300
+"""Stands for infinite log odds where a quantile has to interpolate."""
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Chance:
+    """In log odds: the mean probability and the ends of its credible interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def uncertain(self) -> bool:
+        return chance_text(self.low) != chance_text(self.high)
+
+
+@dataclass(frozen=True, eq=False)
+class Balance:
+    """A question's numbers in the scenarios that count. A `joint` is shaped like `log_priors`, on any scale."""
+
+    question: Question
+    interval: float
+    scenarios: int
+    """How many were run, with those that observations discard."""
+    log_priors: Floats
+    """(hypotheses, scenarios)"""
+    log_likelihoods: Floats
+    """(rows, hypotheses, scenarios)"""
+    items: Floats
+    """How many items each row stands for."""
+    weights: Floats | None
+
+    @cached_property
+    def joint(self) -> Floats:
+        return self.log_priors + self.log_likelihoods.sum(axis=0)
+
+    def without(self, rows: Sequence[int]) -> Floats:
+        left_out = self.log_likelihoods[list(rows)].sum(axis=0)
+        if np.isfinite(left_out).all():
+            return self.joint - left_out
+        # A row that rules a hypothesis out cannot be taken off again by subtraction.
+        return self.log_priors + np.delete(self.log_likelihoods, list(rows), axis=0).sum(axis=0)
+
+    def mean_log_odds(self, joint: Floats) -> Floats:
+        """Of each hypothesis's mean probability."""
+        log_shares = joint - log_total(joint)
+        if self.weights is not None:
+            log_shares += np.log(self.weights)
+        totals = np.array([log_total(shares) for shares in log_shares])
+        return np.array([log_odds_of(totals, index) for index in range(len(totals))])
+
+    def chance(self, joint: Floats, hypothesis: int) -> Chance:
+        sample = Sample(np.clip(log_odds_of(joint, hypothesis), -_CERTAIN, _CERTAIN), self.weights)
+        ends = np.array(sample.quantile(np.array([1 - self.interval, 1 + self.interval]) / 2))
+        low, high = np.where(abs(ends) > _CERTAIN**0.5, np.copysign(np.inf, ends), ends).tolist()
+        return Chance(float(self.mean_log_odds(joint)[hypothesis]), low, high)
+
+    def leader(self, joint: Floats) -> int | None:
+        """The most probable hypothesis, or None if two are level."""
+        log_odds = self.mean_log_odds(joint)
+        second, first = np.argsort(log_odds)[-2:]
+        return int(first) if log_odds[first] - log_odds[second] > _TIE else None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    question: Question
+    interval: float
+    scenarios: int
+    priors: tuple[Chance, ...]
+    posteriors: tuple[Chance, ...]
+    leader: int | None
+
+    @property
+    def headline(self) -> str:
+        if self.leader is None:
+            return "No hypothesis is ahead"
+        name = self.question.hypotheses[self.leader].name
+        return f"“{name}” is the most probable: {chance_text(self.posteriors[self.leader].mean)}"
+
+    def sentence(self, hypothesis: int) -> str:
+        prior, after = self.priors[hypothesis], self.posteriors[hypothesis]
+        level = number_text(self.interval, "%")
+        spread = f"; {level} credible interval {chance_text(after.low)} to {chance_text(after.high)}"
+        return (
+            f"The evidence takes the probability of “{self.question.hypotheses[hypothesis].name}” from "
+            f"{chance_text(prior.mean)} to {chance_text(after.mean)} ({odds_text(after.mean)})"
+            f"{spread if after.uncertain else ''}."
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    """From the log odds `before` to `after`. A group's step spans those of its rows."""
+
+    kind: Literal["prior", "row", "group", "posterior"]
+    label: str
+    before: float
+    after: Chance
+
+
+def find_question(document: Document, target: str) -> tuple[int, int | None]:
+    """Where the question and the hypothesis named by `will.genuine`, or just the question of `will`, are."""
+    name, _, member = (fold(part.strip()) for part in target.partition("."))
+    for index, question in enumerate(document.questions):
+        hypotheses = [fold(hypothesis.name) for hypothesis in question.hypotheses]
+        if fold(question.name) == name and (not member or member in hypotheses):
+            return index, hypotheses.index(member) if member else None
+    raise Mistake(f"There is no question or hypothesis “{target}”. Choose one on the Evidence tab.")
+
+
+def weigh(document: Document, index: int, simulator: "Simulator", control: Control) -> Balance:
+    question = document.questions[index]
+    cells = (len(question.evidence) + 1) * max(len(question.hypotheses), 1)
+    most = max(_MOST_NUMBERS // cells, 1000)
+    first = most if most < document.settings.draws else None
+    found = simulator.weighings(document, question.name, first=first, control=control)
+    log_priors, log_likelihoods, weights = found.log_priors, found.log_likelihoods, found.weights
+    scenarios = log_priors.shape[-1]
+    if weights is not None:
+        kept = weights > 0
+        log_priors, log_likelihoods, weights = log_priors[:, kept], log_likelihoods[..., kept], weights[kept]
+    items = np.asarray(found.items, dtype=float)
+    return Balance(question, document.settings.interval, scenarios, log_priors, log_likelihoods, items, weights)
+
+
+def verdict(balance: Balance) -> Verdict:
+    priors, posteriors = (
+        tuple(balance.chance(joint, index) for index in range(len(joint)))
+        for joint in (balance.log_priors, balance.joint)
+    )
+    leader = balance.leader(balance.joint)
+    return Verdict(balance.question, balance.interval, balance.scenarios, priors, posteriors, leader)
+
+
+def groups(question: Question) -> list[tuple[str, list[int]]]:
+    """Each group's name and rows, in order of first appearance. A row in no group stands alone, with no name."""
+    found: dict[str | int, tuple[str, list[int]]] = {}
+    for row, evidence in enumerate(question.evidence):
+        name = evidence.group.strip()
+        found.setdefault(fold(name) or row, (name, []))[1].append(row)
+    return list(found.values())
+
+
+def row_name(question: Question, row: int) -> str:
+    return question.evidence[row].label or f"Evidence {row + 1}"
+
+
+def row_label(balance: Balance, row: int) -> str:
+    items = f" ({number_text(balance.items[row])} items)" if balance.items[row] != 1 else ""
+    return row_name(balance.question, row) + items
+
+
+def walk(balance: Balance, hypothesis: int, control: Control) -> list[Step]:
+    """The prior, each row in turn with a subtotal after each group of several, and the posterior."""
+    joint = balance.log_priors
+    now = balance.chance(joint, hypothesis)
+    steps = [Step("prior", "Before the evidence", now.mean, now)]
+    for name, rows in groups(balance.question):
+        start = now.mean
+        for row in rows:
+            control.check()
+            joint = joint + balance.log_likelihoods[row]
+            before, now = now.mean, balance.chance(joint, hypothesis)
+            steps.append(Step("row", row_label(balance, row), before, now))
+        if len(rows) > 1:
+            steps.append(Step("group", f"Subtotal: {name}", start, now))
+    return [*steps, Step("posterior", "After the evidence", now.mean, now)]

@@ -1,0 +1,55 @@
+"""What the charts of witnesses and juries share."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from histprob_desktop.analysis.testimony import Witness
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.figures.chart import Mark, Scale
+from histprob_desktop.language.display import number_text
+
+MAX_PEOPLE = 100_000
+
+Probability = Annotated[float, Meta(gt=0, lt=1)]
+People = Annotated[int, Meta(ge=0, le=MAX_PEOPLE)]
+Some = Annotated[int, Meta(ge=1, le=MAX_PEOPLE)]
+
+
+class Court(Struct, frozen=True):
+    """A figure's options. With `by_rates`, `if_true` and `if_false` describe a witness; otherwise `ratio` does."""
+
+    prior: Probability = 0.01
+    standard: Probability = 0.9
+    by_rates: bool = False
+    ratio: float = 1.1
+    if_true: Probability = 0.9
+    if_false: Probability = 0.4
+    confirming: People = 30
+    denying: People = 10
+    heard: Some = 3
+    approached: Some = 10
+    accuracy: Probability = 0.6
+    jurors: Some = 11
+
+    @property
+    def witness(self) -> Witness:
+        return Witness(self.if_true, self.if_false) if self.by_rates else Witness.of_ratio(self.ratio)
+
+    def standard_mark(self) -> Mark:
+        return Mark(self.standard, f"Standard of proof {percent(self.standard)}", "y", dashed=True, ink="muted")
+
+
+def percent(probability: float) -> str:
+    """A probability that the user stated, with all its digits."""
+    return number_text(probability, "%")
+
+
+def probability_scale(label: str) -> Scale:
+    return Scale(0, 1.02, label, unit="%", grid=True)
+
+
+def whole_numbers(first: int, last: int) -> Floats:
+    """All of them, or as many as a curve needs."""
+    return np.unique(np.rint(np.linspace(first, last, 400)))

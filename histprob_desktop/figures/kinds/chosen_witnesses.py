@@ -1,0 +1,58 @@
+"""Confirmation bias: what a party's witnesses are worth, against the number of people it could choose from."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.odds import chance_text, logistic, logit, times_text
+from histprob_desktop.analysis.testimony import log_odds_after, log_ratio_of_chosen
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Chart, Curve, Mark, Points, Scale
+from histprob_desktop.figures.court import Court, whole_numbers
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.language.display import count_text, number_text
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    court = read_options(figure, Court)
+    witness, heard, approached = court.witness, court.heard, court.approached
+    if approached < heard:
+        raise Mistake(f"{heard:,} witnesses cannot be chosen from {approached:,}. Raise the number approached.")
+    counts = whole_numbers(heard, max(round(1.5 * approached), heard + 5))
+    worths = log_ratio_of_chosen(witness, heard, int(counts[-1]))
+    prior, worth = float(logit(court.prior)), float(worths[approached - heard])
+    face = float(log_odds_after(court.prior, witness, heard))
+    denied = float(log_odds_after(court.prior, witness, heard, approached - heard))
+    layers = [
+        Mark(court.prior, "Prior", "y", dashed=True, ink="muted"),
+        Curve(counts, np.full(counts.shape, logistic(face)), 1.3, ink=1, name="At face value"),
+        Curve(counts, logistic(prior + worths[counts.astype(int) - heard]), 2.8, name="Allowing for the choice"),
+        Curve(
+            counts,
+            logistic(log_odds_after(court.prior, witness, heard, counts - heard)),
+            1.3,
+            ink=2,
+            name="If all the rest denied it",
+        ),
+        Points([approached], [logistic(prior + worth)], 9),
+    ]
+    sentence = f"{count_text(heard, 'witness', 'witnesses')} chosen from {approached:,} people: "
+    if witness.ratio != 1:
+        equal = round(worth / math.log(witness.ratio), 2) + 0.0
+        sentence += f"worth {number_text(equal)} unchosen (odds {times_text(worth)}, not {times_text(face - prior)}). "
+    sentence += f"The probability is {chance_text(prior + worth)}, against {chance_text(face)} at face value."
+    if approached > heard:
+        sentence += f" If you knew that all the rest denied it, it would be {chance_text(denied)}."
+    top = min(1.25 * float(logistic(max(face, prior, denied))), 1.02)
+    return Chart(
+        Scale(heard, float(counts[-1]), f"People approached to find {heard:,} who confirm", whole=True),
+        Scale(0, top, "Probability of the claim", unit="%", grid=True),
+        layers,
+        description=sentence,
+    )

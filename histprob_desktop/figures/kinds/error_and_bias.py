@@ -1,0 +1,86 @@
+"""The ideal and the misjudged probability against the number of items. With no target, the items are made up."""
+
+import math
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, Struct
+
+from histprob_desktop.analysis.items import MAX_ITEMS, itemised
+from histprob_desktop.analysis.misjudgement import Course, Measure, like_items, misjudge, own_items
+from histprob_desktop.analysis.odds import chance_text, factor_text, logit
+from histprob_desktop.analysis.verdict import find_question, weigh
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Band, Chart, Curve, Scale
+from histprob_desktop.figures.court import Probability, percent, probability_scale
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.language.display import number_text
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+Likelihood = Annotated[float, Meta(gt=0, le=1)]
+
+
+class Experiment(Struct, frozen=True):
+    """A figure's options. The first four make up a run; `measure` chooses which error and bias apply."""
+
+    prior: Probability = 0.5
+    likelihood: Likelihood = 0.6
+    rival: Likelihood = 0.75
+    items: Annotated[int, Meta(ge=1, le=MAX_ITEMS)] = 50
+    measure: Measure = "points"
+    error: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    bias: Annotated[float, Meta(ge=-1, le=1)] = 0.0
+    error_factor: Annotated[float, Meta(ge=1, le=1e6)] = 1.3
+    bias_factor: Annotated[float, Meta(ge=1e-6, le=1e6)] = 1.0
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    course = course_for(figure, document, simulator, control)
+    return chart_of(course, read_options(figure, Experiment), document.settings.interval)
+
+
+def course_for(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Course:
+    """The part of the work that does not depend on the error and the bias."""
+    chosen = read_options(figure, Experiment)
+    if not figure.targets:
+        return like_items(chosen.prior, chosen.likelihood, chosen.rival, chosen.items, chosen.measure)
+    index, hypothesis = find_question(document, figure.targets[0])
+    items = itemised(document, index, weigh(document, index, simulator, control), simulator, control)
+    return own_items(items, hypothesis or 0, chosen.measure)
+
+
+def chart_of(course: Course, chosen: Experiment, interval: float) -> Chart:
+    in_points = course.measure == "points"
+    error, bias = (chosen.error, chosen.bias) if in_points else map(math.log, (chosen.error_factor, chosen.bias_factor))
+    judged, weighed = misjudge(course, error, bias, interval), course.weighed
+    layers = [
+        Band(weighed, judged.low, judged.high, ink=1, strength=0.15, name=f"{percent(interval)} of judges"),
+        Band(weighed, judged.lower_quartile, judged.upper_quartile, ink=1, strength=0.3, name="Half of them"),
+        Curve(weighed, course.ideal, name="Ideal"),
+        Curve(weighed, judged.mean, 2.8, ink=1, name="Misjudged, on average"),
+    ]
+    ideal, mean, low, high = (
+        chance_text(float(logit(min(max(curve[-1], 1e-15), 1 - 1e-15))))
+        for curve in (course.ideal, judged.mean, judged.low, judged.high)
+    )
+    sentence = (
+        f"After {number_text(weighed[-1])} item{'' if weighed[-1] == 1 else 's'} the probability of {course.name} "
+        f"should be {ideal}. Misjudged, it is {mean} on average"
+        + ("." if low == high else f", and {percent(interval)} of judges arrive at {low} to {high}.")
+    )
+    x = Scale(0, float(weighed[-1]), "Items of evidence weighed", whole=True)
+    y = probability_scale(f"Probability of {course.name}")
+    return Chart(x, y, layers, description=f"{sentence} {_cancelling_sentence(course)}")
+
+
+def _cancelling_sentence(course: Course) -> str:
+    bias = course.cancelling_bias
+    if bias is None:
+        return "No bias cancels this evidence."
+    if abs(bias) < 1e-6:
+        return "The evidence favours neither side, so any bias decides the matter."
+    side = "in its favour" if bias > 0 else "against it"
+    size = f"{abs(bias):.3g} each way" if course.measure == "points" else f"a factor of {factor_text(abs(bias))}"
+    return f"A bias of {size} {side} cancels the evidence."

@@ -1,0 +1,50 @@
+"""Condorcet's jury theorem: the chance of a right majority against the size of the jury."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.testimony import MAX_JURY, smallest_jury
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.engine.juries import majority
+from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale, Text
+from histprob_desktop.figures.court import Court, percent, probability_scale, whole_numbers
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.language.display import count_text, probability_text
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_ACCURACIES = (0.45, 0.55, 0.7)
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    court = read_options(figure, Court)
+    enough = smallest_jury(court.accuracy, court.standard)
+    sizes = 2 * whole_numbers(0, max(court.jurors, enough or 0, 25)) + 1
+    layers: list[Layer] = [court.standard_mark()]
+    for ink, accuracy in enumerate(dict.fromkeys([court.accuracy, *_ACCURACIES])):
+        name = f"Each {percent(accuracy)} right"
+        layers.append(Curve(sizes, majority(sizes, accuracy), 1.3 if ink else 2.8, ink=ink, name=name))
+    right = float(majority(court.jurors, court.accuracy))
+    # However large the jury, it can still go either way.
+    shown = probability_text(float(np.clip(right, 1e-15, 1 - 1e-15)))
+    layers += [Points([court.jurors], [right], 9), Text(court.jurors, right, shown, "right", ink="text")]
+    sentence = (
+        f"If each juror is right {percent(court.accuracy)} of the time, the chance of a right majority among "
+        f"{count_text(court.jurors, 'juror')} is {shown}. "
+    )
+    if enough:
+        sentence += f"Passing {percent(court.standard)} takes {count_text(enough, 'juror')}."
+    elif court.accuracy > 0.5:
+        sentence += f"Passing {percent(court.standard)} takes more than {MAX_JURY:,}."
+    else:
+        sentence += "More jurors help only if each is right more than half the time."
+    return Chart(
+        Scale(0, float(sizes[-1]), "Jurors", whole=True),
+        probability_scale("Chance that the majority is right"),
+        layers,
+        note="The curves join odd sizes. An even jury does worse, since a tie is not a majority.",
+        description=sentence,
+    )

@@ -1,0 +1,39 @@
+"""Probability against the number of confirming witnesses, when others deny the claim."""
+
+from typing import TYPE_CHECKING
+
+from histprob_desktop.analysis.odds import chance_text, logistic, logit, odds_text
+from histprob_desktop.analysis.testimony import confirmations_needed, log_odds_after
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale, Text
+from histprob_desktop.figures.court import Court, percent, probability_scale, whole_numbers
+from histprob_desktop.figures.options import read_options
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    court = read_options(figure, Court)
+    witness = court.witness
+    log_odds = float(log_odds_after(court.prior, witness, court.confirming, court.denying))
+    needed = confirmations_needed(court.prior, court.standard, witness, court.denying)
+    counts = whole_numbers(0, max(round(1.3 * max(court.confirming, needed or 0)), 5))
+    layers: list[Layer] = [court.standard_mark()]
+    for ink, denying in enumerate(dict.fromkeys([court.denying, 0])):
+        curve = logistic(log_odds_after(court.prior, witness, counts, denying))
+        layers.append(Curve(counts, curve, 1.3 if ink else 2.8, ink=ink, name=f"{denying:,} against"))
+    reached = float(logistic(log_odds))
+    layers += [
+        Points([court.confirming], [reached], 9),
+        Text(court.confirming, reached, chance_text(log_odds), "below" if reached > 0.5 else "above", ink="text"),
+    ]
+    sentence = (
+        f"With {court.confirming:,} for and {court.denying:,} against, the probability goes from "
+        f"{chance_text(float(logit(court.prior)))} to {chance_text(log_odds)} ({odds_text(log_odds)})."
+    )
+    if needed:
+        sentence += f" With so many against, passing {percent(court.standard)} takes {needed:,} for."
+    x = Scale(0, float(counts[-1]), "Witnesses who confirm the claim", whole=True)
+    return Chart(x, probability_scale("Probability of the claim"), layers, description=sentence)

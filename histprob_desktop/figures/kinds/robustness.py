@@ -1,0 +1,48 @@
+"""A verdict without each row or group, and from its strongest item alone."""
+
+from typing import TYPE_CHECKING
+
+from histprob_desktop.analysis.items import itemised
+from histprob_desktop.analysis.odds import chance_text
+from histprob_desktop.analysis.robustness import Robustness, Trial, robustness
+from histprob_desktop.analysis.verdict import find_question, weigh
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Chart, Layer, Mark, Points, Scale, Shade, Whiskers
+from histprob_desktop.figures.odds_scale import beside, odds_scale, within
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    return chart_of(put_to_test(document, "".join(figure.targets[:1]), simulator, control))
+
+
+def put_to_test(document: Document, target: str, simulator: "Simulator", control: Control) -> Robustness:
+    index, _ = find_question(document, target)
+    balance = weigh(document, index, simulator, control)
+    return robustness(balance, itemised(document, index, balance, simulator, control), control)
+
+
+def chart_of(tested: Robustness) -> Chart:
+    trials = [Trial("", tested.posterior, tested.leader), *tested.omissions]
+    labels = ["All the evidence", *(f"Without: {trial.label}" for trial in tested.omissions)]
+    if tested.strongest:
+        trials.append(tested.strongest)
+        labels.append(f"Only: {tested.strongest.label}")
+    ends = [end for trial in trials for end in (trial.chance.low, trial.chance.mean, trial.chance.high)]
+    x = odds_scale(ends, f"Probability of “{tested.names[tested.leader]}”, spaced by odds", 0.2)
+    layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
+    for row, trial in enumerate(trials):
+        low, mean, high = within(x, [trial.chance.low, trial.chance.mean, trial.chance.high]).tolist()
+        stands = trial.leader == tested.leader
+        ink, name = (0, "Verdict stands") if stands else (1, "Verdict falls")
+        if trial.group:
+            layers.append(Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1))
+        layers += [
+            Whiskers([row], [low], [high], ink=ink),
+            Points([mean], [row], 9, hollow=not stands, ink=ink, name=name),
+            beside(row, [low, mean, high], chance_text(trial.chance.mean), x, "text"),
+        ]
+    return Chart(x, Scale.rows(labels), layers, description=" ".join(text for _, text in tested.findings()))

@@ -1,0 +1,58 @@
+"""Probability against the number of confirming witnesses, from several priors."""
+
+import math
+from typing import TYPE_CHECKING
+
+from histprob_desktop.analysis.odds import logistic
+from histprob_desktop.analysis.testimony import STANDARDS, log_odds_after
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.engine.juries import witnesses
+from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale, Text
+from histprob_desktop.figures.court import Court, percent, probability_scale, whole_numbers
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.language.display import count_text, number_text
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_PRIORS = (0.01, 0.1, 0.3, 0.5)
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    court = read_options(figure, Court)
+    witness = court.witness
+    priors = [court.prior, *(prior for prior in _PRIORS if prior != court.prior)]
+    needed = float(witnesses(court.prior, court.standard, witness.ratio)) if witness.ratio > 1 else math.nan
+    furthest = float(witnesses(min(priors), max(0.99, court.standard), max(witness.ratio, 1 / witness.ratio)))
+    counts = whole_numbers(0, 10 if math.isnan(furthest) else max(round(furthest), 5))
+    layers: list[Layer] = [court.standard_mark()]
+    for ink, prior in enumerate(priors):
+        curve = logistic(log_odds_after(prior, witness, counts))
+        layers.append(Curve(counts, curve, 1.3 if ink else 2.8, ink=ink, name=f"Prior {percent(prior)}"))
+    if not math.isnan(needed):
+        reached = float(logistic(log_odds_after(court.prior, witness, needed)))
+        label = count_text(round(needed), "witness", "witnesses")
+        layers += [Points([needed], [reached], 9), Text(needed, reached, label, "below", ink="text")]
+    x = Scale(0, float(counts[-1]), "Witnesses who confirm the claim", whole=True)
+    return Chart(x, probability_scale("Probability of the claim"), layers, description=_sentence(court))
+
+
+def _sentence(court: Court) -> str:
+    ratio = court.witness.ratio
+    start = f"At a likelihood ratio of {number_text(float(f'{ratio:.4g}'))}"
+    if court.prior > court.standard:
+        return f"A prior of {percent(court.prior)} meets a standard of {percent(court.standard)} with no witnesses."
+    if ratio <= 1:
+        return (
+            f"{start}, no number of witnesses will do: one must be likelier to confirm a true claim than a false one."
+        )
+    needed = {
+        standard: round(float(witnesses(court.prior, standard, ratio)))
+        for standard in (court.standard, *STANDARDS)
+        if standard >= court.prior
+    }
+    chosen = count_text(needed.pop(court.standard), "witness", "witnesses")
+    others = " and ".join(f"{count:,} to pass {percent(standard)}" for standard, count in needed.items())
+    sentence = f"{start}, it takes {chosen} to go from {percent(court.prior)} past {percent(court.standard)}."
+    return f"{sentence} It takes {others}." if others else sentence

@@ -1,0 +1,135 @@
+"""The page on which to try random error and bias, on a made-up run of items or on the user's own."""
+
+from functools import partial
+
+from msgspec.structs import asdict, replace
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.items import MAX_ITEMS
+from histprob_desktop.analysis.misjudgement import Course
+from histprob_desktop.document.model import Figure
+from histprob_desktop.figures.kinds.error_and_bias import Experiment, chart_of, course_for, draw
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.evidence.dials import PROBABILITY, DialForm, LiveChart, Range
+from histprob_desktop.ui.evidence.findings import Follower
+from histprob_desktop.ui.evidence.naming import named
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+_INTRODUCTION = (
+    "Nobody judges a likelihood exactly. Imagine many judges who weigh the same evidence, each a little wrongly. "
+    "Random error washes out as items add up. So does a bias, unless it is as large as the evidence."
+)
+_EXPLANATIONS = {
+    "points": "Error is the standard deviation of each judged likelihood: at 0.1, a true 60% is usually judged 50% to "
+    "70%. A bias of 0.05 adds 5 points to each likelihood under the hypothesis and takes 5 from its rivals'.",
+    "factor": "At an error of 1.3, each item's likelihood ratio is usually judged within a factor of 1.3. A bias of "
+    "1.2 multiplies every ratio by 1.2 in favour of the hypothesis; one below 1 works against it.",
+}
+_RUN = {"prior", "likelihood", "rival", "items"}
+_MISJUDGEMENT = {"points": {"error", "bias"}, "factor": {"error_factor", "bias_factor"}}
+_FACTORS = tuple(float(f"{1.02**step:.3g}") for step in range(-82, 83))
+
+
+class BiasPage(QWidget):
+    kinds = ("error_and_bias",)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._course: Course | None = None
+        self.view = LiveChart(workspace)
+        self.source = named(QComboBox(), "Evidence")
+        self.measure = named(QComboBox(), "Measure misjudgement")
+        self.measure.addItem("In points of probability", "points")
+        self.measure.addItem("As a factor", "factor")
+        self.explanation = PlainLabel("", "muted", wrap=True)
+        self.form = form = DialForm()
+        form.addRow(PlainLabel("Evidence"), self.source)
+        likelihood = Range(PROBABILITY.stops, 1e-15, 1, "%")
+        form.add_dial("prior", "Prior probability", PROBABILITY)
+        form.add_dial("likelihood", "Each item, if it is true", likelihood, "The true likelihood under the hypothesis")
+        form.add_dial("rival", "Each item, if it is false", likelihood, "The true likelihood under its rival")
+        form.add_dial("items", "Number of items", Range.even(1, 200, 1, 1, MAX_ITEMS))
+        form.addRow(PlainLabel("How it is misjudged", "heading"), self.measure)
+        form.add_dial("error", "Random error", Range.even(0, 0.3, 0.005, 0, 1))
+        form.add_dial("bias", "Bias each way", Range.even(-0.2, 0.2, 0.005, -1, 1))
+        form.add_dial("error_factor", "Random error", Range(_FACTORS[len(_FACTORS) // 2 :], 1, 1000))
+        form.add_dial("bias_factor", "Bias", Range(_FACTORS, 0.001, 1000))
+        form.set_values(asdict(Experiment()))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2 * SPACING)
+        layout.addWidget(PlainLabel(_INTRODUCTION, wrap=True))
+        layout.addLayout(form)
+        layout.addWidget(self.explanation)
+        layout.addStretch()
+        self._follower = Follower(workspace, self.view)
+        self._follower.finished.connect(self._prepared)
+        self._follower.failed.connect(self.view.refuse)
+        self.source.activated.connect(self._choose_source)
+        self.measure.activated.connect(self._prepare)
+        form.changed.connect(self._redraw)
+        workspace.model_changed.connect(self._list_sources)
+        self._list_sources()
+
+    def adopt(self, figure: Figure) -> None:
+        """Takes on the settings of a saved figure. Raises `Mistake` if they cannot be used."""
+        chosen = read_options(figure, Experiment)
+        self.form.set_values(asdict(chosen))
+        self.measure.setCurrentIndex(self.measure.findData(chosen.measure))
+        self._list_sources("".join(figure.targets[:1]))
+
+    def _list_sources(self, target: str | None = None) -> None:
+        target = self.source.currentData() if target is None else target
+        self.source.clear()
+        self.source.addItem("A made-up run of like items", "")
+        for question in self._workspace.document.questions:
+            for hypothesis in question.hypotheses:
+                title = f"My evidence on {question.name}, for “{hypothesis.name}”"
+                self.source.addItem(title, f"{question.name}.{hypothesis.name}")
+        self.source.setCurrentIndex(max(self.source.findData(target), 0))
+        self._prepare()
+
+    @Slot()
+    def _choose_source(self) -> None:
+        """The user's own rows may be ratios, which only a factor suits."""
+        self.measure.setCurrentIndex(self.measure.findData("factor" if self.source.currentData() else "points"))
+        self._prepare()
+
+    def _bare_figure(self) -> Figure:
+        target = self.source.currentData()
+        options = {"measure": self.measure.currentData()}
+        return Figure(kind=self.kinds[0], targets=(target,) if target else (), options=options)
+
+    @Slot()
+    def _prepare(self) -> None:
+        figure, document, measure = self._bare_figure(), self._workspace.document, self.measure.currentData()
+        self.form.use(_MISJUDGEMENT[measure] | (set() if figure.targets else _RUN))
+        self.explanation.setText(_EXPLANATIONS[measure])
+        self._course = None
+        self.view.wait()
+        self._follower.follow(partial(course_for, figure, document))
+
+    @Slot(object)
+    def _prepared(self, course: Course) -> None:
+        self._course = course
+        self._redraw()
+
+    @Slot()
+    def _redraw(self) -> None:
+        figure, document, course = self._bare_figure(), self._workspace.document, self._course
+        try:
+            figure = replace(figure, options=figure.options | self.form.values())
+        except Mistake as mistake:
+            self.view.wait()
+            self.view.refuse(mistake)
+            return
+        if not figure.targets:
+            self.view.draw(figure, lambda simulator, control: draw(figure, document, simulator, control))
+        elif course is not None:
+            interval = document.settings.interval
+            self.view.draw(figure, lambda *_: chart_of(course, read_options(figure, Experiment), interval))

@@ -1,0 +1,190 @@
+"""The settings of a what-if chart: numbers to type or slide, and a chart that keeps up with them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
+
+from histprob_desktop.document.model import Figure
+from histprob_desktop.document.questions import read_plain
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.language.display import literal
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.evidence.naming import named
+from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Range:
+    """`stops` are the slider's values. Anything from `least` to `most` may be typed."""
+
+    stops: tuple[float, ...]
+    least: float
+    most: float
+    unit: str = ""
+    whole: bool = False
+
+    @staticmethod
+    def even(first: float, last: float, step: float, least: float, most: float, unit: str = "") -> "Range":
+        stops = tuple(round(first + step * count, 9) + 0 for count in range(round((last - first) / step) + 1))
+        return Range(stops, least, most, unit, whole=step == 1)
+
+    def text(self, value: float) -> str:
+        return f"{value:.0f}" if self.whole else literal(value, self.unit, digits=10)
+
+    def read(self, typed: str) -> float:
+        value = read_plain(typed)
+        if value is None or not self.least <= value <= self.most or (self.whole and value % 1):
+            kind = "a probability, such as 60%, 0.6 or 3 in 5," if self.unit else f"a {'whole ' * self.whole}number"
+            limits = "between 0% and 100%" if self.unit else f"from {self.text(self.least)} to {self.text(self.most)}"
+            raise Mistake(f"type {kind} {limits}.")
+        return int(value) if self.whole else value
+
+
+PROBABILITY = Range.even(0.01, 0.99, 0.01, 1e-15, 1 - 1e-15, "%")
+
+
+class Dial(QWidget):
+    changed = Signal()
+
+    def __init__(self, title: str, limits: Range, tip: str = "") -> None:
+        super().__init__()
+        self.title, self._limits = title, limits
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), title)
+        self.slider.setMaximum(len(limits.stops) - 1)
+        self.field = named(QLineEdit(), title)
+        self.field.setFixedWidth(12 * self.fontMetrics().horizontalAdvance("0"))
+        self.setToolTip(tooltip(tip))
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(0, 0, 0, 0)
+        self.row.addWidget(self.field)
+        self.row.addWidget(self.slider, 1)
+        self.slider.valueChanged.connect(self._slide)
+        self.field.textEdited.connect(self._type)
+
+    @property
+    def value(self) -> float:
+        """Raises `Mistake` if what is typed will not do."""
+        try:
+            return self._limits.read(self.field.text())
+        except Mistake as mistake:
+            raise Mistake(f"For “{self.title}”, {mistake.message}") from None
+
+    def set_value(self, value: float) -> None:
+        self.field.setText(self._limits.text(value))
+        self._follow_field()
+
+    @Slot(int)
+    def _slide(self, stop: int) -> None:
+        self.set_value(self._limits.stops[stop])
+        self.changed.emit()
+
+    @Slot()
+    def _type(self) -> None:
+        self._follow_field()
+        self.changed.emit()
+
+    def _follow_field(self) -> None:
+        try:
+            value, stops = self.value, self._limits.stops
+        except Mistake:
+            set_role(self.field, "error")
+            return
+        set_role(self.field, "")
+        self.slider.blockSignals(True)
+        self.slider.setValue(min(range(len(stops)), key=lambda stop: abs(stops[stop] - value)))
+        self.slider.blockSignals(False)
+
+
+class DialForm(QFormLayout):
+    """Dials, each for one of a figure's options, among other rows."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.dials: dict[str, Dial] = {}
+        self._in_use: set[str] = set()
+        self.setHorizontalSpacing(2 * SPACING)
+        self.setVerticalSpacing(SPACING)
+        self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add_dial(self, option: str, title: str, limits: Range, tip: str = "") -> None:
+        self.dials[option] = dial = Dial(title, limits, tip)
+        dial.changed.connect(self.changed)
+        self.addRow(PlainLabel(title), dial)
+
+    def use(self, options: set[str]) -> None:
+        """Shows these dials and hides the rest."""
+        if options != self._in_use:
+            self._in_use = options
+            for option, dial in self.dials.items():
+                self.setRowVisible(dial, option in options)
+
+    def values(self) -> dict[str, Any]:
+        """Of the dials in use. Raises `Mistake`."""
+        return {option: dial.value for option, dial in self.dials.items() if option in self._in_use}
+
+    def set_values(self, options: Mapping[str, Any]) -> None:
+        for option, dial in self.dials.items():
+            if isinstance(value := options.get(option), int | float):
+                dial.set_value(value)
+
+
+class LiveChart(QWidget):
+    """A chart under the sentence that describes it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.sentence = PlainLabel(wrap=True)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # A sentence that gained and lost lines would make the chart jump while a slider moves.
+        self.sentence.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.chart = ChartPanel(workspace)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.sentence)
+        layout.addWidget(self.chart, 1)
+        self._drawing = Figure()
+        self._next: tuple[Figure, Work] | None = None
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._show)
+        self._job.failed.connect(self.refuse)
+        self._job.ended.connect(self._start)
+
+    def draw(self, figure: Figure, work: Work) -> None:
+        """Work under way is let finish: if each move of a slider cancelled it, nothing would show until the end."""
+        self._next = (figure, work)
+        if not self._job.running:
+            self._start()
+
+    def wait(self) -> None:
+        """Greys what is shown until the next `draw`."""
+        self._next = None
+        self._job.cancel()
+        self.sentence.setEnabled(False)
+        self.chart.set_stale()
+
+    @Slot(object)
+    def refuse(self, mistake: Mistake) -> None:
+        self.sentence.clear()
+        self.chart.show_message(mistake.message)
+
+    @Slot()
+    def _start(self) -> None:
+        if self._next is not None:
+            (self._drawing, work), self._next = self._next, None
+            self._job.start(work)
+
+    @Slot(object)
+    def _show(self, chart: Chart) -> None:
+        self.sentence.setEnabled(True)
+        self.sentence.setText(chart.description)
+        self.chart.show_chart(chart, self._drawing)

@@ -1,0 +1,85 @@
+"""What the views on the right share: keeping up with the model, and a table of figures."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+
+class Follower(QObject):
+    """Does the latest work that it was given, but only once `view` is visible."""
+
+    finished = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, workspace: Workspace, view: QWidget) -> None:
+        super().__init__(view)
+        self._view = view
+        self._due: Work | None = None
+        self._job = Job(workspace, self)
+        self._job.finished.connect(self.finished)
+        self._job.failed.connect(self.failed)
+        view.installEventFilter(self)
+
+    def follow(self, work: Work | None) -> None:
+        self._job.cancel()
+        self._due = work
+        self._start()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._start()
+        return False
+
+    def _start(self) -> None:
+        if self._due is not None and self._view.isVisible():
+            work, self._due = self._due, None
+            self._job.start(work)
+
+
+class FigureTable(QTableWidget):
+    """Read-only, and as high as its rows up to `most_rows`. Choosing a row chooses what the chart shows."""
+
+    chosen = Signal(int)
+
+    def __init__(self, name: str, most_rows: int) -> None:
+        super().__init__()
+        self._most_rows = most_rows
+        self.setAccessibleName(name)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 9)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setStretchLastSection(True)
+        self.currentCellChanged.connect(lambda row, *_: self.chosen.emit(row) if row >= 0 else None)
+
+    def fill(self, headings: Sequence[str], rows: Sequence[Sequence[str]], current: int) -> None:
+        self.blockSignals(True)
+        self.setColumnCount(len(headings))
+        self.setHorizontalHeaderLabels(headings)
+        self.setRowCount(len(rows))
+        for row, cells in enumerate(rows):
+            for column, text in enumerate(cells):
+                item = QTableWidgetItem(text)
+                item.setToolTip(tooltip(text))
+                self.setItem(row, column, item)
+        self.setCurrentCell(current, 0)
+        self.blockSignals(False)
+        header = self.horizontalHeader()
+        header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        for column in range(len(headings) - 1):
+            header.resizeSection(column, min(header.sectionSize(column) + 16, 240))
+        shown = min(len(rows), self._most_rows)
+        self.setFixedHeight(header.sizeHint().height() + shown * self.verticalHeader().defaultSectionSize() + 2)

@@ -1,0 +1,65 @@
+"""Merges rows of evidence that are not independent."""
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from histprob_desktop.document.questions import merge_evidence
+from histprob_desktop.ui.evidence.naming import named
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+_WHY = (
+    "A chronicler who copies another adds nothing, yet two rows would count the report twice. "
+    "Tick the rows that share a source or a cause. They become one row."
+)
+_NEXT = (
+    "Then adjust it: if each hypothesis were true, how expected would all of it be together? "
+    "The old likelihoods are kept in the row's rationale."
+)
+
+
+class MergeDialog(QDialog):
+    merged = Signal(int)
+    """With the row that results."""
+
+    def __init__(self, workspace: Workspace, question: int, current: int | None, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._workspace, self._question = workspace, question
+        self.setWindowTitle("Merge rows that are not independent")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.rows = named(QListWidget(), "Rows to merge")
+        for row, evidence in enumerate(workspace.document.questions[question].evidence):
+            item = QListWidgetItem(evidence.label or f"Evidence {row + 1}", self.rows)
+            item.setCheckState(Qt.CheckState.Checked if row == current else Qt.CheckState.Unchecked)
+        self.kept = named(QComboBox(), "Start from the likelihoods of")
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.merge_button = self.buttons.addButton("Merge", QDialogButtonBox.ButtonRole.AcceptRole)
+        layout = QVBoxLayout(self)
+        layout.addWidget(PlainLabel(_WHY, wrap=True))
+        layout.addWidget(self.rows)
+        layout.addWidget(PlainLabel(self.kept.accessibleName()))
+        layout.addWidget(self.kept)
+        layout.addWidget(PlainLabel(_NEXT, "muted", wrap=True))
+        layout.addWidget(self.buttons)
+        self.resize(460, 420)
+        self.rows.itemChanged.connect(self._offer)
+        self.buttons.accepted.connect(self._merge)
+        self.buttons.rejected.connect(self.reject)
+        self._offer()
+
+    def _ticked(self) -> list[int]:
+        return [row for row in range(self.rows.count()) if self.rows.item(row).checkState() == Qt.CheckState.Checked]
+
+    @Slot()
+    def _offer(self) -> None:
+        self.kept.clear()
+        self.kept.addItems([self.rows.item(row).text() for row in self._ticked()])
+        self.merge_button.setEnabled(self.kept.count() > 1)
+
+    @Slot()
+    def _merge(self) -> None:
+        rows, position = self._ticked(), self.kept.currentIndex()
+        document = merge_evidence(self._workspace.document, self._question, rows, rows[position])
+        self._workspace.edit("Merge evidence", document)
+        self.accept()
+        self.merged.emit(rows[position] - position)

@@ -1,0 +1,200 @@
+"""The page on which observations are stated, and the view of what they change."""
+
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.conditioning import MAX_SHIFTS, Conditioning, conditioning
+from histprob_desktop.analysis.debate.outlooks import Outlook
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Figure, Observation
+from histprob_desktop.language.display import number_text
+from histprob_desktop.problems import Mistake, Place
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.evidence.findings import FigureTable, Follower
+from histprob_desktop.ui.evidence.observing import ObservationDialog
+from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
+from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.judgement import JudgementEditor
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_FIELDS = (
+    Field("What was observed", attribute("label"), blank="In your own words"),
+    Field(
+        "Condition, or how it was measured",
+        attribute("formula"),
+        formula=True,
+        tip="A condition such as gdp > 10bn, or the distribution of a measurement, such as normal(population, 8M)",
+    ),
+    Field("Measured as", attribute("value"), 14, formula=True, tip="Leave it empty for a condition", blank="–"),
+)
+_EFFECT = (
+    "A condition discards the scenarios in which it does not hold. A measurement makes scenarios count for more the "
+    "closer they come to it. Every figure, chart and export follows. Do not add here what already shaped a belief."
+)
+
+
+class ObservationsPage(QWidget):
+    help_page = "observations"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.view = ConditioningView(workspace)
+        adders = [("Add a condition…", partial(self._add, False)), ("Add a measurement…", partial(self._add, True))]
+        self.empty = EmptyState(
+            "What else do you know?",
+            "Perhaps the city cannot have held more people than it could feed, or a census gives a rough total. "
+            "State it, and every belief that bears on it is revised to agree.",
+            adders,
+        )
+        self.sheet = Sheet(workspace, "observation", lambda old: edits.insert(old, ("observations",), Observation()))
+        self.reasons = JudgementEditor(workspace)
+        self.reasons.setFixedHeight(7 * self.fontMetrics().lineSpacing())
+        tools = QHBoxLayout()
+        for title, add in adders:
+            tools.addWidget(button(title, add))
+        tools.addStretch()
+        for tool in self.sheet.tools:
+            tools.addWidget(tool)
+        editor = QWidget()
+        column = QVBoxLayout(editor)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addLayout(tools)
+        column.addWidget(self.sheet, 1)
+        column.addWidget(PlainLabel(_EFFECT, "muted", wrap=True))
+        column.addWidget(self.reasons)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(editor)
+        self.sheet.entered.connect(self._bind)
+        workspace.document_changed.connect(self._refresh)
+        self._refresh()
+
+    def reveal(self, place: Place) -> None:
+        if place[1:]:
+            self.sheet.reveal(place)
+
+    @Slot()
+    def _refresh(self) -> None:
+        self._pages.setCurrentIndex(bool(self._workspace.document.observations))
+        self.sheet.load(("observations",), _FIELDS)
+        if self.sheet.row is None:
+            self.sheet.go_to(0)
+        self._bind()
+
+    @Slot()
+    def _bind(self) -> None:
+        self.reasons.bind(None if self.sheet.row is None else ("observations", self.sheet.row))
+
+    def _add(self, measured: bool) -> None:
+        dialog = ObservationDialog(self._workspace, measured, self)
+        dialog.accepted.connect(lambda: self.sheet.go_to(len(self._workspace.document.observations) - 1))
+        dialog.open()
+
+
+class ConditioningView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._targets: list[str] = []
+        self._target = ""
+        self._advised = 0
+        self.empty = EmptyState("")
+        self.headline = PlainLabel("", "title", wrap=True)
+        self.headline.setToolTip(
+            tooltip("The effective number of scenarios: so many of equal weight would be as precise.")
+        )
+        self.note = PlainLabel(wrap=True)
+        self.more_button = button("", self._run_more, "primary")
+        self.table = FigureTable("Each quantity before and after the observations", 6)
+        self.chart = ChartPanel(workspace)
+        top = QHBoxLayout()
+        top.addWidget(self.headline, 1)
+        top.addWidget(self.more_button)
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addLayout(top)
+        column.addWidget(self.note)
+        column.addWidget(self.table)
+        column.addWidget(self.chart, 1)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(content)
+        self._follower = Follower(workspace, self)
+        self._follower.finished.connect(self._show)
+        self._follower.failed.connect(self._fail)
+        self.table.chosen.connect(self._choose)
+        workspace.model_changed.connect(self._refresh)
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        document = self._workspace.document
+        self._follower.follow(partial(conditioning, document) if document.observations else None)
+        if not document.observations:
+            self._say("Each belief appears here, before and after", "Add a condition or a measurement on the left.")
+        elif self._pages.currentWidget() is self.empty:
+            self.empty.say("Applying the observations…")
+        self._set_current(False)
+
+    @Slot(object)
+    def _show(self, found: Conditioning) -> None:
+        if found.effective is None:
+            self._say("The observations cannot be applied yet", found.trouble or "Mend the problems listed below.")
+            return
+        self.headline.setText(f"In effect, {found.effective:,.0f} of {found.draws:,} scenarios count")
+        self._advised = found.advised_draws or 0
+        self.more_button.setText(f"Run {number_text(self._advised)} scenarios")
+        self.more_button.setVisible(bool(self._advised))
+        note = "That is few, so the figures are rough." if self._advised else ""
+        note += f" Only the first {MAX_SHIFTS} quantities are listed." if found.partial else ""
+        set_role(self.note, "error" if found.trouble else "muted").setText(found.trouble or note.strip())
+        self.note.setVisible(bool(self.note.text()))
+        self._targets = [shift.target for shift in found.shifts]
+        current = self._targets.index(self._target) if self._target in self._targets else 0
+        level = number_text(self._workspace.document.settings.interval, "%")
+        rows = [[shift.target, _figures(shift.before), _figures(shift.after)] for shift in found.shifts]
+        self.table.fill(["Most changed first", f"Before: mean ({level} interval)", "After"], rows, current)
+        if rows:
+            self._choose(current)
+        else:
+            self.chart.show_message("No variable is uncertain, so there is nothing to revise.")
+        self._set_current(True)
+        self._pages.setCurrentIndex(1)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._say("The observations cannot be applied yet", mistake.message)
+
+    @Slot(int)
+    def _choose(self, row: int) -> None:
+        self._target = self._targets[row]
+        self.chart.show_figure(Figure(kind="observed", targets=(self._target,)))
+
+    def _set_current(self, current: bool) -> None:
+        for widget in (self.headline, self.note, self.more_button, self.table):
+            widget.setEnabled(current)
+
+    def _say(self, title: str, text: str) -> None:
+        self.empty.say(title, text)
+        self._pages.setCurrentWidget(self.empty)
+
+    def _run_more(self) -> None:
+        document = edits.put(self._workspace.document, ("settings", "draws"), self._advised)
+        self._workspace.edit("Run more scenarios", document)
+
+
+def _figures(outlook: Outlook) -> str:
+    if outlook.result is None:
+        return "no result"
+    mean, median, interval = outlook.texts()
+    centre = f"median {median}" if outlook.summary.unstable and median else mean
+    return f"{centre} ({interval})" if interval else centre

@@ -1,0 +1,113 @@
+"""States a new observation in plain words, and writes its formula."""
+
+import re
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Observation
+from histprob_desktop.language.display import literal
+from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.tree import Chain, Number, Unary
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.evidence.naming import named
+from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+_RELATIONS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<", "is exactly": "=="}
+_CONDITION = "Something you know to be so. Scenarios in which it does not hold are discarded."
+_MEASUREMENT = "A count or estimate that may be somewhat out. Scenarios count for more the closer they come to it."
+
+
+class ObservationDialog(QDialog):
+    def __init__(self, workspace: Workspace, measured: bool, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._workspace, self._measured = workspace, measured
+        self.setWindowTitle("Add a measurement" if measured else "Add a condition")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.label = named(QLineEdit(placeholderText="In your own words"), "What was observed")
+        self.quantity = named(QComboBox(editable=True), "Quantity")
+        self.quantity.addItems([variable.name for variable in workspace.document.variables])
+        self.quantity.setCurrentIndex(workspace.selected_index or 0)
+        self.relation = named(QComboBox(self), "Comparison")
+        self.relation.setVisible(not measured)
+        self.relation.addItems(list(_RELATIONS))
+        self.value = named(QLineEdit(), "Measured as" if measured else "Value")
+        self.value.setPlaceholderText("Such as 61M" if measured else "A number, or another quantity")
+        self.error = named(QLineEdit(self, placeholderText="Such as 8M or 10%"), "Give or take")
+        self.error.setVisible(measured)
+        self.preview = PlainLabel(wrap=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.add_button = buttons.addButton("Add", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.add_button.setDefault(True)
+        form = QFormLayout(self)
+        form.setSpacing(SPACING)
+        form.addRow(PlainLabel(_MEASUREMENT if measured else _CONDITION, wrap=True))
+        stated = (self.value, self.error) if measured else (self.relation, self.value)
+        for field in (self.label, self.quantity, *stated):
+            form.addRow(field.accessibleName(), field)
+        if measured:
+            form.addRow("", PlainLabel("Two such measurements in three are out by less than this.", "muted"))
+        form.addRow(self.preview)
+        form.addRow(buttons)
+        for earlier, later in pairwise((self.label, self.quantity, *stated, self.add_button)):
+            self.setTabOrder(earlier, later)
+        self.label.setFocus()
+        self.setMinimumWidth(500)
+        for signal in (
+            self.quantity.editTextChanged,
+            self.relation.activated,
+            self.value.textChanged,
+            self.error.textChanged,
+        ):
+            signal.connect(self._check)
+        buttons.accepted.connect(self._add)
+        buttons.rejected.connect(self.reject)
+        self._check()
+
+    def _observation(self) -> Observation | None:
+        """None until every field is filled. Raises `Mistake` if one cannot be read."""
+        quantity, value, error = (
+            text.strip() for text in (self.quantity.currentText(), self.value.text(), self.error.text())
+        )
+        if not (quantity and value and (error or not self._measured)):
+            return None
+        label, quantity = self.label.text().strip(), _operand(quantity)
+        if not self._measured:
+            return Observation(f"{quantity} {_RELATIONS[self.relation.currentText()]} {_operand(value)}", label=label)
+        relative = _is_percentage(error) and not _is_percentage(value)
+        spread = f"{_operand(error)} * abs({_operand(value)})" if relative else _operand(error)
+        return Observation(f"normal({quantity}, {spread})", value, label=label)
+
+    @Slot()
+    def _check(self) -> None:
+        try:
+            observation = self._observation()
+        except Mistake as mistake:
+            observation = None
+            set_role(self.preview, "error").setText(mistake.message)
+        else:
+            set_role(self.preview, "muted").setText(f"As a formula: {observation.formula}" if observation else "")
+        self.add_button.setEnabled(observation is not None)
+
+    @Slot()
+    def _add(self) -> None:
+        document = edits.insert(self._workspace.document, ("observations",), self._observation())
+        self._workspace.edit("Add observation", document)
+        self.accept()
+
+
+def _operand(typed: str) -> str:
+    """A whole field as part of a formula, where `1,000,000` would be three things and `a or b` would come apart."""
+    expr = parse(typed)
+    if (number := read_number(typed)) is not None and re.search(r"\d[,\s]\d", typed):
+        return literal(number)
+    return f"({typed})" if isinstance(expr, Chain | Unary) and number is None else typed
+
+
+def _is_percentage(typed: str) -> bool:
+    expr = parse(typed)
+    return isinstance(expr, Number) and expr.suffix == "%"

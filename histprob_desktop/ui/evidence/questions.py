@@ -1,0 +1,228 @@
+"""The page on which a question's hypotheses and evidence are stated."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.document import edits, questions
+from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
+from histprob_desktop.language import tokens
+from histprob_desktop.problems import Mistake, Place
+from histprob_desktop.ui.evidence.merging import MergeDialog
+from histprob_desktop.ui.evidence.naming import named
+from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.fields import LineField
+from histprob_desktop.ui.widgets.judgement import JudgementEditor
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_FORMS = "Type 60%, 3/5, 1 in 20, a ratio such as 3:1, a belief such as pert(40%, 60%, 70%), or any formula."
+_ASK = "If this hypothesis were true, how expected would this evidence be?"
+
+
+class QuestionsPage(QWidget):
+    changed = Signal()
+    """Another question is shown, or this one was edited."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.index = 0
+        self._workspace = workspace
+        self.empty = EmptyState(
+            "Is it true?",
+            "Is the will genuine? Which city struck this coin? State the rival hypotheses, then say how expected "
+            "each piece of evidence would be under each. You get the verdict, and what it would take to overturn it.",
+            [("Ask a question", self._add_question)],
+        )
+        self.chooser = named(QComboBox(), "Question shown")
+        self.chooser.activated.connect(self.show_question)
+        self.wording = set_role(LineField(workspace, "Question", "What is your question?"), "title")
+        self.name = named(QLineEdit(), "Name in formulas")
+        self.name.setMaximumWidth(110)
+        self.name.setToolTip(tooltip("The question's name in formulas: will.genuine is the probability of “genuine”."))
+        self.name.editingFinished.connect(self._rename)
+        self.new_button = icon_button("plus", "Ask another question", self._add_question)
+        self.delete_button = icon_button("delete", "Delete this question", self._delete_question)
+        self.hypotheses = Sheet(workspace, "hypothesis", lambda old: questions.add_hypothesis(old, self.index))
+        self.evidence = Sheet(workspace, "evidence", lambda old: questions.add_evidence(old, self.index))
+        self.add_hypothesis_button = button("Add hypothesis", self.hypotheses.add)
+        self.add_evidence_button = button("Add evidence", self.evidence.add, "primary")
+        self.merge_button = button("Merge rows…", self._merge, "link")
+        self.prompt = PlainLabel(_ASK, wrap=True)
+        self.reasons_title = PlainLabel("", "heading", wrap=True)
+        self.reasons = JudgementEditor(workspace)
+        self._active = self.evidence
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._editor())
+        for sheet in (self.hypotheses, self.evidence):
+            sheet.entered.connect(partial(self._enter, sheet))
+        workspace.document_changed.connect(self._refresh)
+        workspace.flush_requested.connect(self._rename)
+        self._refresh()
+
+    @property
+    def question(self) -> Question | None:
+        asked = self._workspace.document.questions
+        return asked[self.index] if self.index < len(asked) else None
+
+    @Slot(int)
+    def show_question(self, index: int) -> None:
+        self.index = index
+        self._refresh()
+
+    def reveal(self, place: Place) -> None:
+        self.show_question(int(place[1]) if place[1:] else self.index)
+        if place[3:]:
+            (self.hypotheses if place[2] == "hypotheses" else self.evidence).reveal(place)
+
+    def _editor(self) -> QWidget:
+        editor = QWidget()
+        column = QVBoxLayout(editor)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(5)
+        top = (self.wording, PlainLabel("Name", "muted"), self.name, self.new_button, self.delete_button)
+        independence = PlainLabel("Rows count as independent. If one repeats or relies on another:", "muted", wrap=True)
+        column.addWidget(self.chooser)
+        column.addLayout(_row(*top))
+        column.addLayout(_row(PlainLabel("Hypotheses", "heading"), *self.hypotheses.tools, self.add_hypothesis_button))
+        column.addWidget(self.hypotheses)
+        column.addSpacing(4)
+        column.addLayout(_row(PlainLabel("Evidence", "heading"), *self.evidence.tools, self.add_evidence_button))
+        column.addWidget(self.prompt)
+        column.addWidget(self.evidence, 1)
+        column.addLayout(_row(independence, self.merge_button))
+        column.addWidget(self.reasons_title)
+        column.addWidget(self.reasons)
+        self.reasons.setFixedHeight(5 * self.fontMetrics().lineSpacing())
+        return editor
+
+    @Slot()
+    def _refresh(self) -> None:
+        asked = self._workspace.document.questions
+        self.index = max(min(self.index, len(asked) - 1), 0)
+        question, place = self.question, ("questions", self.index)
+        self._pages.setCurrentIndex(question is not None)
+        self.chooser.clear()
+        self.chooser.addItems([other.name for other in asked])
+        self.chooser.setCurrentIndex(self.index)
+        self.chooser.setVisible(len(asked) > 1)
+        self.wording.bind((*place, "label") if question else None)
+        self.name.setText(question.name if question else "")
+        self.hypotheses.load((*place, "hypotheses") if question else (), self._hypothesis_fields())
+        self.evidence.load((*place, "evidence") if question else (), self._evidence_fields(question))
+        self.hypotheses.setFixedHeight(self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0))
+        self.merge_button.setEnabled(question is not None and len(question.evidence) > 1)
+        self._enter(self._active)
+        self.changed.emit()
+
+    def _hypothesis_fields(self) -> list[Field]:
+        prior = f"How probable is it before this evidence? Only the proportions between priors count. {_FORMS}"
+        return [
+            Field(
+                "Name", attribute("name"), 16, tip="A short name, also used in formulas", write=self._name_hypothesis
+            ),
+            Field("What it claims", attribute("label"), blank="In your own words"),
+            Field(
+                "Prior probability",
+                attribute("prior"),
+                22,
+                formula=True,
+                tip=prior,
+                blank="How probable?",
+                write=lambda document, row, typed: questions.set_prior(document, self.index, row, typed),
+            ),
+        ]
+
+    def _evidence_fields(self, question: Question | None) -> list[Field]:
+        hypotheses = question.hypotheses if question else ()
+        likelihoods = [
+            Field(
+                f"If {hypothesis.name}",
+                partial(_likelihood_path, hypothesis),
+                max(34 // len(hypotheses), 11),
+                formula=True,
+                tip=f"The likelihood. {_ASK} Only the proportions within a row count. {_FORMS}",
+                blank="How expected?",
+                write=partial(self._set_likelihood, at),
+            )
+            for at, hypothesis in enumerate(hypotheses)
+        ]
+        count = "How many independent items share this judgement, such as 3 like witnesses"
+        return [
+            Field("Evidence", attribute("label"), blank="What was found?"),
+            *likelihoods,
+            Field("Count", attribute("count"), 7, formula=True, tip=count),
+            Field("Group", attribute("group"), 12, tip="Rows in one group get a subtotal, and are left out together"),
+        ]
+
+    def _set_likelihood(self, hypothesis: int, document: Document, row: int, typed: str) -> Document:
+        return questions.set_likelihood(document, self.index, row, hypothesis, typed)
+
+    def _name_hypothesis(self, document: Document, row: int, typed: str) -> Document:
+        """Words that cannot be a name become one, and are kept as the claim."""
+        place = ("questions", self.index, "hypotheses", row)
+        if typed and not tokens.is_name(typed):
+            document = edits.put(document, (*place, "label"), edits.get(document, place).label or typed)
+            typed = tokens.name_from(typed)
+        return edits.rename(document, place, typed)
+
+    def _enter(self, sheet: Sheet) -> None:
+        """The rationale and the prompt follow the cursor."""
+        self._active, question, row = sheet, self.question, sheet.row
+        (self.evidence if sheet is self.hypotheses else self.hypotheses).clearSelection()
+        place: Place = ("questions", self.index)
+        title, prompt = "Notes on the question", _ASK
+        if question and sheet is self.hypotheses and row is not None and row < len(question.hypotheses):
+            place, title = (*place, "hypotheses", row), f"Why this prior for “{question.hypotheses[row].name}”?"
+        elif question and sheet is self.evidence and row is not None and row < len(question.evidence):
+            place, title = (*place, "evidence", row), f"Why these likelihoods for “{question.evidence[row].label}”?"
+            if 0 < (column := sheet.currentIndex().column()) <= len(question.hypotheses):
+                prompt = f"If “{question.hypotheses[column - 1].name}” were true, how expected would this evidence be?"
+        self.prompt.setText(f"{prompt}\n{_FORMS}")
+        self.reasons_title.setText(title)
+        self.reasons.bind(place if question else None)
+
+    def _add_question(self) -> None:
+        self._workspace.flush()
+        self._workspace.edit("Ask a question", questions.add_question(self._workspace.document))
+        self.show_question(len(self._workspace.document.questions) - 1)
+        self.wording.setFocus()
+
+    def _delete_question(self) -> None:
+        self._workspace.edit("Delete question", edits.delete(self._workspace.document, ("questions", self.index)))
+        self._workspace.announce("Question deleted. Undo brings it back.")
+
+    @Slot()
+    def _rename(self) -> None:
+        if self.question is not None and self.name.isModified():
+            try:
+                document = edits.rename(self._workspace.document, ("questions", self.index), self.name.text())
+            except Mistake as mistake:
+                self._workspace.announce(mistake.message)
+            else:
+                self._workspace.edit("Rename question", document)
+            self.name.setText(self.question.name)
+
+    def _merge(self) -> None:
+        self._workspace.flush()
+        dialog = MergeDialog(self._workspace, self.index, self.evidence.row, self)
+        dialog.merged.connect(lambda row: self.evidence.go_to(row, 1, edit=True))
+        dialog.open()
+
+
+def _likelihood_path(hypothesis: Hypothesis, row: Evidence) -> Place:
+    return ("likelihoods", questions.likelihood_key(row, hypothesis))
+
+
+def _row(first: QWidget, *others: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.setSpacing(4)
+    row.addWidget(first, 1)
+    for widget in others:
+        row.addWidget(widget)
+    return row

@@ -1,0 +1,285 @@
+"""A list in the document, such as a question's evidence, edited as a small spreadsheet."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QToolButton, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document
+from histprob_desktop.problems import Mistake, Place, Problem
+from histprob_desktop.ui.theme import colours
+from histprob_desktop.ui.widgets.buttons import icon_button
+from histprob_desktop.ui.widgets.formula import FormulaDelegate, Index
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_MOST_PASTED_ROWS = 200
+_Role = Qt.ItemDataRole
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column."""
+
+    title: str
+    path: Callable[[Any], Place]
+    """From an item to the cell's place within it."""
+    width: int = 0
+    """In characters; 0 shares what is left."""
+    formula: bool = False
+    tip: str = ""
+    blank: str = ""
+    """Shown faintly in an empty cell."""
+    write: Callable[[Document, int, str], Document] | None = None
+    """From the row and what was typed, where that is not simply stored. May raise `Mistake`."""
+
+
+def attribute(name: str) -> Callable[[Any], Place]:
+    return lambda _item: (name,)
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, workspace: Workspace, noun: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.place: Place = ()
+        self.items: Sequence[Any] = ()
+        self.fields: Sequence[Field] = ()
+        self._workspace, self._noun = workspace, noun
+        self._document = workspace.document
+
+    def load(self, place: Place, fields: Sequence[Field]) -> bool:
+        """Whether the shape has changed. If not, a cell that is being edited is left alone."""
+        items = edits.get(self._workspace.document, place) if place else ()
+        titles = [field.title for field in fields]
+        reshaped = (place, len(items), titles) != (self.place, len(self.items), [field.title for field in self.fields])
+        if reshaped:
+            self.beginResetModel()
+        self.place, self.items, self.fields, self._document = place, items, fields, self._workspace.document
+        if reshaped:
+            self.endResetModel()
+        return reshaped
+
+    def place_of(self, row: int, column: int) -> Place:
+        return (*self.place, row, *self.fields[column].path(self.items[row]))
+
+    def written(self, document: Document, row: int, column: int, text: str) -> Document:
+        field = self.fields[column]
+        if field.write:
+            return field.write(document, row, text.strip())
+        return edits.put(document, (*self.place, row, *field.path(edits.get(document, self.place)[row])), text.strip())
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.fields)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.fields):
+            return None
+        field = self.fields[section]
+        return field.title if role == _Role.DisplayRole else tooltip(field.tip) if role == _Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role not in (
+            _Role.DisplayRole,
+            _Role.EditRole,
+            _Role.ToolTipRole,
+            _Role.ForegroundRole,
+            _Role.BackgroundRole,
+        ):
+            return None
+        place = self.place_of(index.row(), index.column())
+        try:
+            text = edits.get(self._document, place)
+        except KeyError:
+            text = ""
+        if role == _Role.EditRole:
+            return text
+        if role == _Role.DisplayRole:
+            return text or self.fields[index.column()].blank
+        if role == _Role.ForegroundRole:
+            return None if text else QColor(colours().faint)
+        problem = self._problem_at(place)
+        if role == _Role.BackgroundRole:
+            return QColor(colours().error_soft) if problem else None
+        return tooltip(problem.message if problem else text)
+
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+        if value != self.data(index, _Role.EditRole):
+            try:
+                document = self.written(self._workspace.document, index.row(), index.column(), value)
+            except Mistake as mistake:
+                self._workspace.announce(mistake.message)
+                return False
+            self._workspace.edit(f"Edit {self._noun}", document)
+        return True
+
+    def _problem_at(self, place: Place) -> Problem | None:
+        run = None if self._workspace.stale else self._workspace.run
+        errors = (problem for problem in (run.problems if run else ()) if problem.severity == "error")
+        # A problem with a whole row shows in all its cells.
+        within = (problem for problem in errors if len(problem.place) > len(self.place))
+        return next((problem for problem in within if place[: len(problem.place)] == problem.place), None)
+
+
+class Sheet(QTableView):
+    """`noun` names an item in undo steps and buttons. `grow` adds one, for a paste that runs past the end."""
+
+    entered = Signal()
+    """The user moved to a row, or into this sheet."""
+
+    def __init__(self, workspace: Workspace, noun: str, grow: Callable[[Document], Document]) -> None:
+        super().__init__()
+        self._workspace, self._noun, self._grow = workspace, noun, grow
+        self._model = _Model(workspace, noun, self)
+        self._formulas = FormulaDelegate(workspace, self)
+        self.setModel(self._model)
+        self.setAccessibleName(f"Table of {noun}")
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setEditTriggers(self.editTriggers() | QTableView.EditTrigger.SelectedClicked)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 11)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        self.tools: list[QToolButton] = [
+            icon_button("up", f"Move this {noun} up", lambda: self._move(-1)),
+            icon_button("down", f"Move this {noun} down", lambda: self._move(1)),
+            icon_button("duplicate", f"Duplicate this {noun}", self._duplicate),
+            icon_button("delete", f"Delete this {noun}", self._delete),
+        ]
+        self.selectionModel().currentChanged.connect(self._enter)
+        workspace.run_changed.connect(self.viewport().update)
+        workspace.flush_requested.connect(self._commit)
+
+    @property
+    def row(self) -> int | None:
+        return self.currentIndex().row() if self.currentIndex().isValid() else None
+
+    def load(self, place: Place, fields: Sequence[Field]) -> None:
+        """Call it after every change to the document. An empty `place` shows nothing."""
+        current, had = self.currentIndex(), self._model.place
+        if self._model.load(place, fields):
+            self._size_columns()
+            if current.isValid() and place == had:
+                self.go_to(min(current.row(), len(self._model.items) - 1), min(current.column(), len(fields) - 1))
+        self.viewport().update()
+        self._enable_tools()
+
+    def go_to(self, row: int, column: int = 0, *, edit: bool = False) -> None:
+        self.setCurrentIndex(self._model.index(row, column))
+        if edit:
+            self.setFocus()
+            self.edit(self.currentIndex())
+
+    def add(self) -> None:
+        self._commit()
+        self._workspace.edit(f"Add {self._noun}", self._grow(self._workspace.document))
+        self.go_to(len(self._model.items) - 1, edit=True)
+
+    def reveal(self, place: Place) -> None:
+        row = int(place[len(self._model.place)])
+        if row < len(self._model.items):
+            columns = (at for at in range(len(self._model.fields)) if self._model.place_of(row, at) == place)
+            self.go_to(row, next(columns, 0))
+            self.setFocus()
+
+    def height_for(self, rows: int) -> int:
+        return self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 2
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._enter()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.state() == QTableView.State.EditingState or self.row is None:
+            super().keyPressEvent(event)
+        elif event.matches(QKeySequence.StandardKey.Paste):
+            self._paste(QApplication.clipboard().text())
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.edit(self.currentIndex())
+        elif event.matches(QKeySequence.StandardKey.Delete):
+            self._model.setData(self.currentIndex(), "")
+        else:
+            super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Tab in the last cell stops there, where Qt would begin to overwrite the first."""
+        last = self._model.index(len(self._model.items) - 1, len(self._model.fields) - 1)
+        if hint == QAbstractItemDelegate.EndEditHint.EditNextItem and self.currentIndex() == last:
+            hint = QAbstractItemDelegate.EndEditHint.NoHint
+        super().closeEditor(editor, hint)
+
+    @Slot()
+    def _enter(self) -> None:
+        self._enable_tools()
+        self.entered.emit()
+
+    @Slot()
+    def _commit(self) -> None:
+        if editor := self.indexWidget(self.currentIndex()):
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def _size_columns(self) -> None:
+        header, character = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
+        # Past this many columns, stretching would squeeze the text columns to nothing.
+        crowded = sum(field.width for field in self._model.fields) > 60
+        for at, field in enumerate(self._model.fields):
+            self.setItemDelegateForColumn(at, self._formulas if field.formula else self.itemDelegate())
+            stretch = not field.width and not crowded
+            header.setSectionResizeMode(
+                at, QHeaderView.ResizeMode.Stretch if stretch else QHeaderView.ResizeMode.Interactive
+            )
+            header.resizeSection(at, (field.width or 24) * character)
+
+    def _enable_tools(self) -> None:
+        row = self.row
+        for tool, ends_at in zip(self.tools, (0, len(self._model.items) - 1, None, None), strict=True):
+            tool.setEnabled(row is not None and row != ends_at)
+
+    def _change(self, verb: str, change: Callable[[Document, Place], Document], step: int) -> None:
+        self._commit()
+        row, column = self.currentIndex().row(), self.currentIndex().column()
+        self._workspace.edit(f"{verb} {self._noun}", change(self._workspace.document, (*self._model.place, row)))
+        self.go_to(min(row + step, len(self._model.items) - 1), column)
+
+    def _move(self, step: int) -> None:
+        self._change("Move", lambda document, place: edits.move(document, place, int(place[-1]) + step), step)
+
+    def _duplicate(self) -> None:
+        self._change("Duplicate", edits.duplicate, 1)
+
+    def _delete(self) -> None:
+        self._change("Delete", edits.delete, 0)
+
+    def _paste(self, text: str) -> None:
+        """Cells copied from a spreadsheet or a Word table, from the current cell on."""
+        top, left, document = self.currentIndex().row(), self.currentIndex().column(), self._workspace.document
+        try:
+            lines = [cells for cells in csv.reader(io.StringIO(text, newline=""), "excel-tab") if any(cells)]
+            if len(lines) > _MOST_PASTED_ROWS:
+                raise Mistake(f"At most {_MOST_PASTED_ROWS} rows can be pasted here. Import more as a table.")
+            if any(any(cells[len(self._model.fields) - left :]) for cells in lines):
+                raise Mistake("What you copied has more columns than there is room for. Start further left.")
+            for row, cells in enumerate(lines, top):
+                if row == len(edits.get(document, self._model.place)):
+                    document = self._grow(document)
+                for column, cell in enumerate(cells[: len(self._model.fields) - left], left):
+                    document = self._model.written(document, row, column, cell)
+        except (Mistake, csv.Error) as refusal:
+            self._workspace.announce(f"Nothing was pasted. {refusal}")
+        else:
+            self._workspace.edit("Paste", document)

@@ -1,0 +1,180 @@
+"""A question's verdict: the posteriors, the walk to them, and how robust they are."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFormLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.odds import chance_text, odds_text
+from histprob_desktop.analysis.robustness import Robustness
+from histprob_desktop.analysis.verdict import Verdict, verdict, weigh
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.kinds.robustness import chart_of, put_to_test
+from histprob_desktop.language.display import number_text
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.evidence.findings import FigureTable, Follower
+from histprob_desktop.ui.evidence.questions import QuestionsPage
+from histprob_desktop.ui.evidence.switch import Switch
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+
+class RobustnessView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.sentences: dict[str, PlainLabel] = {}
+        self.chart = ChartPanel(workspace)
+        self._figure = Figure()
+        self._findings = QWidget()
+        self._form = QFormLayout(self._findings)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setHorizontalSpacing(2 * SPACING)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._findings)
+        layout.addWidget(self.chart, 1)
+        self._follower = Follower(workspace, self)
+        self._follower.finished.connect(self._show)
+        self._follower.failed.connect(self._fail)
+
+    def test(self, document: Document, name: str) -> None:
+        self._figure = Figure(kind="robustness", targets=(name,))
+        self._findings.setEnabled(False)
+        self.chart.set_stale()
+        self._follower.follow(lambda simulator, control: put_to_test(document, name, simulator, control))
+
+    @Slot(object)
+    def _show(self, tested: Robustness) -> None:
+        for heading, sentence in tested.findings():
+            if heading not in self.sentences:
+                self.sentences[heading] = PlainLabel(wrap=True)
+                self.sentences[heading].setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+                self._form.addRow(PlainLabel(heading, "heading"), self.sentences[heading])
+            self.sentences[heading].setText(sentence)
+        self._findings.setEnabled(True)
+        self._findings.show()
+        self.chart.show_chart(chart_of(tested), self._figure)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._findings.hide()
+        self.chart.show_message(mistake.message)
+
+
+class VerdictView(QWidget):
+    def __init__(self, workspace: Workspace, page: QuestionsPage) -> None:
+        super().__init__()
+        self._workspace, self._page = workspace, page
+        self._hypothesis = 0
+        self._shown: int | None = None
+        self.empty = EmptyState("")
+        self.headline = PlainLabel("", "title", wrap=True)
+        self.note = PlainLabel("", "muted", wrap=True)
+        self.switch = Switch(["Step by step", "What would overturn it?"])
+        self.matters_button = button(
+            "Which uncertainty matters?", self._show_sensitivity, "link", "Rank the beliefs behind this probability"
+        )
+        self.switch.row.addWidget(self.matters_button)
+        self.table = FigureTable("Probability of each hypothesis", 4)
+        self.walk = ChartPanel(workspace)
+        self.robustness = RobustnessView(workspace)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._content())
+        self._follower = Follower(workspace, self)
+        self._follower.finished.connect(self._show)
+        self._follower.failed.connect(self._fail)
+        self.table.chosen.connect(self._choose)
+        page.changed.connect(self._follow_page)
+        workspace.model_changed.connect(self._refresh)
+        self._follow_page()
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._choose(self._hypothesis)
+
+    def _content(self) -> QWidget:
+        steps, content, views = QWidget(), QWidget(), QStackedLayout()
+        views.addWidget(steps)
+        views.addWidget(self.robustness)
+        self.switch.chosen.connect(views.setCurrentIndex)
+        inner, outer = QVBoxLayout(steps), QVBoxLayout(content)
+        for layout in (inner, outer):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(SPACING)
+        inner.addWidget(self.table)
+        inner.addWidget(self.walk, 1)
+        for widget in (self.headline, self.note, self.switch):
+            outer.addWidget(widget)
+        outer.addLayout(views, 1)
+        return content
+
+    @Slot()
+    def _follow_page(self) -> None:
+        if self._page.index != self._shown:
+            self._shown, self._hypothesis = self._page.index, 0
+            self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        document, index, question = self._workspace.document, self._page.index, self._page.question
+        if question is None:
+            self._follower.follow(None)
+            self._say("The verdict appears here", "Ask a question on the left.")
+            return
+        if self._pages.currentWidget() is self.empty:
+            self.empty.say("Weighing the evidence…")
+        self.headline.setEnabled(False)
+        self.table.setEnabled(False)
+        self._follower.follow(lambda simulator, control: verdict(weigh(document, index, simulator, control)))
+        self.robustness.test(document, question.name)
+        self._choose(self._hypothesis)
+
+    @Slot(int)
+    def _choose(self, hypothesis: int) -> None:
+        question = self._page.question
+        if question is not None and question.hypotheses:
+            self._hypothesis = min(hypothesis, len(question.hypotheses) - 1)
+            target = f"{question.name}.{question.hypotheses[self._hypothesis].name}"
+            self.walk.show_figure(Figure(kind="verdict", targets=(target,)))
+            if self._page.isVisible():
+                # So that Result, What matters and Scatter are about this verdict too.
+                self._workspace.select(target)
+
+    @Slot(object)
+    def _show(self, found: Verdict) -> None:
+        uncertain = any(chance.uncertain for chance in found.posteriors)
+        headings = ["Hypothesis", "Before", "After", f"{number_text(found.interval, '%')} credible interval", "Odds"]
+        rows = [
+            [
+                hypothesis.name,
+                chance_text(prior.mean),
+                chance_text(after.mean),
+                f"{chance_text(after.low)} to {chance_text(after.high)}",
+                odds_text(after.mean),
+            ]
+            for hypothesis, prior, after in zip(found.question.hypotheses, found.priors, found.posteriors, strict=True)
+        ]
+        self.table.fill(headings, rows, self._hypothesis)
+        self.table.setColumnHidden(3, not uncertain)
+        self.headline.setText(found.headline)
+        self.note.setText(f"From the first {found.scenarios:,} scenarios.")
+        self.note.setVisible(uncertain and found.scenarios < self._workspace.document.settings.draws)
+        self.headline.setEnabled(True)
+        self.table.setEnabled(True)
+        self._pages.setCurrentIndex(1)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._say("No verdict yet", mistake.message)
+
+    def _say(self, title: str, text: str) -> None:
+        self.empty.say(title, text)
+        self._pages.setCurrentWidget(self.empty)
+
+    def _show_sensitivity(self) -> None:
+        self._choose(self._hypothesis)
+        self.window().show_panel("What matters")  # type: ignore[attr-defined]

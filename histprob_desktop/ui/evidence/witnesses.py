@@ -1,0 +1,175 @@
+"""The page for witnesses and juries."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from msgspec.structs import asdict
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QRadioButton, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.testimony import STANDARDS
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Figure, Variable
+from histprob_desktop.figures.catalogue import chart_for
+from histprob_desktop.figures.court import MAX_PEOPLE, Court, percent
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.language.display import literal
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.evidence.dials import PROBABILITY, DialForm, LiveChart, Range
+from histprob_desktop.ui.evidence.naming import named
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class _Topic:
+    kind: str
+    title: str
+    dials: set[str]
+    assumes: str
+
+
+_TOPICS = (
+    _Topic(
+        "witnesses",
+        "How many witnesses does the standard of proof need?",
+        {"prior", "standard"},
+        "Witnesses count as independent: none has heard it from another. Each multiplies the odds by the ratio.",
+    ),
+    _Topic(
+        "mixed_testimony",
+        "What if some confirm the claim and others deny it?",
+        {"prior", "standard", "confirming", "denying"},
+        "With a ratio alone, one denial cancels one confirmation. With rates, a denial may weigh more or less.",
+    ),
+    _Topic(
+        "chosen_witnesses",
+        "What if a party chose its witnesses?",
+        {"prior", "heard", "approached"},
+        "A party asks many and presents only those who agree, so you learn only that at least so many did. "
+        "With a ratio alone, witnesses are taken to err equally often both ways.",
+    ),
+    _Topic(
+        "jury",
+        "How often is the majority of a jury right?",
+        {"standard", "accuracy", "jurors"},
+        "Condorcet's jury theorem. Jurors count as independent and equally reliable.",
+    ),
+)
+_RATIOS = tuple(dict.fromkeys(float(f"{1 + 0.01 * 10 ** (step / 25):.3g}") for step in range(84)))
+
+
+class WitnessesPage(QWidget):
+    kinds = tuple(topic.kind for topic in _TOPICS)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.view = LiveChart(workspace)
+        self.topics = QButtonGroup(self)
+        self.described = named(QComboBox(), "Each witness")
+        self.described.addItems(["By a likelihood ratio", "By true and false positive rates"])
+        self.assumes = PlainLabel("", "muted", wrap=True)
+        self.add_button = button(
+            "Add to the model", self._add_variable, tip="Make this a variable, whose inputs you can then make uncertain"
+        )
+        self.form = DialForm()
+        self.standard_buttons = [
+            button(percent(standard), partial(self._set_standard, standard), "link") for standard in STANDARDS
+        ]
+        self._add_dials()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(SPACING)
+        for index, topic in enumerate(_TOPICS):
+            choice = QRadioButton(topic.title)
+            choice.setChecked(not index)
+            self.topics.addButton(choice, index)
+            layout.addWidget(choice)
+        layout.addSpacing(SPACING)
+        layout.addLayout(self.form)
+        layout.addSpacing(SPACING)
+        layout.addWidget(self.assumes)
+        actions = QHBoxLayout()
+        actions.addWidget(self.add_button)
+        actions.addStretch()
+        layout.addLayout(actions)
+        layout.addStretch()
+        self.topics.idToggled.connect(lambda _, down: down and self._redraw())
+        self.described.activated.connect(self._redraw)
+        self.form.changed.connect(self._redraw)
+
+    def adopt(self, figure: Figure) -> None:
+        """Takes on the settings of a saved figure. Raises `Mistake` if they cannot be used."""
+        court = read_options(figure, Court)
+        self.form.set_values(asdict(court))
+        self.described.setCurrentIndex(court.by_rates)
+        self.topics.button(self.kinds.index(figure.kind)).setChecked(True)
+        self._redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._redraw()
+
+    def _add_dials(self) -> None:
+        form = self.form
+        form.add_dial("prior", "Prior probability", PROBABILITY, "How probable the claim is before anyone testifies")
+        form.add_dial("standard", "Standard of proof", PROBABILITY, "The probability that must be passed")
+        for made in self.standard_buttons:
+            form.dials["standard"].row.addWidget(made)
+        form.addRow(PlainLabel("Describe each witness"), self.described)
+        ratio = "How many times likelier a witness is to confirm the claim if it is true than if it is false"
+        form.add_dial("ratio", "Likelihood ratio", Range(_RATIOS, 0.000001, 1e6), ratio)
+        form.add_dial("if_true", "Confirms a true claim", PROBABILITY, "The true positive rate")
+        form.add_dial("if_false", "Confirms a false claim", PROBABILITY, "The false positive rate")
+        form.add_dial("confirming", "Witnesses for", Range.even(0, 100, 1, 0, MAX_PEOPLE))
+        form.add_dial("denying", "Witnesses against", Range.even(0, 100, 1, 0, MAX_PEOPLE))
+        form.add_dial("heard", "Witnesses presented", Range.even(1, 100, 1, 1, MAX_PEOPLE))
+        form.add_dial("approached", "People approached", Range.even(1, 200, 1, 1, MAX_PEOPLE))
+        form.add_dial("accuracy", "Each juror is right", PROBABILITY)
+        form.add_dial("jurors", "Jurors", Range.even(1, 201, 1, 1, MAX_PEOPLE))
+        form.set_values(asdict(Court()))
+
+    def _set_standard(self, standard: float) -> None:
+        self.form.set_values({"standard": standard})
+        self._redraw()
+
+    def _figure(self) -> Figure:
+        kind = self.kinds[self.topics.checkedId()]
+        rates = {"by_rates": True} if kind != "jury" and self.described.currentIndex() else {}
+        return Figure(kind=kind, options=self.form.values() | rates)
+
+    @Slot()
+    def _redraw(self) -> None:
+        topic, document = _TOPICS[self.topics.checkedId()], self._workspace.document
+        witness = {"if_true", "if_false"} if self.described.currentIndex() else {"ratio"}
+        self.form.use(topic.dials if topic.kind == "jury" else topic.dials | witness)
+        self.form.setRowVisible(self.described, topic.kind != "jury")
+        self.assumes.setText(topic.assumes)
+        self.add_button.setVisible(topic.kind in ("witnesses", "jury"))
+        try:
+            figure = self._figure()
+        except Mistake as mistake:
+            self.add_button.setEnabled(False)
+            self.view.wait()
+            self.view.refuse(mistake)
+        else:
+            self.add_button.setEnabled(True)
+            self.view.draw(figure, lambda simulator, control: chart_for(figure, document, simulator, control))
+
+    def _add_variable(self) -> None:
+        figure = self._figure()
+        court = read_options(figure, Court)
+        if figure.kind == "jury":
+            formula = f"majority({court.jurors}, {literal(court.accuracy, '%')})"
+            variable = Variable("majority_right", formula, label="Chance that the majority is right", unit="%")
+        else:
+            rates = f"{literal(court.if_true, '%')} / {literal(court.if_false, '%')}"
+            ratio = rates if court.by_rates else literal(court.ratio)
+            formula = f"witnesses({literal(court.prior, '%')}, {literal(court.standard, '%')}, {ratio})"
+            variable = Variable("witnesses_needed", formula, label="Witnesses needed")
+        document = edits.add_variable(self._workspace.document, variable)
+        self._workspace.edit("Add variable", document, select=document.variables[-1].name)
+        self._workspace.reveal(("variables", len(document.variables) - 1, "formula"))
