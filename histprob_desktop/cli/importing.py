@@ -1,13 +1,13 @@
 """`histprob import DATA`: reads a spreadsheet as a table, and prints it or adds it to a project."""
 
 import argparse
-import json
 import sys
 from pathlib import Path
 
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits, storage
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.writer import part_json
 from histprob_desktop.exchange.importing.options import ColumnType, ImportOptions, Preview, Question
 from histprob_desktop.exchange.importing.reading import preview_file
 from histprob_desktop.language.display import count_text
@@ -25,13 +25,12 @@ def run(options: argparse.Namespace, control: Control) -> int:
     table = preview.table
     if (free := edits.fresh_name(document, table.name)) != table.name:
         raise Mistake(f"“{project}” already has something named “{table.name}”. Use another name: --name {free}")
-    document = edits.insert(document, ("tables",), table)
     if project:
-        storage.save(document, project)
+        storage.save(edits.insert(document, ("tables",), table), project)
         size = f"{count_text(len(table.rows), 'row')}, {count_text(len(table.columns), 'column')}"
         print(f"Added the table {table.name} ({size}) to “{project}”.")
     else:
-        print(json.dumps(json.loads(storage.dumps(document))["tables"][0], ensure_ascii=False))
+        print(part_json(table))
     for notice in _notices(preview):
         print(f"Note: {notice}", file=sys.stderr)
     return 0

@@ -123,7 +123,7 @@ _PARSER = lark.Lark(_GRAMMAR, parser="lalr", lexer=_Lexer, transformer=_Builder(
 
 def build_tree(text: str, found: list[Token]) -> Expr:
     try:
-        return _PARSER.parse(found)  # type: ignore[arg-type, return-value]
+        return _PARSER.parse(found)  # type: ignore[return-value]
     except lark.UnexpectedToken as error:
         index = len(found) if error.token.type == "$END" else error.token.start_pos
         raise syntax_mistake(text, found, index) from None

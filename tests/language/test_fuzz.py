@@ -1,5 +1,8 @@
 """Whatever is typed gives a result or a `Mistake`, never another exception."""
 
+# The pieces are far easier to read as words than as lists.
+# ruff: noqa: SIM905
+
 import random
 
 from histprob_desktop.language.dates import Conventions, read_date
