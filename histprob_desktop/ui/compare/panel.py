@@ -1,8 +1,59 @@
-"""PLACEHOLDER."""
+"""The Compare tab: the result under variants, in earlier rounds, and in a colleague's model."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.compare.colleague import ColleaguePage
+from histprob_desktop.ui.compare.rounds import RoundsPage
+from histprob_desktop.ui.compare.variants import VariantsPage
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.target import TargetChooser
+from histprob_desktop.ui.workspace import Workspace
 
 
 class ComparePanel(QWidget):
-    def __init__(self, workspace: object) -> None:
+    help_page = "debate"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self.variants, self.rounds = VariantsPage(workspace), RoundsPage(workspace)
+        self.colleague = ColleaguePage(workspace)
+        self.chooser = TargetChooser(workspace)
+        self._pages = QStackedLayout()
+        self.switches = QButtonGroup(self)
+        top = QHBoxLayout()
+        top.setSpacing(4)
+        for title, page in (("Variants", self.variants), ("Rounds", self.rounds), ("Colleague", self.colleague)):
+            switch = button(title, lambda: None)
+            switch.setCheckable(True)
+            self.switches.addButton(switch, self._pages.addWidget(page))
+            top.addWidget(switch)
+        top.addStretch()
+        top.addWidget(self.chooser)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, SPACING)
+        layout.setSpacing(SPACING)
+        layout.addLayout(top)
+        layout.addWidget(self.chooser.positions)
+        layout.addLayout(self._pages, 1)
+        self.switches.idToggled.connect(lambda: self._pages.setCurrentIndex(self.switches.checkedId()))
+        self.rounds.comparison_wanted.connect(self._compare_round)
+        self.turn_to(self.variants)
+
+    def turn_to(self, page: QWidget) -> None:
+        self.switches.button(self._pages.indexOf(page)).setChecked(True)
+
+    def reveal(self, place: Place, span: Span | None) -> None:
+        page = self.variants if place[0] == "variants" else self.rounds
+        self.turn_to(page)
+        if len(place) > 1:
+            page.choose(int(place[1]))
+
+    @Slot(int)
+    def _compare_round(self, index: int) -> None:
+        earlier = self._workspace.document.rounds[index]
+        self.colleague.compare_with(earlier.name, earlier.model, is_round=True)
+        self.turn_to(self.colleague)

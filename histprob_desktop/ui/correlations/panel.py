@@ -1,8 +1,221 @@
-"""PLACEHOLDER."""
+"""The Correlations tab: which beliefs move together."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Mapping
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.interdependence import (
+    Ends,
+    Survey,
+    achieved,
+    ends_of,
+    explain_clash,
+    key_of,
+    prior_draws,
+    survey,
+)
+from histprob_desktop.document import edits
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.correlations.effect import EffectPanel
+from histprob_desktop.ui.correlations.matrix import Matrix, MatrixView
+from histprob_desktop.ui.correlations.pair import PairEditor
+from histprob_desktop.ui.correlations.repair import RepairDialog
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_MOST_SHOWN = 300
+_CELLS_SHOWN = 30
+"""The cells of a longer column appear only if they are judged or searched for."""
+_SCENARIOS = 50_000
 
 
 class CorrelationsPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
+    help_page = "interdependence"
+    companion_title = "Interdependence"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._wanted: int | None = None
+        self.matrix = Matrix(workspace)
+        self.view = MatrixView(self.matrix)
+        self.pair = PairEditor(workspace, self.matrix)
+        self.effect = EffectPanel(workspace)
+        self.search = QLineEdit(placeholderText="Find beliefs, such as: italy, iberia", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find beliefs")
+        self.only_judged = QCheckBox("Only judged")
+        self.only_judged.setToolTip(tooltip("Hide the beliefs that are not correlated with any other"))
+        self.show_achieved = QCheckBox("Show achieved")
+        self.show_achieved.setToolTip(
+            tooltip("The correlations measured in the scenarios. Discrete beliefs fall short.")
+        )
+        self.key = PlainLabel("", "muted", wrap=True)
+        self.trouble = PlainLabel(wrap=True)
+        self.repair_button = button("Preview the nearest valid set…", self._preview, "fix")
+        self.remove_button = button("Withdraw it", self._withdraw_faulty, "fix")
+        self.banner = set_role(QFrame(), "error")
+        self.empty = EmptyState(
+            "Do any of your beliefs move together?",
+            "Two quantities are interdependent if learning one would change your belief about the other. Once there "
+            "are two beliefs with fixed numbers, such as pert(4M, 6M, 9M), you can say so here.",
+            [("Go to Variables", lambda: workspace.reveal(("variables",)))],
+        )
+        self._lay_out()
+
+        self._surveying = Follower(workspace, self, self._prepare_survey, urgent=True)
+        self._surveying.finished.connect(self._take_survey)
+        self._surveying.outdated.connect(lambda: self.banner.setEnabled(False))
+        self._measuring = Follower(workspace, self, self._prepare_achieved)
+        self._measuring.outdated.connect(lambda: self._take_achieved(None))
+        self._measuring.finished.connect(self._take_achieved)
+        self._measuring.failed.connect(self.key.setText)
+        workspace.model_changed.connect(self._surveying.refresh)
+        workspace.model_changed.connect(self._measuring.refresh)
+        workspace.document_changed.connect(self.matrix.repaint)
+        for signal in (self.search.textChanged, self.only_judged.toggled, self.show_achieved.toggled):
+            signal.connect(self._arrange)
+        self.view.chosen.connect(self._choose)
+
+    def companion(self) -> QWidget:
+        return self.effect
+
+    def reveal(self, place: Place, span: Span | None) -> None:
+        self._wanted = int(place[1]) if len(place) > 1 else None
+        self.search.clear()
+        self._arrange()
+        self.view.setFocus()
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(self.search, 1)
+        top.addWidget(self.only_judged)
+        top.addWidget(self.show_achieved)
+        remedies = QHBoxLayout()
+        remedies.addWidget(self.repair_button)
+        remedies.addWidget(self.remove_button)
+        remedies.addStretch()
+        alert = QVBoxLayout(self.banner)
+        alert.addWidget(self.trouble)
+        alert.addLayout(remedies)
+        self.banner.hide()
+        full = QWidget()
+        column = QVBoxLayout(full)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addLayout(top)
+        column.addWidget(self.view, 1)
+        column.addWidget(self.key)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(full)
+        self._pages.addWidget(self.empty)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, SPACING)
+        layout.setSpacing(SPACING)
+        layout.addLayout(self._pages, 1)
+        layout.addWidget(self.banner)
+        layout.addWidget(self.pair)
+
+    def _prepare_survey(self) -> Work:
+        document = self._workspace.document
+        return lambda simulator, control: survey(document, simulator)
+
+    @Slot(object)
+    def _take_survey(self, found: Survey) -> None:
+        self.matrix.survey = found
+        enough = len(found.names) > 1
+        self._pages.setCurrentIndex(0 if enough else 1)
+        self.pair.setVisible(enough)
+        problem = next(iter(found.problems.values()), None)
+        self.trouble.setText(
+            explain_clash(found) if found.clash else f"{problem.where}: {problem.message}" if problem else ""
+        )
+        self.repair_button.setVisible(bool(found.clash))
+        self.remove_button.setVisible(not found.clash)
+        self.banner.setVisible(problem is not None)
+        self.banner.setEnabled(True)
+        self._arrange()
+
+    @Slot()
+    def _arrange(self) -> None:
+        found = self.matrix.survey
+        if found is None or self._surveying.due:
+            return
+        ends, names = self.pair.ends, self._matching(found)
+        self.matrix.shows_achieved = self.show_achieved.isChecked()
+        self.matrix.show(found, names[:_MOST_SHOWN])
+        if self._wanted is not None or self.matrix.ends(self.view.currentIndex()) is None:
+            self._choose_pair(found, ends)
+        self._choose()
+        self._measuring.refresh()
+        if not names:
+            self.key.setText("No belief matches. Separate the names that you are looking for with commas.")
+        elif self.matrix.shows_achieved:
+            self.key.setText("Measured in the scenarios. Blank: unrelated.")
+        else:
+            self.key.setText("Bold: stated by you.   (In brackets): implied by the others.   Blank: unrelated.")
+        if len(names) > _MOST_SHOWN:
+            self.key.setText(f"{self.key.text()} Only {_MOST_SHOWN} of {len(names):,} are shown: search for the rest.")
+
+    def _matching(self, found: Survey) -> list[str]:
+        correlations = found.document.correlations
+        judged = {name for at, names in found.members.items() if not correlations[at].within for name in names}
+        judged |= {names[0].partition("[")[0] for at, names in found.members.items() if correlations[at].within}
+        names = [name for name in found.names if name in judged] if self.only_judged.isChecked() else found.names
+        if words := [fold(word.strip()) for word in self.search.text().split(",") if word.strip()]:
+            return [name for name in names if any(word in fold(name) for word in words)]
+        hidden = {cell for cells in found.columns.values() if len(cells) > _CELLS_SHOWN for cell in cells} - judged
+        return [name for name in names if name not in hidden]
+
+    def _choose_pair(self, found: Survey, before: Ends | None) -> None:
+        """The judgement that was asked for, or the pair that was chosen, or the first judgement, or any pair."""
+        spelt = {key_of((name, name)): name for name in self.matrix.names}
+        correlations = found.document.correlations
+        asked = correlations[self._wanted : self._wanted + 1] if self._wanted is not None else ()
+        self._wanted = None
+        candidates = [*map(ends_of, asked), *([before] if before else []), *map(ends_of, correlations[:1])]
+        for ends in candidates:
+            a, b = (spelt.get(key_of((end, end))) for end in ends)
+            if a and b:
+                self.view.choose((a, b))
+                return
+        cells = (self.matrix.index(row, column) for row, column in ((0, 1), (0, 0), (1, 1)))
+        self.view.setCurrentIndex(next((cell for cell in cells if self.matrix.ends(cell)), self.matrix.index(0, 0)))
+
+    @Slot()
+    def _choose(self) -> None:
+        ends = self.matrix.ends(self.view.currentIndex())
+        self.pair.bind(ends)
+        self.effect.show_pair(ends and self.matrix.beliefs(ends))
+
+    def _prepare_achieved(self) -> Work | None:
+        found, document = self.matrix.survey, self._workspace.document
+        if found is None or self._surveying.due or not self.matrix.shows_achieved:
+            return None
+        shown = dict.fromkeys(cell for name in self.matrix.names for cell in found.columns.get(name, [name])[:2])
+        names = [name for name in shown if name in found.seats]
+        rows = {name: row for row, name in enumerate(names)}
+        if not names:
+            return None
+        return lambda simulator, control: (rows, achieved(prior_draws(document, names, simulator, control, _SCENARIOS)))
+
+    @Slot(object)
+    def _take_achieved(self, measured: tuple[Mapping[str, int], Floats] | None) -> None:
+        self.matrix.achieved = measured
+        self.matrix.repaint()
+
+    def _preview(self) -> None:
+        if self.matrix.survey:
+            RepairDialog(self._workspace, self.matrix.survey, self).open()
+
+    def _withdraw_faulty(self) -> None:
+        if self.matrix.survey:
+            place = ("correlations", next(iter(self.matrix.survey.problems)))
+            self._workspace.edit("Withdraw a correlation", edits.remove(self._workspace.document, place))

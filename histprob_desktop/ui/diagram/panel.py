@@ -1,8 +1,64 @@
-"""PLACEHOLDER."""
+"""The Diagram tab: which quantity feeds which."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+
+from histprob_desktop.document.model import Figure
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.kinds.diagram import diagram
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.theme import MARGIN
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.workspace import Workspace
+
+_VIEWS = {"all": "The whole model", "feeding": "All that feeds the selection", "near": "The selection's neighbours"}
 
 
 class DiagramPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
+    help_page = "debate"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self.chart = ChartPanel(workspace)
+        self.chart.view.setAccessibleName("Diagram of the model")
+        self.extent = QComboBox()
+        self.extent.setAccessibleName("What the diagram shows")
+        for key, text in _VIEWS.items():
+            self.extent.addItem(text, key)
+        self.chart.buttons.insertWidget(0, self.extent)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
+        layout.addWidget(self.chart)
+
+        follower = Follower(workspace, self, self._prepare, urgent=True)
+        follower.finished.connect(self._show)
+        follower.failed.connect(self.chart.show_message)
+        for signal in (workspace.model_changed, workspace.selection_changed, self.extent.currentIndexChanged):
+            signal.connect(follower.refresh)
+        self.chart.view.picked.connect(self._pick)
+
+    def _figure(self) -> Figure:
+        show = self.extent.currentData()
+        targets = (self._workspace.selected,) if show != "all" and self._workspace.selected else ()
+        return Figure(kind="diagram", targets=targets, options={"show": show})
+
+    def _prepare(self) -> Work:
+        figure, document, selected = self._figure(), self._workspace.document, self._workspace.selected
+        return lambda simulator, control: diagram(figure, document, simulator, selected)
+
+    @Slot(object)
+    def _show(self, chart: Chart) -> None:
+        # Not final, so that a saved figure is drawn without the selection.
+        self.chart.show_chart(chart, self._figure(), final=False)
+
+    @Slot(str)
+    def _pick(self, name: str) -> None:
+        document = self._workspace.document
+        for field in ("axes", "tables", "questions"):
+            for index, item in enumerate(getattr(document, field)):
+                if item.name == name:
+                    self._workspace.reveal((field, index))
+                    return
+        self._workspace.select(name)

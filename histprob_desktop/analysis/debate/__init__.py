@@ -1,0 +1,1 @@
+"""Rival assumptions, earlier rounds and other scholars' models, set beside the present one."""

@@ -1,0 +1,238 @@
+"""The correlations of a model as a historian meets them: what is stated, what that implies, what clashes."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import asin, pi, sin
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from histprob_desktop.analysis.debate.alignment import meaning
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Correlation, Document
+from histprob_desktop.engine.copula import Clash, complete, copula_correlation, nearest, rank_correlation
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.problems import Mistake, Problem
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+Ends = tuple[str, str]
+"""Two beliefs, or a column twice for all the pairs of its rows."""
+
+STRENGTHS = {
+    "Together, in lockstep": 1.0,
+    "Together, very strongly": 0.9,
+    "Together, strongly": 0.75,
+    "Together, moderately": 0.5,
+    "Together, weakly": 0.25,
+    "Unrelated": 0.0,
+    "Opposite, weakly": -0.25,
+    "Opposite, moderately": -0.5,
+    "Opposite, strongly": -0.75,
+    "Opposite, very strongly": -0.9,
+    "Opposite, in lockstep": -1.0,
+}
+
+
+def chance_of(rank: float) -> float:
+    """That one belief is above its median, given that the other is (Sheppard's formula)."""
+    return 0.5 + asin(copula_correlation(rank)) / pi
+
+
+def rank_of(chance: float) -> float:
+    return float(rank_correlation(sin(pi * (chance - 0.5))))
+
+
+def rank_text(rank: float) -> str:
+    return f"{round(rank, 2) + 0:.2f}".replace("-", "−")
+
+
+def ends_of(correlation: Correlation) -> Ends:
+    return (correlation.within,) * 2 if correlation.within else (correlation.a, correlation.b)
+
+
+def title_of(ends: Ends) -> str:
+    return f"The rows of {ends[0]}" if ends[0] == ends[1] else f"{ends[0]} and {ends[1]}"
+
+
+def key_of(ends: Ends) -> Hashable:
+    """The same however the ends are spelt, and whichever comes first."""
+    return frozenset(map(meaning, ends))
+
+
+def judgements(document: Document) -> dict[Hashable, int]:
+    """Where in `document.correlations` each pair is, by `key_of`."""
+    return {key_of(ends_of(correlation)): index for index, correlation in enumerate(document.correlations)}
+
+
+def with_rank(document: Document, ends: Ends, rank: float | None) -> Document:
+    """States, changes or for None withdraws the judgement on a pair."""
+    index = judgements(document).get(key_of(ends))
+    if rank is None:
+        return document if index is None else edits.remove(document, ("correlations", index))
+    if index is not None:
+        return edits.put(document, ("correlations", index, "rank"), rank)
+    new = Correlation(within=ends[0], rank=rank) if ends[0] == ends[1] else Correlation(*ends, rank=rank)
+    return edits.insert(document, ("correlations",), new)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What the engine makes of one document's correlations."""
+
+    document: Document
+    names: Sequence[str]
+    """The variables that can be correlated, then each column of such beliefs followed by its cells."""
+    columns: Mapping[str, Sequence[str]]
+    """Each column's cells."""
+    members: Mapping[int, Sequence[str]]
+    """The beliefs that each sound judgement joins."""
+    seats: Mapping[str, tuple[Floats, int]]
+    """For a correlated belief, its group's copula matrix and its row there."""
+    problems: Mapping[int, Problem]
+    """Errors, by judgement."""
+    clash: Sequence[int]
+    """Judgements that cannot all hold."""
+
+    def implied(self, a: str, b: str) -> float:
+        first, second = self.seats.get(a), self.seats.get(b)
+        return (
+            float(rank_correlation(first[0][first[1], second[1]])) if first and second and first[0] is second[0] else 0
+        )
+
+
+def survey(document: Document, simulator: "Simulator") -> Survey:
+    plan = simulator.plan(document)
+    names, columns = [], dict[str, list[str]]()
+    for belief in plan.beliefs:
+        if belief.whole and belief.distribution is not None and not belief.each:
+            if belief.place[0] == "variables":
+                names.append(belief.name)
+            elif belief.place[0] == "tables":
+                columns.setdefault(belief.name.partition("[")[0], []).append(belief.name)
+    order = {variable.name: index for index, variable in enumerate(document.variables)}
+    names.sort(key=order.__getitem__)
+    for column, cells in columns.items():
+        names += [column, *cells] if len(cells) > 1 else cells
+    errors = (each for each in plan.problems if each.severity == "error" and each.place[:1] == ("correlations",))
+    problems = {int(problem.place[1]): problem for problem in errors}
+    seats = {name: (group.matrix, row) for group in plan.correlated for row, name in enumerate(group.names)}
+    return Survey(document, names, columns, plan.joined, seats, problems, _clash(document, plan.joined, problems))
+
+
+class _Pairs:
+    """The judgements that are connected with the one at `index`, numbered for the copula."""
+
+    def __init__(self, document: Document, members: Mapping[int, Sequence[str]], index: int) -> None:
+        beliefs, self.indexes = set(members[index]), {index}
+        while more := [at for at, names in members.items() if at not in self.indexes and not beliefs.isdisjoint(names)]:
+            self.indexes.update(more)
+            beliefs.update(*(members[at] for at in more))
+        number = {name: position for position, name in enumerate(sorted(beliefs))}
+        self.size = len(number)
+        # A judgement on two cells takes precedence over the one on their column.
+        order = sorted(self.indexes, key=lambda at: (not document.correlations[at].within, at))
+        self.owner = {
+            pair: at for at in order for pair in combinations(sorted(map(number.__getitem__, members[at])), 2)
+        }
+        self.stated = {pair: document.correlations[at].rank for pair, at in self.owner.items()}
+
+    def of(self, indexes: Collection[int]) -> list[tuple[int, int]]:
+        return [pair for pair, at in self.owner.items() if at in indexes]
+
+
+def _sets(document: Document, members: Mapping[int, Sequence[str]], indexes: Iterable[int]) -> Iterable[_Pairs]:
+    seen: set[int] = set()
+    for index in indexes:
+        if index in members and index not in seen:
+            pairs = _Pairs(document, members, index)
+            seen |= pairs.indexes
+            yield pairs
+
+
+def _clash(document: Document, members: Mapping[int, Sequence[str]], suspects: Iterable[int]) -> list[int]:
+    for pairs in _sets(document, members, suspects):
+        try:
+            complete(pairs.size, pairs.stated)
+        except Clash as clash:
+            return list(dict.fromkeys(pairs.owner[pair] for pair in clash.pairs))
+    return []
+
+
+def explain_clash(found: Survey) -> str:
+    """Why the judgements cannot all hold; for a ring, with the range that the others leave for the weakest."""
+    clashing = sorted((found.document.correlations[at] for at in found.clash), key=lambda each: -abs(each.rank))
+    listed = [f"{_in_sentence(each)} at {rank_text(each.rank)}" for each in clashing]
+    if len(clashing) == 1:
+        rows = len(found.members[found.clash[0]])
+        least = rank_text(float(rank_correlation(-1 / (rows - 1))))
+        return f"{rows} rows cannot all move so far against each other: {listed[0]} can be no lower than {least}."
+    if len(clashing) > 6:
+        return f"{len(clashing)} judgements, outlined below, cannot all hold at once. Weaken or withdraw any of them."
+    beliefs = {name for at in found.clash for name in found.members[at]}
+    if len(beliefs) != len(clashing) or any(each.within for each in clashing):
+        return f"These cannot all hold at once: {_joined(listed)}. Weaken or withdraw any of them."
+    # A correlation is the cosine of an angle, and angles along a chain add up.
+    angles = np.arccos(copula_correlation([abs(each.rank) for each in clashing[:-1]]))
+    limit = float(rank_correlation(np.cos(min(angles.sum(), pi))))
+    opposite = sum(each.rank < 0 for each in clashing[:-1]) % 2
+    bound = f"at most {rank_text(-limit)}" if opposite else f"at least {rank_text(limit)}"
+    return (
+        f"These judgements cannot all hold. With {_joined(listed[:-1])}, "
+        f"{_in_sentence(clashing[-1])} must be {bound}, but you state {rank_text(clashing[-1].rank)}."
+    )
+
+
+def _in_sentence(correlation: Correlation) -> str:
+    return f"“{correlation.within} with itself”" if correlation.within else f"“{correlation.a} with {correlation.b}”"
+
+
+def _joined(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def repair(found: Survey, locked: Collection[int]) -> dict[int, float]:
+    """The nearest valid rank for every judgement that is connected with a clash."""
+    document, ranks = found.document, {}
+    for pairs in _sets(document, found.members, found.problems):
+        columns = [group for at in pairs.indexes if document.correlations[at].within and (group := pairs.of([at]))]
+        try:
+            valid = nearest(pairs.size, pairs.stated, pairs.of(locked), columns)
+        except Clash as clash:
+            stuck = dict.fromkeys(_in_sentence(document.correlations[pairs.owner[pair]]) for pair in clash.pairs)
+            listed = ", ".join(list(stuck)[:6])
+            raise Mistake(
+                f"The judgements that you trust clash among themselves. Let one of these go: {listed}."
+            ) from None
+        ranks |= {pairs.owner[pair]: rank for pair, rank in valid.items()}
+    return ranks
+
+
+def repaired(document: Document, ranks: Mapping[int, float], locked: Collection[int]) -> Document:
+    correlations = (
+        replace(each, rank=ranks[at], locked=at in locked) if at in ranks else each
+        for at, each in enumerate(document.correlations)
+    )
+    return replace(document, correlations=tuple(correlations))
+
+
+def prior_draws(
+    document: Document, names: Sequence[str], simulator: "Simulator", control: Control, first: int | None = None
+) -> list[Floats]:
+    """Before any observation, since that is what a correlation is a judgement about."""
+    samples = simulator.sample(replace(document, observations=()), names, first=first, control=control)
+    return [samples[name].values for name in names]
+
+
+def achieved(draws: Sequence[Floats]) -> Floats:
+    """Spearman's correlation between each two. Equal values share a rank, so discrete beliefs fall short."""
+    ranks = np.empty((len(draws), len(draws[0])))
+    for row, values in zip(ranks, draws, strict=True):
+        _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+        row[:] = (np.cumsum(counts) - counts / 2)[position] - values.size / 2
+        row /= np.linalg.norm(row) or 1
+    return ranks @ ranks.T

@@ -1,0 +1,94 @@
+"""`histprob compare FILE_A FILE_B OUTPUT [--json]`: which differences between two models move the result."""
+
+import argparse
+import json
+from math import isfinite
+from pathlib import Path
+from textwrap import shorten
+
+from histprob_desktop.engine.simulator import Simulator
+
+from histprob_desktop.analysis.debate.comparison import MEASURES, Comparison, Finding, compare
+from histprob_desktop.control import Control
+from histprob_desktop.document.storage import load
+from histprob_desktop.problems import Mistake
+
+
+def run(options: argparse.Namespace, control: Control) -> int:
+    a, b = Path(options.file_a), Path(options.file_b)
+    mine = load(a)
+    comparison = compare(mine, load(b), options.output, Simulator(), control, (str(a), str(b)))
+    if comparison.trouble:
+        raise Mistake(comparison.trouble)
+    print(json.dumps(_as_data(comparison), indent=2) if options.json else _as_text(comparison, mine.settings.interval))
+    return 0
+
+
+def _number(value: float) -> float | None:
+    return value if isfinite(value) else None
+
+
+def _as_data(comparison: Comparison) -> dict[str, object]:
+    leading = comparison.leading_measure
+
+    def entry(finding: Finding) -> dict[str, object]:
+        difference, amounts = finding.difference, finding.amounts or dict.fromkeys(MEASURES, 0.0)
+        return {
+            "where": difference.where,
+            "kind": difference.part,
+            "a": difference.mine,
+            "b": difference.theirs,
+            "share": _number(comparison.share(finding, leading)) if finding.amounts else 0.0,
+            "effect": {measure: _number(amount) for measure, amount in amounts.items()},
+            "entangled": finding.entangled,
+        }
+
+    sides = {
+        key: {field: _number(getattr(side.summary, field)) for field in ("mean", "median", "low", "high")}
+        for key, side in (("a", comparison.mine), ("b", comparison.theirs))
+    }
+    return {
+        "output": comparison.target,
+        **sides,
+        "gap": {measure: _number(comparison.gap(measure)) for measure in MEASURES},
+        "measure": leading,
+        "exact": comparison.exact,
+        "differences": [entry(finding) for finding in comparison.ranked(leading)],
+    }
+
+
+def _as_text(comparison: Comparison, interval: float) -> str:
+    leading = comparison.leading_measure
+    findings, measures = comparison.ranked(leading), (leading, "width")
+    sides = [(f"{key}: {side.name}", *side.texts()) for key, side in (("A", comparison.mine), ("B", comparison.theirs))]
+    parts = [
+        _table([(comparison.target, "Mean", "Median", f"{100 * interval:g}% interval"), *sides]),
+        comparison.sentence(leading),
+    ]
+    moving = [
+        (
+            finding.difference.where + " *" * finding.entangled,
+            *_versions(finding),
+            *(comparison.effect_text(finding, measure) for measure in measures),
+        )
+        for finding in findings
+        if finding.amounts
+    ]
+    if moving:
+        heading = ("Difference", "A", "B", f"Effect on {leading}", "Effect on width")
+        total = ("Whole gap", "", "", *(comparison.amount_text(comparison.gap(each), each) for each in measures))
+        parts.append(_table([heading, *moving, total]))
+    if any(finding.entangled for finding in findings):
+        parts.append("* Can be made only together with another difference, so their shares are not cleanly apart.")
+    if others := [(finding.difference.where, *_versions(finding)) for finding in findings if not finding.amounts]:
+        parts.append(_table([("With no effect of their own", "A", "B"), *others]))
+    return "\n\n".join(parts)
+
+
+def _versions(finding: Finding) -> list[str]:
+    return [shorten(text, 44, placeholder=" …") for text in (finding.difference.mine, finding.difference.theirs)]
+
+
+def _table(rows: list[tuple[str, ...]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

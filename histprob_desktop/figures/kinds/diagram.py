@@ -1,0 +1,142 @@
+"""Which quantity feeds which, with the correlations.
+
+The option "show" is "all", or with a target "feeding" (all that leads to it) or "near" (its neighbours).
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.diagram_layout import Layout, Point, lay_out
+from histprob_desktop.analysis.interdependence import rank_text
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Arrow, Box, Chart, Ink, Layer, Scale, Text
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_WIDTH, _HEIGHT = 0.74, 0.66
+_MOST_BOXES = 300
+_MOST_ARCS = 40
+_INKS: dict[str, Ink] = {"Belief": 0, "Formula": "muted", "Result": 1, "Table or axis": 2, "Has a mistake": "accent"}
+
+Sources = Mapping[str, list[str]]
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    return diagram(figure, document, simulator)
+
+
+def diagram(figure: Figure, document: Document, simulator: "Simulator", selected: str = "") -> Chart:
+    plan = simulator.plan(document)
+    sources = {name: list(used) for name, used in plan.uses.items()}
+    sources = {other: [] for used in sources.values() for other in used} | sources
+    if not sources:
+        raise Mistake("Add a belief or a formula under Variables. The diagram then shows which quantity feeds which.")
+    arcs = _arcs(document, sources)
+    show, centre = figure.options.get("show", "all"), figure.targets[0] if figure.targets else ""
+    chosen = list(sources) if show == "all" or centre not in sources else _around(centre, sources, arcs, show == "near")
+    notes = [f"Only {_MOST_BOXES} of {len(chosen):,} quantities are shown."] if len(chosen) > _MOST_BOXES else []
+    kept = set(chosen[:_MOST_BOXES])
+    layout = lay_out(
+        {name: [other for other in used if other in kept] for name, used in sources.items() if name in kept}
+    )
+    arcs = {pair: rank for pair, rank in arcs.items() if kept.issuperset(pair)}
+    if len(arcs) > _MOST_ARCS:
+        notes.append(f"Of {len(arcs):,} correlations, only those of the selected belief are drawn.")
+        arcs = {pair: rank for pair, rank in arcs.items() if (selected or centre) in pair}
+
+    layers: list[Layer] = []
+    for (source, name), via in sorted(layout.routes.items(), key=lambda route: selected in route[0]):
+        near = selected in (source, name)
+        x, y = _route(layout.places[source], via, layout.places[name])
+        layers.append(Arrow(x, y, ink="text" if near else "muted", strength=1 if near else 0.6))
+    for pair, rank in arcs.items():
+        layers += _arc(layout, pair, rank, labelled=len(arcs) <= 12)
+    beliefs = {belief.name for belief in plan.beliefs if belief.whole}
+    faulty = {problem.where for problem in plan.problems if problem.severity == "error"}
+    variables = {variable.name: variable for variable in document.variables}
+    questions = {question.name for question in document.questions}
+    for name, (column, height) in layout.places.items():
+        variable = variables.get(name)
+        if name in faulty:
+            kind = "Has a mistake"
+        elif variable is None:
+            kind = "Result" if name.partition(".")[0] in questions else "Table or axis"
+        else:
+            kind = "Result" if variable.output else "Belief" if name in beliefs else "Formula"
+        tip = "\n".join(filter(None, [variable.label, f"{name} = {variable.formula[:300]}"])) if variable else name
+        look = {"ink": _INKS[kind], "name": kind, "selected": name == selected, "tip": tip}
+        layers.append(Box(column, height, _WIDTH, _HEIGHT, name, name, **look))  # type: ignore[arg-type]
+
+    last = max(column for column, _ in layout.places.values())
+    longest = max(map(len, kept))
+    # A small model would otherwise be blown up to fill the plot.
+    spare_x, spare_y = max(0.0, (2.2 - last) / 2), max(0.0, (9 - layout.height) / 2)
+    return Chart(
+        Scale(
+            -(0.8 if arcs else 0.45) - spare_x, last + 0.45 + spare_x, hidden=True, room=np.clip(0.55 * longest, 6, 11)
+        ),
+        Scale(layout.height + 0.5 + spare_y, -0.5 - spare_y, hidden=True, room=2.0),
+        layers,
+        note=" ".join(notes),
+        description=f"A diagram of {len(kept)} quantities, each with arrows from those that it is worked out from.",
+    )
+
+
+def _arcs(document: Document, sources: Sources) -> dict[tuple[str, str], float]:
+    """The correlations between boxes. A cell is part of its column's box, which may so be joined to itself."""
+    known = {fold(name): name for name in sources}
+    arcs = {}
+    for correlation in document.correlations:
+        ends = (correlation.within or correlation.a, correlation.within or correlation.b)
+        a, b = (known.get(fold(end.partition("[")[0].strip())) for end in ends)
+        if a and b and correlation.rank:
+            arcs[a, b] = correlation.rank
+    return arcs
+
+
+def _around(centre: str, sources: Sources, arcs: Mapping[tuple[str, str], float], near: bool) -> list[str]:
+    """The nearest first."""
+    found = dict.fromkeys([centre, *sources[centre]])
+    if near:
+        found |= dict.fromkeys(name for name, used in sources.items() if centre in used)
+        return list(found | dict.fromkeys(name for pair in arcs if centre in pair for name in pair))
+    names = list(found)
+    for name in names:
+        fresh = [other for other in sources[name] if other not in found]
+        found |= dict.fromkeys(fresh)
+        names += fresh
+    return names
+
+
+def _route(start: Point, via: tuple[Point, ...], end: Point) -> tuple[list[float], list[float]]:
+    """Level beside the boxes, and curving only in the gaps between columns."""
+    if end[0] <= start[0]:
+        along = np.linspace(0, 1, 16)
+        dip = _HEIGHT / 2 + 0.5 * np.sin(np.pi * along) ** 0.6
+        return list(start[0] + (end[0] - start[0]) * along), list(start[1] + (end[1] - start[1]) * along + dip)
+    along = np.linspace(0, 1, 9)
+    ease = along**2 * (3 - 2 * along)
+    # Arrows arrive a little apart, on the side that they come from.
+    arrival = end[1] + 0.3 * _HEIGHT * np.tanh(((start, *via)[-1][1] - end[1]) / 2)
+    x, y, here = [], [], start
+    for there in (*via, (end[0], arrival)):
+        x += list(here[0] + _WIDTH / 2 + (0.94 - _WIDTH) * along)
+        y += list(here[1] + (there[1] - here[1]) * ease)
+        here = there
+    return [*x, end[0] - _WIDTH / 2], [*y, arrival]
+
+
+def _arc(layout: Layout, pair: tuple[str, str], rank: float, labelled: bool) -> list[Layer]:
+    (x0, y0), (x1, y1) = sorted((layout.places[name] for name in pair), key=lambda place: place[1])
+    along = np.linspace(0, 1, 21)
+    bow = 0.1 + 0.2 * np.tanh((y1 - y0) / 4)
+    x = x0 + (x1 - x0) * along - _WIDTH / 2 - bow * np.sin(np.pi * along).clip(0) ** 0.7
+    y = y0 + 0.12 + (y1 - y0 - 0.24) * along
+    arc = Arrow(x, y, heads=0, dashed=True, width=1 + abs(rank), ink=3, name="Correlation")
+    return [arc, Text(x[10], y[10], rank_text(rank), "left", ink=3)] if labelled else [arc]

@@ -1,0 +1,60 @@
+"""The steps from the present result to that of another model, one for each difference between them.
+
+The other model is the round named by the option "round". The option "measure" is a key of `MEASURES`, or "overlay"
+for the two distributions.
+"""
+
+from dataclasses import replace
+from math import isnan
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.debate.comparison import MEASURES, Comparison, compare
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Bars, Chart, Layer, Points, Scale, Text, Whiskers
+from histprob_desktop.figures.overlay import overlay, target_of
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_STEPS = 6
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    name = str(figure.options.get("round", ""))
+    other = next((each.model for each in document.rounds if each.name == name), None)
+    if other is None:
+        raise Mistake(f"This figure compares the model with “{name}”. Keep that model as a round under this name.")
+    comparison = compare(document, other, target_of(figure), simulator, control, ("This model", name))
+    measure = str(figure.options.get("measure", comparison.leading_measure))
+    if measure in MEASURES:
+        return waterfall(comparison, measure)
+    return overlay([comparison.mine, comparison.theirs], comparison.target, simulator, control)
+
+
+def waterfall(comparison: Comparison, measure: str) -> Chart:
+    if comparison.trouble or isnan(comparison.gap(measure)):
+        raise Mistake(comparison.sentence(measure))
+    steps = [(each.difference.where, each.amounts[measure]) for each in comparison.ranked(measure) if each.amounts]
+    if len(steps) > _STEPS:
+        rest = steps[_STEPS - 1 :]
+        steps[_STEPS - 1 :] = [(f"{len(rest)} others", sum(amount for _, amount in rest))]
+    start, end = comparison.ends(measure)
+    levels = start + np.cumsum([0.0, *(amount for _, amount in steps)])
+    rows = np.arange(len(levels))
+    layers: list[Layer] = [Whiskers(levels, rows, rows + 1, horizontal=False, width=1, ink="muted")]
+    for row, (_, amount) in enumerate(steps, 1):
+        before, after = levels[row - 1], levels[row]
+        layers.append(Bars(row - 0.32, row + 0.32, after, before, horizontal=True, ink=int(amount < 0), strength=0.8))
+        layers.append(Text(max(before, after), row, comparison.amount_text(amount, measure), "right", ink="text"))
+    for row, level in ((0, start), (len(levels), end)):
+        layers.append(Points(level, row, size=9, ink="text"))
+        layers.append(Text(level, row, comparison.level_text(level, measure), "right", ink="text"))
+    label = f"{MEASURES[measure].capitalize()} of {comparison.target}"
+    x = Scale.around(levels, end, label=label, unit=comparison.unit(measure))
+    names = [comparison.mine.name, *(name for name, _ in steps), comparison.theirs.name]
+    x = replace(x, high=x.high + 0.16 * (x.high - x.low))
+    return Chart(x, Scale.rows(names), layers, description=comparison.sentence(measure))

@@ -1,0 +1,39 @@
+"""A result with the correlations and without them."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from histprob_desktop.analysis.debate.outlooks import Outlook, correlation_outlooks
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.overlay import overlay, target_of
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    target = target_of(figure)
+    if not document.correlations:
+        raise Mistake("Once you state a correlation, its effect on the result is shown here.")
+    joined, apart = outlooks = correlation_outlooks(document, target, simulator, control)
+    if joined.trouble or apart.trouble:
+        raise Mistake(joined.trouble or apart.trouble)
+    effect = _effect(joined, apart, document.settings.interval)
+    return replace(overlay(outlooks, target, simulator, control), note=effect, description=effect)
+
+
+def _effect(joined: Outlook, apart: Outlook, interval: float) -> str:
+    if not joined.texts()[2]:
+        return f"The probability is {joined.texts()[0]} with the correlations and {apart.texts()[0]} without."
+    with_them, without = (each.summary.high - each.summary.low for each in (joined, apart))
+    noise = sum(each.summary.low_error + each.summary.high_error for each in (joined, apart))
+    figures = (
+        f"The {100 * interval:g}% interval is {joined.texts()[2]} with the correlations and {apart.texts()[2]} without"
+    )
+    if not without or not abs(with_them - without) > max(2 * noise, 0.01 * without):
+        return f"{figures}."
+    change = with_them / without - 1
+    return f"{figures}: they make it {abs(change):.0%} {'wider' if change > 0 else 'narrower'}."

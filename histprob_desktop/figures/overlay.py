@@ -1,0 +1,119 @@
+"""One quantity under several versions of a model: distributions laid over each other, or intervals in rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from histprob_desktop.analysis.debate.outlooks import Outlook
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Figure
+from histprob_desktop.engine.results import PROBABILITIES
+from histprob_desktop.figures.binning import bin_edges, view_range
+from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, Points, Scale, Text, Whiskers
+from histprob_desktop.figures.sentences import axis_label, level_text, tick_unit, title_of
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_BINS = 120
+
+
+def target_of(figure: Figure) -> str:
+    if not figure.targets or not figure.targets[0]:
+        raise Mistake("Choose a result to show.")
+    return figure.targets[0]
+
+
+def overlay(outlooks: Sequence[Outlook], target: str, simulator: "Simulator", control: Control) -> Chart:
+    """Each version's distribution, in the ink of its position in `outlooks`."""
+    shown = _with_results(outlooks)
+    results = [outlook.result for outlook in shown.values() if outlook.result]
+    if any(result.event or result.summary().least == result.summary().greatest for result in results):
+        return intervals(outlooks, target, coloured=True)
+    summaries = [outlook.summary for outlook in shown.values()]
+    log = 0 < 100 * min(each.low for each in summaries) < max(each.high for each in summaries)
+    ranges = [
+        view_range(result.percentiles, (each.least, each.greatest), (each.low, each.high), np.empty(0), log)
+        for result, each in zip(results, summaries, strict=True)
+    ]
+    samples = {
+        ink: simulator.sample(outlook.model, [target], control=Control(parent=control))[target]
+        for ink, outlook in shown.items()
+        if outlook.model
+    }
+    x = _scale(next(iter(shown.values())), ranges, log)
+    layers: list[Layer] = []
+    tallest = 0.0
+    values = np.unique([sample.quantile(PROBABILITIES) for sample in samples.values()])
+    if all(summary.discrete for summary in summaries) and 1 < values.size <= 30:
+        step = np.diff(values).min()
+        x = Scale.around([values[0] - step / 2, values[-1] + step / 2], label=x.label, unit=x.unit)
+        x, width = replace(x, whole=bool((values % 1 == 0).all())), 0.8 * step / len(samples)
+        for slot, (ink, sample) in enumerate(samples.items()):
+            shares = sample.share_below(values, inclusive=True) - sample.share_below(values)
+            start = values - 0.4 * step + slot * width
+            layers.append(Bars(start, start + width, shares, ink=ink, name=shown[ink].name, strength=0.8))
+            tallest = max(tallest, shares.max())
+    else:
+        edges = bin_edges(x.low, x.high, log=log, whole=bool((values % 1 == 0).all()), bars=_BINS)
+        middles = x.value((x.share(edges[:-1]) + x.share(edges[1:])) / 2)
+        for ink, sample in samples.items():
+            shares = np.convolve(np.pad(sample.histogram(edges), 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
+            layers.append(Curve(middles, shares, fill=0.12, ink=ink, name=shown[ink].name))
+            tallest = max(tallest, shares.max())
+    y = Scale(0, 1.06 * tallest, hidden=True)
+    return Chart(x, y, layers, note=_left_out(outlooks), description=_description(shown, target))
+
+
+def intervals(outlooks: Sequence[Outlook], target: str, coloured: bool = False) -> Chart:
+    """A row for each version: its credible interval and mean, or for an event its probability."""
+    shown = _with_results(outlooks)
+    by_median = any(outlook.summary.unstable for outlook in shown.values())
+    layers: list[Layer] = []
+    reach = []
+    for row, outlook in shown.items():
+        summary, ink = outlook.summary, row if coloured else int(row == len(outlooks) - 1)
+        mean, median, interval = outlook.texts()
+        centre = summary.median if by_median and interval else summary.mean
+        ends = (summary.low, summary.high) if interval else (0.0, centre)
+        text = f"{median if by_median else mean} ({interval})" if interval and ends[1] > ends[0] else mean
+        layers += [Whiskers(row, *ends, width=3, ink=ink), Points(centre, row, size=9, ink=ink)]
+        layers.append(Text(centre, row, text, ink="text"))
+        reach += [*ends, centre]
+    first = next(iter(shown.values()))
+    x = _scale(first, reach, log=0 < 100 * min(reach) < max(reach))
+    assert first.model is not None
+    key = f"{'Median' if by_median else 'Mean'} and {level_text(first.model.settings.interval)} credible interval. "
+    return Chart(
+        replace(x, grid=True),
+        replace(Scale.rows([outlook.name for outlook in outlooks]), high=-0.8, room=2.2),
+        layers,
+        note=(key * bool(first.texts()[2]) + _left_out(outlooks)).strip(),
+        description=_description(shown, target),
+    )
+
+
+def _with_results(outlooks: Sequence[Outlook]) -> dict[int, Outlook]:
+    shown = {index: outlook for index, outlook in enumerate(outlooks) if outlook.result}
+    if not shown:
+        raise Mistake(outlooks[0].trouble)
+    return shown
+
+
+def _scale(outlook: Outlook, values: ArrayLike, log: bool = False) -> Scale:
+    assert outlook.result is not None
+    label = axis_label(title_of(outlook.result), outlook.unit)
+    return Scale.around(values, label=label, unit=tick_unit(outlook.unit), log=log)
+
+
+def _left_out(outlooks: Sequence[Outlook]) -> str:
+    names = [outlook.name for outlook in outlooks if not outlook.result]
+    return f"No result for: {', '.join(names)}." if names else ""
+
+
+def _description(shown: dict[int, Outlook], target: str) -> str:
+    return f"{target}. " + "; ".join(f"{each.name}: {each.texts()[2] or each.texts()[0]}" for each in shown.values())

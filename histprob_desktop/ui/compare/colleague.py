@@ -1,0 +1,213 @@
+"""Another scholar's model beside this one: what differs, and what each difference does to the result."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.debate.comparison import Comparison, compare
+from histprob_desktop.analysis.debate.rounds import keep_round
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.document.storage import SUFFIX, load
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.kinds.gap import waterfall
+from histprob_desktop.figures.overlay import overlay
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.listing import Listing
+from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_VIEWS = {
+    "mean": "Gap in the mean",
+    "median": "Gap in the median",
+    "width": "Gap in the interval's width",
+    "overlay": "Both distributions",
+}
+
+
+class ColleaguePage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._other: tuple[str, Document] | None = None
+        self._is_round = False
+        self._overlay: Chart | None = None
+        self.comparison: Comparison | None = None
+        self.empty = EmptyState(
+            "Where do you disagree?",
+            "Open a colleague's version of this project. You will see what differs, and how much of the gap in the "
+            "result each difference explains. Neither file is changed.",
+            [("Open their file…", self._choose_file)],
+        )
+        self.heading = PlainLabel("", "heading", wrap=True)
+        self.keep_button = button("Keep as a round", self._keep, "link", "Store their model in this project")
+        self.sentence = PlainLabel(wrap=True)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.view = QComboBox()
+        self.view.setAccessibleName("What the chart shows")
+        for key, text in _VIEWS.items():
+            self.view.addItem(text, key)
+        self.chart = ChartPanel(workspace)
+        self.chart.buttons.insertWidget(0, self.view)
+        self.table = Listing("Differences", [0, 1, 2], 6)
+        self.detail = PlainLabel("", "muted", wrap=True)
+        self._lay_out()
+
+        self._reading = Job(workspace, self, urgent=True)
+        self._reading.finished.connect(lambda read: self.compare_with(*read))
+        self._reading.failed.connect(lambda mistake: tell(self, "That file cannot be compared", mistake.message))
+        self._follower = Follower(workspace, self, self._prepare)
+        self._follower.outdated.connect(self._outdate)
+        self._follower.finished.connect(self._take)
+        self._follower.failed.connect(self._fail)
+        self._follower.job.progress.connect(self._report)
+        workspace.document_changed.connect(self._follower.refresh)
+        workspace.selection_changed.connect(self._follower.refresh)
+        self.view.currentIndexChanged.connect(self._show)
+        self.table.chosen.connect(self._show_detail)
+
+    def open_file(self, path: Path) -> None:
+        self._reading.start(lambda simulator, control: (path.stem, load(path)))
+
+    def compare_with(self, name: str, model: Document, is_round: bool = False) -> None:
+        self._other, self._is_round = (name, model), is_round
+        self.heading.setText(f"Compared with {name}")
+        self.keep_button.setVisible(not is_round)
+        self._pages.setCurrentIndex(1)
+        self._fail("")
+        self._follower.refresh()
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(self.heading, 1)
+        top.addWidget(self.keep_button)
+        top.addWidget(button("Open another file…", self._choose_file, "link"))
+        full = QWidget()
+        column = QVBoxLayout(full)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addLayout(top)
+        column.addWidget(self.sentence)
+        column.addWidget(self.chart, 1)
+        column.addWidget(self.table)
+        column.addWidget(self.detail)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(full)
+
+    def _choose_file(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Compare with", "", f"HistProb projects (*{SUFFIX})")
+        if path:
+            self.open_file(Path(path))
+
+    def _keep(self) -> None:
+        if self._other:
+            document = keep_round(self._workspace.document, *self._other)
+            self._workspace.edit("Keep their model as a round", document)
+            self.compare_with(document.rounds[-1].name, self._other[1], is_round=True)
+
+    def _prepare(self) -> Work | None:
+        document, target = self._workspace.document, self._workspace.target
+        if self._other is None:
+            return None
+        if not target:
+            self._fail("Choose a result to compare.")
+            return None
+        name, model = self._other
+        names = ("This model", name)
+
+        def work(simulator: "Simulator", control: Control) -> tuple[Comparison, Chart | None]:
+            found = compare(document, model, target, simulator, control, names)
+            return found, None if found.trouble else overlay([found.mine, found.theirs], target, simulator, control)
+
+        return work
+
+    @Slot()
+    def _outdate(self) -> None:
+        self.chart.set_stale()
+        self.table.setEnabled(False)
+        self.sentence.setText("Working it out…")
+
+    @Slot(float)
+    def _report(self, share: float) -> None:
+        self.sentence.setText(f"Working it out… {share:.0%}")
+
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self.comparison = None
+        self.sentence.clear()
+        self.chart.show_message(message)
+        self.table.hide()
+        self.detail.hide()
+
+    @Slot(object)
+    def _take(self, found: tuple[Comparison, Chart | None]) -> None:
+        first = self.comparison is None or self.comparison.target != found[0].target
+        self.comparison, self._overlay = found
+        if first:
+            self.view.setCurrentIndex(self.view.findData(found[0].leading_measure))
+        self._show()
+
+    def _measure(self, comparison: Comparison) -> str:
+        return comparison.leading_measure if self.view.currentData() == "overlay" else self.view.currentData()
+
+    @Slot()
+    def _show(self) -> None:
+        comparison, view = self.comparison, self.view.currentData()
+        if comparison is None or self._follower.due:
+            return
+        measure, name = self._measure(comparison), comparison.theirs.name
+        figure = Figure(kind="gap", targets=(comparison.target,), options={"round": name, "measure": view})
+        self.sentence.setText(comparison.sentence(measure))
+        try:
+            moved = any(finding.amounts for finding in comparison.findings)
+            chart = (
+                self._overlay if self._overlay and (view == "overlay" or not moved) else waterfall(comparison, measure)
+            )
+            self.chart.show_chart(chart, figure if self._is_round else None)
+        except Mistake as mistake:
+            self.sentence.clear()
+            self.chart.show_message(mistake.message)
+        findings = comparison.ranked(measure)
+        rows = [
+            (each.difference.where, each.difference.mine, each.difference.theirs, comparison.effect_text(each, measure))
+            for each in findings
+        ]
+        other = "That round" if self._is_round else "Theirs"
+        self.table.fill(["Difference", "This model", other, "Effect"], rows, [not each.amounts for each in findings])
+        self.table.setEnabled(True)
+        self.table.setVisible(bool(rows))
+        self._show_detail()
+
+    @Slot()
+    def _show_detail(self) -> None:
+        lines = []
+        if self.comparison and self.table.row is not None:
+            finding = self.comparison.ranked(self._measure(self.comparison))[self.table.row]
+            difference = finding.difference
+            sides = zip(
+                (self.comparison.mine, self.comparison.theirs), (difference.mine, difference.theirs), strict=True
+            )
+            for (side, text), reason in zip(sides, difference.reasons, strict=True):
+                lines.append(_brief(f"{side.name}: {text}" + (f" — {reason}" if reason else "")))
+            if finding.entangled:
+                lines.append("This can be changed only together with something else, so its share is not clear-cut.")
+        self.detail.setText("\n".join(lines))
+        self.detail.setVisible(bool(lines))
+
+
+def _brief(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 190 else text[:190] + "…"

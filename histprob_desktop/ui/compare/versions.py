@@ -1,0 +1,137 @@
+"""What the pages for variants and for rounds share: a chart over a table with a row for each version."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QApplication, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.debate.outlooks import Outlook
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.listing import Listing
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+class VersionsPage(QWidget):
+    """`field` names both the document's list and the kind of figure. `editor` is shown for the chosen version."""
+
+    def __init__(self, workspace: Workspace, field: str, empty: EmptyState, editor: QWidget) -> None:
+        super().__init__()
+        self.workspace, self.empty, self._field, self._editor = workspace, empty, field, editor
+        self.chart = ChartPanel(workspace)
+        self.chart.buttons.insertWidget(1, button("Copy table", self._copy, tip="To paste into Word or Excel"))
+        self.table = Listing(field.capitalize(), [0], 4)
+        self.trouble = PlainLabel("", "error", wrap=True)
+        self._outlooks: Sequence[Outlook] = ()
+        self._names: Sequence[str] = ()
+        full = QWidget()
+        column = QVBoxLayout(full)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addWidget(self.chart, 1)
+        for widget in (self.table, self.trouble, editor):
+            column.addWidget(widget)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(empty)
+        self._pages.addWidget(full)
+
+        self.follower = Follower(workspace, full, self._prepare)
+        self.follower.outdated.connect(self._outdate)
+        self.follower.finished.connect(self._take)
+        self.follower.failed.connect(lambda: self._take(()))
+        workspace.model_changed.connect(self.follower.refresh)
+        workspace.selection_changed.connect(self._aim)
+        workspace.document_changed.connect(self._list)
+        self.table.chosen.connect(self._edit_chosen)
+        self._list()
+        self._aim()
+
+    @property
+    def index(self) -> int | None:
+        """Of the chosen version in the document's list."""
+        row = self.table.row
+        count = len(getattr(self.workspace.document, self._field))
+        return None if row is None or not 0 <= row - self.first_row < count else row - self.first_row
+
+    first_row = 0
+    """The row of the document's first version."""
+
+    def choose(self, index: int) -> None:
+        self.table.selectRow(index + self.first_row)
+
+    def names(self) -> list[str]:
+        raise NotImplementedError
+
+    @staticmethod
+    def outlooks(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:
+        raise NotImplementedError
+
+    def bind(self, index: int | None) -> None:
+        raise NotImplementedError
+
+    def _prepare(self) -> Work | None:
+        document, target, outlooks = self.workspace.document, self.workspace.target, self.outlooks
+        return (lambda simulator, control: outlooks(document, target, simulator, control)) if target else None
+
+    @Slot()
+    def _aim(self) -> None:
+        self.chart.show_figure(Figure(kind=self._field, targets=(self.workspace.target,)))
+        self.follower.refresh()
+
+    @Slot()
+    def _list(self) -> None:
+        self._pages.setCurrentIndex(int(bool(getattr(self.workspace.document, self._field))))
+        if (names := self.names()) != self._names:
+            self._outlooks = self._outlooks if len(names) == len(self._names) else ()
+            self._names = names
+            self.follower.refresh()
+        self._edit_chosen()
+
+    @Slot()
+    def _outdate(self) -> None:
+        self._fill(stale=True)
+
+    @Slot(object)
+    def _take(self, outlooks: Sequence[Outlook]) -> None:
+        self._outlooks = outlooks
+        self._fill(stale=False)
+
+    def _headings(self) -> list[str]:
+        if any(outlook.result and outlook.result.event for outlook in self._outlooks):
+            return ["", "Probability", "", ""]
+        return ["", "Mean", "Median", f"{100 * self.workspace.document.settings.interval:g}% interval"]
+
+    def _fill(self, stale: bool) -> None:
+        figures = [outlook.texts() if outlook.result else ("no result", "", "") for outlook in self._outlooks]
+        rows = [
+            (name, *texts) for name, texts in zip(self._names, figures or [("",) * 3] * len(self._names), strict=True)
+        ]
+        self.table.fill(self._headings(), rows, [stale] * len(rows))
+        troubles = [f"{outlook.name}: {outlook.trouble}" for outlook in self._outlooks if outlook.trouble]
+        self.trouble.setText("".join(troubles[:1]))
+        # If every version fails, the chart's place says why.
+        self.trouble.setVisible(0 < len(troubles) < len(rows))
+
+    @Slot()
+    def _edit_chosen(self) -> None:
+        self._editor.setVisible(self.index is not None)
+        self.bind(self.index)
+
+    def _copy(self) -> None:
+        if self.follower.due or not self._outlooks:
+            self.workspace.announce("The figures are not ready.")
+            return
+        rows = [[self.workspace.target, *self._headings()[1:]], *self.table.rows]
+        QApplication.clipboard().setText("\n".join("\t".join(row) for row in rows))
+        self.workspace.announce("Copied")

@@ -1,0 +1,48 @@
+"""Beside the matrix: the chosen pair's scenarios, and the result with and without the correlations."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.interdependence import Ends
+from histprob_desktop.document.model import Figure
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.target import TargetChooser
+from histprob_desktop.ui.workspace import Workspace
+
+
+class EffectPanel(QWidget):
+    help_page = "interdependence"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.scatter, self.result = ChartPanel(workspace), ChartPanel(workspace)
+        self.chooser = TargetChooser(workspace, "")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
+        layout.setSpacing(SPACING)
+        for chart, heading in ((self.scatter, "The chosen pair"), (self.result, "Effect on")):
+            # The row of buttons serves as the chart's heading.
+            column = chart.layout()
+            assert isinstance(column, QVBoxLayout)
+            column.removeItem(chart.buttons)
+            column.insertLayout(0, chart.buttons)
+            chart.buttons.insertWidget(0, PlainLabel(heading, "heading"))
+            layout.addWidget(chart, 1)
+        self.result.buttons.insertWidget(1, self.chooser)
+        column.insertWidget(1, self.chooser.positions)
+        workspace.selection_changed.connect(self._aim)
+        self._aim()
+        self.show_pair(None)
+
+    def show_pair(self, beliefs: Ends | None) -> None:
+        if beliefs:
+            self.scatter.show_figure(Figure(kind="pair", targets=beliefs))
+        else:
+            self.scatter.show_message("Choose a pair of beliefs to see how they move together.")
+
+    @Slot()
+    def _aim(self) -> None:
+        self.result.show_figure(Figure(kind="independence", targets=(self._workspace.target,)))

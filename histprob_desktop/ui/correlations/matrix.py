@@ -1,0 +1,255 @@
+"""The coloured matrix of correlations."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPen
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from histprob_desktop.analysis.interdependence import Ends, Survey, judgements, key_of, rank_text, title_of, with_rank
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.figures import inks
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.ui.theme import colours
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.listing import ROOT, Index
+from histprob_desktop.ui.workspace import Workspace
+
+Role = Qt.ItemDataRole
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Matrix(QAbstractTableModel):
+    """Stated ranks come straight from the document; the rest from the latest survey of it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.names: Sequence[str] = ()
+        self.survey: Survey | None = None
+        self.shows_achieved = False
+        self.achieved: tuple[Mapping[str, int], Floats] | None = None
+        self._stated: Mapping[Hashable, int] = {}
+        self._read = workspace.document.correlations[:0]
+
+    def show(self, survey: Survey, names: Sequence[str]) -> None:
+        self.survey = survey
+        if names != self.names:
+            self.beginResetModel()
+            self.names = names
+            self.endResetModel()
+        self.repaint()
+
+    def repaint(self) -> None:
+        if self.names:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.names) - 1, len(self.names) - 1))
+
+    @property
+    def current(self) -> bool:
+        """Whether the survey's numbering of the judgements still holds."""
+        return self.survey is not None and len(self.survey.document.correlations) == len(self._read)
+
+    def ends(self, index: Index) -> Ends | None:
+        """None where there is nothing to judge: a belief with itself, or a whole column with something else."""
+        if not index.isValid() or self.survey is None:
+            return None
+        a, b = self.names[index.row()], self.names[index.column()]
+        columns = (a in self.survey.columns) + (b in self.survey.columns)
+        return (a, b) if columns == (2 if a == b else 0) else None
+
+    def judgement(self, ends: Ends) -> int | None:
+        document = self._workspace.document
+        if document.correlations is not self._read:
+            self._read, self._stated = document.correlations, judgements(document)
+        return self._stated.get(key_of(ends))
+
+    def implied(self, ends: Ends) -> float:
+        return self.survey.implied(*self.beliefs(ends)) if self.survey else 0.0
+
+    def beliefs(self, ends: Ends) -> Ends:
+        """For a column, two of its cells."""
+        cells = self.survey.columns.get(ends[0]) if self.survey else None
+        return (cells[0], cells[1]) if cells else ends
+
+    def state(self, ends: Ends) -> tuple[str, float]:
+        """ "stated", "implied" or "achieved", and the rank; "" where there is nothing to show."""
+        index = self.judgement(ends)
+        if self.shows_achieved:
+            rows, ranks = self.achieved or ({}, None)
+            a, b = (rows.get(name) for name in self.beliefs(ends))
+            linked = index is not None or self.implied(ends)
+            return ("achieved", ranks[a, b]) if linked and ranks is not None and None not in (a, b) else ("", 0.0)
+        if index is not None:
+            return "stated", self._read[index].rank
+        return ("implied", rank) if abs(rank := self.implied(ends)) >= 0.005 else ("", 0.0)
+
+    def faulty(self, ends: Ends) -> bool:
+        index, survey = self.judgement(ends), self.survey
+        return survey is not None and self.current and index in (survey.clash or survey.problems)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.names)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.names)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        name = self.names[section]
+        if role == Role.ToolTipRole:
+            return tooltip(name)
+        _, bracket, key = name.partition("[")
+        if bracket:
+            key = key[:-1].strip('"') if key.startswith('"') else f"row {key[:-1]}"
+            return f"{name.partition('.')[2].partition('[')[0]}: {key}"
+        return name
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return flags | Qt.ItemFlag.ItemIsEditable if self.ends(index) else flags
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        ends = (
+            self.ends(index)
+            if role in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.AccessibleTextRole)
+            else None
+        )
+        if ends is None:
+            return None
+        if role == Role.EditRole:
+            stated = self.judgement(ends)
+            return "" if stated is None else f"{self._read[stated].rank:g}"
+        kind, rank = self.state(ends)
+        if role == Role.DisplayRole:
+            return {"": "", "implied": f"({rank_text(rank)})"}.get(kind, rank_text(rank))
+        text = f"{title_of(ends)}: " + (f"{rank_text(rank)}, {kind}" if kind else "no judgement")
+        return tooltip(text) if role == Role.ToolTipRole else text
+
+    def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
+        ends, text = self.ends(index), str(value).strip()
+        rank = read_number(text) if text else None
+        if ends is None:
+            return False
+        if text and (rank is None or abs(rank) > 1 or text.endswith("%")):
+            self._workspace.announce(
+                "A correlation is a number from −1 to 1, such as 0.5. A chance goes in the box below."
+            )
+            return False
+        label = "Withdraw a correlation" if rank is None else "State a correlation"
+        self._workspace.edit(label, with_rank(self._workspace.document, ends, rank))
+        return True
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, matrix: Matrix, view: QTableView) -> None:
+        super().__init__(view)
+        self._matrix = matrix
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme, rect, ends = colours(), option.rect, self._matrix.ends(index)
+        painter.save()
+        if ends is None:
+            painter.fillRect(rect, QColor(theme.grid))
+        elif (state := self._matrix.state(ends))[0]:
+            kind, rank = state
+            tint = QColor((inks.DARK if theme.dark else inks.LIGHT).colour(int(rank < 0)))
+            tint.setAlphaF(min(1, abs(rank)) * (0.25 if kind == "implied" else 0.55))
+            painter.fillRect(rect, tint)
+            font = QFont(option.font)
+            font.setBold(kind == "stated")
+            font.setItalic(kind == "implied")
+            painter.setFont(font)
+            painter.setPen(QColor(theme.muted if kind == "implied" else theme.text))
+            painter.drawText(rect, _CENTRE, index.data())
+        if ends and self._matrix.faulty(ends):
+            painter.setPen(QPen(QColor(theme.error), 2, Qt.PenStyle.DashLine))
+            painter.drawRect(rect.adjusted(2, 2, -2, -2))
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(QColor(theme.text), 2))
+            painter.drawRect(rect.adjusted(1, 1, -1, -1))
+        painter.restore()
+
+
+class _Names(QHeaderView):
+    """Along the top, names stand on end unless there is room for them to lie flat."""
+
+    upright = False
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        theme, view = colours(), self.parentWidget()
+        assert isinstance(view, QTableView)
+        down = self.orientation() == Qt.Orientation.Vertical
+        painter.fillRect(rect, QColor(theme.base))
+        if section == (view.currentIndex().row() if down else view.currentIndex().column()):
+            painter.fillRect(rect, QColor(theme.accent_soft))
+        side = Qt.AlignmentFlag.AlignRight if down else Qt.AlignmentFlag.AlignHCenter
+        if self.upright:
+            painter.translate(rect.left(), rect.bottom())
+            painter.rotate(-90)
+            rect, side = QRect(0, 0, rect.height(), rect.width()), Qt.AlignmentFlag.AlignLeft
+        name = self.model().headerData(section, self.orientation())
+        painter.setPen(QColor(theme.text))
+        text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, rect.width() - 9)
+        painter.drawText(rect.adjusted(4, 0, -5, 0), side | Qt.AlignmentFlag.AlignVCenter, text)
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        metrics = self.fontMetrics()
+        length = metrics.horizontalAdvance(self.model().headerData(section, self.orientation())) + 12
+        length, line = min(length, (6 if self.upright else 11) * metrics.height()), metrics.height() + 10
+        return QSize(line, length) if self.upright else QSize(length, line)
+
+
+class MatrixView(QTableView):
+    chosen = Signal()
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__()
+        self._matrix = matrix
+        self._top = _Names(Qt.Orientation.Horizontal, self)
+        self.setHorizontalHeader(self._top)
+        self.setVerticalHeader(_Names(Qt.Orientation.Vertical, self))
+        self.setModel(matrix)
+        self.setItemDelegate(_Cells(matrix, self))
+        self.setAccessibleName("Correlations between beliefs")
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        matrix.modelReset.connect(self._fit)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.viewport().update()
+        self.chosen.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._matrix.setData(self.currentIndex(), "")
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
+            self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, None)
+        else:
+            super().keyPressEvent(event)
+
+    def choose(self, ends: Ends) -> None:
+        names = self._matrix.names
+        found = ends[0] in names and ends[1] in names
+        self.setCurrentIndex(self._matrix.index(*map(names.index, ends)) if found else QModelIndex())
+
+    def _fit(self) -> None:
+        metrics, count = self.fontMetrics(), len(self._matrix.names)
+        narrow = metrics.horizontalAdvance("(−0.00)") + 8
+        headings = (str(self._matrix.headerData(at, Qt.Orientation.Horizontal)) for at in range(count))
+        flat = max((metrics.horizontalAdvance(heading) + 12 for heading in headings), default=0)
+        self._top.upright = flat > narrow and flat * (count + 1) > self.width() - 4
+        self._top.setDefaultSectionSize(narrow if self._top.upright else max(narrow, flat))
+        self._top.headerDataChanged(Qt.Orientation.Horizontal, 0, max(0, count - 1))
+        self.updateGeometries()

@@ -1,0 +1,129 @@
+"""One judgement of interdependence, asked for in a historian's terms."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QSlider, QSpinBox, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.interdependence import (
+    STRENGTHS,
+    Ends,
+    chance_of,
+    rank_of,
+    rank_text,
+    title_of,
+    with_rank,
+)
+from histprob_desktop.document import edits
+from histprob_desktop.ui.correlations.matrix import Matrix
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.judgement import JudgementEditor
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+
+class PairEditor(QWidget):
+    def __init__(self, workspace: Workspace, matrix: Matrix) -> None:
+        super().__init__()
+        self._workspace, self._matrix = workspace, matrix
+        self.ends: Ends | None = None
+        self.title = PlainLabel("", "heading", wrap=True)
+        self.question = PlainLabel(wrap=True)
+        self.status = PlainLabel("", "muted", wrap=True)
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=100, pageStep=5)
+        self.chance = QSpinBox(maximum=100, suffix="%", keyboardTracking=False)
+        self.strength = QComboBox(placeholderText="Or name a strength…", maxVisibleItems=len(STRENGTHS))
+        self.strength.addItems(list(STRENGTHS))
+        self.rank = QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05, keyboardTracking=False)
+        self.rank.setToolTip(tooltip("Spearman's rank correlation, from −1 to 1"))
+        self.trusted = QCheckBox("Trusted")
+        self.trusted.setToolTip(tooltip("If judgements clash, the nearest valid set leaves this one as it is"))
+        self.withdraw = button("Withdraw", lambda: self._state(None), "link", "Make no judgement on this pair")
+        self.reasons = JudgementEditor(workspace)
+        self.reasons.setFixedHeight(self.reasons.minimumSizeHint().height())
+        self.slider.setAccessibleName("Chance that both are above their middle estimates")
+        self.chance.setAccessibleName("The same chance, in per cent")
+        self.strength.setAccessibleName("Strength")
+        self.rank.setAccessibleName("Rank correlation")
+
+        top, answer = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.title, 1)
+        top.addWidget(self.trusted)
+        top.addWidget(self.withdraw)
+        answer.addWidget(self.slider, 1)
+        for widget in (self.chance, self.strength, PlainLabel("Correlation", "muted"), self.rank):
+            answer.addWidget(widget)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(SPACING - 2)
+        layout.addLayout(top)
+        layout.addWidget(self.question)
+        layout.addLayout(answer)
+        layout.addWidget(self.status)
+        layout.addWidget(self.reasons)
+
+        for control in (self.slider, self.chance):
+            control.valueChanged.connect(self._answer)
+        self.slider.sliderReleased.connect(workspace.end_merge)
+        self.rank.valueChanged.connect(lambda rank: self._state(round(rank, 2), merge=True))
+        self.strength.textActivated.connect(lambda name: self._state(STRENGTHS[name]))
+        self.trusted.clicked.connect(self._trust)
+        workspace.document_changed.connect(self.refresh)
+
+    def bind(self, ends: Ends | None) -> None:
+        self.ends = ends
+        self.refresh()
+
+    @Slot()
+    def refresh(self) -> None:
+        ends = self.ends
+        index = None if ends is None else self._matrix.judgement(ends)
+        stated = None if index is None else self._workspace.document.correlations[index]
+        rank = stated.rank if stated else self._matrix.implied(ends) if ends else 0.0
+        self.setEnabled(ends is not None)
+        self.title.setText(title_of(ends) if ends else "No pair is chosen")
+        self.question.setText(self._question(ends) if ends else "Choose a square where two beliefs meet.")
+        self.status.setText(self._status(rank, stated is not None) if ends else "")
+        self.reasons.bind(None if index is None else ("correlations", index))
+        self.withdraw.setEnabled(stated is not None)
+        self.trusted.setEnabled(stated is not None)
+        self.trusted.setChecked(stated is not None and stated.locked)
+        ranks = list(STRENGTHS.values())
+        self.strength.setCurrentIndex(ranks.index(rank) if stated and rank in ranks else -1)
+        with QSignalBlocker(self.slider), QSignalBlocker(self.chance), QSignalBlocker(self.rank):
+            self.rank.setValue(rank)
+            self.slider.setValue(round(100 * chance_of(rank)))
+            self.chance.setValue(self.slider.value())
+
+    def _question(self, ends: Ends) -> str:
+        labels = {variable.name: variable.label for variable in self._workspace.document.variables}
+        a, b = (f"“{labels[end]}”" if labels.get(end) else end for end in ends)
+        if ends[0] == ends[1]:
+            a, b = f"one row of {a}", "any other given row"
+        return f"If you learned that {a} was above your middle estimate, how likely is it that {b} was too?"
+
+    @staticmethod
+    def _status(rank: float, stated: bool) -> str:
+        if stated:
+            return "50% means that one tells you nothing about the other. Below 50%, they move in opposite ways."
+        if abs(rank) >= 0.005:
+            return f"You have not judged this pair. Your other judgements imply {rank_text(rank)}, and that is used."
+        return "You have not judged this pair, so it is taken as unrelated, which is a chance of 50%."
+
+    @Slot(int)
+    def _answer(self, per_cent: int) -> None:
+        # The fewest decimals that give the same answer back.
+        ranks = (round(rank_of(per_cent / 100), places) + 0.0 for places in range(2, 7))
+        self._state(next(rank for rank in ranks if round(100 * chance_of(rank)) == per_cent), merge=True)
+
+    def _state(self, rank: float | None, merge: bool = False) -> None:
+        if self.ends:
+            label = "Withdraw a correlation" if rank is None else "State a correlation"
+            self._workspace.edit(
+                label, with_rank(self._workspace.document, self.ends, rank), self.ends if merge else None
+            )
+
+    @Slot(bool)
+    def _trust(self, trusted: bool) -> None:
+        if self.ends and (index := self._matrix.judgement(self.ends)) is not None:
+            document = edits.put(self._workspace.document, ("correlations", index, "locked"), trusted)
+            self._workspace.edit("Trust a correlation" if trusted else "Stop trusting a correlation", document)

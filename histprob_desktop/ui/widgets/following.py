@@ -1,0 +1,58 @@
+"""Work that a panel needs only while it can be seen."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Signal, Slot
+from PySide6.QtWidgets import QWidget
+
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.workspace import Workspace
+
+
+class Follower(QObject):
+    """After `refresh`, runs the work that `prepare` returns, if any: at once, or when `widget` is next shown."""
+
+    outdated = Signal()
+    finished = Signal(object)
+    failed = Signal(str)
+
+    def __init__(
+        self, workspace: Workspace, widget: QWidget, prepare: Callable[[], Work | None], *, urgent: bool = False
+    ) -> None:
+        super().__init__(widget)
+        self._widget, self._prepare = widget, prepare
+        self.due = True
+        self.job = Job(workspace, self, urgent=urgent)
+        self.job.finished.connect(self._finish)
+        self.job.failed.connect(self._fail)
+        self.job.ended.connect(self._end)
+        widget.installEventFilter(self)
+
+    @Slot()
+    def refresh(self) -> None:
+        self.due = True
+        self.job.cancel()
+        self.outdated.emit()
+        if self._widget.isVisible() and (work := self._prepare()):
+            self.job.start(work)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self.due and not self.job.running:
+            self.refresh()
+        return False
+
+    @Slot(object)
+    def _finish(self, value: object) -> None:
+        self.due = False
+        self.finished.emit(value)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self.due = False
+        self.failed.emit(mistake.message)
+
+    @Slot()
+    def _end(self) -> None:
+        if self.due:
+            self.failed.emit("Stopped before this was worked out.")

@@ -1,0 +1,66 @@
+"""Chooses the result that a panel works on, down to its year or row."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+
+from histprob_desktop.ui.results.positions import PositionChooser
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+
+class TargetChooser(QWidget):
+    """A view of `workspace.selected`. `positions`, which the owner places, appears for a result over axes."""
+
+    def __init__(self, workspace: Workspace, caption: str = "Result") -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._names: list[str] = []
+        self.names = QComboBox(minimumContentsLength=14, maxVisibleItems=18, placeholderText="Choose…")
+        self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.names.setAccessibleName("Result")
+        self.positions = PositionChooser()
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(PlainLabel(caption, "muted"))
+        layout.addWidget(self.names)
+        self.names.textActivated.connect(workspace.select)
+        self.positions.changed.connect(lambda: workspace.set_target(self.positions.formula(workspace.selected)))
+        for signal in (workspace.selection_changed, workspace.run_changed):
+            signal.connect(self._follow)
+
+    def showEvent(self, event: object) -> None:
+        self._follow()
+
+    @Slot()
+    def _follow(self) -> None:
+        if not self.isVisible():
+            return
+        document, selected, run = self._workspace.document, self._workspace.selected, self._workspace.run
+        names = [variable.name for variable in sorted(document.variables, key=lambda variable: not variable.output)]
+        names += [f"{question.name}.{each.name}" for question in document.questions for each in question.hypotheses]
+        names += [selected] if selected and selected not in names else []
+        if names != self._names:
+            self._names = names
+            self.names.clear()
+            self.names.addItems(names)
+        self.names.setCurrentIndex(names.index(selected) if selected else -1)
+        if result := run and run.results.get(selected):
+            self.positions.set_axes(result.axes)
+            if self.positions.formula(selected) != self._workspace.target:
+                self._take_pick(self._workspace.target[len(selected) + 1 : -1] + ", ")
+        # These two speak of the Result tab's chart.
+        self.positions.hint.hide()
+        self.positions.back.hide()
+
+    def _take_pick(self, keys: str) -> None:
+        at = []
+        for axis in self.positions.axes:
+            found = next((index for index in range(len(axis)) if keys.startswith(f"{axis.literal(index)}, ")), None)
+            if found is None:
+                break
+            keys = keys[len(axis.literal(found)) + 2 :]
+            at.append(found)
+        self.positions.picked = bool(at) and len(at) == len(self.positions.axes)
+        if self.positions.picked:
+            self.positions.at = at
+        self.positions.set_axes(self.positions.axes)
