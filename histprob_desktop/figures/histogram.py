@@ -14,13 +14,14 @@ from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Ink, Layer,
 from histprob_desktop.figures.outcome import Outcome
 from histprob_desktop.figures.published import estimates, published_values
 from histprob_desktop.figures.result_options import MARKS, ResultOptions
-from histprob_desktop.language.display import number_text, probability_text
+from histprob_desktop.language.display import is_year, number_text, probability_text
 
 THRESHOLD = "threshold"
 _MOST_SEPARATE = 80
 """Values that lie closer together than this part of the view are binned, not given a bar each."""
 _MOST_LABELLED = 14
-_PALE, _FULL = 0.28, 0.7
+_WISP = 0.0015
+_PALE, _FULL = 0.24, 0.58
 _MARKS: dict[str, tuple[Ink, bool, str]] = {
     "mean": ("text", False, "The average over all scenarios: the best single estimate, unless it is unstable."),
     "median": ("text", True, "Half the scenarios lie below this value, and half above."),
@@ -31,6 +32,11 @@ _MARKS: dict[str, tuple[Ink, bool, str]] = {
 
 def allows_log(summary: Summary) -> bool:
     return min(summary.low, summary.shortest_low) > 0 and summary.least < summary.greatest
+
+
+def sides(unit: str) -> tuple[str, str]:
+    """The words for more and for less than a threshold."""
+    return ("after", "before") if is_year(unit) else ("above", "below")
 
 
 def chance_beyond(outcome: Outcome, threshold: float, below: bool) -> str:
@@ -54,19 +60,22 @@ def histogram_chart(
     ends = sentences.interval_ends(summary, options.shortest)
     wanted = np.array([value for entry in published for value in published_values(entry)])
     low, high = binning.view_range(result.percentiles, (summary.least, summary.greatest), ends, wanted, log)
+    if log and outcome.distinct is None:
+        # The bars widen to the right, so their peak is not the most likely value, and a mark there would puzzle.
+        options = replace(options, mode=False)
     values, gap = (None, 0.0) if log else _separate_values(outcome, low, high)
     if values is not None:
         low, high = min(low, values[0] - gap / 2), max(high, values[-1] + gap / 2)
     label, unit = sentences.axis_label(sentences.title_of(result), result.unit), sentences.tick_unit(result.unit)
     x = replace(binning.padded(low, high, label, unit, log, before.x if before else None), whole=outcome.whole)
     constant = summary.least == summary.greatest
-    if values is not None and len(values) <= _MOST_LABELLED and (constant or not outcome.whole or gap > 1):
+    if values is not None and len(values) <= _MOST_LABELLED:
         x = replace(x, ticks=[(value, number_text(value, unit)) for value in values])
 
     name = "" if constant else _interval_name(outcome, options)
     if options.cumulative:
         layers = _cumulative(outcome, x, ends, name, options)
-        y = Scale(0, 1.04, "Chance of this value or less", unit="%", grid=True)
+        y = Scale(0, 1.04 if options.threshold is None else 1.17, "Chance of this value or less", unit="%", grid=True)
         shown = (x.low, x.high)
     else:
         if values is None:
@@ -76,13 +85,13 @@ def histogram_chart(
         if not (before and binning.steady(before.y, 0, top * 1.08)):
             before = None
         label = "Share of scenarios" if values is None else "Probability"
-        y = Scale(0, before.y.high if before else top * 1.2, label, unit="%", grid=True)
+        y = Scale(0, before.y.high if before else min(top * 1.2, 1.12), label, unit="%", grid=True)
     if not constant:
         layers += _marks(outcome, options)
     layers += estimates(published, partial(sample.share_below, inclusive=True), result.unit)
     if options.threshold is not None and not constant:
         chance = chance_beyond(outcome, options.threshold, options.below)
-        words = f"{chance} {'below' if options.below else 'above'} {number_text(options.threshold, unit)}"
+        words = f"{chance} {sides(result.unit)[options.below]} {number_text(options.threshold, unit)}"
         layers.append(Mark(options.threshold, words, key=THRESHOLD, ink="accent", tip="Drag to move the threshold"))
     return Chart(x, y, layers, note=_note(outcome, options, x, shown), description=description)
 
@@ -158,7 +167,7 @@ def _binned(outcome: Outcome, x: Scale, ends: binning.Range, name: str) -> tuple
     starts, stops = np.maximum(start[inside], low), np.minimum(end[inside], high)
     layers: list[Layer] = [
         Bars(start, end, shares, strength=_PALE),
-        Bars(starts, stops, shares[inside] * (stops > starts), strength=_FULL - 0.1, name=name),
+        Bars(starts, stops, shares[inside] * (stops > starts), strength=1 - (1 - _FULL) / (1 - _PALE), name=name),
     ]
     return layers, float(shares.max()) or 1.0, (x.low, x.high)
 
@@ -190,20 +199,18 @@ def _marks(outcome: Outcome, options: ResultOptions) -> list[Mark]:
 
 
 def _note(outcome: Outcome, options: ResultOptions, x: Scale, shown: binning.Range) -> str:
-    """Says what lies outside the view."""
+    """Says what lies outside the view, unless that is only the last wisp of a tail that ends close by."""
     assert outcome.sample is not None
     summary, unit = outcome.result.summary(), outcome.result.unit
     tails = [
-        (float(outcome.sample.share_below(shown[0])), "left", "down", summary.least),
-        (outcome.sample.share_above(shown[1]), "right", "up", summary.greatest),
+        (float(outcome.sample.share_below(shown[0])), "left, down", summary.least, x.low),
+        (outcome.sample.share_above(shown[1]), "right, up", summary.greatest, x.high),
     ]
-    spread = x.high - x.low
-    parts = [
-        f"{_share_text(outcome, share)} {'of scenarios lie ' * (side == 'left' or tails[0][0] < 1e-12)}further {side}, "
-        f"{way} to {number_text(end, unit, spread=spread, error=max(x.low - end, end - x.high, 0) / 30)}"
-        for share, side, way, end in tails
-        if share >= 1e-12
-    ]
+    parts: list[str] = []
+    for share, side, end, edge in tails:
+        if share > _WISP or (share > 1e-12 and not -0.5 < x.share(end) < 1.5):
+            reach = number_text(end, unit, spread=x.high - x.low, error=abs(end - edge) / 30)
+            parts.append(f"{_share_text(outcome, share)} {'of scenarios lie ' * (not parts)}further {side} to {reach}")
     notes = [f"Not shown: {'; '.join(parts)}."] if parts else []
     for which, title in MARKS.items():
         value = getattr(summary, which)

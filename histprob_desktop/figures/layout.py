@@ -41,7 +41,7 @@ def lay_out(
     label_top = bottom + 3
     axis = bottom - (0 if chart.x.hidden else line + _TICK + 1)
 
-    y_label = lettering.wrap(chart.y.label, height - 2 * _EDGE, 2)
+    y_label = lettering.wrap(chart.y.label, axis - top + 6, 2)
     left = _EDGE + len(y_label) * line + 4 * bool(y_label)
     y_ticks = _side_ticks(chart.y, axis - top, lettering)
     name_room = min(max((lettering.width(text) for text in _side_texts(chart.y, y_ticks)), default=0.0), 0.4 * width)
@@ -63,7 +63,7 @@ def lay_out(
         drawing.write(text, centre, label_top + (number + 0.5) * line, inks.text)
     for number, text in enumerate(y_label):
         length = lettering.width(text)
-        middle = _kept_in((top + drawing.plot.bottom) / 2, length, height)
+        middle = max((top + drawing.plot.bottom) / 2, top - 3 + length / 2)
         rect = Rect.about(_EDGE + (number + 0.5) * line, middle, line, length)
         drawing.shapes.append(Words(text, rect, lettering.size, upright=True, colour=inks.text))
 
@@ -157,7 +157,7 @@ def _legend(drawing: Drawing, layers: Sequence[Layer], top: float, width: float,
             _swatch(drawing, layer, Rect.about(x + _SWATCH / 2, y, _SWATCH, 10), inks)
         drawing.write(text, x + _SWATCH + 5, y, inks.text, 0, scale=SMALL)
         x += length + lettering.size * 1.2
-    return y + lettering.line / 2 + 2
+    return y + lettering.line / 2 + 5
 
 
 def _swatch(drawing: Drawing, layer: Layer, rect: Rect, inks: Inks) -> None:

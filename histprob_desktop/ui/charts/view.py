@@ -88,6 +88,10 @@ class ChartView(pg.GraphicsView):
     def sizeHint(self) -> QSize:
         return QSize(480, 260)
 
+    def close(self) -> bool:
+        # pyqtgraph's own would destroy the viewport while events for it are still on their way.
+        return QWidget.close(self)
+
     def _inks(self) -> Inks:
         theme = colours()
         return replace(DARK if theme.dark else LIGHT, paper=theme.base, text=theme.text, grid=theme.grid)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
 
+from histprob_desktop.figures.histogram import sides
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.language.display import literal
 from histprob_desktop.language.parser import read_number
@@ -72,6 +73,7 @@ class ThresholdFields(QWidget):
         super().__init__()
         self.side = QComboBox()
         self.side.setAccessibleName("Side of the threshold")
+        self.side.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.side.addItems(["Chance above", "Chance below"])
         self.side.activated.connect(lambda index: self.turned.emit(bool(index)))
         self.field = QLineEdit()
@@ -88,6 +90,8 @@ class ThresholdFields(QWidget):
 
     def show_threshold(self, value: float, unit: str, chance: str, below: bool, chosen: bool) -> None:
         """One that the user has not `chosen` shows as a suggestion, in grey."""
+        for index, word in enumerate(sides(unit)):
+            self.side.setItemText(index, f"Chance {word}")
         self.side.setCurrentIndex(below)
         self.field.setPlaceholderText(literal(value, unit))
         if not chosen:
