@@ -47,8 +47,10 @@ def bind(call: Call) -> Binding:
     stated = _assign(family, way, call, plain)
     if family.name == "quantiles":
         pairs = _sort_percentiles(way, call, pairs, stated)
-    if family.name == "truncate":
-        _check_truncate(call, stated)
+    if "distribution" in stated:
+        _check_inline(family, stated["distribution"][1])
+    if family.name == "truncate" and len(stated) == 1:
+        raise Mistake("truncate needs a limit. Add min=, max= or both.", call.span)
     ordered = {field.name: stated[field.name] for field in way.fields if field.name in stated}
     return Binding(family, way, ordered, pairs)
 
@@ -100,6 +102,8 @@ def _check_names(family: Family, arguments: Sequence[Argument]) -> None:
             meant = [right for right, wrong in _SYNONYMS.items() if name in wrong]
             near = [n for n in meant if n in known or (fitted and n == "p50")] or near_names(name, [*known, *DRAWING])
             advice = f"Did you mean {near[0]}?" if near else _usages(family)
+            if name in ("min", "max") and name not in _SYNONYMS.get(near[0] if near else "", ()):
+                advice, near = "To keep it within limits, put truncate(..., min=, max=) around it.", []
             fixes = [Fix(f"Use {right}", f"{right}=", _name_span(argument)) for right in near]
             raise Mistake(f"{family.name} has no parameter called {name}. {advice}", argument.span, fixes)
         if level is not None and not fitted:
@@ -124,10 +128,7 @@ def _choose(family: Family, call: Call, arguments: Sequence[Argument]) -> Way:
         allowed = {field.name for field in way.fields} | ({"min", "max"} if way.open_ends else set())
         if bool(way.percentiles) == (len(others) < len(names)) and others <= allowed:
             return way
-    advice = "To keep it within limits, put truncate(..., min=, max=) around it." if others & {"min", "max"} else ""
-    raise Mistake(
-        f"{family.name} cannot take {' and '.join(names)} together. {_usages(family)} {advice}".strip(), call.span
-    )
+    raise Mistake(f"{family.name} cannot take {' and '.join(names)} together. {_usages(family)}", call.span)
 
 
 def _assign(family: Family, way: Way, call: Call, arguments: Sequence[Argument]) -> dict[str, tuple[Field, Expr]]:
@@ -216,15 +217,14 @@ def _sort_percentiles(
     return tuple(points)
 
 
-def _check_truncate(call: Call, stated: dict[str, tuple[Field, Expr]]) -> None:
-    _, inner = stated["distribution"]
-    if isinstance(inner, Call) and inner.function in FAMILIES and not is_inline(inner):
-        raise Mistake("Move each=, together= and persistence= out of the brackets, to truncate itself.", inner.span)
-    if not is_inline(inner):
-        raise Mistake(
-            "truncate cuts a distribution written inside it, as in truncate(normal(1, 1), min=0). "
-            "Put it around the belief itself, or add an observation to rule out values of a result.",
-            inner.span,
-        )
-    if len(stated) == 1:
-        raise Mistake("truncate needs a limit. Add min=, max= or both.", call.span)
+def _check_inline(family: Family, inner: Expr) -> None:
+    if is_inline(inner):
+        return
+    if isinstance(inner, Call) and inner.function in FAMILIES:
+        raise Mistake(f"Move each=, together= and persistence= out of the brackets, to {family.name}.", inner.span)
+    raise Mistake(
+        f"{family.name} works on a distribution written inside it, as in {family.example}, not on a variable or a "
+        "result. Put it around the belief itself."
+        + (" To rule out values of a result, add an observation." if family.name == "truncate" else ""),
+        inner.span,
+    )

@@ -20,6 +20,11 @@ def floats(value: ArrayLike) -> Floats:
     return np.asarray(value, dtype=float)
 
 
+def open_limits(low: Floats | None, high: Floats | None) -> tuple[Floats, Floats]:
+    """Optional limits, with infinities for those left out."""
+    return floats(-np.inf if low is None else low), floats(np.inf if high is None else high)
+
+
 def just_below(x: Floats) -> Floats:
     """`cdf(just_below(x))` leaves out the chance of `x` itself."""
     return np.nextafter(x, -np.inf)

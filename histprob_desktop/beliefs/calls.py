@@ -13,7 +13,7 @@ from histprob_desktop.beliefs.distribution import Distribution, Floats, Recipe
 from histprob_desktop.beliefs.family import Fault, Field, Term, Terms
 from histprob_desktop.beliefs.fits import Percentile
 from histprob_desktop.beliefs.scaled import constant
-from histprob_desktop.language.tree import Call, Expr, Number
+from histprob_desktop.language.tree import Call, Expr, Number, Unary
 
 
 def recipe(call: Call) -> Recipe:
@@ -42,10 +42,13 @@ class _Node:
                 return field, _Node(expr, operands, options)
             if field.inline:
                 options.add(len(operands))
+            if isinstance(expr.operand if isinstance(expr, Unary) else expr, Number):
+                self.literals.add(len(operands))
             operands.append(expr)
             return field, len(operands) - 1
 
         binding = bind(call)
+        self.literals: set[int] = set()
         self.family, self.way = binding.family.name, binding.way
         self.percentages = any(isinstance(key, Number) and key.suffix == "%" for key, _ in binding.pairs)
         self.pairs = []
@@ -89,7 +92,7 @@ class _Node:
 
     def _terms(self, values: Sequence[Floats]) -> Terms:
         def term(field: Field, source: "int | _Node") -> Term | None:
-            return None if isinstance(source, _Node) else Term(field, values[source])
+            return None if isinstance(source, _Node) else Term(field, values[source], source in self.literals)
 
         named = {}
         for field in self.way.fields:

@@ -1,30 +1,75 @@
-"""The standard shapes whose quantile has no closed form."""
+"""The standard shapes whose quantile has no closed form, and their tables for uncertain parameters."""
 
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cache
 from math import inf
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import special
-from histprob_desktop.beliefs.arrays import floats
+from histprob_desktop.beliefs.arrays import floats, quiet, select
+from histprob_desktop.beliefs.atlas import Atlas
 from histprob_desktop.beliefs.distribution import Floats
+from histprob_desktop.beliefs.levels import SCORES, log_odds_of_score, log_odds_of_share, score_of_log_odds
 from histprob_desktop.beliefs.shapes import Shape, by_tail
+from histprob_desktop.beliefs.tables import Table
 
 
-class Beta(Shape):
+@cache
+def _log_odds_table() -> Table:
+    return Table(log_odds_of_score, SCORES)
+
+
+class _Charted(Shape):
+    """A shape that is looked up in an atlas where its parameters are arrays."""
+
+    @abstractmethod
+    def look_up(self, log_odds: Floats) -> Floats:
+        """NaN where the atlas does not reach."""
+
+    def _completed(self, value: Floats, level: Floats, to_score: Callable[[Floats], Floats]) -> Floats:
+        missed = np.isnan(value)
+        if missed.any():
+            level, *parameters = select(missed, level, *self.parameters)
+            value[missed] = type(self)(*parameters).exact(to_score(level))
+        return value
+
+    @quiet
+    def varied_at_score(self, z: Floats) -> Floats:
+        return self._completed(self.look_up(_log_odds_table()(z)), z, floats)
+
+    @quiet
+    def varied_quantile(self, u: Floats) -> Floats:
+        return self._completed(self.look_up(log_odds_of_share(u)), u, special.ndtri)
+
+
+class Beta(_Charted):
     limits = (0.0, 1.0)
 
-    def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
-        super().__init__(a, b)
-        self.a, self.b = self.parameters
+    @property
+    def a(self) -> Floats:
+        return self.parameters[0]
+
+    @property
+    def b(self) -> Floats:
+        return self.parameters[1]
 
     def exact(self, z: Floats) -> Floats:
         return by_tail(z, special.betaincinv, special.betainccinv, self.a, self.b)
+
+    def look_up(self, log_odds: Floats) -> Floats:
+        a, b = self.a, self.b
+        return a / (a + b * np.exp(_BETA(log_odds, np.log(a), np.log(b)) * -np.sqrt(1 / a + 1 / b)))
 
     def cdf(self, x: Floats) -> Floats:
         return special.betainc(self.a, self.b, x)
 
     def survival(self, x: Floats) -> Floats:
+        # Subtracting from 1 is far quicker than `betaincc`, but would lose a tiny `x`.
+        if np.any((x > 0) & (x < 1e-3)):
+            return np.where(x < 1e-3, special.betaincc(self.a, self.b, x), special.betainc(self.b, self.a, 1 - x))
         return special.betainc(self.b, self.a, 1 - x)
 
     def log_density(self, x: Floats) -> Floats:
@@ -37,13 +82,33 @@ class Beta(Shape):
         return np.where(none, self.exact(floats(0)), mode) if none.any() else mode
 
 
-class Gamma(Shape):
+def _beta_log_odds(z: Floats, a: Floats, b: Floats) -> Floats:
+    """Of the beta's quantile, precise also where that is within rounding of 1."""
+    x = Beta(a, b).exact(z)
+    rest, near = 1 - x, x > 0.999
+    z, a, b = select(near, z, a, b)
+    rest[near] = Beta(b, a).exact(-z)
+    return np.log(x / rest)
+
+
+def _beta_standardised(log_odds: Floats, log_a: Floats, log_b: Floats) -> Floats:
+    a, b = np.exp(log_a), np.exp(log_b)
+    return (_beta_log_odds(score_of_log_odds(log_odds), a, b) - log_a + log_b) / np.sqrt(1 / a + 1 / b)
+
+
+_BETA = Atlas(_beta_standardised, dimensions=2, span=(-1, 14), nodes=(7, 52), cells=(6, 80), degree=4, tolerance=2e-6)
+
+
+class Gamma(_Charted):
     def __init__(self, k: ArrayLike) -> None:
         super().__init__(k)
         (self.k,) = self.parameters
 
     def exact(self, z: Floats) -> Floats:
         return by_tail(z, special.gammaincinv, special.gammainccinv, self.k)
+
+    def look_up(self, log_odds: Floats) -> Floats:
+        return self.k * np.exp(_GAMMA(log_odds, np.log(self.k)) / np.sqrt(self.k))
 
     def cdf(self, x: Floats) -> Floats:
         return special.gammainc(self.k, x)
@@ -58,7 +123,17 @@ class Gamma(Shape):
         return np.maximum(self.k - 1, 0)
 
 
-class Student(Shape):
+def _gamma_standardised(log_odds: Floats, log_k: Floats) -> Floats:
+    k = np.exp(log_k)
+    return np.log(Gamma(k).exact(score_of_log_odds(log_odds)) / k) * np.sqrt(k)
+
+
+_GAMMA = Atlas(
+    _gamma_standardised, dimensions=1, span=(-3, 14), nodes=(12, 96), cells=(16, 192), degree=3, tolerance=1e-6
+)
+
+
+class Student(_Charted):
     limits = (-inf, inf)
 
     def __init__(self, df: ArrayLike) -> None:
@@ -72,6 +147,11 @@ class Student(Shape):
     def exact(self, z: Floats) -> Floats:
         return np.copysign(special.stdtrit(self.df, special.ndtr(-abs(z))), z)
 
+    def look_up(self, log_odds: Floats) -> Floats:
+        root = np.sqrt(self.df)
+        growth = np.exp(_STUDENT(log_odds, np.log(self.df)) / root)
+        return (growth - 1 / growth) * (root / 2)
+
     def cdf(self, x: Floats) -> Floats:
         return special.stdtr(self.df, x)
 
@@ -84,3 +164,13 @@ class Student(Shape):
 
     def most_likely(self) -> Floats:
         return floats(0)
+
+
+def _student_standardised(log_odds: Floats, log_df: Floats) -> Floats:
+    root = np.exp(log_df / 2)
+    return np.arcsinh(Student(root * root).exact(score_of_log_odds(log_odds)) / root) * root
+
+
+_STUDENT = Atlas(
+    _student_standardised, dimensions=1, span=(-1, 14), nodes=(12, 96), cells=(16, 192), degree=3, tolerance=1e-6
+)

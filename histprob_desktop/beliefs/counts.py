@@ -1,6 +1,7 @@
 """The families that take whole numbers."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from math import inf
 
 import numpy as np
@@ -8,26 +9,24 @@ from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import special
 from histprob_desktop.beliefs.arrays import Indices, Mask, floats, quiet
-from histprob_desktop.beliefs.distribution import Floats
-from histprob_desktop.beliefs.tables import Tabled
+from histprob_desktop.beliefs.costly import Beta
+from histprob_desktop.beliefs.distribution import ATOM_REACH, Distribution, Floats
+from histprob_desktop.beliefs.levels import Scale
+from histprob_desktop.beliefs.tables import Parametrised, Table
 
-MOST_ATOMS = 20_000
+_MOST_ATOMS = 100_000
+_NARROW = 4
+"""Below this variance, counting up is quicker than the series, which leaves more and more in doubt."""
+_WIDE = 2500
+"""Above this variance, the series is wrong for fewer than 1 draw in a million, and then by 1."""
 _FARTHEST = np.array([-37.0, 37.0])
 """Beyond these scores, shares underflow."""
 
 
-class Count(Tabled):
+class Count(Parametrised):
     """Its underscored methods are asked only about whole numbers within its support."""
 
     discrete = True
-
-    def __init__(self, *parameters: ArrayLike) -> None:
-        self.parameters = tuple(map(floats, parameters))
-        self._shape = np.broadcast_shapes(*(parameter.shape for parameter in self.parameters))
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
 
     @abstractmethod
     def _up_to(self, k: Floats) -> Floats: ...
@@ -57,11 +56,13 @@ class Count(Tabled):
         return super().between(np.ceil(low), np.floor(high))
 
     def atoms(self) -> Floats | None:
-        return whole_numbers(*self.exact(_FARTHEST))
+        return whole_numbers(self)
 
 
-def whole_numbers(first: Floats, last: Floats) -> Floats | None:
-    return np.arange(first, last + 1) if last - first < MOST_ATOMS else None
+def whole_numbers(distribution: Distribution) -> Floats | None:
+    """The atoms of a distribution that takes a run of whole numbers."""
+    first, last = distribution.exact(floats([-ATOM_REACH, ATOM_REACH]))
+    return np.arange(first, last + 1) if last - first < _MOST_ATOMS else None
 
 
 class Integers(Count):
@@ -124,11 +125,92 @@ class Chance(Count):
         return floats(self.p > 0.5)
 
 
+def _count_up(u: Floats, mass: Floats, rate: Floats, drop: Floats) -> Floats:
+    """The quantile of a count with the chance `mass` of 0, where that of k + 1 is (rate - k drop) / (k + 1) of k's."""
+    value, rest, rate = u * 0, u - mass, rate.copy()
+    at, k = np.arange(u.size), 0
+    while at.size:
+        count = np.zeros(at.size, np.int8)
+        for _ in range(6):
+            k += 1
+            count += rest > 0
+            mass *= rate
+            mass *= 1 / k
+            rate -= drop
+            rest -= mass
+        value[at] += count
+        going = (rest > 0).nonzero()[0]
+        at, rest, mass, rate, drop = (array[going] for array in (at, rest, mass, rate, drop))
+    return value
+
+
+def _series(z: Floats, mean: Floats, p: Floats) -> Floats:
+    """The binomial's Cornish-Fisher series in 1 / sd, whose whole part is the quantile."""
+    spread, skew, square = p * (1 - p), 1 - 2 * p, z * z
+    sd = np.sqrt(mean * (1 - p))
+    first = z * ((14 * spread - 2) / 72 - (1 + 2 * spread) / 72 * square)
+    second = skew * (2 + spread) / 1620 * ((3 * square + 7) * square - 16)
+    return mean + (sd * z + (2 + 2 * p + skew * square) / 6 + (first + second / sd) / sd)
+
+
+def _expanded(z: Floats, mean: Floats, p: Floats) -> Floats:
+    """The quantile from the series; NaN where that is too near a step to tell."""
+    count = _series(z, mean, p)
+    whole = np.floor(count)
+    # Twice the greatest error that the series is seen to make.
+    growth = (z * z + 2) / np.sqrt(mean * (1 - p))
+    doubt = growth * growth * growth * 2e-3 + 1e-9
+    whole[abs(count - whole - 0.5) > 0.5 - doubt] = np.nan
+    return whole
+
+
 class _Searched(Count):
     """A count whose quantile is found by search from a guess."""
 
     @abstractmethod
-    def _guess(self, z: Floats) -> Floats: ...
+    def _moments(self) -> tuple[Floats, Floats]:
+        """The mean, and the probability of each case: 0 for a Poisson, which is the limit of a binomial."""
+
+    @abstractmethod
+    def _count_up(self, u: Floats) -> Floats:
+        """The quantile by adding up chances one by one, which is quick where the variance is small."""
+
+    def _part(self, at: Indices, shape: tuple[int, ...]) -> "_Searched":
+        return type(self)(*(np.broadcast_to(parameter, shape).ravel()[at] for parameter in self.parameters))
+
+    def tabulate(self, scale: Scale) -> Callable[[Floats], Floats]:
+        mean, p = self._moments()
+        if mean * (1 - p) < _WIDE:
+            return super().tabulate(scale)
+
+        def smooth(z: Floats) -> Floats:
+            count, far = _series(z, mean, p), abs(z) > 6
+            count[far] = self.exact(z[far])
+            return count
+
+        table = Table(smooth, scale)
+        return lambda level: np.floor(table(level))
+
+    def varied_quantile(self, u: Floats) -> Floats:
+        return self._drawn(u, special.ndtri, floats)
+
+    def varied_at_score(self, z: Floats) -> Floats:
+        return self._drawn(z, floats, special.ndtr)
+
+    @quiet
+    def _drawn(self, level: Floats, score: Callable[[Floats], Floats], share: Callable[[Floats], Floats]) -> Floats:
+        """Equal to `exact`, which it calls only for the few entries that the quick ways leave in doubt."""
+        mean, p = self._moments()
+        shape = np.broadcast_shapes(self.shape, np.shape(level))
+        narrow = np.flatnonzero(np.broadcast_to(mean * (1 - p) < _NARROW, shape))
+        levels = np.broadcast_to(level, shape).ravel()
+        value = np.empty(levels.size) if narrow.size == levels.size else _expanded(score(level), mean, p).ravel()
+        if narrow.size:
+            u = share(levels[narrow])
+            value[narrow] = self._part(narrow, shape)._count_up(np.where(abs(u - 0.5) < 0.5 - 1e-9, u, np.nan))
+        if (doubtful := np.isnan(value).nonzero()[0]).size:
+            value[doubtful] = self._part(doubtful, shape).exact(score(levels[doubtful]))
+        return value.reshape(shape)
 
     @abstractmethod
     def _peak(self) -> Floats:
@@ -144,7 +226,9 @@ class _Searched(Count):
 
     @quiet
     def exact(self, z: Floats) -> Floats:
-        guess = np.clip(np.round(self._guess(np.clip(z, *_FARTHEST))), *self.support())
+        (mean, p), near = self._moments(), np.clip(z, *_FARTHEST)
+        guess = mean + np.sqrt(mean * (1 - p)) * near + (1 - 2 * p) * (near * near - 1) / 6
+        guess = np.clip(np.round(guess), *self.support())
         scores, *parameters = (np.broadcast_to(array, guess.shape).ravel() for array in (z, *self.parameters))
         tail = np.maximum(special.ndtr(-abs(scores)), np.finfo(float).tiny)
 
@@ -178,8 +262,11 @@ class Poisson(_Searched):
     def support(self) -> tuple[Floats, Floats]:
         return floats(0), np.where(self.mean > 0, inf, 0)
 
-    def _guess(self, z: Floats) -> Floats:
-        return self.mean + np.sqrt(self.mean) * z + (z * z - 1) / 6
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self.mean, floats(0)
+
+    def _count_up(self, u: Floats) -> Floats:
+        return _count_up(u, np.exp(-self.mean), self.mean, np.zeros_like(u))
 
     def _peak(self) -> Floats:
         return self.mean
@@ -202,15 +289,22 @@ class Binomial(_Searched):
     def support(self) -> tuple[Floats, Floats]:
         return self.n * (self.p == 1), self.n * (self.p > 0)
 
-    def _guess(self, z: Floats) -> Floats:
-        mean = self.n * self.p
-        return mean + np.sqrt(mean * (1 - self.p)) * z + (1 - 2 * self.p) * (z * z - 1) / 6
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self.n * self.p, self.p
+
+    def _count_up(self, u: Floats) -> Floats:
+        # Counts whichever outcome is the rarer.
+        flip = self.p > 0.5
+        p = np.minimum(self.p, 1 - self.p)
+        odds = p / (1 - p)
+        count = _count_up(abs(flip - u), np.exp(self.n * np.log1p(-p)), self.n * odds, odds)
+        return abs(flip * self.n - count)
 
     def _peak(self) -> Floats:
         return (self.n + 1) * self.p
 
     def _up_to(self, k: Floats) -> Floats:
-        return special.betainc(self.n - k, k + 1, 1 - self.p)
+        return Beta(k + 1, self.n - k).survival(self.p)
 
     def _above(self, k: Floats) -> Floats:
         return special.betainc(k + 1, self.n - k, self.p)

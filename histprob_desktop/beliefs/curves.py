@@ -6,10 +6,10 @@ from math import inf
 import numpy as np
 
 from histprob_desktop.beliefs import special
-from histprob_desktop.beliefs.arrays import Indices, floats, gather, locate, quiet, solve, stack
+from histprob_desktop.beliefs.arrays import Indices, floats, gather, locate, open_limits, quiet, solve, stack
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.modes import search_mode
-from histprob_desktop.beliefs.shapes import Normal
+from histprob_desktop.beliefs.shapes import NORMAL
 from histprob_desktop.beliefs.tables import Tabled
 
 
@@ -45,7 +45,7 @@ class Curve(Tabled):
         return self._values.shape[1:]
 
     def support(self) -> tuple[Floats, Floats]:
-        return floats(-inf if self._low is None else self._low), floats(inf if self._high is None else self._high)
+        return open_limits(self._low, self._high)
 
     def _open(self, x: Floats) -> Floats:
         if self._low is None:
@@ -67,7 +67,7 @@ class Curve(Tabled):
             return np.zeros_like(height) if self._high is None else -height
         if self._high is None:
             return height
-        return np.log(self._high - self._low) + Normal().log_density(height)
+        return np.log(self._high - self._low) + NORMAL.log_density(height)
 
     def _piece(self, index: Indices) -> list[Floats]:
         return [gather(part, index) for part in self._pieces]
@@ -103,7 +103,7 @@ class Curve(Tabled):
     @quiet
     def log_density(self, x: Floats) -> Floats:
         z, height, slope = self._invert(x)
-        return np.where(np.isinf(z), -inf, Normal().log_density(z) - np.log(slope) - self._log_stretch(height))
+        return np.where(np.isinf(z), -inf, NORMAL.log_density(z) - np.log(slope) - self._log_stretch(height))
 
     def peaks(self) -> list[Floats]:
         return list(self._values)

@@ -13,6 +13,9 @@ from histprob_desktop.language.tree import Expr
 
 Floats = NDArray[np.float64]
 
+ATOM_REACH = 8.5
+"""The normal score beyond which `atoms` may leave values out."""
+
 
 class Distribution(ABC):
     """Its parameters are arrays that broadcast with each other and with the argument of each method.
@@ -81,7 +84,7 @@ class Distribution(ABC):
 
     def atoms(self) -> Floats | None:
         """The values of a fixed distribution that have a chance of their own, in order; None if too many to list."""
-        return np.empty(0)
+        return None if self.discrete else np.empty(0)
 
     def peaks(self) -> list[Floats]:
         """Values at which the density may be highest, which a search must not step over."""

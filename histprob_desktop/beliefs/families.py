@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from histprob_desktop.beliefs import counts, fits, rules, scaled
+from histprob_desktop.beliefs.arrays import open_limits
 from histprob_desktop.beliefs.curves import Bins, Curve
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.beliefs.family import Family, Field, Rule, Way
 from histprob_desktop.beliefs.mixture import Mixture
 from histprob_desktop.beliefs.rules import countable, not_negative, ordered, positive, probability, whole
 from histprob_desktop.beliefs.truncation import truncate
+from histprob_desktop.beliefs.widened import Widened
 
 _MIN = Field("min", "Minimum", position=True)
 _MODE = Field("mode", "Most likely value", position=True)
@@ -19,6 +21,7 @@ _SD = Field("sd", "Standard deviation")
 _SHAPE = Field("shape", "Shape")
 _SCALE = Field("scale", "Scale")
 _WEIGHT = Field("weight", "Weight on the most likely value", "4", by_name=True)
+_DISTRIBUTION = Field("distribution", "Distribution", inline=True)
 _LIMITS = (replace(_MIN, default="", by_name=True), replace(_MAX, default="", by_name=True))
 _P5, _P50, _P95 = (Field("", "", by_name=True, position=True).at_level(level) for level in (0.05, 0.5, 0.95))
 
@@ -360,12 +363,26 @@ _DECLARED = (
         _way(
             _ABSOLUTE,
             truncate,
-            (Field("distribution", "Distribution", inline=True), *(replace(f, by_name=False) for f in _LIMITS)),
+            (_DISTRIBUTION, *(replace(f, by_name=False) for f in _LIMITS)),
             ordered("min", "max"),
             rules.something_kept,
         ),
         summary="A distribution cut off at one or two limits, with the rest scaled up to make a whole.",
         suits="A curve fits your belief, but strays into impossible values.",
+    ),
+    _family(
+        "widen",
+        "Widened",
+        "widen(pert(40M, 65M, 100M), 1.5, min=0)",
+        _way(
+            _PARAMETERS,
+            lambda base, by, low, high: Widened(base, by, *open_limits(low, high)),
+            (_DISTRIBUTION, Field("by", "Factor"), *_LIMITS),
+            rules.at_least_one("by"),
+            ordered("min", "max"),
+        ),
+        summary="A distribution stretched about its median by a factor, without crossing optional limits.",
+        suits="You suspect that a belief is too narrow.",
     ),
 )
 

@@ -46,6 +46,8 @@ class Term:
 
     field: Field
     value: Floats
+    literal: bool = True
+    """Whether it is written as a plain number, which calls for another remedy than a belief that strays."""
 
 
 @dataclass(frozen=True)

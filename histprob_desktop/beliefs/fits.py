@@ -1,6 +1,7 @@
 """Each family's member that passes through stated percentiles. Percentiles that are all equal give a constant."""
 
 from collections.abc import Callable, Iterator
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Percentile(NamedTuple):
 
     @property
     def score(self) -> Floats:
-        return floats(special.ndtri(self.level))
+        return floats(NormalDist().inv_cdf(self.level))
 
     @property
     def hazard(self) -> Floats:
@@ -147,7 +148,9 @@ def _out_of_reach(terms: Terms, middle: str, least: Floats, most: Floats, remedy
     term = terms.named[middle]
     slack = 1e-12 * (most - least)
     if (mask := (term.value < least - slack) | (term.value > most + slack)).any():
-        reach = "" if np.ndim(least) else f": with those two it must lie between {least:,.4g} and {most:,.4g}"
+        reach = (
+            "" if np.ndim(least) else f": with those two it must lie between {figure(least, 4)} and {figure(most, 4)}"
+        )
         clash = f"{named(term)} together with {named(low)} and {named(high)}"
         yield mask, f"No {terms.family} distribution has {clash}{reach}. {remedy}."
 

@@ -86,8 +86,7 @@ class Mixture(Tabled):
         value = np.full(np.broadcast_shapes(self.shape, np.shape(u)), np.nan)
         start = floats(0)
         for share, branch in self.branches:
-            low, high = branch.support() if branch.discrete else (floats(0), floats(1))
-            draw = low if low is high else branch.sample(np.clip((u - start) / share, 1e-300, 1 - EPSILON / 2))
+            draw = branch.sample(np.clip((u - start) / share, 1e-300, 1 - EPSILON / 2))
             value = np.where((u > start) & (share > 0), draw, value)
             start = start + share
         return value
@@ -122,6 +121,9 @@ class Mixture(Tabled):
 
     @quiet
     def exact(self, z: Floats) -> Floats:
+        if all(branch.discrete and np.all(np.equal(*branch.support())) for _, branch in self.branches):
+            values = (branch.support()[0] for _, branch in self.branches)
+            return self._limit(np.minimum, (np.where(self.score(value) >= z, value, inf) for value in values), inf)
         low, high = self._bracket(z)
         x = solve(lambda x: self.score(x) - z, low, high)
         # The search stops a hair above a jump, or on the level stretch that follows it.

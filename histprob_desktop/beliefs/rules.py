@@ -15,8 +15,9 @@ LARGEST_COUNT = 1e15
 """Above this, floating point soon fails to tell neighbouring whole numbers apart."""
 
 
-def figure(value: Floats) -> str:
-    return f"{float(value):,.15g}" if abs(value) >= 1e4 else f"{float(value):.6g}"
+def figure(value: Floats, digits: int = 10) -> str:
+    """With enough digits to show why two close values conflict."""
+    return f"{float(f'{value:.{digits}g}'):,.15g}"
 
 
 def named(term: Term) -> str:
@@ -34,7 +35,7 @@ def _each(names: Sequence[str], broken: Callable[[Floats], Mask], cause: str, if
     def rule(terms: Terms) -> Iterator[Fault]:
         for term in (terms.named[name] for name in names):
             if (mask := broken(term.value)).any():
-                remedy = if_varied if np.ndim(term.value) else if_fixed
+                remedy = if_fixed if term.literal else if_varied
                 yield mask, f"{_opening(term)} of {terms.family} {cause}. {remedy}."
 
     return rule
@@ -49,6 +50,11 @@ def positive(*names: str, remedy: str = "Give a larger value") -> Rule:
 
 def not_negative(*names: str) -> Rule:
     return _each(names, lambda x: x < 0, "cannot be negative", "Give 0 or more", _KEEP_POSITIVE)
+
+
+def at_least_one(name: str) -> Rule:
+    remedy = "Give 1 or more"
+    return _each([name], lambda x: x < 1, "cannot be below 1", remedy, remedy)
 
 
 def probability(name: str) -> Rule:
@@ -73,7 +79,7 @@ def countable(*names: str) -> Rule:
 def _in_order(sequence: Sequence[Term], *, strictly: bool) -> Iterator[Fault]:
     for first, second in pairwise(sequence):
         if (mask := first.value >= second.value if strictly else first.value > second.value).any():
-            if np.ndim(mask):
+            if not (first.literal and second.literal):
                 remedy = "Narrow the beliefs behind them, or write one as the other plus a positive amount"
             else:
                 remedy = "Change one of them, so that they run from lowest to highest"

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from histprob_desktop.beliefs.arrays import floats, quiet
 from histprob_desktop.beliefs.costly import Beta, Gamma, Student
 from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.beliefs.pert import Pert
 from histprob_desktop.beliefs.shapes import (
+    NORMAL,
     Burr,
     Exponential,
     Flat,
     LogFlat,
     LogNormal,
-    Normal,
     Pareto,
     Shape,
     Trapezoid,
@@ -142,6 +143,8 @@ def trapezoid(low: Floats, left: Floats, right: Floats, high: Floats) -> Scaled:
 
 
 def pert_shape(peak: Floats, weight: Floats) -> Shape:
+    if weight.ndim == 0 and weight == 4:
+        return Pert(peak)
     return Beta(1 + weight * peak, 1 + weight * (1 - peak))
 
 
@@ -151,7 +154,7 @@ def pert(low: Floats, mode: Floats, high: Floats, weight: Floats) -> Scaled:
 
 
 def normal(mean: Floats, sd: Floats) -> Scaled:
-    return Scaled(Normal(), mean, sd)
+    return Scaled(NORMAL, mean, sd)
 
 
 def student(df: Floats, centre: Floats, scale: Floats) -> Scaled:

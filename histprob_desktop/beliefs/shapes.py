@@ -11,32 +11,28 @@ from numpy.typing import ArrayLike
 from histprob_desktop.beliefs import special
 from histprob_desktop.beliefs.arrays import floats, quiet, select
 from histprob_desktop.beliefs.distribution import Floats
-from histprob_desktop.beliefs.tables import Table, Tabled
+from histprob_desktop.beliefs.levels import Scale
+from histprob_desktop.beliefs.tables import Parametrised, Table
 
 
-class Shape(Tabled):
+class Shape(Parametrised):
     """Its `cdf`, `survival`, `score` and `log_density` are asked only about values within its support."""
 
     limits = (0.0, inf)
 
-    def __init__(self, *parameters: ArrayLike) -> None:
-        self.parameters = tuple(map(floats, parameters))
-        self._shape = np.broadcast_shapes(*(parameter.shape for parameter in self.parameters))
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
-
     def support(self) -> tuple[Floats, Floats]:
         return floats(self.limits[0]), floats(self.limits[1])
 
-    def tabulate(self) -> Callable[[Floats], Floats]:
-        return _shared_table(type(self), *map(float, self.parameters))
+    def tabulate(self, scale: Scale) -> Callable[[Floats], Floats]:
+        return _shared_table(type(self), scale, *map(float, self.parameters))
+
+    def table(self, scale: Scale) -> Table:
+        return Table(self.exact, scale)
 
 
-@lru_cache(maxsize=512)
-def _shared_table(kind: Callable[..., Shape], *parameters: float) -> Table:
-    return Table(kind(*parameters).exact)
+@lru_cache(maxsize=1024)
+def _shared_table(kind: Callable[..., Shape], scale: Scale, *parameters: float) -> Table:
+    return kind(*parameters).table(scale)
 
 
 def by_tail(z: Floats, lower: Callable[..., Floats], upper: Callable[..., Floats], *parameters: Floats) -> Floats:
@@ -115,6 +111,9 @@ class Trapezoid(Shape):
     def quantile(self, u: Floats) -> Floats:
         return self._invert(u, 1 - u)
 
+    def varied_at_score(self, z: Floats) -> Floats:
+        return self.quantile(special.ndtr(z))
+
     def exact(self, z: Floats) -> Floats:
         below = special.ndtr(z)
         # With no rise or level part, the sum above would lose a tiny value to rounding.
@@ -168,10 +167,16 @@ class Normal(Shape):
         return floats(0)
 
 
+NORMAL = Normal()
+
+
 class LogNormal(Shape):
     def __init__(self, sigma: ArrayLike) -> None:
         super().__init__(sigma)
         (self.sigma,) = self.parameters
+
+    def quantile(self, u: Floats) -> Floats:
+        return self.exact(NORMAL.quantile(u))
 
     def at_score(self, z: Floats) -> Floats:
         return self.exact(z)
@@ -189,7 +194,7 @@ class LogNormal(Shape):
         return special.ndtr(-self.score(x))
 
     def log_density(self, x: Floats) -> Floats:
-        return np.where(x > 0, Normal().log_density(self.score(x)) - np.log(x * self.sigma), -inf)
+        return np.where(x > 0, NORMAL.log_density(self.score(x)) - np.log(x * self.sigma), -inf)
 
     def most_likely(self) -> Floats:
         return np.exp(-(self.sigma**2))

@@ -1,19 +1,23 @@
 """Look-up tables that stand in for the quantile function of a fixed distribution."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import special
 from histprob_desktop.beliefs.arrays import Indices, floats, quiet
-from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.beliefs.distribution import ATOM_REACH, Distribution, Floats
+from histprob_desktop.beliefs.levels import SCORES, SHARES, Scale
 
-REACH = 5.5
-"""Tables cover normal scores this far either way, which leaves 4 draws in 100 million to the exact function."""
 CELLS = 512
-TOLERANCE = 1e-6
-"""The error allowed, as a normal score. Unlike an error in value, it stays small beside a limit such as 0."""
+TOLERANCE = 5e-5
+"""The error allowed, as a share of a cell of the top level: about 1e-6 of a normal score.
+
+Unlike an error in value, this stays small beside a limit such as 0.
+"""
 
 _SPLIT = 16
 _DEPTH = 5
@@ -21,17 +25,24 @@ _MOST_SPLIT = 1024
 """More missed cells than this mean a function too rough for finer cells to help."""
 
 
+def knots(scale: Scale) -> Floats:
+    return scale.reach * (np.arange(-2, CELLS + 3) * (2 / CELLS) - 1)
+
+
 @quiet
-def cubics(knots: Floats, width: float) -> Floats:
+def _cubics(values: Floats, tolerance: float) -> Floats:
     """Coefficients (4, cells) of the cubic in each cell, from rows of evenly spaced values with 2 spare at each end.
 
     A cubic passes through the 4 nearest values and is checked against the next one on either side: the fourth
     difference, of which the error within the cell is 3/128. The constant term is NaN where it misses.
     """
-    first, second, third, fourth = (np.diff(knots, order) for order in range(1, 5))
-    start, rise, bend, twist = knots[..., 2:-3], first[..., 2:-2], second[..., 1:-2], third[..., 1:-1]
+    first = np.diff(values)
+    second = np.diff(first)
+    third = np.diff(second)
+    fourth = np.diff(third)
+    start, rise, bend, twist = values[..., 2:-3], first[..., 2:-2], second[..., 1:-2], third[..., 1:-1]
     error = 3 / 128 * np.maximum(abs(fourth[..., :-1]), abs(fourth[..., 1:]))
-    sound = (error <= TOLERANCE * rise / width + 1e-14 * abs(start)) & np.isfinite(error)
+    sound = (error <= tolerance * rise + 1e-14 * abs(start)) & np.isfinite(error)
     return np.stack([np.where(sound, start, np.nan), rise - bend / 2 - twist / 6, bend / 2, twist / 6]).reshape(4, -1)
 
 
@@ -47,44 +58,51 @@ def _evaluate(coefficients: Floats, cell: Indices, within: Floats) -> Floats:
 class _Level:
     """Cells of one width. Those that miss are split in the next level, which is built when a draw first needs it."""
 
-    def __init__(self, exact: Callable[[Floats], Floats], starts: Floats, cells: int, width: float, depth: int) -> None:
-        self.exact, self.width, self.depth = exact, width, depth
-        scores = starts[:, None] + width * np.arange(-2, cells + 3)
-        self.starts = scores[:, 2:-3].ravel()
-        self.coefficients = cubics(exact(scores), width)
+    def __init__(self, exact: Callable[[Floats], Floats], places: Floats, values: Floats, depth: int) -> None:
+        self.exact, self.depth = exact, depth
+        self.starts, self.width = places[..., 2:-3].ravel(), places.flat[1] - places.flat[0]
+        self.coefficients = _cubics(values, TOLERANCE * _SPLIT ** (depth - 1))
 
     @cached_property
     def finer(self) -> "tuple[Indices, _Level] | None":
         missed = np.isnan(self.coefficients[0])
         if self.depth == _DEPTH or missed.sum() > _MOST_SPLIT:
             return None
-        level = _Level(self.exact, self.starts[missed], _SPLIT, self.width / _SPLIT, self.depth + 1)
-        return (np.cumsum(missed) - 1) * _SPLIT, level
+        places = self.starts[missed, None] + self.width / _SPLIT * np.arange(-2, _SPLIT + 3)
+        return (np.cumsum(missed) - 1) * _SPLIT, _Level(self.exact, places, self.exact(places), self.depth + 1)
 
-    def refine(self, cell: Indices, within: Floats, z: Floats) -> Floats:
+    def refine(self, cell: Indices, within: Floats, places: Floats) -> Floats:
         if self.finer is None:
-            return self.exact(z)
+            return self.exact(places)
         first, level = self.finer
         within, part = np.modf(within * _SPLIT)
         cell = first[cell] + part.astype(np.intp)
         value = _evaluate(level.coefficients, cell, within)
         missed = np.flatnonzero(np.isnan(value))
         if missed.size:
-            value[missed] = level.refine(cell[missed], within[missed], z[missed])
+            value[missed] = level.refine(cell[missed], within[missed], places[missed])
         return value
 
 
 class Table:
-    """A rising function of the normal score as cubic pieces: finer at kinks and jumps, and exact in the far tails."""
+    """A rising function of the normal score as cubic pieces: finer at kinks and jumps, and exact in the far tails.
 
-    def __init__(self, exact: Callable[[Floats], Floats]) -> None:
-        self._top = _Level(exact, floats([-REACH]), CELLS, 2 * REACH / CELLS, 1)
-        self._coefficients = np.pad(self._top.coefficients, ((0, 0), (1, 1)), constant_values=np.nan)
+    It is called with scores or with shares, as `scale` says.
+    """
+
+    def __init__(self, exact: Callable[[Floats], Floats], scale: Scale, values: Floats | None = None) -> None:
+        """`values` are the function's at the knots, if there is a quicker way to them than `exact`."""
+        places = knots(scale)
+        values = exact(scale.score(places)) if values is None else values
+        self._scale = scale
+        self._top = _Level(lambda place: exact(scale.score(place)), places, values, 1)
+        self._coefficients = np.full((4, CELLS + 2), np.nan)
+        self._coefficients[:, 1:-1] = self._top.coefficients
 
     @quiet
-    def __call__(self, z: Floats) -> Floats:
-        scores = np.ravel(z)
-        within = scores * (CELLS / (2 * REACH))
+    def __call__(self, level: Floats) -> Floats:
+        places = self._scale.place(level.ravel())
+        within = places * (CELLS / 2 / self._scale.reach)
         within += CELLS / 2 + 1
         whole = np.floor(within)
         within -= whole
@@ -95,71 +113,85 @@ class Table:
             inside = (whole[missed] >= 1) & (whole[missed] <= CELLS)
             near, far = missed[inside], missed[~inside]
             if near.size:
-                value[near] = self._top.refine(cell[near] - 1, within[near], scores[near])
+                value[near] = self._top.refine(cell[near] - 1, within[near], places[near])
             if far.size:
-                value[far] = self._top.exact(scores[far])
-        return value.reshape(np.shape(z))
+                value[far] = self._top.exact(places[far])
+        return value.reshape(level.shape)
 
 
 class Steps:
-    """The first of `values` whose cumulative level reaches the argument, which is a share or a score.
+    """The quantile of a discrete distribution: the first of its `atoms` whose cumulative level reaches the argument.
 
-    A guide of even cells from `low` to `high` answers at once wherever a cell holds no step.
+    A guide of even cells answers at once wherever a cell holds no step.
     """
 
-    _CELLS = 8192
-
-    def __init__(self, values: Floats, levels: Floats, low: float, high: float) -> None:
-        self._values, self._levels = values, levels[:-1]
-        self._scale = self._CELLS / (high - low)
-        self._offset = 1 - low * self._scale
-        edges = np.linspace(low, high, self._CELLS + 1)
+    def __init__(self, distribution: Distribution, atoms: Floats, scale: Scale) -> None:
+        self._distribution, self._atoms, self._scale = distribution, atoms, scale
+        self._levels = (distribution.cdf if scale is SHARES else distribution.score)(atoms[:-1])
+        low, high = (0, 1) if scale is SHARES else (-scale.reach, scale.reach)
+        cells = min(1024 + 32 * len(atoms), 65536)
+        self._density = cells / (high - low)
+        self._offset = 1 - low * self._density
+        edges = np.linspace(low, high, cells + 1)
         # The margin covers the rounding of an argument into the wrong cell.
         first, last = np.searchsorted(self._levels, [edges[:-1] - 1e-12, edges[1:] + 1e-12])
-        self._guide = np.pad(np.where(first == last, values[first], np.nan), 1, constant_values=np.nan)
+        self._guide = np.pad(np.where(first == last, atoms[first], np.nan), 1, constant_values=np.nan)
 
     @quiet
     def __call__(self, level: Floats) -> Floats:
-        levels = np.ravel(level)
-        cell = levels * self._scale
+        cell = level.ravel() * self._density
         cell += self._offset
         value = self._guide.take(cell.astype(np.intp), mode="clip")
         missed = np.isnan(value).nonzero()[0]
-        value[missed] = self._values[np.searchsorted(self._levels, levels[missed])]
-        return value.reshape(np.shape(level))
+        levels = level.ravel()[missed]
+        value[missed] = self._atoms[np.searchsorted(self._levels, levels)]
+        far = levels < 1e-16 if self._scale is SHARES else abs(levels) > ATOM_REACH
+        if far.any():
+            value[missed[far]] = self._distribution.exact(self._scale.score(self._scale.place(levels[far])))
+        return value.reshape(level.shape)
 
 
 class Tabled(Distribution):
     """A distribution that states `exact`, and is drawn from through a table whenever it is fixed."""
 
-    def exact(self, z: Floats) -> Floats:
-        raise NotImplementedError
+    @abstractmethod
+    def exact(self, z: Floats) -> Floats: ...
 
-    def varied(self, z: Floats) -> Floats:
+    def varied_at_score(self, z: Floats) -> Floats:
         """`at_score` where the parameters are arrays."""
         return self.exact(z)
 
+    def varied_quantile(self, u: Floats) -> Floats:
+        return self.varied_at_score(special.ndtri(u))
+
     def at_score(self, z: Floats) -> Floats:
-        if self.shape:
-            return self.varied(floats(z))
-        return self._by_score(floats(z))
+        return self.varied_at_score(floats(z)) if self.shape else self._by_score(floats(z))
 
     def quantile(self, u: Floats) -> Floats:
-        if self.discrete and not self.shape and self._by_share:
-            return self._by_share(floats(u))
-        return self.at_score(special.ndtri(u))
+        return self.varied_quantile(floats(u)) if self.shape else self._by_share(floats(u))
 
-    def tabulate(self) -> Callable[[Floats], Floats]:
+    def tabulate(self, scale: Scale) -> Callable[[Floats], Floats]:
         if not self.discrete:
-            return Table(self.exact)
-        atoms = self.atoms()
-        return self.exact if atoms is None else Steps(atoms, self.score(atoms), -REACH, REACH)
+            return Table(self.exact, scale)
+        if (atoms := self.atoms()) is not None:
+            return Steps(self, atoms, scale)
+        return self.varied_quantile if scale is SHARES else self.varied_at_score
 
     @cached_property
     def _by_score(self) -> Callable[[Floats], Floats]:
-        return self.tabulate()
+        return self.tabulate(SCORES)
 
     @cached_property
-    def _by_share(self) -> Steps | None:
-        atoms = self.atoms()
-        return None if atoms is None else Steps(atoms, self.cdf(atoms), 0, 1)
+    def _by_share(self) -> Callable[[Floats], Floats]:
+        return self.tabulate(SHARES)
+
+
+class Parametrised(Tabled):
+    """A distribution that can be made again from its `parameters`, or from a part of them."""
+
+    def __init__(self, *parameters: ArrayLike) -> None:
+        self.parameters = tuple(map(floats, parameters))
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return np.broadcast(0, *self.parameters).shape

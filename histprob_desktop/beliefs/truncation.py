@@ -1,13 +1,14 @@
 """`truncate`: a distribution cut to limits, with what remains scaled up to a whole."""
 
+from collections.abc import Callable
 from functools import cached_property, reduce
 from math import inf
 
 import numpy as np
 
 from histprob_desktop.beliefs import special
-from histprob_desktop.beliefs.arrays import floats, just_below, quiet
-from histprob_desktop.beliefs.counts import whole_numbers
+from histprob_desktop.beliefs.arrays import floats, just_below, open_limits, quiet
+from histprob_desktop.beliefs.counts import Count, whole_numbers
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.mixture import Mixture
 from histprob_desktop.beliefs.modes import search_mode
@@ -81,21 +82,27 @@ class Truncated(Tabled):
         x = self.base.exact(np.copysign(special.ndtri_exp(np.minimum(below, above)), below - above))
         return np.clip(x, self.low, self.high)
 
+    def varied_quantile(self, u: Floats) -> Floats:
+        return self._drawn(u, lambda: special.ndtri(u))
+
+    def varied_at_score(self, z: Floats) -> Floats:
+        return self._drawn(special.ndtr(z), lambda: z)
+
     @quiet
-    def quantile(self, u: Floats) -> Floats:
-        if not self.shape:
-            return super().quantile(u)
+    def _drawn(self, u: Floats, score: Callable[[], Floats]) -> Floats:
+        """Through the base's own quick quantile, except where its small error could put a draw on a limit."""
         below, kept = self._shares
         share = below + u * kept
         x = self.base.quantile(np.clip(share, 1e-300, 1 - 1e-12))
         inside = (x >= self.low) & (x <= self.high) if self.discrete else (x > self.low) & (x < self.high)
         sound = inside & (kept >= _AMPLE) & (share < 1 - 1e-9)
-        return x if sound.all() else np.where(sound, x, self.exact(special.ndtri(u)))
+        return x if sound.all() else np.where(sound, x, self.exact(score()))
 
     @quiet
     def _part(self, x: Floats, log_share: Floats, below: float, above: float) -> Floats:
         inside = np.minimum(np.exp(log_share - self.log_kept), 1)
-        return np.where(x >= self.high, above, np.where(x < self.low, below, np.nan_to_num(inside)))
+        before = x < self.low if self.discrete else x <= self.low
+        return np.where(x >= self.high, above, np.where(before, below, np.nan_to_num(inside)))
 
     def cdf(self, x: Floats) -> Floats:
         return self._part(x, _log_share(self._scores[0], self.base.score(x)), 0, 1)
@@ -111,7 +118,9 @@ class Truncated(Tabled):
     def atoms(self) -> Floats | None:
         if not self.discrete:
             return np.empty(0)
-        return floats([self.low]) if self.low == self.high else whole_numbers(*self.exact(floats([-9, 9])))
+        if self.low == self.high:
+            return floats([self.low])
+        return whole_numbers(self) if isinstance(self.base, Count) else None
 
     def peaks(self) -> list[Floats]:
         return [np.clip(peak, self.low, self.high) for peak in self.base.peaks()]
@@ -123,8 +132,8 @@ class Truncated(Tabled):
 def _cut(base: Distribution, low: Floats | None, high: Floats | None) -> list[tuple[Floats, Truncated]]:
     """Each branch of `base` cut to the limits, with the logarithm of the share of the whole that it keeps."""
     parts = []
+    start, end = open_limits(low, high)
     for share, branch in base.branches if isinstance(base, Mixture) else [(floats(1), base)]:
-        start, end = floats(-inf if low is None else low), floats(inf if high is None else high)
         if isinstance(branch, Truncated):
             part = Truncated(branch.base, np.maximum(start, branch.low), np.minimum(end, branch.high))
             share = np.where(share > 0, np.log(share) + part.log_kept - branch.log_kept, -inf)

@@ -1,0 +1,103 @@
+"""The usual PERT, of weight 4. It is the commonest belief, so all its shapes share one series and one atlas."""
+
+from functools import cache, cached_property
+from math import asinh, lgamma
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebfit, chebpts1
+
+from histprob_desktop.beliefs.arrays import floats
+from histprob_desktop.beliefs.atlas import Atlas
+from histprob_desktop.beliefs.costly import Beta
+from histprob_desktop.beliefs.distribution import Floats
+from histprob_desktop.beliefs.levels import Scale, log_odds_of_score, score_of_log_odds
+from histprob_desktop.beliefs.tables import Table, knots
+
+_PEAK_NODES, _LEVEL_NODES = 24, 72
+_REACH = 40
+"""Of the series, in log-odds: beyond any share that floating point can tell from 1."""
+_BEND = 3
+"""The series runs over asinh(log-odds / _BEND), which spends few terms on the straight tails."""
+
+
+class Pert(Beta):
+    """Its one parameter is where its peak lies."""
+
+    @cached_property
+    def a(self) -> Floats:
+        return 1 + 4 * self.parameters[0]
+
+    @cached_property
+    def b(self) -> Floats:
+        return 6 - self.a
+
+    def look_up(self, log_odds: Floats) -> Floats:
+        # A peak at either end must fall inside the one tile.
+        return _ATLAS(log_odds, self.parameters[0] * (1 - 2e-12) + 1e-12)
+
+    def table(self, scale: Scale) -> Table:
+        """From the series, which is good to 1e-8: a thousand different PERTs cost little more than one."""
+        coefficients = _series() @ _chebyshev(2 * self.parameters[0] - 1, _PEAK_NODES)
+
+        def value(terms: Floats) -> Floats:
+            return 1 / (1 + np.exp(-np.einsum("...i,i->...", terms, coefficients)))
+
+        def exact(z: Floats) -> Floats:
+            log_odds = log_odds_of_score(z)
+            near = abs(log_odds) <= _REACH
+            values = value(_level_terms(np.where(near, log_odds, 0)))
+            return values if near.all() else np.where(near, values, self.exact(z))
+
+        return Table(exact, scale, value(_knot_terms(scale)))
+
+
+def _chebyshev(x: Floats, count: int) -> Floats:
+    return np.cos(np.multiply.outer(np.arccos(np.clip(x, -1, 1)), np.arange(count)))
+
+
+def _level_terms(log_odds: Floats) -> Floats:
+    return _chebyshev(np.arcsinh(log_odds / _BEND) / asinh(_REACH / _BEND), _LEVEL_NODES)
+
+
+@cache
+def _knot_terms(scale: Scale) -> Floats:
+    return _level_terms(log_odds_of_score(scale.score(knots(scale))))
+
+
+@cache
+def _series() -> Floats:
+    """The log-odds of the PERT's value, as a Chebyshev series in the level (rows) and the place of the peak."""
+    levels, peaks = chebpts1(_LEVEL_NODES), chebpts1(_PEAK_NODES)
+    lower = _solve(_BEND * np.sinh(levels[: _LEVEL_NODES // 2, None] * asinh(_REACH / _BEND)), 3 + 2 * peaks)
+    values = np.concatenate([lower, -lower[::-1, ::-1]])
+    return chebfit(levels, chebfit(peaks, values.T, _PEAK_NODES - 1).T, _LEVEL_NODES - 1)
+
+
+def _solve(level: Floats, a: Floats) -> Floats:
+    """The log-odds of the quantile of beta(a, 6 - a) at the log-odds `level`, by Newton's method.
+
+    The share in the nearer tail is its hypergeometric series. SciPy would do, but takes 50 times as long to load.
+    """
+    log_beta = floats([lgamma(shape) + lgamma(6 - shape) - lgamma(6) for shape in a])
+    target = -np.logaddexp(0, -level)
+    value = (target + np.log(a) + log_beta) / a
+    steps = np.arange(70.0)[:, None, None]
+    for _ in range(8):
+        slope = np.exp(a * value - 6 * np.logaddexp(0, value) - log_beta)
+        shape = np.where(value < 0, a, 6 - a)
+        terms = np.cumprod((6 + steps) / (shape + 1 + steps) / (1 + np.exp(abs(value))), axis=0)
+        tail = slope / shape * (1 + terms.sum(axis=0))
+        below = np.where(value < 0, tail, 1 - tail)
+        value = value + (target - np.log(below)) * below / slope
+    return value
+
+
+_ATLAS = Atlas(
+    lambda log_odds, peak: Pert(peak).exact(score_of_log_odds(log_odds)),
+    dimensions=1,
+    span=(0, 1),
+    nodes=(20, 80),
+    cells=(40, 144),
+    degree=3,
+    tolerance=2e-7,
+)

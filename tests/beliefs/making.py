@@ -1,0 +1,24 @@
+"""Distributions from formula text whose arguments are numbers or names."""
+
+import numpy as np
+
+from histprob_desktop.beliefs.calls import recipe
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Name, Unary
+
+
+def _value(expr, names):
+    if isinstance(expr, Unary):
+        return -_value(expr.operand, names)
+    return np.asarray(names[expr.name] if isinstance(expr, Name) else expr.value, dtype=float)
+
+
+def faults(formula, /, **names):
+    found = recipe(parse(formula))
+    return found.faults(*(_value(operand, names) for operand in found.operands))
+
+
+def make(formula, /, **names):
+    assert faults(formula, **names) == []
+    found = recipe(parse(formula))
+    return found.make(*(_value(operand, names) for operand in found.operands))
