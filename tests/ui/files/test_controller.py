@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import sys
 import threading
 
 import pytest
@@ -56,6 +57,16 @@ def test_save_and_reopen_under_an_awkward_name(host, launch, user, tmp_path):
     assert recent_files() == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere names are Unicode, or cannot hold *")
+def test_a_name_that_is_not_even_text(qtbot, host, data, path):
+    path = path.rename(path.with_name(os.fsdecode(b"caf\xe9 [*] <b>.histprob")))
+    assert host.files.open_path(path)
+    write(host, "mine")
+    qtbot.waitUntil(lambda: bool(drafts(data)))
+    assert host.files.save()
+    assert (load(path).notes, recent_files()) == ("mine", [path])
+
+
 def test_an_added_suffix_does_not_replace_a_file_unasked(host, user, path):
     user.paths, user.will = [path.with_suffix(""), ""], ["Cancel"]
     assert not host.files.save()
@@ -69,6 +80,7 @@ def test_new_asks_before_work_is_lost(edited, user, path, answer, on_disk, shown
     user.will = [answer]
     edited.choose("New")
     assert (load(path).notes, edited.workspace.document.notes) == (on_disk, shown)
+    assert edited.isWindowModified() == (answer == "Cancel")
 
 
 def test_cancelling_the_file_dialog_keeps_the_window_open(host, user):
@@ -255,3 +267,13 @@ def test_the_window_lives_while_slow_file_work_goes_on(host, monkeypatch):
     monkeypatch.setattr(waiting._Busy, "paintEvent", lambda self, event: shown.set())
     assert waiting.wait_for(host, "Saving", lambda: shown.wait(30))
     assert not QApplication.activeModalWidget()
+
+
+def test_a_formula_being_typed_in_the_real_window_is_saved(qtbot, window, path):
+    save(Document(variables=(Variable("a", "1"),)), path)
+    window.files.open_path(path)
+    window.workspace.reveal(("variables", 0, "formula"), (0, 1))
+    qtbot.keyClicks(window.focusWidget(), "2 + 3")
+    qtbot.keyClick(window.focusWidget(), Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    assert load(path).variables[0].formula == "2 + 3"
+    assert not window.isWindowModified()
