@@ -1,8 +1,165 @@
-"""PLACEHOLDER."""
+"""The belief form: another view of the selected variable's formula."""
 
-from PySide6.QtWidgets import QWidget
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.draws import Meeting, dependants, meetings
+from histprob_desktop.analysis.elicitation.statement import Statement, read
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.figures.belief_portrait import WRAPPERS
+from histprob_desktop.language.parser import parse
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.draws import DrawsRows
+from histprob_desktop.ui.beliefs.editing import set_formula
+from histprob_desktop.ui.beliefs.page import BeliefPage
+from histprob_desktop.ui.beliefs.start import StartPage, suits_start
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    variable: Variable
+    meetings: list[Meeting]
+    results: list[str]
+    """What depends on the variable, the final result first."""
 
 
 class BeliefForm(QWidget):
-    def __init__(self, workspace: object) -> None:
+    help_page = "beliefs"
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._name = ""
+        self._parser_ready = False
+        self.start = StartPage(workspace)
+        self.belief = BeliefPage(workspace)
+        self.other = PlainLabel("", "muted", wrap=True)
+        self.other.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.draws = DrawsRows()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
+        layout.setSpacing(6)
+        layout.addWidget(self.draws)
+        for page in (self.start, self.belief, self.other):
+            layout.addWidget(page, 1)
+            page.hide()
+        self.start.stated.connect(self._begin)
+        self.draws.rewritten.connect(self._redraw)
+        self.draws.refused.connect(workspace.announce)
+        self._surroundings = Job(workspace, self, urgent=True)
+        self._surroundings.finished.connect(self._show_surroundings)
+        # The first formula to be read builds the grammar, which would hold up the window.
+        self._warming = Job(workspace, self, urgent=True)
+        self._warming.ended.connect(self._warmed)
+        self._warming.start(lambda simulator, control: parse("f(x)"))
+        workspace.flush_requested.connect(self.belief.commit)
+        workspace.document_changed.connect(self._refresh)
+        workspace.selection_changed.connect(self._follow_selection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    @Slot()
+    def _warmed(self) -> None:
+        self._parser_ready = True
+        self._refresh()
+
+    @Slot()
+    def _follow_selection(self) -> None:
+        if self._workspace.selected != self._name:
+            self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        variable, document = self._workspace.variable, self._workspace.document
+        if variable is None or not self.isVisible() or not (self._parser_ready or suits_start(variable.formula)):
+            self._name = ""
+            self.belief.forget()
+            return
+        moved, self._name = variable.name != self._name, variable.name
+        if moved:
+            self.draws.hide()
+            self.belief.offer_results([variable.name])
+        self.draws.outdate(variable.formula)
+        if suits_start(variable.formula):
+            self.start.show_variable(variable)
+            self._turn_to(self.start)
+            self.setFocusProxy(self.start.fields.lines["min"])
+            self.draws.hide()
+            self._surroundings.cancel()
+            return
+        try:
+            self._show(variable, read(variable.formula))
+        except Mistake:
+            self._wait(moved)
+        else:
+            self._surroundings.start(lambda simulator, control: _surroundings(variable, document, simulator))
+
+    def _show(self, variable: Variable, statement: Statement | None) -> None:
+        self.belief.setEnabled(True)
+        if statement and statement.family not in WRAPPERS:
+            self.belief.show_belief(variable, statement)
+            self._turn_to(self.belief)
+            self.setFocusProxy(self.belief.picker)
+        elif statement:
+            self.other.setText("This belief is built around another. Change it in the formula above.")
+        else:
+            self.other.setText(
+                "This is worked out by its formula. To shape a belief inside it here, give that belief a variable of "
+                "its own, and use its name in the formula."
+            )
+        if not statement or statement.family in WRAPPERS:
+            self._turn_to(self.other)
+
+    def _wait(self, moved: bool) -> None:
+        """A half-typed formula is always wrong: the form greys, and does not come and go with each key."""
+        self._surroundings.cancel()
+        if self.belief.isVisible() and not moved:
+            self.belief.setEnabled(False)
+            self.belief.curve.set_stale(True)
+            return
+        self.other.setText("Once the formula above is a belief, such as pert(40M, 65M, 100M), you can shape it here.")
+        self._turn_to(self.other)
+
+    def _turn_to(self, page: QWidget) -> None:
+        for other in (self.start, self.belief):
+            if other is not page:
+                other.forget()
+        for widget in (self.start, self.belief, self.other):
+            widget.setVisible(widget is page)
+
+    @Slot(object)
+    def _show_surroundings(self, found: _Surroundings) -> None:
+        self.draws.show_meetings(found.variable.formula, found.meetings, inline=not self.belief.isVisible())
+        self.belief.offer_results([found.variable.name, *found.results])
+
+    @Slot(str)
+    def _begin(self, formula: str) -> None:
+        set_formula(self._workspace, self._name, f"State the belief {self._name}", formula)
+        self.belief.picker.setFocus()
+
+    @Slot(str)
+    def _redraw(self, formula: str) -> None:
+        set_formula(self._workspace, self._name, f"Change how {self._name} is drawn", formula)
+
+
+def _surroundings(variable: Variable, document: Document, simulator: "Simulator") -> _Surroundings:
+    plan = simulator.plan(document)
+    reached = dependants(variable.name, plan)
+    used = {name for names in plan.uses.values() for name in names}
+    outputs = {other.name for other in document.variables if other.output}
+    names = [other.name for other in document.variables]
+    names += [f"{question.name}.{one.name}" for question in document.questions for one in question.hypotheses]
+    results = sorted((name for name in names if name in reached), key=lambda name: (name not in outputs, name in used))
+    return _Surroundings(variable, meetings(variable, plan), results)

@@ -1,5 +1,189 @@
-"""PLACEHOLDER."""
+"""A path to a belief that guards against anchoring and overconfidence.
+
+It asks for the extremes, then for reasons to doubt them, and only then for the most likely value. Published estimates
+stay out of sight until the belief is stated.
+"""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QDialogButtonBox, QStackedWidget, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.entering import Answer, Query, checked, first_belief, limits_entered
+from histprob_desktop.analysis.elicitation.restating import Gist, carried
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.statement import read, write
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Figure, Variable
+from histprob_desktop.figures.belief_portrait import Portrait, portrait
+from histprob_desktop.figures.catalogue import chart_for
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.editing import BeliefDialog
+from histprob_desktop.ui.beliefs.guided_steps import Extremes, Likeliest, Quantity, Reasons, Review, Step, can_guide
+from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.beliefs.start import suits_start
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
 
 
-def guide_belief(*arguments: object) -> None:
-    pass
+def guide_belief(workspace: Workspace, parent: QWidget) -> None:
+    """Begins by asking which quantity it is about."""
+    GuideDialog(workspace, parent).open()
+
+
+def guide_selected(workspace: Workspace, parent: QWidget) -> None:
+    GuideDialog(workspace, parent, workspace.variable).open()
+
+
+class GuideDialog(BeliefDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget, variable: Variable | None = None) -> None:
+        super().__init__(parent.window(), "Guide me through a belief")
+        workspace.flush()
+        self._workspace = workspace
+        self._variable = variable or Variable("")
+        self._formula = ""
+        self._selected = workspace.selected
+        selected = workspace.variable
+        self.quantity = Quantity(workspace.document, selected.name if selected and can_guide(selected) else "")
+        self.extremes, self.reasons, self.likeliest = Extremes(workspace), Reasons(workspace), Likeliest(workspace)
+        self.review = Review()
+        self._steps: list[Step] = [self.quantity, self.extremes, self.reasons, self.likeliest, self.review][
+            bool(variable) :
+        ]
+        self.progress, self.title = PlainLabel("", "muted"), PlainLabel("", "title", wrap=True)
+        self.pages = QStackedWidget()
+        self.prompt = Prompt()
+        self.back = self.box.addButton("Back", QDialogButtonBox.ButtonRole.ActionRole)
+        self.back.clicked.connect(lambda: self._turn(-1))
+        self.next = self.offer("Next", self._advance)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 16, 20, 14)
+        for widget in (self.progress, self.title, self.pages, self.prompt, self.box):
+            layout.addWidget(widget, int(widget is self.pages))
+        for step in self._steps:
+            self.pages.addWidget(step)
+            step.completed.connect(self._advance)
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._show_review)
+        self._job.failed.connect(self._fail)
+        self.finished.connect(self._restore)
+        # The charts behind this dialog mark the published estimates of whatever is selected.
+        workspace.select("")
+        self._turn(0)
+        self.resize(640, 520)
+
+    @property
+    def step(self) -> Step:
+        return self._steps[self.pages.currentIndex()]
+
+    @property
+    def _unit(self) -> str:
+        return shown_unit(self._variable.unit, self.extremes.fields.texts().values())
+
+    def _turn(self, by: int) -> None:
+        self._job.cancel()
+        self.pages.setCurrentIndex(self.pages.currentIndex() + by)
+        about = f" · {self._variable.label or self._variable.name}" if self.step is not self.quantity else ""
+        self.progress.setText(f"Step {self.pages.currentIndex() + 1} of {len(self._steps)}{about}")
+        self.title.setText(self.step.title)
+        self.back.setEnabled(self.pages.currentIndex() > 0)
+        self.next.setText("Use this belief" if self.step is self.review else "Next")
+        self.prompt.say("")
+        self.step.begin(self._variable.unit)
+        if self.step is self.review:
+            self.next.setFocus()
+            self._work_out(self._formula)
+
+    @Slot()
+    def _advance(self) -> None:
+        step = self.step
+        try:
+            if step is self.quantity:
+                self._variable = self.quantity.variable()
+            elif step is self.extremes:
+                self.reasons.question(limits_entered(self.extremes.fields.texts(), self._variable.unit), self._unit)
+            elif step is self.reasons:
+                self.likeliest.remind(self._gist(), self._unit)
+                self.reasons.insist()
+            elif step is self.likeliest:
+                self._formula = self._written(self._gist(self.likeliest.fields.texts()["mode"]))
+            else:
+                self._finish()
+                return
+        except Query as query:
+            self.prompt.ask(query, self._answer)
+        except Mistake as mistake:
+            self.prompt.say(mistake.message)
+        else:
+            self._turn(1)
+
+    def _answer(self, answer: Answer) -> None:
+        if self.step is self.extremes:
+            self.extremes.fields.fill(answer.texts)
+        self.reasons.take(answer)
+        self.likeliest.fields.fill(answer.texts)
+        self._advance()
+
+    def _gist(self, likeliest: str = "") -> Gist:
+        typed = self.reasons.fields.texts() | {"mode": likeliest}
+        return limits_entered(typed, self._variable.unit).sure(self.reasons.limits.level)
+
+    def _written(self, gist: Gist) -> str:
+        statement, before = first_belief(gist, self._unit), self._variable.formula
+        old = None if suits_start(before) else read(before)
+        return checked(write(carried(statement, old), before) if old else write(statement))
+
+    def _stated(self) -> tuple[Document, Variable]:
+        """The project with the new belief in it, and the reasons added to its rationale."""
+        document = self._workspace.document
+        rationale = "\n\n".join(text for text in (self._variable.rationale, self.reasons.rationale()) if text)
+        variable = replace(self._variable, formula=self._formula, rationale=rationale)
+        names = [other.name for other in document.variables]
+        if variable.name in names:
+            return edits.put(document, ("variables", names.index(variable.name)), variable), variable
+        document = edits.add_variable(document, variable)
+        return document, document.variables[-1]
+
+    def _work_out(self, formula: str) -> None:
+        self._formula = formula
+        self.review.chart.set_stale(True)
+        self._job.start(partial(_reviewed, *self._stated()))
+
+    @Slot(object)
+    def _show_review(self, found: tuple[Variable, Portrait, Chart]) -> None:
+        self.review.show_belief(*found, self._unit)
+        if warning := found[1].warning:
+            self.prompt.say(warning.text, [(fix.label, partial(self._work_out, fix.text)) for fix in warning.fixes])
+        else:
+            self.prompt.say("")
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self.prompt.say(mistake.message)
+
+    def _finish(self) -> None:
+        document, variable = self._stated()
+        # Undo returns to whatever was selected when the edit was made.
+        self._restore()
+        self._selected = variable.name
+        self._workspace.edit(f"State the belief {variable.name}", document, select=variable.name)
+        self.accept()
+
+    @Slot()
+    def _restore(self) -> None:
+        self._workspace.select(self._selected)
+
+
+def _reviewed(
+    document: Document, variable: Variable, simulator: "Simulator", control: Control
+) -> tuple[Variable, Portrait, Chart]:
+    chart = chart_for(Figure(kind="belief", targets=(variable.name,)), document, simulator, control)
+    return variable, portrait(variable, document, simulator, control), chart

@@ -1,5 +1,124 @@
-"""PLACEHOLDER."""
+"""Shows a result beside what it would be if every belief were wider. The model is not changed."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QDoubleSpinBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.widening import MOST_FACTOR, verdict, widened_outlooks
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.overlay import overlay
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.editing import BeliefDialog
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_TITLE = "What if I am overconfident?"
 
 
-def show_overconfidence(*arguments: object) -> None:
-    pass
+def show_overconfidence(workspace: Workspace, parent: QWidget) -> None:
+    workspace.flush()
+    if targets := _targets(workspace):
+        OverconfidenceDialog(workspace, parent, targets).open()
+    else:
+        tell(parent, _TITLE, "This widens your beliefs and shows what becomes of a result. State a belief first.")
+
+
+class OverconfidenceDialog(BeliefDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget, targets: list[str]) -> None:
+        super().__init__(parent, _TITLE)
+        self._workspace = workspace
+        self.factor = QDoubleSpinBox(minimum=1, maximum=MOST_FACTOR, singleStep=0.25, value=2, decimals=2)
+        self.factor.setAccessibleName("How many times as wide")
+        self.factor.setKeyboardTracking(False)
+        self.factor.setToolTip(tooltip("Each belief is stretched about its median, and less near a natural limit."))
+        self.target = accessible(QComboBox(editable=True, minimumContentsLength=18), "Result")
+        self.target.setToolTip(tooltip("Choose a result, or type one such as share[212 CE]."))
+        self.target.addItems(targets)
+        self.chart = ChartPanel(workspace)
+        self.sentence = PlainLabel("", "heading", wrap=True)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.account = PlainLabel("", "muted", wrap=True)
+        self.box.addButton(QDialogButtonBox.StandardButton.Close)
+        self._lay_out()
+        self._job = Job(workspace, self)
+        self._job.finished.connect(self._show)
+        self._job.failed.connect(self._fail)
+        self.factor.valueChanged.connect(self._compare)
+        self.target.currentIndexChanged.connect(self._compare)
+        self.chart.show_message("Working it out…")
+        self._compare()
+        self.resize(740, 560)
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(PlainLabel("Make every belief"))
+        top.addWidget(self.factor)
+        top.addWidget(PlainLabel("times as wide, and show"))
+        top.addWidget(self.target, 1)
+        layout = QVBoxLayout(self)
+        advice = "Most people's ranges are too narrow. See whether your conclusion survives wider ones. "
+        layout.addWidget(PlainLabel(advice + "Your model is not changed.", "muted", wrap=True))
+        layout.addLayout(top)
+        layout.addWidget(self.chart, 1)
+        layout.addWidget(self.sentence)
+        layout.addWidget(self.account)
+        layout.addWidget(self.box)
+
+    @Slot()
+    def _compare(self) -> None:
+        document = self._workspace.document
+        figure = Figure(
+            kind="overconfidence", targets=(self.target.currentText(),), options={"factor": self.factor.value()}
+        )
+        self.chart.set_stale()
+        self.sentence.setEnabled(False)
+        self._job.start(lambda simulator, control: _comparison(figure, document, simulator, control))
+
+    @Slot(object)
+    def _show(self, found: tuple[Figure, Chart, str, str]) -> None:
+        figure, chart, sentence, account = found
+        self.chart.show_chart(chart, figure)
+        self.sentence.setText(sentence)
+        self.sentence.setEnabled(True)
+        self.account.setText(account or "There is no belief in this model to widen.")
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self.chart.show_message(mistake.message)
+        self.sentence.clear()
+        self.account.clear()
+
+
+def _comparison(
+    figure: Figure, document: Document, simulator: "Simulator", control: Control
+) -> tuple[Figure, Chart, str, str]:
+    target = figure.targets[0]
+    outlooks, widening = widened_outlooks(document, float(figure.options["factor"]), target, simulator, control)
+    return figure, overlay(outlooks, target, simulator, control), verdict(*outlooks), widening.account()
+
+
+def _targets(workspace: Workspace) -> list[str]:
+    """What is on show if it is an output, then the outputs, then the rest. One over axes is taken at its end."""
+    document, results = workspace.document, workspace.run.results if workspace.run else {}
+    outputs = [variable.name for variable in document.variables if variable.output]
+    names = [workspace.target, *(variable.name for variable in document.variables if variable.formula)]
+    names += [f"{question.name}.{one.name}" for question in document.questions for one in question.hypotheses]
+    first = [workspace.target] if workspace.target.partition("[")[0] in outputs or not outputs else []
+    return list(
+        dict.fromkeys(
+            f"{name}[{', '.join(axis.literal(len(axis) - 1) for axis in results[name].axes)}]"
+            if name in results and results[name].axes
+            else name
+            for name in (*first, *outputs, *names)
+            if name
+        )
+    )

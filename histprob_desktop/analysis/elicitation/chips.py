@@ -1,0 +1,78 @@
+"""Chips placed in bins, each an equal share of belief."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from histprob_desktop.analysis.elicitation.spelling import spell, tidy_step
+from histprob_desktop.analysis.elicitation.spread import Spread, quantiles
+from histprob_desktop.analysis.elicitation.statement import Statement
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.problems import Mistake
+
+MOST_BINS = 20
+MOST_CHIPS = 20
+"""In one bin."""
+
+
+@dataclass(frozen=True)
+class Chips:
+    edges: tuple[float, ...]
+    counts: tuple[int, ...]
+
+    def put(self, index: int, count: int) -> "Chips":
+        counts = list(self.counts)
+        counts[index] = min(max(count, 0), MOST_CHIPS)
+        return replace(self, counts=tuple(counts))
+
+    def rebinned(self, low: float, high: float, bins: int) -> "Chips":
+        """Equal bins from `low` to `high`. Each chip goes to the bin that holds, or is nearest to, its old place."""
+        if not low < high:
+            raise Mistake("The last bin must end above the start of the first.")
+        edges = np.linspace(low, high, bins + 1)
+        old = zip(self.edges, self.edges[1:], self.counts, strict=False)
+        places = [start + (end - start) * (chip + 0.5) / count for start, end, count in old for chip in range(count)]
+        counts = np.histogram(np.clip(places, low, high), edges)[0]
+        digits = 2 - math.floor(math.log10((high - low) / bins))
+        return Chips(
+            tuple(round(float(edge), digits) for edge in edges), tuple(min(int(n), MOST_CHIPS) for n in counts)
+        )
+
+    def statement(self, like: Sequence[str] = (), unit: str = "") -> Statement:
+        """Without the empty bins at either end."""
+        used = [index for index, count in enumerate(self.counts) if count]
+        if not used:
+            raise Mistake("Place at least one chip.")
+        pairs = [(spell(self.edges[i], like, unit), str(self.counts[i])) for i in range(used[0], used[-1] + 1)]
+        return Statement("bins", {"end": spell(self.edges[used[-1] + 1], like, unit)}).with_pairs(pairs)
+
+
+def empty_bins(low: float, high: float) -> Chips:
+    """About ten bins with round edges that cover `low` to `high`."""
+    step = tidy_step((high - low or abs(low) or 10) / 6)
+    first = math.floor(low / step + 1e-9)
+    last = max(math.ceil(high / step - 1e-9), first + 3)
+    return Chips(tuple(float(f"{index * step:.12g}") for index in range(first, last + 1)), (0,) * (last - first))
+
+
+def chips_like(spread: Spread) -> Chips:
+    """About twenty chips, in the shape of `spread`."""
+    chips = empty_bins(*quantiles(spread, 0.001, 0.999))
+    shares = np.diff(spread.cdf(np.array(chips.edges)))
+    return replace(chips, counts=tuple(round(20 * float(share)) for share in shares))
+
+
+def chips_in(statement: Statement) -> Chips | None:
+    """None unless it is `bins` of plain numbers. Weights that are no small whole numbers are scaled to chips."""
+    if statement.family != "bins" or len(statement.pairs) > MOST_BINS:
+        return None
+    texts = [*(start for start, _ in statement.pairs), statement.slots["end"], *(n for _, n in statement.pairs)]
+    numbers = np.array([read_number(text) for text in texts], dtype=float)
+    edges, weights = np.split(numbers, [len(statement.pairs) + 1])
+    if not ((np.diff(edges) > 0).all() and (weights >= 0).all() and weights.any()):
+        return None
+    if (weights % 1).any() or weights.max() > MOST_CHIPS:
+        weights = np.ceil(weights * 10 / weights.max())
+    return Chips(tuple(edges.tolist()), tuple(int(weight) for weight in weights))

@@ -1,0 +1,160 @@
+"""From what is typed in a form's fields to the text of a belief, asking wherever it could mean two things."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from histprob_desktop.analysis.elicitation.restating import Gist, carried, restate, stated_gist, ways_to_choose
+from histprob_desktop.analysis.elicitation.spelling import argument_text, doubt_about_scale, literal_in, spell, tidy
+from histprob_desktop.analysis.elicitation.spread import Spread, quantiles
+from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, read, write
+from histprob_desktop.analysis.elicitation.words import value_text
+from histprob_desktop.beliefs.family import percent
+from histprob_desktop.language.display import is_year
+from histprob_desktop.language.literals import ERAS
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.language.ranges import absolute_belief, plausible_belief, read_range
+from histprob_desktop.problems import Mistake
+
+LIMITS = ("min", "mode", "max")
+"""The slots of a belief that is stated from scratch."""
+PLAUSIBLE = 0.9
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    texts: Mapping[str, str]
+    """To put in the fields, before they are read again."""
+    level: float | None = None
+    """For a range: how sure its limits are. They are then the `min` and `max` of `texts`."""
+
+
+class Query(Exception):
+    """What was typed cannot be taken as it stands."""
+
+    def __init__(self, message: str, slot: str = "", answers: Sequence[Answer] = ()) -> None:
+        super().__init__(message)
+        self.message, self.slot, self.answers = message, slot, tuple(answers)
+
+
+def range_query(text: str, slot: str = "") -> Query | None:
+    """What to ask if `text` is a range such as `40-100`."""
+    ends = read_range(text)
+    if ends is None:
+        return None
+    texts = dict(zip(("min", "max"), ends, strict=True))
+    return Query(
+        f"What does {' to '.join(map(value_text, ends))} mean? Could the truth lie outside it?",
+        slot,
+        [Answer("No: the limits are absolute", texts, 1.0), Answer("Yes: I am 90% sure of them", texts, PLAUSIBLE)],
+    )
+
+
+def limits_entered(typed: Mapping[str, str], unit: str = "") -> Gist:
+    """`typed` holds the `LIMITS`; the most likely value may be blank or absent."""
+    texts = _settled(typed, [[slot for slot in LIMITS if slot in typed]], unit, ranged=("min", "max"))
+    for slot, which in (("min", "lower"), ("max", "upper")):
+        if not texts[slot]:
+            raise Query(f"Give the {which} limit as well.", slot)
+    numbers = [(slot, number) for slot in LIMITS if (number := read_number(texts.get(slot, ""))) is not None]
+    for (first, a), (second, b) in pairwise(numbers):
+        if a > b:
+            sides = (
+                value_text(texts[first], unit),
+                "later" if is_year(unit) else "more",
+                value_text(texts[second], unit),
+            )
+            swap = Answer("Swap them", {first: texts[second], second: texts[first]})
+            raise Query("{} is {} than {}, but the values must rise.".format(*sides), second, [swap])
+    return Gist(texts["min"], texts.get("mode", ""), texts["max"])
+
+
+def first_belief(gist: Gist, unit: str = "") -> Statement:
+    """A PERT if there is a most likely value, and otherwise what a bare range would be. Raises `Mistake`."""
+    if gist.likeliest:
+        return restate(gist, "pert", unit)
+    usual = read((plausible_belief if gist.below else absolute_belief)(gist.low, gist.high))
+    assert usual is not None
+    return restate(gist, usual.family, unit)
+
+
+def with_range(statement: Statement, answer: Answer, unit: str = "") -> Statement:
+    """`statement` with the limits of a range, in the same family if that can take them."""
+    assert answer.level is not None
+    stated = stated_gist(statement)
+    low, high = answer.texts["min"], answer.texts["max"]
+    numbers = [read_number(text) for text in (low, stated.likeliest if stated else "", high)]
+    inside = all(a is not None and b is not None and a <= b for a, b in pairwise(numbers))
+    gist = Gist(low, stated.likeliest if stated and inside else "", high).sure(answer.level)
+    absolute, plausible, _ = ways_to_choose(statement.family)
+    fits = absolute if answer.level == 1 else plausible
+    return carried(restate(gist, statement.family, unit) if fits else first_belief(gist, unit), statement)
+
+
+def edited(statement: Statement, typed: Mapping[str, str], formula: str, unit: str = "") -> str:
+    """`formula`, which says `statement`, with what is now in the fields."""
+    changed = {slot: text for slot, text in typed.items() if text.strip() != statement.slots.get(slot, "")}
+    places = list(statement.positions)
+    centre, width = statement.centre_and_width
+    dated = (number := literal_in(statement.slots.get(centre, ""))) and number.suffix in ERAS
+    groups = [places, [CUTS[0], *places[-1:]], [*places[:1], CUTS[1]], [] if dated else [width, centre]]
+    groups += [[slot] for slot in ("p",) if slot in typed]
+    ranged = [slot for slot in places if slot != "mode"]
+    current = {slot: text for slot, text in statement.slots.items() if not slot.startswith("name.")}
+    texts = _settled(current | changed, [g for g in groups if changed.keys() & set(g)], unit, ranged, only=changed)
+    result = statement.put({slot: text for slot, text in texts.items() if text or "." not in slot or slot in CUTS})
+    if statement.family == "quantiles":
+        pairs = [(texts[f"key.{i}"], texts[f"value.{i}"]) for i in range(len(statement.pairs))]
+        result = result.with_pairs(pair for pair in pairs if all(pair))
+    for slot, field in statement.fields.items():
+        if not texts[slot] and field.default is None and "." not in slot:
+            raise Query("This field needs a value.", slot)
+    return checked(write(result, formula))
+
+
+def checked(formula: str) -> str:
+    """`formula`, if the form will be able to read it again."""
+    try:
+        read(formula)
+    except Mistake as mistake:
+        raise Query(mistake.message) from None
+    return formula
+
+
+def with_another_point(statement: Statement, spread: Spread, unit: str = "") -> Statement:
+    """`quantiles` with one more percentile, which lies on its present curve."""
+    stated = {read_number(key) for key, _ in statement.pairs}
+    level = next((level for level in (0.5, 0.25, 0.75, 0.05, 0.95, 0.1, 0.9, 0.01, 0.99) if level not in stated), None)
+    if level is None:
+        raise Mistake("Add further percentiles in the formula.")
+    low, value, high = quantiles(spread, 0.25, level, 0.75)
+    pair = percent(level), spell(tidy(value, high - low), statement.positions.values(), unit)
+    return statement.with_pairs(sorted([*statement.pairs, pair], key=lambda pair: read_number(pair[0]) or 0))
+
+
+def _settled(
+    typed: Mapping[str, str],
+    groups: Sequence[Sequence[str]],
+    unit: str,
+    ranged: Sequence[str],
+    only: Mapping[str, str] | None = None,
+) -> dict[str, str]:
+    """`typed` as formula text. The slots of each group share a scale and should rise; `ranged` may hold a range."""
+    texts = dict(typed)
+    for slot, text in (typed if only is None else only).items():
+        if query := range_query(text, slot):
+            raise query if slot in ranged else Query("Give one value here, not a range.", slot)
+        try:
+            texts[slot] = argument_text(text) if text.strip() else ""
+        except Mistake as mistake:
+            answers = [Answer(fix.label, {slot: fix.apply(text)}) for fix in mistake.fixes]
+            raise Query(mistake.message, slot, answers) from None
+    for group in groups:
+        values = {slot: texts[slot] for slot in group if texts.get(slot)}
+        if doubt := doubt_about_scale(values, "%" if list(group) == ["p"] else unit):
+            answers = [Answer("Yes", doubt.meant)] + (
+                [Answer("No, as typed", doubt.as_typed)] if doubt.as_typed else []
+            )
+            raise Query(doubt.question, next(iter(doubt.meant)), answers)
+    return texts

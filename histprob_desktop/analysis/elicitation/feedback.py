@@ -1,0 +1,107 @@
+"""What a belief implies, said back to its author, with remedies for what cannot be meant."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from histprob_desktop.analysis.elicitation.restating import curve_gist, gist_of, restate
+from histprob_desktop.analysis.elicitation.spelling import tidy
+from histprob_desktop.analysis.elicitation.spread import Spread, mean_and_sd, quantiles, share_below, share_up_to
+from histprob_desktop.analysis.elicitation.statement import Statement, write
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.language.display import is_percent, is_year, number_text, one_in, probability_text
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.problems import Fix, Mistake
+
+_WORTH_SAYING = 0.0005
+"""A chance that shows in a run of the usual length some dozens of times."""
+_SKEWED = 0.07
+_SHARE_WORDS = re.compile(r"share|proportion|fraction|probability|chance|per ?cent", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    fixes: tuple[Fix, ...] = ()
+    """Each replaces the whole formula."""
+
+
+def implication(statement: Statement, spread: Spread, unit: str = "") -> str:
+    """A chance that the user has not stated, to test the belief by; and its skew, if it is marked."""
+    if statement.family == "chance":
+        chance = 1 - share_up_to(spread, 0.5)
+        if not 0 < chance < 1:
+            return f"This {one_in(chance)} happens."
+        return f"This gives a {one_in(chance)} chance that it happened. Is that what you believe?"
+    stated = {field.level for field in statement.fields.values()} | {read_number(key) for key, _ in statement.pairs}
+    tail = next((tail for tail in (0.05, 0.01) if 1 - tail not in stated), 0.1)
+    least, low, high, greatest = quantiles(spread, 0.001, tail, 1 - tail, 0.999)
+    if least == greatest:
+        return f"This is always {number_text(least, unit)}: it leaves no room for doubt."
+    if not spread.discrete:
+        low, high = (round(end) if is_year(unit) else tidy(end, (high - low) / 2) for end in (low, high))
+    less, more = ("a date before", "a date after") if is_year(unit) else ("less than", "more than")
+    over, under = 1 - share_up_to(spread, high), share_below(spread, low)
+    if not spread.discrete:
+        # Rounding the value changes the chance a little, which is not worth a less round frequency.
+        over, under = (tail if 0.7 < chance / tail < 1.4 else chance for chance in (over, under))
+    above, below = f"{more} {number_text(high, unit)}", f"{less} {number_text(low, unit)}"
+    if over <= 0:
+        over, above = 1 - share_below(spread, high), f"{number_text(high, unit)}, its greatest value"
+    lower = f", and {one_in(under)} of {below}" if under > 0 else ""
+    question = f"This gives a {one_in(over)} chance of {above}{lower}. Is that what you believe?"
+    return f"{question} {_skew(statement, spread, unit, high - low)}".strip()
+
+
+def names_a_share(unit: str, name: str) -> bool:
+    return is_percent(unit) or bool(_SHARE_WORDS.search(f"{unit} {name}"))
+
+
+def trespass(statement: Statement, spread: Spread, formula: str, unit: str = "", name: str = "") -> Remark | None:
+    """Points out a share that may pass 100%, or an amount that may be negative. A cut on that side settles it."""
+    low, median, high = quantiles(spread, 0.05, 0.5, 0.95)
+    if is_year(unit) or median <= 0 or statement.family == "chance":
+        return None
+    typed = [number for text in statement.positions.values() if (number := read_number(text)) is not None]
+    named_share = names_a_share(unit, name)
+    share = median <= 1 and (named_share or (not unit and not spread.discrete and max(typed, default=2) <= 1))
+    amount = named_share or bool(unit) or min(typed, default=0) >= 0
+    over = 1 - share_up_to(spread, 1) if share and "cut.max" not in statement.slots else 0
+    under = share_below(spread, 0) if amount and "cut.min" not in statement.slots else 0
+    whole = "100%" if is_percent(unit) else "1"
+    sides = [(under, "less than 0", "cut.min", "0"), (over, f"more than {whole}", "cut.max", whole)]
+    sides = [side for side in sides if side[0] >= _WORTH_SAYING]
+    if not sides:
+        return None
+    cuts = {slot: limit for _, _, slot, limit in sides}
+    fixes = [Fix(f"Cut off at {' and '.join(cuts.values())}", write(statement.put(cuts), formula))]
+    family = "beta" if share else "lognormal"
+    if statement.family not in ("either", "bins") and low > 0 and (high < 1 or not share):
+        fixes += _bounded(statement, spread, family, formula, unit)
+    chances = " and ".join(f"a {one_in(chance)} chance of {text}" for chance, text, _, _ in sides)
+    return Remark(f"This gives {chances}, which {'a share' if share else 'a count or amount'} cannot be.", tuple(fixes))
+
+
+def _bounded(statement: Statement, spread: Spread, family: str, formula: str, unit: str) -> list[Fix]:
+    """The same limits in a family that keeps within bounds: those stated if they will do, or else the curve's."""
+    for gist in (gist_of(statement, spread, unit), curve_gist(statement, spread, unit)):
+        with suppress(Mistake):
+            bounded = restate(gist, family, unit, statement)
+            return [Fix(f"Use a {FAMILIES[family].label.lower()} curve", write(bounded, formula))]
+    return []
+
+
+def _skew(statement: Statement, spread: Spread, unit: str, width: float) -> str:
+    if spread.discrete or statement.family in ("either", "bins", "quantiles", "loguniform"):
+        return ""
+    peak = float(spread.most_likely())
+    below = share_up_to(spread, peak)
+    if abs(below - 0.5) < _SKEWED:
+        return ""
+    side = ("later", "earlier") if is_year(unit) else ("higher", "lower")
+    mean = number_text(mean_and_sd(spread)[0], unit, spread=width)
+    return (
+        f"It is skewed: the truth has a {probability_text(max(below, 1 - below), error=0.01)} chance of being "
+        f"{side[below > 0.5]} than the most likely value, and "
+        + (f"the mean is {mean}." if spread.finite_moments > 1 else "there is no mean.")
+    )

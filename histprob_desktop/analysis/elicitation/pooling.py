@@ -1,0 +1,50 @@
+"""Several scholars' beliefs, pooled by weight."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from histprob_desktop.analysis.elicitation.entering import Answer, Query, range_query
+from histprob_desktop.analysis.elicitation.spelling import argument_text
+from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, write
+from histprob_desktop.beliefs.arguments import DRAWING
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.problems import Mistake
+
+
+class Voice(NamedTuple):
+    weight: str
+    belief: str
+    name: str = ""
+
+
+def voices_in(statement: Statement) -> list[Voice]:
+    """The options of a pool. Any other belief is the user's own voice."""
+    if statement.family != "either":
+        return [Voice("1", write(statement.put(dict.fromkeys(DRAWING, ""))), "My own view")]
+    return [Voice(*pair, statement.slots.get(f"name.{index}", "")) for index, pair in enumerate(statement.pairs)]
+
+
+def sound_voice(voice: Voice) -> Voice:
+    """`voice` as formula text. Raises `Query`, whose answers are for the slots "belief" and "weight"."""
+    texts = {}
+    for slot, typed in (("belief", voice.belief), ("weight", voice.weight)):
+        try:
+            texts[slot] = argument_text(typed)
+        except Mistake as mistake:
+            query = range_query(typed) if slot == "belief" else None
+            fixes = mistake.fixes[: 2 if query else None]
+            answers = [Answer(fix.label, {slot: fix.apply(typed)}) for fix in fixes]
+            raise Query("What does this range mean?" if query else mistake.message, slot, answers) from None
+    return Voice(texts["weight"], texts["belief"], " ".join(voice.name.split()))
+
+
+def pooled(voices: Sequence[Voice], before: Statement | None = None) -> Statement:
+    """Drawn as often as the belief `before`, and cut like it if that was a pool."""
+    kept = before.only(*DRAWING, *(CUTS if before.family == "either" else ())) if before else {}
+    return Statement("either", kept).with_pairs(voices)
+
+
+def shares(voices: Sequence[Voice]) -> list[float] | None:
+    """Each voice's part in the pool; None if a weight is not a plain number."""
+    weights = [weight for voice in voices if (weight := read_number(voice.weight)) is not None and weight >= 0]
+    return [weight / sum(weights) for weight in weights] if len(weights) == len(voices) and any(weights) else None

@@ -1,0 +1,116 @@
+"""The distribution that a formula stands for: exact where its parameters are numbers, and otherwise from scenarios."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import inf
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+from msgspec.structs import replace
+
+from histprob_desktop.analysis.elicitation.statement import is_belief
+from histprob_desktop.beliefs.calls import recipe
+from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Call, Expr, Number, Unary
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.sample import Sample
+    from histprob_desktop.engine.simulator import Simulator
+
+_SCENARIOS = 20_000
+_SCORES = np.linspace(-6, 6, 241)
+_LEVELS = np.array([NormalDist().cdf(score) for score in _SCORES])
+_WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
+
+
+class Spread(Protocol):
+    """The part of a `Distribution` that pictures and sentences need."""
+
+    @property
+    def discrete(self) -> bool: ...
+    @property
+    def finite_moments(self) -> float: ...
+    def quantile(self, u: Floats) -> Floats: ...
+    def cdf(self, x: Floats) -> Floats: ...
+    def most_likely(self) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """A belief whose parameters are uncertain themselves."""
+
+    sample: "Sample"
+    where: str = ""
+    """For a belief that differs along axes, the row or year that this is for."""
+    finite_moments: float = inf
+
+    @property
+    def discrete(self) -> bool:
+        values = self.sample.values[:2000]
+        return len(np.unique(values)) <= len(values) / 10
+
+    def quantile(self, u: Floats) -> Floats:
+        return self.sample.quantile(u)
+
+    def cdf(self, x: Floats) -> Floats:
+        return self.sample.share_below(x, inclusive=True)
+
+    def most_likely(self) -> Floats:
+        return np.asarray(np.mean(self.sample.shortest(0.2)))
+
+
+@lru_cache(maxsize=256)
+def exact(formula: str) -> Distribution | None:
+    """None unless `formula` is one belief with a number for each parameter. Raises `Mistake` if they clash."""
+    call = parse(formula)
+    if not isinstance(call, Call) or not is_belief(call):
+        return None
+    made = recipe(call)
+    numbers = [_number(operand) for operand in made.operands]
+    if None in numbers:
+        return None
+    values = [np.asarray(number) for number in numbers]
+    if faults := made.faults(*values):
+        raise Mistake(faults[0][1], call.span)
+    return made.make(*values)
+
+
+def spread_of(formula: str, document: Document, simulator: "Simulator", control: Control) -> Spread:
+    """What `formula` says before any observation is taken into account."""
+    if (fixed := exact(formula)) is not None:
+        return fixed
+    document = replace(document, observations=())
+    run = simulator.run(document, [formula], first=64, control=control)
+    axes = run.results[formula].axes if formula in run.results else ()
+    target = f"({formula}\n)[{', '.join(axis.literal(0) for axis in axes)}]" if axes else formula
+    sample = simulator.sample(document, [target], first=_SCENARIOS, control=control)[target]
+    return Sampled(sample, ", ".join(axis.labels[0] for axis in axes))
+
+
+def quantiles(spread: Spread, *levels: float) -> list[float]:
+    return [float(value) for value in spread.quantile(np.array(levels))]
+
+
+def share_up_to(spread: Spread, value: float) -> float:
+    return float(spread.cdf(np.asarray(float(value))))
+
+
+def share_below(spread: Spread, value: float) -> float:
+    return share_up_to(spread, np.nextafter(value, -np.inf))
+
+
+def mean_and_sd(spread: Spread) -> tuple[float, float]:
+    values = spread.quantile(_LEVELS)
+    mean = float(_WEIGHTS @ values)
+    return mean, float(np.sqrt(_WEIGHTS @ (values - mean) ** 2))
+
+
+def _number(expr: Expr) -> float | None:
+    if isinstance(expr, Unary) and expr.operator == "-" and isinstance(expr.operand, Number):
+        return -expr.operand.value
+    return expr.value if isinstance(expr, Number) else None

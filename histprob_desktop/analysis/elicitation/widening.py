@@ -1,0 +1,204 @@
+"""The model as it would be if every belief in it were wider."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from histprob_desktop.analysis.debate.outlooks import Outlook, result_of
+from histprob_desktop.analysis.elicitation.feedback import names_a_share
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.spread import exact, share_below, share_up_to
+from histprob_desktop.analysis.elicitation.statement import is_belief, outer_beliefs, read
+from histprob_desktop.beliefs.arguments import DRAWING, bind
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Table
+from histprob_desktop.engine.results import PROBABILITIES
+from histprob_desktop.language.display import count_text, is_year, number_text
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tokens import replace_spans
+from histprob_desktop.language.tree import Call, Expr, children
+from histprob_desktop.problems import Mistake, Span
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+MOST_FACTOR = 10.0
+_STRAY = 0.01
+"""A belief with no more than this chance beyond 0 or 1 is taken to respect that limit."""
+SHARE, POSITIVE, FREE, EVENT = "kept between 0% and 100%", "kept above 0", "without limits", "left alone (yes or no)"
+
+
+@dataclass
+class Widening:
+    document: Document
+    treated: dict[str, list[str]] = field(default_factory=dict)
+    """For each treatment, such as `SHARE`, the variables, columns and questions that have a belief treated so."""
+
+    def account(self) -> str:
+        return " ".join(
+            f"{treatment[0].upper()}{treatment[1:]}: {', '.join(names[:6])}"
+            + (f" and {count_text(len(names) - 6, 'other')}." if len(names) > 6 else ".")
+            for treatment in (POSITIVE, SHARE, FREE, EVENT)
+            if (names := self.treated.get(treatment))
+        )
+
+
+def widen(document: Document, factor: float, simulator: "Simulator", control: Control) -> Widening:
+    """Each belief gets `widen(...)` around it, so its draws keep their order, its correlations and its `each`."""
+    if not 1 <= factor <= MOST_FACTOR:
+        raise Mistake(f"Choose a factor between 1 and {MOST_FACTOR:g}.")
+    widener = _Widener(replace(document, observations=()), factor, simulator, control)
+    wider = replace(
+        document,
+        variables=tuple(replace(v, formula=widener.formula(v.formula, v.name, v.unit)) for v in document.variables),
+        tables=tuple(widener.table(table) for table in document.tables),
+        observations=tuple(
+            replace(one, id=one.id or one.formula, formula=widener.formula(one.formula, f"observation {number}"))
+            for number, one in enumerate(document.observations, 1)
+        ),
+    )
+    for place, text in edits.formulas(Document(questions=document.questions)):
+        name = document.questions[int(place[1])].name
+        wider = edits.put(wider, place, widener.formula(text, name, never_negative=True))
+    return Widening(wider, {treatment: list(names) for treatment, names in widener.treated.items()})
+
+
+def widened_outlooks(
+    document: Document, factor: float, target: str, simulator: "Simulator", control: Control
+) -> tuple[list[Outlook], Widening]:
+    """`target` as stated, and with wider beliefs."""
+    widening = widen(document, factor, simulator, control)
+    stated = Outlook("As stated", document, result_of(document, target, simulator, control.part(0, 0.5)))
+    name = f"Beliefs {factor:g} times as wide"
+    try:
+        wider = Outlook(name, widening.document, result_of(widening.document, target, simulator, control.part(0.5, 1)))
+    except Mistake as mistake:
+        wider = Outlook(name, trouble=mistake.message)
+    return [stated, wider], widening
+
+
+def verdict(stated: Outlook, wider: Outlook) -> str:
+    """What the widening does to the result, in a sentence."""
+    assert stated.model is not None
+    if not wider.result:
+        return f"With wider beliefs the model breaks down. Try a smaller factor. {wider.trouble}"
+    (mean, median, interval), (new_mean, new_median, new_interval) = stated.texts(), wider.texts()
+    if not interval:
+        return f"The probability goes from {mean} to {new_mean}."
+    before, after = (one.summary.high - one.summary.low for one in (stated, wider))
+    ratio = f", {number_text(after / before, error=0.1)} times as wide" if before > 0 else ""
+    by_median = stated.summary.unstable or wider.summary.unstable
+    centre, old, new = ("median", median, new_median) if by_median else ("mean", mean, new_mean)
+    moved = f"stays at {old}" if old == new else f"moves from {old} to {new}"
+    level = f"{100 * stated.model.settings.interval:g}%"
+    return f"The {level} credible interval goes from {interval} to {new_interval}{ratio}. The {centre} {moved}."
+
+
+class _Widener:
+    def __init__(self, document: Document, factor: float, simulator: "Simulator", control: Control) -> None:
+        self.treated: dict[str, dict[str, None]] = {}
+        self._document, self._factor, self._simulator, self._control = document, factor, simulator, control
+        self._done: dict[tuple[str, str], str] = {}
+
+    def table(self, table: Table) -> Table:
+        def cell(text: str, index: int) -> str:
+            column = table.columns[index]
+            return self.formula(text, f"{table.name}.{column.name}", column.unit) if column.type == "formula" else text
+
+        rows = tuple(
+            tuple(cell(text, index) if "(" in text else text for index, text in enumerate(row)) for row in table.rows
+        )
+        return table if rows == table.rows else replace(table, rows=rows)
+
+    def formula(self, text: str, name: str, unit: str = "", never_negative: bool = False) -> str:
+        """A formula with a mistake stays as it is, for the engine to report."""
+        if "(" in text and (text, name) not in self._done:
+            self._control.check()
+            try:
+                tree = parse(text)
+                changes = self._changes(text, tree, name, unit if is_belief(tree) else "", never_negative)
+            except Mistake:
+                changes = {}
+            self._done[text, name] = replace_spans(text, changes)
+        return self._done.get((text, name), text)
+
+    def _changes(self, text: str, expr: Expr, name: str, unit: str, never_negative: bool) -> dict[Span, str]:
+        """`unit` and `never_negative` are known of `expr` itself, and of the options that it chooses from or cuts."""
+        changes: dict[Span, str] = {}
+        if not isinstance(expr, Call) or not is_belief(expr):
+            for child in children(expr):
+                changes |= self._changes(text, child, name, "", False)
+            if isinstance(expr, Call) and expr.function == "shares":
+                changes |= self._weaker(text, expr, name)
+            return changes
+        binding = bind(expr)
+        options = [value for _, value in binding.pairs] if expr.function == "either" else []
+        options += [value for one, value in binding.stated.values() if one.inline]
+        for argument in expr.arguments:
+            for child in children(argument):
+                is_option = any(child is option for option in options)
+                changes |= self._changes(text, child, name, unit * is_option, never_negative and is_option)
+        if expr.function == "chance":
+            self._note(EVENT, name)
+        elif not options:
+            limits = self._limits(text[slice(*expr.span)], name, unit, never_negative)
+            return {expr.span: _wrapped(text, expr, changes, f"{self._factor:.15g}{limits}")}
+        return changes
+
+    def _weaker(self, text: str, call: Call, name: str) -> dict[Span, str]:
+        """The spread of Dirichlet shares falls with the root of their strength."""
+        self._note(SHARE, name)
+        spans = [argument.span for argument in call.arguments if argument.name == "strength"]
+        starts = {(start := text.index("=", span[0]) + 1, start): "(" for span in spans}
+        return starts | {(span[1], span[1]): f") / {self._factor**2:.15g}" for span in spans}
+
+    def _limits(self, belief: str, name: str, unit: str, never_negative: bool) -> str:
+        statement = read(belief)
+        assert statement is not None
+        unit = shown_unit(unit, statement.positions.values())
+        negative, up_to_one, least = self._reach(belief)
+        if is_year(unit) or (negative > _STRAY and not never_negative):
+            self._note(FREE, name)
+            return ""
+        counted = statement.family in ("integers", "binomial", "poisson")
+        if not counted and up_to_one >= 1 - _STRAY and (not unit or names_a_share(unit, name)):
+            self._note(SHARE, name)
+            return ", min=0, max=1"
+        self._note(POSITIVE, name)
+        cases = statement.slots.get("n", "")
+        # Repeating a number of cases that holds a belief would draw it twice.
+        most = f", max={cases}" if cases and not any(outer_beliefs(parse(cases))) else ""
+        return f", min={int(statement.family == 'integers' and least >= 1)}{most}"
+
+    def _reach(self, belief: str) -> tuple[float, float, float]:
+        """Its chances of less than 0 and of no more than 1, at the worst row or year, and its least value."""
+        if (fixed := exact(belief)) is not None:
+            return share_below(fixed, 0), share_up_to(fixed, 1), float(fixed.support()[0])
+        run = self._simulator.run(self._document, [belief], first=2000, control=Control(parent=self._control))
+        if belief not in run.results:
+            return 1.0, 0.0, -np.inf
+        table = run.results[belief].percentiles.reshape(-1, len(PROBABILITIES))
+        negative, over = PROBABILITIES[table.min(axis=0) < 0], PROBABILITIES[table.max(axis=0) > 1]
+        return float(negative.max(initial=0)), float(over.min(initial=1)), float(table.min())
+
+    def _note(self, treatment: str, name: str) -> None:
+        self.treated.setdefault(treatment, {})[name] = None
+
+
+def _wrapped(text: str, call: Call, inner: dict[Span, str], arguments: str) -> str:
+    """`call` with the `inner` changes made, inside a `widen` that takes over its `each`."""
+    own: list[str] = []
+    drawing: list[str] = []
+    for argument in call.arguments:
+        (drawing if argument.name in DRAWING else own).append(_changed(text, argument.span, inner))
+    belief = f"{call.function}({', '.join(own)})"
+    return f"widen({', '.join([belief, arguments, *drawing])})"
+
+
+def _changed(text: str, span: Span, changes: dict[Span, str]) -> str:
+    start, end = span
+    within = {(a - start, b - start): new for (a, b), new in changes.items() if start <= a and b <= end}
+    return replace_spans(text[start:end], within)

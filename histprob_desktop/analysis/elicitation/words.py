@@ -1,0 +1,124 @@
+"""A belief in words, for the form and for reports."""
+
+from histprob_desktop.analysis.elicitation.restating import stated_gist
+from histprob_desktop.analysis.elicitation.spelling import listing, literal_in, shown_unit
+from histprob_desktop.analysis.elicitation.statement import CUT_LABELS, CUTS, Statement, read
+from histprob_desktop.beliefs.arguments import DRAWING
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.family import Field, percent
+from histprob_desktop.language.display import count_text, is_percent, is_year, number_text
+from histprob_desktop.problems import Mistake
+
+_PLAIN_LABELS = {
+    "min": "At least",
+    "mode": "Most likely",
+    "max": "At most",
+    "left": "Likeliest from",
+    "right": "Likeliest to",
+}
+_DATE_LABELS = {"min": "No earlier than", "max": "No later than"}
+
+
+def describe(formula: str, unit: str = "") -> str | None:
+    """As in "at least 40 million, most likely 65 million, at most 100 million (PERT)". None if it is not a belief.
+
+    It says so if the belief is drawn afresh along an axis, but cannot know which axes share a single draw.
+    """
+    try:
+        statement = read(formula)
+    except Mistake:
+        return None
+    if statement is None:
+        return None
+    unit = shown_unit(unit, statement.positions.values())
+    parts = [_shape_text(statement, unit)]
+    parts += [f"{CUT_LABELS[slot].lower()} {value_text(text, unit)}" for slot, text in statement.only(*CUTS).items()]
+    draws = statement.only(*DRAWING)
+    if "each" in draws:
+        axes = listing([axis.strip() for axis in draws["each"].strip("()").split(",")])
+        parts.append(f"a separate draw for each position of {axes}")
+    if "together" in draws:
+        parts.append(f"rank correlation {draws['together']} between any two")
+    if "persistence" in draws:
+        parts.append(f"rank correlation {draws['persistence']} between neighbours")
+    return "; ".join(parts)
+
+
+def field_label(statement: Statement, slot: str, unit: str = "") -> str:
+    """The plain name of a slot."""
+    if slot in CUTS:
+        return CUT_LABELS[slot]
+    field = statement.fields.get(slot) or next(one for one in FAMILIES[statement.family].parameters if one.name == slot)
+    assert isinstance(field, Field)
+    if slot.startswith("value.") and statement.family == "quantiles":
+        return f"{statement.slots[slot.replace('value', 'key')]} chance below"
+    if field.level is not None and 0.5 < field.level < 1:
+        return f"{percent(1 - field.level)} chance {'later than' if is_year(unit) else 'above'}"
+    if field.level is not None and 0 < field.level <= 0.5 and is_year(unit):
+        return f"{percent(field.level)} chance before"
+    return plain_label(slot, unit) or field.label
+
+
+def field_labels(statement: Statement, unit: str = "", optional: bool = False) -> dict[str, str]:
+    """The slots that a form has fields for, in order, with their names. Chips and pools have editors of their own."""
+    slots = []
+    if statement.family not in ("bins", "either"):
+        assert statement.way is not None
+        spare = [one.name for one in statement.way.fields if one.default is not None and optional]
+        places = [*statement.positions, *(slot for slot in spare if slot in ("min", "max"))]
+        slots = sorted(places, key=lambda slot: {"min": -1, "max": 1}.get(slot, 0))
+        slots += [slot for slot in (*statement.fields, *spare) if "." not in slot]
+    slots += [slot for slot in CUTS if optional or slot in statement.slots]
+    return {slot: field_label(statement, slot, unit) for slot in slots}
+
+
+def pairs_summary(statement: Statement) -> str:
+    """A few words on the chips or the pool."""
+    if statement.family == "bins":
+        return f"Chips in {count_text(len(statement.pairs), 'bin')}."
+    names = [text for slot, text in statement.slots.items() if slot.startswith("name.")]
+    return f"A pool of {count_text(len(statement.pairs), 'view')}" + (f": {listing(names)}." if names else ".")
+
+
+def plain_label(slot: str, unit: str = "") -> str:
+    """For the limits and the most likely value; otherwise empty."""
+    return (_PLAIN_LABELS | _DATE_LABELS if is_year(unit) else _PLAIN_LABELS).get(slot, "")
+
+
+def value_text(text: str, unit: str = "") -> str:
+    """A number for reading; any other formula as it is."""
+    number = literal_in(text)
+    return number_text(number.value, "%" if number.suffix == "%" and not is_percent(unit) else unit) if number else text
+
+
+def _shape_text(statement: Statement, unit: str) -> str:
+    label = FAMILIES[statement.family].label
+
+    def value(slot: str) -> str:
+        field = statement.fields[slot]
+        if field.inline:
+            return describe(statement.slots[slot], unit) or value_text(statement.slots[slot], unit)
+        return value_text(statement.slots[slot], unit if field.position or (slot == "sd" and is_percent(unit)) else "")
+
+    if statement.family == "chance":
+        return f"an event with a probability of {value('p')}"
+    if statement.family == "either":
+        options = [
+            f"{statement.slots.get(f'name.{i}', '')} with weight {key}: {value(f'value.{i}')}".strip()
+            for i, (key, _) in enumerate(statement.pairs)
+        ]
+        return "pooled from " + listing([f"[{option}]" for option in options])
+    if statement.family == "bins":
+        ends = [value(f"key.{i}") for i in range(len(statement.pairs))] + [value("end")]
+        return "chips: " + ", ".join(f"{n} for {ends[i]} to {ends[i + 1]}" for i, (_, n) in enumerate(statement.pairs))
+    gist = stated_gist(statement)
+    slots = [slot for slot in statement.fields if not slot.startswith("key.") and slot not in CUTS]
+    slots = [*statement.positions, *(slot for slot in slots if slot not in statement.positions)]
+    parts = []
+    if gist and gist.below and gist.level:
+        parts.append(
+            f"{percent(gist.level)} sure to lie between {value_text(gist.low, unit)} and {value_text(gist.high, unit)}"
+        )
+        slots = [slot for slot in slots if statement.fields[slot].level in (None, 0.5)]
+    parts += [f"{field_label(statement, slot, unit).lower()} {value(slot)}" for slot in slots]
+    return f"{', '.join(parts)} ({label})"

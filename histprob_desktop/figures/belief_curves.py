@@ -1,0 +1,103 @@
+"""Beliefs drawn from their distributions, alone or over one another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.elicitation.pooling import shares, voices_in
+from histprob_desktop.analysis.elicitation.spread import Sampled, Spread, quantiles, spread_of
+from histprob_desktop.analysis.elicitation.statement import Statement
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, Scale
+from histprob_desktop.language.display import probability_text
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_POINTS = 360
+_MOST_BARS = 40
+_LEVELS = np.linspace(0.0005, 0.9995, 1000)
+
+
+@dataclass(frozen=True)
+class Trace:
+    spread: Spread
+    name: str = ""
+    share: float = 1.0
+    """Its part in a pool, which scales it to lie under the pooled curve."""
+
+
+def voice_traces(pool: Statement, document: Document, simulator: "Simulator", control: Control) -> list[Trace]:
+    voices = voices_in(pool)
+    parts = shares(voices)
+    traces = []
+    for index, voice in enumerate(voices):
+        name = voice.name or (voice.belief if len(voice.belief) <= 24 else f"Option {index + 1}")
+        name += f" ({probability_text(parts[index], error=0.01)})" if parts else ""
+        spread = spread_of(voice.belief, document, simulator, control)
+        traces.append(Trace(spread, name, parts[index] if parts else 1 / len(voices)))
+    return traces
+
+
+def axis_for(
+    traces: Sequence[Trace], also: Sequence[float] = (), *, unit: str = "", label: str = "", margin: float = 0.06
+) -> Scale:
+    """Holds the body of each curve, and `also`. Logarithmic for positive amounts that span orders of magnitude."""
+    ends = np.array([quantiles(trace.spread, 0.002, 0.05, 0.5, 0.95, 0.998) for trace in traces])
+    least, low, median, high, greatest = ends.T
+    log = bool(least.min() > 0 and min(also, default=1) > 0 and (high / median).max() > 6)
+    log = log and not any(trace.spread.discrete for trace in traces)
+    if not log:
+        least, greatest = np.maximum(least, low - (high - low)), np.minimum(greatest, high + (high - low))
+    if traces[0].spread.discrete and (values := _values(traces[0].spread)).size <= _MOST_BARS:
+        step = np.diff(values).min() if values.size > 1 else abs(values[0]) / 10 or 1
+        scale = Scale.around(values[[0, -1]] + [-step / 2, step / 2], least, greatest, also, margin=margin)
+        return replace(scale, label=label, unit=unit, whole=bool((values % 1 == 0).all()))
+    return Scale.around(least, greatest, also, label=label, unit=unit, log=log, margin=margin)
+
+
+def heights(spread: Spread, x: Scale) -> tuple[Floats, Floats]:
+    """Places along `x`, and the probability per length of axis there."""
+    edges = np.linspace(0, 1, _POINTS + 1)
+    values = x.value(edges)
+    below = spread.cdf(values)
+    if spread.discrete:
+        # Steps too many to draw as bars: join their corners.
+        corners = _values(spread)
+        below = np.interp(values, corners, spread.cdf(corners), left=0)
+    density = np.diff(below) * _POINTS
+    if isinstance(spread, Sampled):
+        kernel = np.exp(-(np.arange(-12, 13) ** 2) / 32)
+        density = np.convolve(density, kernel / kernel.sum(), "same")
+    return x.value((edges[:-1] + edges[1:]) / 2), density
+
+
+def belief_chart(traces: Sequence[Trace], x: Scale, extra: Sequence[Layer] = (), headroom: float = 1.08) -> Chart:
+    """The first trace is filled, and lies on top."""
+    layers: list[Layer] = []
+    tallest = 0.0
+    bars = traces[0].spread.discrete and _values(traces[0].spread).size <= _MOST_BARS
+    for ink, trace in enumerate(traces):
+        values = _values(trace.spread) if trace.spread.discrete else None
+        if values is not None and values.size <= _MOST_BARS:
+            mass = trace.share * (trace.spread.cdf(values) - trace.spread.cdf(np.nextafter(values, -np.inf)))
+            width = 0.4 * min(np.diff(values).min(initial=np.inf), (x.high - x.low) / (8 if bars else 60))
+            height = mass if bars else mass * (x.high - x.low) / (2 * width)
+            layers.append(Bars(values - width, values + width, height, ink=ink, name=trace.name, strength=0.6))
+            tallest = max(tallest, height.max() if bars else 0)
+            continue
+        places, density = heights(trace.spread, x)
+        density = trace.share * density
+        fill, width = (0.16, 2.0) if ink == 0 else (0.0, 1.5)
+        layers.append(Curve(places, density, ink=ink, name=trace.name, fill=fill, width=width))
+        # A spike, such as a single value in a pool, must not flatten the rest.
+        tallest = max(tallest, min(density.max(), 1.5 * np.sort(density)[-4]) or density.max())
+    return Chart(x, Scale(0, headroom * tallest or 1, hidden=True), [*layers, *extra])
+
+
+def _values(spread: Spread) -> Floats:
+    return np.unique(spread.quantile(_LEVELS))

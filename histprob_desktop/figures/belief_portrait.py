@@ -1,0 +1,92 @@
+"""What the belief form shows beside its fields: the curve with its handles, and what the belief implies."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.elicitation.dragging import handles
+from histprob_desktop.analysis.elicitation.feedback import Remark, implication, trespass
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.spread import Sampled, Spread, exact, spread_of
+from histprob_desktop.analysis.elicitation.statement import read
+from histprob_desktop.analysis.elicitation.words import describe, field_label, value_text
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.figures.belief_curves import Trace, axis_for, belief_chart, voice_traces
+from histprob_desktop.figures.chart import Bars, Chart, Curve, Handle, Layer, Scale
+from histprob_desktop.figures.published import estimates
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+WRAPPERS = ("truncate", "widen")
+"""Families that only alter another, and so are not offered as shapes."""
+_TYPICAL = {"lognormal": "lognormal(mu=0, sigma=0.6)", "loguniform": "loguniform(1, 8)", "weibull": "weibull(2.5, 1)"}
+_TYPICAL |= {"gamma": "gamma(2.5, 1)", "burr": "burr(3, 1, 1)", "binomial": "binomial(8, 0.6)"}
+
+
+@dataclass(frozen=True)
+class Portrait:
+    formula: str
+    spread: Spread
+    chart: Chart
+    sentence: str
+    warning: Remark | None
+
+
+def portrait(
+    variable: Variable, document: Document, simulator: "Simulator", control: Control, axis: Scale | None = None
+) -> Portrait:
+    """`axis` is the one to keep while a handle is held. Otherwise there is room on both sides to drag into."""
+    statement = read(variable.formula)
+    assert statement is not None
+    unit = shown_unit(variable.unit, statement.positions.values())
+    spread = spread_of(variable.formula, document, simulator, control)
+    traces = [Trace(spread)]
+    if statement.family == "either":
+        traces += [replace(trace, name="") for trace in voice_traces(statement, document, simulator, control)]
+    places = handles(statement)
+    chart = belief_chart(traces, axis or axis_for(traces, list(places.values()), unit=unit, margin=0.2), headroom=1.15)
+    curve = chart.layers[0]
+    extra: list[Layer] = [
+        replace(mark, label="", tip=mark.tip or mark.label) for mark in estimates(variable.published, spread.cdf, unit)
+    ]
+    for slot, place in places.items():
+        on_curve = isinstance(curve, Curve) and slot not in ("min", "max", "end", "cut.min", "cut.max")
+        height = np.interp(place, np.asarray(curve.x), np.asarray(curve.y)) if isinstance(curve, Curve) else 0.0
+        tip = f"{field_label(statement, slot, unit)}: {value_text(statement.slots[slot], unit)}. Drag to change it."
+        extra.append(Handle(slot, place, float(height) * on_curve, tip=tip))
+    sentence = implication(statement, spread, unit)
+    if isinstance(spread, Sampled) and spread.where:
+        sentence = f"For {spread.where}: {sentence[0].lower()}{sentence[1:]}"
+    return Portrait(
+        variable.formula,
+        spread,
+        replace(chart, layers=[*chart.layers, *extra], description=describe(variable.formula, unit) or ""),
+        sentence,
+        trespass(statement, spread, variable.formula, unit, f"{variable.name} {variable.label}"),
+    )
+
+
+@cache
+def sketches() -> dict[str, tuple[Floats, Floats]]:
+    """The outline of a typical member of each family, in the unit square."""
+    outlines = {}
+    for name, family in FAMILIES.items():
+        if name in WRAPPERS or (spread := exact(_TYPICAL.get(name, family.example))) is None:
+            continue
+        traces = [Trace(spread)]
+        chart = belief_chart(traces, axis_for(traces))
+        layer = chart.layers[0]
+        if isinstance(layer, Bars):
+            x = np.repeat(np.stack([np.asarray(layer.start), np.asarray(layer.end)], axis=1), 2)
+            y = np.outer(np.asarray(layer.value), [0, 1, 1, 0]).ravel()
+        else:
+            assert isinstance(layer, Curve)
+            x, y = np.asarray(layer.x)[::3], np.asarray(layer.y)[::3]
+        outlines[name] = chart.x.share(x), np.minimum(chart.y.share(y), 1)
+    return outlines

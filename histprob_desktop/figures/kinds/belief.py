@@ -1,0 +1,74 @@
+"""A belief's own curve, with its published estimates and, for a pool, each scholar under it.
+
+The option `families` ("uniform, triangle, pert") draws the same judgement in those families instead, and `formula`
+draws another belief in the variable's place.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.elicitation.restating import gist_of, restate
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.spread import Sampled, Spread, spread_of
+from histprob_desktop.analysis.elicitation.statement import Statement, read, write
+from histprob_desktop.analysis.elicitation.words import describe
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure, Variable
+from histprob_desktop.figures.belief_curves import Trace, axis_for, belief_chart, voice_traces
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.published import estimates
+from histprob_desktop.language.display import is_percent, is_year
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    name = target_of(figure)
+    variable = next((one for one in document.variables if fold(one.name) == fold(name)), None)
+    formula = str(figure.options.get("formula", variable.formula if variable else ""))
+    statement = read(formula) if formula else None
+    if variable is None or statement is None:
+        raise Mistake(f"“{name}” is not a belief, so it has no curve of its own. Draw it as a result instead.")
+    unit = shown_unit(variable.unit, statement.positions.values())
+    spread = spread_of(formula, document, simulator, control)
+    families = [family.strip() for family in str(figure.options.get("families", "")).split(",") if family.strip()]
+    if families:
+        others = in_families(statement, spread, families, unit)
+        traces = [Trace(spread_of(text, document, simulator, control), FAMILIES[f].label) for f, text in others.items()]
+    elif statement.family == "either":
+        traces = [Trace(spread, "Pooled"), *voice_traces(statement, document, simulator, control)]
+    else:
+        traces = [Trace(spread)]
+    chart = with_estimates(traces, variable, spread, unit)
+    where = spread.where if isinstance(spread, Sampled) else ""
+    return replace(chart, note=where and f"For {where}.", description=f"{name}: {describe(formula, unit)}")
+
+
+def in_families(statement: Statement, spread: Spread, families: Sequence[str], unit: str) -> dict[str, str]:
+    """The formula for the judgement of `statement` in each of `families`. Raises `Mistake` if one cannot hold it."""
+    if unknown := [family for family in families if family not in FAMILIES]:
+        raise Mistake(f"There is no family of beliefs called “{unknown[0]}”.")
+    gist = gist_of(statement, spread, unit)
+    return {
+        family: write(statement if family == statement.family else restate(gist, family, unit, statement))
+        for family in families
+    }
+
+
+def with_estimates(traces: Sequence[Trace], variable: Variable, belief: Spread, unit: str) -> Chart:
+    marks = estimates(variable.published, belief.cdf, unit)
+    label = variable.label or variable.name
+    label += f" ({unit})" if unit and not is_percent(unit) and not is_year(unit) else ""
+    body = axis_for(traces, margin=0.6)
+    # An estimate far outside the belief is pointed to from the edge, and does not squeeze the curve.
+    places = np.array([(mark.low, mark.value, mark.high) for mark in marks]).ravel()
+    near = places[(places >= body.low) & (places <= body.high)].tolist()
+    return belief_chart(traces, axis_for(traces, near, unit=unit, label=label), marks)

@@ -1,0 +1,119 @@
+"""States a belief by sharing out chips among bins."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.chips import MOST_BINS, chips_in, empty_bins
+from histprob_desktop.analysis.elicitation.entering import Answer, Query, limits_entered
+from histprob_desktop.analysis.elicitation.spelling import shown_unit, spell
+from histprob_desktop.analysis.elicitation.spread import Spread, quantiles
+from histprob_desktop.analysis.elicitation.statement import Statement, write
+from histprob_desktop.beliefs.arguments import DRAWING
+from histprob_desktop.document.model import Variable
+from histprob_desktop.language.display import count_text, probability_text
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.chip_board import ChipBoard
+from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.workspace import Workspace
+
+
+class ChipsDialog(BeliefDialog):
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, variable: Variable, statement: Statement, spread: Spread | None
+    ) -> None:
+        super().__init__(parent, f"Place chips for {variable.name}")
+        self._workspace, self._variable, self._statement = workspace, variable, statement
+        self._unit = shown_unit(variable.unit, statement.positions.values())
+        chips = chips_in(statement) or empty_bins(*(quantiles(spread, 0.0005, 0.9995) if spread else (0.0, 100.0)))
+        like = list(statement.positions.values())
+        self.board = ChipBoard(chips, self._unit)
+        self.ends = {
+            "min": accessible(QLineEdit(spell(chips.edges[0], like, self._unit)), "Start of the first bin"),
+            "max": accessible(QLineEdit(spell(chips.edges[-1], like, self._unit)), "End of the last bin"),
+        }
+        self.bins = accessible(QSpinBox(minimum=1, maximum=MOST_BINS, value=len(chips.counts)), "Number of bins")
+        self.bins.setKeyboardTracking(False)
+        self.tally = PlainLabel("", "muted")
+        self.prompt = Prompt()
+        self.use = self.offer("Use these chips", self._use)
+        self._grid = self._typed()
+        self._lay_out()
+        for line in self.ends.values():
+            line.editingFinished.connect(self._rebin)
+        self.bins.valueChanged.connect(self._rebin)
+        self.board.changed.connect(self._count)
+        self._count()
+        self.board.setFocus()
+
+    def _lay_out(self) -> None:
+        grid = QHBoxLayout()
+        for text, widget in (("From", self.ends["min"]), ("to", self.ends["max"]), ("in", self.bins)):
+            grid.addWidget(PlainLabel(text))
+            grid.addWidget(widget)
+        grid.addWidget(PlainLabel("bins"))
+        grid.addStretch(1)
+        foot = QHBoxLayout()
+        foot.addWidget(self.tally, 1)
+        foot.addWidget(button("Clear the chips", self._clear, "link"))
+        layout = QVBoxLayout(self)
+        advice = (
+            "Share out about 20 chips, as if betting on where the truth lies. Click to stack them, and click a top "
+            "chip to take it back. A bin with no chips is ruled out."
+        )
+        layout.addWidget(PlainLabel(advice, wrap=True))
+        layout.addLayout(grid)
+        layout.addWidget(self.prompt)
+        layout.addWidget(self.board, 1)
+        layout.addLayout(foot)
+        layout.addWidget(self.box)
+
+    def _typed(self) -> tuple[dict[str, str], int]:
+        return {slot: line.text() for slot, line in self.ends.items()}, self.bins.value()
+
+    @Slot()
+    def _rebin(self) -> bool:
+        """Whether the bins are now as the fields say."""
+        texts, bins = self._typed()
+        try:
+            if (texts, bins) != self._grid:
+                gist = limits_entered(texts, self._unit)
+                low, high = read_number(gist.low), read_number(gist.high)
+                if low is None or high is None:
+                    raise Mistake("The ends of the bins must be plain numbers.")
+                self.board.set_chips(self.board.chips.rebinned(low, high, bins))
+                self._grid = texts, bins
+        except Query as query:
+            self.prompt.ask(query, self._answer)
+        except Mistake as mistake:
+            self.prompt.say(mistake.message)
+        else:
+            self.prompt.say("")
+        return (texts, bins) == self._grid
+
+    def _answer(self, answer: Answer) -> None:
+        for slot, text in answer.texts.items():
+            self.ends[slot].setText(text)
+        self._rebin()
+
+    def _clear(self) -> None:
+        self.board.set_chips(replace(self.board.chips, counts=(0,) * len(self.board.chips.counts)))
+
+    @Slot()
+    def _count(self) -> None:
+        total = sum(self.board.chips.counts)
+        worth = f", each worth {probability_text(1 / total)} of your belief." if total else " yet."
+        self.tally.setText(count_text(total, "chip") + worth)
+        self.use.setEnabled(total > 0)
+
+    def _use(self) -> None:
+        if self._rebin():
+            stated = self.board.chips.statement(list(self._typed()[0].values()), self._unit)
+            formula = write(stated.put(self._statement.only(*DRAWING)), self._variable.formula)
+            set_formula(self._workspace, self._variable.name, "Place chips", formula)
+            self.accept()

@@ -1,0 +1,135 @@
+"""The belief's curve, whose handles rewrite the formula, and the choice of result to watch meanwhile."""
+
+from PySide6.QtCore import QSize, Signal, Slot
+from PySide6.QtWidgets import QComboBox, QSizePolicy
+
+from histprob_desktop.analysis.elicitation.dragging import dragged, handles
+from histprob_desktop.analysis.elicitation.entering import Query, checked
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.statement import read, write
+from histprob_desktop.document.model import Variable
+from histprob_desktop.figures.belief_portrait import Portrait, portrait
+from histprob_desktop.figures.chart import Scale
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.editing import set_formula
+from histprob_desktop.ui.charts.view import ChartView
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+
+class BeliefCurve(ChartView):
+    portrayed = Signal()
+    """`portrait` has changed. It is None if the belief is impossible."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.portrait: Portrait | None = None
+        self._workspace = workspace
+        self._variable: Variable | None = None
+        self._held_axis: Scale | None = None
+        self._behind = False
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._draw)
+        self._job.failed.connect(self._fail)
+        self.setAccessibleName("The belief's curve. Tab to a handle, and move it with the arrow keys")
+        self.drag_started.connect(self._hold)
+        self.dragged.connect(self._drag)
+        self.drag_finished.connect(self._let_go)
+
+    def sizeHint(self) -> QSize:
+        return QSize(260, 110)
+
+    def show_variable(self, variable: Variable) -> None:
+        if self._variable and variable.name != self._variable.name:
+            self.portrait = None
+            self.clear()
+            self.portrayed.emit()
+        self._variable = variable
+        # Restarting for every movement of the mouse would never let a picture finish.
+        self._behind = self._held_axis is not None and self._job.running
+        if not self._behind:
+            document, axis = self._workspace.document, self._held_axis
+            self._job.start(lambda simulator, control: portrait(variable, document, simulator, control, axis))
+
+    @Slot(object)
+    def _draw(self, found: Portrait) -> None:
+        self.portrait = found
+        self.show_chart(found.chart)
+        self._catch_up()
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        """The editor above says what is wrong."""
+        self.portrait = None
+        self.set_stale(True)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        self.portrayed.emit()
+        if self._behind and self._variable:
+            self.show_variable(self._variable)
+
+    @Slot(str)
+    def _hold(self, slot: str) -> None:
+        self._workspace.flush()
+        self._workspace.end_merge()
+        self._held_axis = self.chart.x if self.chart else None
+
+    @Slot(str, float, float)
+    def _drag(self, slot: str, x: float, y: float) -> None:
+        variable, axis = self._variable, self._held_axis
+        statement = read(variable.formula) if variable else None
+        if not (variable and statement and axis) or slot not in handles(statement):
+            return
+        # On a logarithmic axis a pixel is worth more the further right it lies.
+        length = 100 * abs(float(axis.value(axis.share(x) + 0.01)) - x)
+        moved = dragged(statement, slot, x, length, shown_unit(variable.unit, statement.positions.values()))
+        try:
+            formula = checked(write(moved, variable.formula))
+        except Query:
+            return
+        set_formula(self._workspace, variable.name, f"Drag the belief {variable.name}", formula, merge="drag")
+
+    @Slot(str)
+    def _let_go(self, slot: str) -> None:
+        self._workspace.end_merge()
+        self._held_axis = None
+        if self._variable:
+            self.show_variable(self._variable)
+
+
+class WatchBox(QComboBox):
+    """Which result the right of the window shows. A drag turns to the final one, unless the user has chosen."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._chosen = False
+        self.setAccessibleName("Result to watch")
+        self.setToolTip(tooltip("The result shown on the right. It follows as you drag a handle."))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.activated.connect(self._choose)
+        workspace.selection_changed.connect(self._follow)
+
+    def offer(self, names: list[str]) -> None:
+        """The belief itself, then what depends on it, the final result first."""
+        if names != [self.itemText(index) for index in range(self.count())]:
+            self._chosen = self._chosen and names[:1] == [self.itemText(0)]
+            self.clear()
+            self.addItems(names)
+            self._follow()
+
+    @Slot()
+    def turn_to_result(self) -> None:
+        if not self._chosen and self.count() > 1 and self._workspace.target == self.itemText(0):
+            self._workspace.set_target(self.itemText(1))
+
+    @Slot(int)
+    def _choose(self, index: int) -> None:
+        self._chosen = True
+        self._workspace.set_target(self.itemText(index))
+
+    @Slot()
+    def _follow(self) -> None:
+        self.setCurrentIndex(max(self.findText(self._workspace.target.partition("[")[0]), 0))

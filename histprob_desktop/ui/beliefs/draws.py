@@ -1,0 +1,127 @@
+"""Says, wherever a belief meets an axis, whether one draw serves all its rows, and lets the user switch."""
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.draws import Meeting, redrawn, relinked
+from histprob_desktop.analysis.elicitation.spelling import literal_in
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+
+_MOST_ROWS = 8
+_LINKS = {
+    "together": (
+        "Rows move together",
+        "The rank correlation between any two rows (together=). At 0 each errs on its own, so that errors cancel in "
+        "a sum. At 1 all are high or low together.",
+    ),
+    "persistence": (
+        "Persistence",
+        "The rank correlation between one year or period and the next (persistence=). At 0 each starts afresh. Near "
+        "1, a high value stays high for long.",
+    ),
+}
+
+
+class DrawsRows(QWidget):
+    rewritten = Signal(str)
+    """With the new formula."""
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[DrawsRow] = []
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(4)
+        self.hide()
+
+    def show_meetings(self, formula: str, meetings: list[Meeting], inline: bool) -> None:
+        """With `inline`, the beliefs are parts of a longer formula, and each row says which it is about."""
+        meetings = meetings[:_MOST_ROWS]
+        while len(self.rows) < len(meetings):
+            self.rows.append(DrawsRow())
+            self.rows[-1].rewritten.connect(self.rewritten)
+            self.rows[-1].refused.connect(self.refused)
+            self._column.addWidget(self.rows[-1])
+        for index, row in enumerate(self.rows):
+            row.setVisible(index < len(meetings))
+            if index < len(meetings):
+                row.show_meeting(formula, meetings[index], inline)
+        self.setVisible(bool(meetings))
+
+    def outdate(self, formula: str) -> None:
+        """Until the meetings of `formula` are known, what is shown belongs to other text and cannot be changed."""
+        for row in self.rows:
+            row.current = row.formula == formula
+
+
+class DrawsRow(QWidget):
+    rewritten = Signal(str)
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.formula = ""
+        self.current = False
+        self._meeting: Meeting | None = None
+        self.which = PlainLabel("", "muted")
+        self.choice = accessible(QComboBox(), "How often it is drawn")
+        self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.choice.setToolTip(
+            tooltip("With one draw, all rows share your error. With one per row (each=), errors partly cancel.")
+        )
+        self.choice.activated.connect(self._switch)
+        self.links: dict[str, QLineEdit] = {}
+        self._labels: dict[str, PlainLabel] = {}
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.which)
+        row.addWidget(self.choice, 1)
+        for link, (label, tip) in _LINKS.items():
+            line = self.links[link] = accessible(QLineEdit(placeholderText="0 to 1"), label)
+            line.setToolTip(tooltip(tip))
+            line.setFixedWidth(line.fontMetrics().horizontalAdvance("0 to 1") + 22)
+            line.editingFinished.connect(self._relink)
+            self._labels[link] = PlainLabel(label)
+            row.addWidget(self._labels[link])
+            row.addWidget(line)
+
+    def show_meeting(self, formula: str, meeting: Meeting, inline: bool) -> None:
+        self.formula, self._meeting, self.current = formula, meeting, True
+        belief = " ".join(formula[slice(*meeting.span)].split())
+        self.which.setText(belief if len(belief) <= 20 else belief[:19] + "…")
+        self.which.setToolTip(tooltip(belief))
+        self.which.setVisible(inline)
+        choices = meeting.choices()
+        if list(choices.values()) != [self.choice.itemText(index) for index in range(self.choice.count())]:
+            self.choice.clear()
+            self.choice.addItems(list(choices.values()))
+        self.choice.setCurrentIndex(list(choices).index(meeting.each))
+        for link, line in self.links.items():
+            line.setText(meeting.links.get(link, ""))
+            set_role(line, "")
+            line.setVisible(link in meeting.links)
+            self._labels[link].setVisible(link in meeting.links)
+
+    @Slot(int)
+    def _switch(self, index: int) -> None:
+        if self._meeting and self.current:
+            self.rewritten.emit(redrawn(self.formula, self._meeting, list(self._meeting.choices())[index]))
+
+    @Slot()
+    def _relink(self) -> None:
+        if not self._meeting or not self.current:
+            return
+        changes = {}
+        for link, before in self._meeting.links.items():
+            typed = self.links[link].text().strip()
+            number = literal_in(typed)
+            sound = typed in ("", before) or (number is not None and abs(number.value) <= 1)
+            set_role(self.links[link], "" if sound else "error")
+            if sound and typed != before:
+                changes[link] = number.text if number else ""
+            elif not sound:
+                self.refused.emit(f"{_LINKS[link][0]} takes a number from 0 (not at all) to 1 (completely).")
+        if changes:
+            self.rewritten.emit(relinked(self.formula, self._meeting, changes))

@@ -1,0 +1,39 @@
+"""The door through which the belief form and its dialogs change the selected variable."""
+
+from collections.abc import Callable, Hashable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.workspace import Workspace
+
+
+def set_formula(workspace: Workspace, name: str, label: str, formula: str, merge: Hashable = None) -> None:
+    """Does nothing if there is no longer a variable called `name`."""
+    for index, variable in enumerate(workspace.document.variables):
+        if variable.name == name:
+            document = edits.put(workspace.document, ("variables", index, "formula"), formula)
+            workspace.edit(label, document, merge)
+            return
+
+
+class BeliefDialog(QDialog):
+    """Goes away when it is closed. F1 opens the manual."""
+
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.box = QDialogButtonBox(QDialogButtonBox.StandardButton.Help)
+        self.box.helpRequested.connect(lambda: load("help.viewer:show_help")("beliefs", self))
+        self.box.rejected.connect(self.reject)
+
+    def offer(self, text: str, act: Callable[[], object]) -> QPushButton:
+        """Adds the main button, and Cancel."""
+        self.box.addButton(QDialogButtonBox.StandardButton.Cancel)
+        made = self.box.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole)
+        made.setDefault(True)
+        made.clicked.connect(lambda: act())
+        return made

@@ -1,0 +1,149 @@
+"""The labelled fields of a belief, and the choice of what its limits mean."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.restating import SURE_LEVELS, stated_gist, ways_to_choose
+from histprob_desktop.analysis.elicitation.statement import Statement
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.family import Way, percent
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+Tails = tuple[float, float]
+"""The chances below the lower limit and above the upper one."""
+
+
+class ValueFields(QWidget):
+    """A row for each slot. The row of `value.2` also has a field for `key.2`."""
+
+    finished = Signal()
+    """The user has left a field, or pressed Enter in it."""
+    entered = Signal()
+    """After `finished`, if it was Enter."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.lines: dict[str, FormulaLine] = {}
+        self._workspace = workspace
+        self._labels: dict[str, PlainLabel] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setColumnStretch(2, 1)
+
+    def ask_for(self, labels: Mapping[str, str]) -> None:
+        """Rows that stay keep their text and the focus."""
+        if list(labels) != list(self._labels):
+            self._build(labels)
+        for slot, text in labels.items():
+            keyed = slot.startswith("value.")
+            self._labels[slot].setText("chance below" if keyed else text)
+            self.lines[slot].setAccessibleName(text)
+
+    def texts(self) -> dict[str, str]:
+        return {slot: line.text() for slot, line in self.lines.items()}
+
+    def fill(self, texts: Mapping[str, str]) -> None:
+        for slot in texts.keys() & self.lines.keys():
+            self.lines[slot].setText(texts[slot])
+
+    def point_to(self, slot: str) -> None:
+        """Outlines the field of `slot`, or none."""
+        for other, line in self.lines.items():
+            set_role(line, "error" if other == slot else "")
+
+    def _build(self, labels: Mapping[str, str]) -> None:
+        while item := self._grid.takeAt(0):
+            if old := item.widget():
+                old.blockSignals(True)
+                old.hide()
+                old.deleteLater()
+        self.lines, self._labels = {}, {slot: PlainLabel() for slot in labels}
+        for row, (slot, label) in enumerate(self._labels.items()):
+            if keyed := slot.startswith("value."):
+                key = self._line(slot.replace("value", "key"))
+                key.setAccessibleName(f"Percentage {row + 1}")
+                key.setFixedWidth(key.fontMetrics().horizontalAdvance("97.5%") + 14)
+                self._grid.addWidget(key, row, 0)
+            self._grid.addWidget(label, row, int(keyed), 1, 2 - keyed)
+            self._grid.addWidget(self._line(slot), row, 2)
+        previous: QWidget = self
+        for line in self.lines.values():
+            # New widgets would come last in the window's tab order.
+            self.setTabOrder(previous if previous is not self else self._before(), line)
+            previous = line
+
+    def _before(self) -> QWidget:
+        widget = self.previousInFocusChain()
+        while widget and widget is not self and not widget.focusPolicy().value:
+            widget = widget.previousInFocusChain()
+        return widget or self
+
+    def _line(self, slot: str) -> FormulaLine:
+        line = self.lines[slot] = FormulaLine(self._workspace, self)
+        line.editingFinished.connect(self.finished)
+        line.returnPressed.connect(self.entered)
+        return line
+
+
+class LimitsBox(QComboBox):
+    """Asks whether limits are absolute or only plausible, and how sure."""
+
+    chosen = Signal(object)
+    """With `Tails`, or the `Way` for a family's own parameters."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._options: list[Tails | Way] = []
+        self.setAccessibleName("What the limits mean")
+        self.setToolTip(
+            tooltip("Absolute limits cannot be passed. Plausible ones are percentiles: 90% sure means p5 and p95.")
+        )
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.activated.connect(lambda index: self.chosen.emit(self._options[index]))
+        self._offer([(0.0, 0.0), *map(tails_of, SURE_LEVELS)], (0.0, 0.0))
+
+    @property
+    def level(self) -> float:
+        """For a box that has not been given a statement."""
+        return (1.0, *SURE_LEVELS)[self.currentIndex()]
+
+    def set_level(self, level: float) -> None:
+        self.setCurrentIndex(self._options.index(tails_of(level)))
+
+    def show_statement(self, statement: Statement) -> None:
+        absolute, plausible, ways = ways_to_choose(statement.family)
+        options: list[Tails | Way] = [(0.0, 0.0)] if absolute else []
+        options += map(tails_of, SURE_LEVELS if plausible else ())
+        if any(way.open_ends for way in FAMILIES[statement.family].ways):
+            options += [(0.0, 0.05), (0.05, 0.0)]
+        gist = stated_gist(statement)
+        current = (gist.below, gist.above) if gist else statement.way
+        assert current is not None
+        options += ways
+        self._offer(options if current in options else [*options, current], current)
+        self.setVisible(self.count() > 1)
+
+    def _offer(self, options: list[Tails | Way], current: Tails | Way) -> None:
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([option.label if isinstance(option, Way) else _tails_text(*option) for option in options])
+        self.setCurrentIndex(options.index(current))
+
+
+def tails_of(level: float) -> Tails:
+    return (round((1 - level) / 2, 10),) * 2
+
+
+def _tails_text(below: float, above: float) -> str:
+    if below == above:
+        return f"Plausible limits: {percent(1 - 2 * below)} sure" if below else "Absolute limits"
+    if below and above:
+        return f"{percent(below)} chance below, {percent(above)} above"
+    return "Only the upper limit is absolute" if below else "Only the lower limit is absolute"

@@ -1,0 +1,225 @@
+"""The pages of the guided path."""
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.entering import PLAUSIBLE, Answer, Query
+from histprob_desktop.analysis.elicitation.restating import Gist
+from histprob_desktop.analysis.elicitation.statement import read
+from histprob_desktop.analysis.elicitation.words import describe, value_text
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.figures.belief_portrait import Portrait
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.language.display import is_year
+from histprob_desktop.language.tokens import name_from
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
+from histprob_desktop.ui.beliefs.start import suits_start
+from histprob_desktop.ui.charts.view import ChartView
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.workspace import Workspace
+
+_FIELDS_WIDTH = 330
+
+
+def can_guide(variable: Variable) -> bool:
+    """Whether a new belief would replace a belief or a mere number, and not a formula of the model."""
+    try:
+        return suits_start(variable.formula) or read(variable.formula) is not None
+    except Mistake:
+        return False
+
+
+class Step(QWidget):
+    completed = Signal()
+    title = ""
+
+    def __init__(self, advice: str = "") -> None:
+        super().__init__()
+        self.advice = PlainLabel(advice, wrap=True)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(SPACING)
+        self.column.addWidget(self.advice)
+
+    def begin(self, unit: str) -> None:
+        """The page has come to the front."""
+
+
+class Quantity(Step):
+    title = "What are you unsure of?"
+
+    def __init__(self, document: Document, selected: str) -> None:
+        super().__init__("Define it so exactly that someone who knew everything could answer with one number.")
+        self._document = document
+        self._known = [variable for variable in document.variables if can_guide(variable)]
+        self.which = accessible(QComboBox(), "Quantity")
+        self.which.addItems(["A new quantity", *(variable.name for variable in self._known)])
+        self.label = QLineEdit(placeholderText="such as Peak population")
+        self.unit = QLineEdit(placeholderText="such as people; % for a share, year for a date")
+        self._form = QFormLayout()
+        for text, widget in (("Quantity", self.which), ("Description", self.label), ("Unit", self.unit)):
+            widget.setAccessibleName(text)
+            self._form.addRow(text, widget)
+        self._form.setRowVisible(0, bool(self._known))
+        self.column.addLayout(self._form)
+        self.column.addStretch()
+        self.which.currentIndexChanged.connect(self._show_rows)
+        self.which.setCurrentText(selected)
+
+    def begin(self, unit: str) -> None:
+        (self.which if self.which.currentIndex() else self.label).setFocus()
+
+    def variable(self) -> Variable:
+        if self.which.currentIndex():
+            return self._known[self.which.currentIndex() - 1]
+        label = self.label.text().strip()
+        if not label:
+            raise Query("Describe the quantity in a few words.")
+        name = name_from("_".join(label.lower().split()[:3])).rstrip("_") or "belief"
+        return Variable(edits.fresh_name(self._document, name), label=label, unit=self.unit.text().strip())
+
+    @Slot(int)
+    def _show_rows(self, index: int) -> None:
+        for row in (1, 2):
+            self._form.setRowVisible(row, index == 0)
+
+
+class Extremes(Step):
+    title = "Begin with the extremes"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            "Leave aside your best guess, and any figure that you have read: whatever you think of first pulls the "
+            "rest towards it. Beyond what values would you be astonished?"
+        )
+        self.fields = ValueFields(workspace)
+        self.fields.setMaximumWidth(_FIELDS_WIDTH)
+        self.fields.entered.connect(self._go_on)
+        self.column.addWidget(self.fields)
+        self.column.addStretch()
+
+    def begin(self, unit: str) -> None:
+        self.fields.ask_for(_extreme_labels(unit, "{} credible"))
+        self.fields.lines["min"].setFocus()
+
+    @Slot()
+    def _go_on(self) -> None:
+        last = self.fields.lines["max"]
+        if last.text() or self.focusWidget() is last:
+            self.completed.emit()
+        else:
+            last.setFocus()
+
+
+class Reasons(Step):
+    title = "Now suppose that you are wrong"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("A source may mislead, a method may fail, or a whole category may have been left out.")
+        self._first: Gist | None = None
+        self._leads = ("", "")
+        self._none_known = False
+        self.questions = [PlainLabel("", "heading", wrap=True) for _ in range(2)]
+        self.answers = [QPlainTextEdit(tabChangesFocus=True) for _ in range(2)]
+        self.fields = ValueFields(workspace)
+        self.fields.entered.connect(self.completed)
+        self.limits = LimitsBox()
+        self.limits.set_level(PLAUSIBLE)
+        for question, answer in zip(self.questions, self.answers, strict=True):
+            self.column.addWidget(question)
+            answer.setMinimumHeight(44)
+            self.column.addWidget(answer, 1)
+        self.column.addWidget(PlainLabel("If those reasons carry any weight, move your limits outwards.", "heading"))
+        row = QHBoxLayout()
+        row.addWidget(self.fields, 1)
+        row.addWidget(self.limits, 1)
+        self.column.addLayout(row)
+
+    def question(self, gist: Gist, unit: str) -> None:
+        """Limits that were revised here stay, unless the extremes themselves have changed."""
+        self.fields.ask_for(_extreme_labels(unit, "{}"))
+        if gist != self._first:
+            self._first = gist
+            self.fields.fill({"min": gist.low, "max": gist.high})
+        sides = ("before", "after") if is_year(unit) else ("below", "above")
+        low, high = (f"{side} {value_text(end, unit)}" for side, end in zip(sides, (gist.low, gist.high), strict=True))
+        self._leads = low, high
+        for question, answer, lead in zip(self.questions, self.answers, self._leads, strict=True):
+            question.setText(f"New evidence proves that it was {lead}. How could that be?")
+            answer.setAccessibleName(question.text())
+
+    def begin(self, unit: str) -> None:
+        self.answers[0].setFocus()
+
+    def take(self, answer: Answer) -> None:
+        self.fields.fill(answer.texts)
+        self._none_known = self._none_known or not answer.texts
+        if answer.level is not None:
+            self.limits.set_level(answer.level)
+
+    def insist(self) -> None:
+        if not self.rationale() and not self._none_known:
+            message = "Try to give at least one reason: looking for them is what cures a narrow range."
+            raise Query(message, answers=[Answer("I can think of none", {})])
+
+    def rationale(self) -> str:
+        reasons = (answer.toPlainText().strip() for answer in self.answers)
+        return "\n".join(
+            f"Why it might be {lead}: {why}" for lead, why in zip(self._leads, reasons, strict=True) if why
+        )
+
+
+class Likeliest(Step):
+    title = "Only now, the most likely value"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.fields = ValueFields(workspace)
+        self.fields.setMaximumWidth(_FIELDS_WIDTH)
+        self.fields.ask_for({"mode": "Most likely"})
+        self.fields.entered.connect(self.completed)
+        self.column.addWidget(self.fields)
+        self.column.addStretch()
+
+    def remind(self, gist: Gist, unit: str) -> None:
+        self.advice.setText(
+            f"Between {value_text(gist.low, unit)} and {value_text(gist.high, unit)}, which single value would you bet "
+            "on? It need not be in the middle. Leave it empty if you favour none."
+        )
+
+    def begin(self, unit: str) -> None:
+        self.fields.lines["mode"].setFocus()
+
+
+class Review(Step):
+    title = "Is this what you believe?"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart = ChartView()
+        self.sentence = PlainLabel(wrap=True)
+        self.others = PlainLabel("", "muted", wrap=True)
+        self.column.addWidget(self.chart, 1)
+        self.column.addWidget(self.sentence)
+        self.column.addWidget(self.others)
+
+    def show_belief(self, variable: Variable, found: Portrait, chart: Chart, unit: str) -> None:
+        words = describe(variable.formula, unit) or ""
+        self.advice.setText(f"{words[:1].upper()}{words[1:]}.")
+        self.chart.show_chart(chart)
+        self.sentence.setText(found.sentence)
+        self.others.setText(
+            "Under the curve are the published estimates, with the chance that you give to each. If you all but rule "
+            "one out, be ready to say why, or go back."
+            if variable.published
+            else "Now is the time to look at what others have published. Record it under “Published estimates”."
+        )
+
+
+def _extreme_labels(unit: str, pattern: str) -> dict[str, str]:
+    ends = ("Earliest", "Latest") if is_year(unit) else ("Lowest", "Highest")
+    noun = "date" if is_year(unit) else "value"
+    return {slot: f"{pattern.format(end)} {noun}" for slot, end in zip(("min", "max"), ends, strict=True)}

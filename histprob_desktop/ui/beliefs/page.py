@@ -1,0 +1,250 @@
+"""The belief form for a formula that is a belief: its shape, its fields, its curve and what it implies."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.entering import (
+    Answer,
+    Query,
+    checked,
+    edited,
+    with_another_point,
+    with_range,
+)
+from histprob_desktop.analysis.elicitation.restating import Gist, carried, gist_of, in_own_terms, restate
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.spread import Spread, exact
+from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, write
+from histprob_desktop.analysis.elicitation.words import field_labels, pairs_summary
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.family import Way
+from histprob_desktop.document.model import Variable
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.curve import BeliefCurve, WatchBox
+from histprob_desktop.ui.beliefs.editing import set_formula
+from histprob_desktop.ui.beliefs.fields import LimitsBox, Tails, ValueFields
+from histprob_desktop.ui.beliefs.picker import FamilyPicker
+from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.workspace import Workspace
+
+_DIALOGS = {"bins": "beliefs.chips:ChipsDialog", "either": "beliefs.pool:PoolDialog"}
+_PAIR_ACTIONS = {"bins": "Move the chips…", "either": "Change the pool…", "quantiles": "Add a percentile"}
+
+
+class BeliefPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._variable = Variable("")
+        self._statement = Statement("pert", {})
+        self._unit = ""
+        self._last_gist: Gist | None = None
+        self._asking = False
+        self.picker = FamilyPicker(workspace)
+        self.limits = LimitsBox()
+        self.more = button("More  ", lambda: None)
+        self.fields = ValueFields(workspace)
+        self.summary = PlainLabel(wrap=True)
+        self.pairs_button = button("", self._change_pairs, "link")
+        self.watch = WatchBox(workspace)
+        self._watch_row = QWidget()
+        self.curve = BeliefCurve(workspace)
+        self.sentence = PlainLabel("", "muted", wrap=True)
+        self.prompt = Prompt()
+        self._fill_menu()
+        self._lay_out()
+        self.picker.chosen.connect(self._choose_family)
+        self.limits.chosen.connect(self._choose_limits)
+        self.fields.finished.connect(self.commit)
+        self.curve.portrayed.connect(self._give_feedback)
+        self.curve.drag_started.connect(self.watch.turn_to_result)
+
+    def show_belief(self, variable: Variable, statement: Statement) -> None:
+        before, self._variable, self._statement = self._variable, variable, statement
+        self._unit = shown_unit(variable.unit, statement.positions.values())
+        if variable.name != before.name:
+            self._last_gist = None
+            self.all_fields.setChecked(False)
+        self.picker.show_family(statement.family)
+        self.limits.show_statement(statement)
+        self._show_fields(refill=(variable.name, variable.formula) != (before.name, before.formula))
+        self.summary.setText(pairs_summary(statement))
+        self.summary.setVisible(statement.family in _DIALOGS)
+        self.pairs_button.setText(_PAIR_ACTIONS.get(statement.family, ""))
+        self.pairs_button.setVisible(statement.family in _PAIR_ACTIONS)
+        self.curve.show_variable(variable)
+
+    def forget(self) -> None:
+        """Another page is showing, so nothing typed here counts any longer."""
+        self._variable = Variable("")
+
+    def offer_results(self, names: list[str]) -> None:
+        self.watch.offer(names)
+        self._watch_row.setVisible(len(names) > 1)
+
+    @Slot()
+    def commit(self) -> None:
+        """Brings what is typed in the fields into the formula, or asks what it means."""
+        if not self._variable.name or not self.isEnabled():
+            return
+        try:
+            formula = edited(self._statement, self.fields.texts(), self._variable.formula, self._unit)
+        except Query as query:
+            self._asking = True
+            self.fields.point_to(query.slot)
+            self.prompt.ask(query, self._answer)
+            self.sentence.hide()
+        else:
+            if formula != self._variable.formula:
+                self._set(f"Edit the belief {self._variable.name}", formula)
+            elif self._asking:
+                self._show_fields()
+
+    def _fill_menu(self) -> None:
+        menu = QMenu(self.more)
+        menu.addAction("&Compare shapes…", partial(self._open, "beliefs.shapes:ShapesDialog"))
+        menu.addAction("Place c&hips in bins…", partial(self._open, _DIALOGS["bins"]))
+        menu.addAction("&Pool several scholars…", partial(self._open, _DIALOGS["either"]))
+        menu.addSeparator()
+        menu.addAction("&Guide me through it afresh…", partial(self._run, "beliefs.guided:guide_selected"))
+        menu.addAction(
+            "What if I am &overconfident?…", partial(self._run, "beliefs.overconfidence:show_overconfidence")
+        )
+        menu.addSeparator()
+        self.all_fields = menu.addAction("Show cut-offs and optional &fields")
+        self.all_fields.setCheckable(True)
+        self.all_fields.triggered.connect(lambda: self._show_fields())
+        self.more.setMenu(menu)
+        self.more.setAccessibleName("More ways to state and test this belief")
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(self.picker)
+        top.addWidget(self.limits)
+        top.addStretch()
+        top.addWidget(self.more)
+        watching = QHBoxLayout(self._watch_row)
+        watching.setContentsMargins(0, 0, 0, 0)
+        watching.addWidget(PlainLabel("Watch", "muted"))
+        watching.addWidget(self.watch, 1)
+        self._watch_row.hide()
+        side = QWidget()
+        side.setFixedWidth(side.fontMetrics().horizontalAdvance("Standard deviation 100 million") + 44)
+        left = QVBoxLayout(side)
+        left.setContentsMargins(0, 0, 0, 0)
+        left.setSpacing(4)
+        left.addWidget(self.summary)
+        left.addWidget(self.fields)
+        left.addWidget(self.pairs_button, 0, Qt.AlignmentFlag.AlignLeft)
+        left.addStretch()
+        left.addWidget(self._watch_row)
+        middle = QHBoxLayout()
+        middle.addWidget(side)
+        middle.addWidget(self.curve, 1)
+        # Sentences come and go during a drag, and must not move the curve under the mouse.
+        foot = QWidget()
+        foot.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        words = QVBoxLayout(foot)
+        words.setContentsMargins(0, 0, 0, 0)
+        words.addWidget(self.prompt)
+        words.addWidget(self.sentence)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(6)
+        layout.addLayout(top)
+        layout.addLayout(middle, 1)
+        layout.addWidget(foot)
+
+    def _show_fields(self, refill: bool = True) -> None:
+        before = list(self.fields.lines)
+        self.fields.ask_for(field_labels(self._statement, self._unit, self.all_fields.isChecked()))
+        if refill or before != list(self.fields.lines):
+            self.fields.fill({slot: self._statement.slots.get(slot, "") for slot in self.fields.lines})
+            self.fields.point_to("")
+            self._asking = False
+            self._give_feedback()
+
+    @Slot()
+    def _give_feedback(self) -> None:
+        portrait = self.curve.portrait
+        if self._asking:
+            return
+        warning = portrait.warning if portrait else None
+        fixes = [(fix.label, partial(self._set, fix.label, fix.text)) for fix in (warning.fixes if warning else ())]
+        self.prompt.say(warning.text if warning else "", fixes)
+        self.sentence.setText(portrait.sentence if portrait else "")
+        self.sentence.setVisible(warning is None)
+
+    def _set(self, label: str, formula: str) -> None:
+        set_formula(self._workspace, self._variable.name, label, formula)
+
+    def _restate(self, label: str, make: Callable[[], Statement]) -> None:
+        try:
+            self._set(label, checked(write(make(), self._variable.formula)))
+        except (Mistake, Query) as trouble:
+            self.limits.show_statement(self._statement)
+            self.prompt.say(f"Nothing was changed. {trouble.message}", [("OK", self._show_fields)])
+            self.sentence.hide()
+
+    def _answer(self, answer: Answer) -> None:
+        if answer.level is None:
+            self.fields.fill(answer.texts)
+            self.commit()
+        else:
+            self._restate("State a range", lambda: with_range(self._statement, answer, self._unit))
+
+    def _spread(self) -> Spread | None:
+        portrait = self.curve.portrait
+        return portrait.spread if portrait and portrait.formula == self._variable.formula else None
+
+    def _gist(self) -> Gist:
+        """A family without a most likely value does not make the form forget it."""
+        gist, last = gist_of(self._statement, self._spread(), self._unit), self._last_gist
+        if last and "mode" not in self._statement.slots and (last.low, last.high) == (gist.low, gist.high):
+            gist = replace(gist, likeliest=last.likeliest)
+        self._last_gist = gist
+        return gist
+
+    @Slot(str)
+    def _choose_family(self, family: str) -> None:
+        if family in _DIALOGS:
+            self._open(_DIALOGS[family])
+        elif family != self._statement.family:
+            label = f"Change the shape to {FAMILIES[family].label}"
+            self._restate(label, lambda: restate(self._gist(), family, self._unit, self._statement))
+
+    @Slot(object)
+    def _choose_limits(self, choice: Tails | Way) -> None:
+        statement = self._statement
+
+        def make() -> Statement:
+            if not isinstance(choice, Way):
+                gist = replace(self._gist(), below=choice[0], above=choice[1])
+                return restate(gist, statement.family, self._unit, like=statement)
+            uncut = exact(write(statement.put(dict.fromkeys(CUTS, ""))))
+            if uncut is None:
+                raise Mistake("Values that are formulas cannot be converted. Change the formula itself.")
+            return carried(in_own_terms(statement, choice, uncut, self._unit), statement)
+
+        if choice is not statement.way:
+            self._restate("Change what the limits mean", make)
+
+    def _change_pairs(self) -> None:
+        if self._statement.family in _DIALOGS:
+            self._open(_DIALOGS[self._statement.family])
+        elif (spread := self._spread()) is not None:
+            self._restate("Add a percentile", lambda: with_another_point(self._statement, spread, self._unit))
+
+    def _open(self, dialog: str) -> None:
+        load(dialog)(self._workspace, self, self._variable, self._statement, self._spread()).open()
+
+    def _run(self, command: str) -> None:
+        load(command)(self._workspace, self)

@@ -1,0 +1,150 @@
+"""Pools several scholars' beliefs by weight, and shows each under the pooled curve."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.entering import Answer, Query, checked
+from histprob_desktop.analysis.elicitation.pooling import Voice, pooled, sound_voice, voices_in
+from histprob_desktop.analysis.elicitation.spread import Spread, exact
+from histprob_desktop.analysis.elicitation.statement import Statement, write
+from histprob_desktop.document.model import Figure, Variable
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.watch import PAUSE_MS
+from histprob_desktop.ui.workspace import Workspace
+
+
+class VoiceRow:
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        self.name = accessible(QLineEdit(voice.name, placeholderText="Scholar"), "Whose view")
+        self.belief = FormulaLine(workspace)
+        self.belief.setText(voice.belief)
+        self.belief.setAccessibleName("Their belief")
+        self.belief.setPlaceholderText("A range such as 59-72M, a belief, or a variable")
+        self.weight = accessible(QLineEdit(voice.weight), "Weight")
+        self.weight.setMaximumWidth(64)
+        self.widgets: list[QWidget] = [self.name, self.belief, self.weight]
+
+    @property
+    def voice(self) -> Voice:
+        return Voice(self.weight.text().strip() or "1", self.belief.text(), self.name.text())
+
+
+class PoolDialog(BeliefDialog):
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, variable: Variable, statement: Statement, spread: Spread | None
+    ) -> None:
+        super().__init__(parent, f"Pool beliefs about {variable.name}")
+        self._workspace, self._variable, self._statement = workspace, variable, statement
+        self.rows: list[VoiceRow] = []
+        self.prompt = Prompt()
+        self.chart = ChartPanel(workspace)
+        self.add = button("Add a scholar", self._add_blank, "link")
+        self.use = self.offer("Use this pool", self._use)
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._preview)
+        self._grid = QGridLayout()
+        self._lay_out()
+        for voice in voices_in(statement):
+            self._add(voice)
+        if statement.family != "either":
+            self._add_blank()
+        self._preview()
+        self.resize(700, 600)
+
+    def _lay_out(self) -> None:
+        for column, (title, stretch) in enumerate((("Whose view", 2), ("Belief", 4), ("Weight", 0))):
+            self._grid.addWidget(PlainLabel(title, "muted"), 0, column)
+            self._grid.setColumnStretch(column, stretch)
+        holder = QWidget()
+        rows = QVBoxLayout(holder)
+        rows.setContentsMargins(0, 0, 0, 0)
+        rows.addLayout(self._grid)
+        rows.addStretch()
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setWidget(holder)
+        self.chart.buttons.insertWidget(0, PlainLabel("Each curve is scaled by its weight.", "muted"))
+        layout = QVBoxLayout(self)
+        advice = "Give each view a weight for how far you trust it: a view with 2 counts twice as much as one with 1."
+        layout.addWidget(PlainLabel(advice, wrap=True))
+        layout.addWidget(self._scroll, 2)
+        layout.addWidget(self.add)
+        layout.setAlignment(self.add, Qt.AlignmentFlag.AlignLeft)
+        layout.addWidget(self.prompt)
+        layout.addWidget(self.chart, 4)
+        layout.addWidget(self.box)
+
+    def _add(self, voice: Voice) -> None:
+        row = VoiceRow(self._workspace, voice)
+        row.widgets.append(icon_button("close", "Remove this view", partial(self._remove, row)))
+        line = self._grid.rowCount()
+        before = self.rows[-1].widgets[-1] if self.rows else self._scroll
+        for column, widget in enumerate(row.widgets):
+            self._grid.addWidget(widget, line, column)
+            self.setTabOrder(before, widget)
+            before = widget
+        for field in (row.name, row.belief, row.weight):
+            field.textEdited.connect(lambda: self._pause.start())
+            field.editingFinished.connect(self._preview)
+        self.rows.append(row)
+
+    def _add_blank(self) -> None:
+        self._add(Voice("1", ""))
+        self.rows[-1].name.setFocus()
+        QTimer.singleShot(0, self, lambda: self._scroll.ensureWidgetVisible(self.rows[-1].name))
+
+    def _remove(self, row: VoiceRow) -> None:
+        self.rows.remove(row)
+        for widget in row.widgets:
+            widget.hide()
+            widget.deleteLater()
+        self._preview()
+
+    def _formula(self) -> str | None:
+        """None if the prompt has something to ask first. A row that is quite empty does not count."""
+        self._pause.stop()
+        voices = []
+        for row in (row for row in self.rows if row.belief.text().strip()):
+            try:
+                voices.append(sound_voice(row.voice))
+            except Query as query:
+                self.prompt.ask(query, partial(self._answer, row))
+                return None
+        try:
+            if not voices:
+                raise Mistake("Give at least one belief.")
+            formula = checked(write(pooled(voices, self._statement), self._variable.formula))
+            exact(formula)
+        except (Mistake, Query) as trouble:
+            self.prompt.say(trouble.message)
+            return None
+        self.prompt.say("")
+        return formula
+
+    def _answer(self, row: VoiceRow, answer: Answer) -> None:
+        row.belief.setText(answer.texts.get("belief", row.belief.text()))
+        row.weight.setText(answer.texts.get("weight", row.weight.text()))
+        self._preview()
+
+    @Slot()
+    def _preview(self) -> None:
+        formula = self._formula()
+        if formula is not None:
+            # A figure of the pool as it is saved follows later changes to it.
+            options: dict[str, str | float | bool] = {} if formula == self._variable.formula else {"formula": formula}
+            self.chart.show_figure(Figure(kind="belief", targets=(self._variable.name,), options=options))
+
+    def _use(self) -> None:
+        formula = self._formula()
+        if unfinished := [row for row in self.rows if row.name.text().strip() and not row.belief.text().strip()]:
+            self.prompt.say(f"Give a belief for {unfinished[0].name.text().strip()}, or remove that row.")
+        elif formula is not None:
+            set_formula(self._workspace, self._variable.name, "Pool beliefs", formula)
+            self.accept()

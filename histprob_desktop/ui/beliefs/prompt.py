@@ -1,0 +1,51 @@
+"""A question or a warning, with its answers as buttons."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+
+from histprob_desktop.analysis.elicitation.entering import Answer, Query
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+
+
+class Prompt(QFrame):
+    """Hidden while it has nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        set_role(self, "notice")
+        self.message = PlainLabel(wrap=True)
+        self.message.setMinimumWidth(120)
+        self.buttons: list[QPushButton] = []
+        self._actions: list[Callable[[], object]] = []
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(10, 5, 6, 5)
+        self._row.addWidget(self.message, 1)
+        self.hide()
+
+    def say(self, text: str, actions: Sequence[tuple[str, Callable[[], object]]] = ()) -> None:
+        """Buttons whose words stay the same are kept: a click on one may be what took the focus from a field."""
+        self._actions = [act for _, act in actions]
+        if [made.accessibleName() for made in self.buttons] != [label for label, _ in actions]:
+            for old in self.buttons:
+                old.hide()
+                old.deleteLater()
+            self.buttons = [button(label, partial(self._act, i), "fix") for i, (label, _) in enumerate(actions)]
+            for made, (label, _) in zip(self.buttons, actions, strict=True):
+                made.setAccessibleName(label)
+                self._row.addWidget(made, 0, Qt.AlignmentFlag.AlignVCenter)
+        if text and text != self.message.text():
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        self.message.setText(text)
+        self.setVisible(bool(text))
+
+    def ask(self, query: Query, on_answer: Callable[[Answer], object]) -> None:
+        self.say(query.message, [(answer.label, partial(on_answer, answer)) for answer in query.answers])
+
+    def _act(self, index: int) -> None:
+        self._actions[index]()

@@ -1,0 +1,126 @@
+"""The belief form while there is no belief yet."""
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.analysis.elicitation.entering import (
+    LIMITS,
+    Answer,
+    Query,
+    checked,
+    first_belief,
+    limits_entered,
+    range_query,
+)
+from histprob_desktop.analysis.elicitation.spelling import literal_in
+from histprob_desktop.analysis.elicitation.statement import write
+from histprob_desktop.analysis.elicitation.words import plain_label
+from histprob_desktop.document.model import Variable
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
+from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.workspace import Workspace
+
+_EXAMPLES = {"min": "such as 40 million", "mode": "if you have a view", "max": "such as 100 million"}
+
+
+def suits_start(formula: str) -> bool:
+    """Whether the formula is empty, one number, or a range."""
+    return not formula.strip() or bool(literal_in(formula) or range_query(formula))
+
+
+class StartPage(QWidget):
+    stated = Signal(str)
+    """With the formula."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._shown: tuple[str, str] | None = None
+        self._unit = ""
+        self.heading = PlainLabel("", "heading", wrap=True)
+        self.fields = ValueFields(workspace)
+        self.limits = LimitsBox()
+        self.accept = button("Make the belief", self._accept, "primary")
+        self.guide = button(
+            "Guide me instead…",
+            lambda: load("beliefs.guided:guide_selected")(workspace, self),
+            "link",
+            "Four short steps that guard against ranges that are too narrow",
+        )
+        self.prompt = Prompt()
+        self.fields.entered.connect(self._go_on)
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.accept)
+        buttons.addWidget(self.guide)
+        buttons.addStretch()
+        hint = "Absolute limits cannot be passed. If the truth might lie beyond yours, say how sure of them you are."
+        side = QVBoxLayout()
+        side.addWidget(self.limits)
+        side.addWidget(PlainLabel(hint, "muted", wrap=True), 1)
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setHorizontalSpacing(16)
+        layout.addWidget(self.heading, 0, 0, 1, 2)
+        layout.addWidget(self.fields, 1, 0)
+        layout.addLayout(side, 1, 1)
+        layout.addWidget(self.prompt, 2, 0, 1, 2)
+        layout.addLayout(buttons, 3, 0, 1, 2)
+        layout.setColumnStretch(0, 1)
+        layout.setColumnStretch(1, 1)
+        layout.setRowStretch(4, 1)
+
+    def show_variable(self, variable: Variable) -> None:
+        self._unit = variable.unit
+        self.fields.ask_for({slot: plain_label(slot, variable.unit) for slot in LIMITS})
+        shown = variable.id or variable.name, variable.formula
+        if shown == self._shown:
+            return
+        self._shown = shown
+        query, fixed = range_query(variable.formula), literal_in(variable.formula)
+        self.heading.setText(
+            "This is a fixed number. If you are not certain of it, give it limits."
+            if fixed
+            else "What might it have been? Think of the extremes first."
+        )
+        self.fields.fill(dict.fromkeys(LIMITS, "") | {"mode": variable.formula.strip() if fixed else ""})
+        for slot, line in self.fields.lines.items():
+            line.setPlaceholderText(_EXAMPLES[slot] if not variable.unit or slot == "mode" else "")
+        self.limits.set_level(1.0)
+        self.fields.point_to("")
+        self.prompt.say("")
+        if query:
+            self.fields.fill(query.answers[0].texts)
+            self.prompt.ask(query, self._answer)
+
+    def forget(self) -> None:
+        self._shown = None
+
+    @Slot()
+    def _go_on(self) -> None:
+        """Enter leads through the fields, unless one holds a whole range."""
+        lines = list(self.fields.lines.values())
+        current = next((index for index, line in enumerate(lines) if line is self.focusWidget()), len(lines) - 1)
+        if current < len(lines) - 1 and not lines[-1].text() and not range_query(lines[current].text()):
+            lines[current + 1].setFocus()
+        else:
+            self._accept()
+
+    def _answer(self, answer: Answer) -> None:
+        self.fields.fill(answer.texts)
+        if answer.level is not None:
+            self.limits.set_level(answer.level)
+        self._accept()
+
+    def _accept(self) -> None:
+        try:
+            gist = limits_entered(self.fields.texts(), self._unit).sure(self.limits.level)
+            self.stated.emit(checked(write(first_belief(gist, self._unit))))
+        except Query as query:
+            self.fields.point_to(query.slot)
+            self.prompt.ask(query, self._answer)
+            (self.prompt.buttons[0] if query.answers else self.fields.lines[query.slot or "min"]).setFocus()
+        except Mistake as mistake:
+            self.prompt.say(mistake.message)
