@@ -65,7 +65,7 @@ def solve(rising: Callable[[Floats], Floats], low: ArrayLike, high: ArrayLike, t
     Each entry stops on its own, so its result does not depend on the others.
     """
     a, b, at_a, at_b = np.broadcast_arrays(floats(low), floats(high), rising(floats(low)), rising(floats(high)))
-    floor = 1e-18 * (b - a)
+    floor = 1e-18 * (b - a) + 1e-300
     root = np.where(at_a >= -tolerance, a, np.where(np.isnan(at_a), np.nan, b))
     open_ = (at_a < -tolerance) & (at_b > tolerance)
     step = at_a / (at_a - at_b)

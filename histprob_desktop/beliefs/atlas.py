@@ -70,7 +70,8 @@ class Atlas:
 
     @quiet
     def __call__(self, log_odds: Floats, *coordinates: Floats) -> Floats:
-        key, offsets = np.zeros((), np.int32), []
+        key = np.zeros((), np.int32)
+        offsets: list[Singles] = []
         for coordinate in coordinates:
             cell, offset = _split(coordinate, self._span[0], self._cells[0], self._side - 2)
             key = key * self._side + cell if offsets else cell
@@ -118,8 +119,8 @@ class Atlas:
         values = values.transpose([*range(1, values.ndim, 2), *range(0, values.ndim, 2)])
         grid = floats(list(product(within, repeat=len(cells))))
         fit = np.linalg.pinv(np.prod(grid[:, None] ** np.array(self._powers), axis=-1))
-        fitted = (fit @ values.reshape(len(grid), -1)).astype(np.float32).reshape(len(fit), -1, cells[-1])
-        fitted = np.pad(fitted, ((0, 0), (0, 0), (1, 1)), constant_values=np.nan).reshape(len(fit), -1)
+        rows = (fit @ values.reshape(len(grid), -1)).astype(np.float32).reshape(len(fit), -1, cells[-1])
+        fitted = np.pad(rows, ((0, 0), (0, 0), (1, 1)), constant_values=np.nan).reshape(len(fit), -1)
 
         # Errors are greatest in the corners of cells, and of tiles.
         random = np.random.Generator(np.random.PCG64(0))

@@ -68,9 +68,10 @@ class Beta(_Charted):
 
     def survival(self, x: Floats) -> Floats:
         # Subtracting from 1 is far quicker than `betaincc`, but would lose a tiny `x`.
-        if np.any((x > 0) & (x < 1e-3)):
-            return np.where(x < 1e-3, special.betaincc(self.a, self.b, x), special.betainc(self.b, self.a, 1 - x))
-        return special.betainc(self.b, self.a, 1 - x)
+        share = floats(special.betainc(self.b, self.a, 1 - x))
+        tiny = np.broadcast_to((x > 0) & (x < 1e-3), share.shape)
+        share[tiny] = special.betaincc(*select(tiny, self.a, self.b, x))
+        return share
 
     def log_density(self, x: Floats) -> Floats:
         return special.xlogy(self.a - 1, x) + special.xlog1py(self.b - 1, -x) - special.betaln(self.a, self.b)
@@ -145,7 +146,9 @@ class Student(_Charted):
         return float(np.min(self.df))
 
     def exact(self, z: Floats) -> Floats:
-        return np.copysign(special.stdtrit(self.df, special.ndtr(-abs(z))), z)
+        size = abs(special.stdtrit(self.df, special.ndtr(-abs(z))))
+        # SciPy returns a large finite value where the true one overflows.
+        return np.copysign(np.where(size > 1e150 * np.sqrt(self.df), inf, size), z)
 
     def look_up(self, log_odds: Floats) -> Floats:
         root = np.sqrt(self.df)

@@ -140,7 +140,7 @@ def _count_up(u: Floats, mass: Floats, rate: Floats, drop: Floats) -> Floats:
             rest -= mass
         value[at] += count
         going = (rest > 0).nonzero()[0]
-        at, rest, mass, rate, drop = (array[going] for array in (at, rest, mass, rate, drop))
+        at, rest, mass, rate, drop = at[going], rest[going], mass[going], rate[going], drop[going]
     return value
 
 

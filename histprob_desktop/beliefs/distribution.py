@@ -74,7 +74,10 @@ class Distribution(ABC):
 
     def score(self, x: Floats) -> Floats:
         """The normal score of `cdf(x)`, accurate in both tails."""
-        below, above = self.cdf(x), self.survival(x)
+        below = self.cdf(x)
+        above, far = np.asarray(1 - below), below > 0.999
+        if np.any(far):
+            above[far] = self.survival(x)[far] if self.shape else self.survival(np.asarray(x)[far])
         return np.copysign(special.ndtri(np.minimum(below, above)), below - above)
 
     def between(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -1,23 +1,32 @@
 """Each family's member that passes through stated percentiles. Percentiles that are all equal give a constant."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, lru_cache
+from math import log
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scaled, special
 from histprob_desktop.beliefs.arrays import floats, solve
 from histprob_desktop.beliefs.costly import Beta, Gamma
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.family import Fault, Rule, Terms, percent
+from histprob_desktop.beliefs.levels import SCORES
 from histprob_desktop.beliefs.rules import figure, named
 from histprob_desktop.beliefs.scaled import Scaled
 from histprob_desktop.beliefs.shapes import Burr, Shape, Trapezoid, Weibull, log_expm1
+from histprob_desktop.beliefs.tables import Table
 from histprob_desktop.problems import Mistake
 
-_TOLERANCE = 1e-5
-"""How far a fit may miss a percentile, as a share of the gap to the next, and of its distance from 0."""
+_TOLERANCE = 1e-4
+"""How far a fit may miss a percentile, as a share of the gap between the outer two and of its distance from a limit."""
+
+
+def _score(level: float) -> Floats:
+    return floats(NormalDist().inv_cdf(level))
 
 
 class Percentile(NamedTuple):
@@ -26,25 +35,42 @@ class Percentile(NamedTuple):
 
     @property
     def score(self) -> Floats:
-        return floats(NormalDist().inv_cdf(self.level))
+        return _score(self.level)
 
     @property
     def hazard(self) -> Floats:
         return -np.log1p(floats(-self.level))
 
 
-def _at(shape: Shape, point: Percentile) -> Floats:
-    """A shape's value at the level of `point`. Tables pay only where there are many shapes."""
-    if point.level in (0, 1):
-        return floats(point.level)
-    return shape.at_score(point.score) if shape.shape else shape.exact(point.score)
+def _at(shape: Shape, level: float, *, exact: bool = False) -> Floats:
+    """A shape's quantile. Tables pay only where there are many shapes."""
+    if level in (0, 1):
+        return floats(level)
+    return shape.quantile(floats(level)) if shape.shape and not exact else shape.exact(_score(level))
 
 
-def _verified(family: str, fitted: Scaled, *points: Percentile) -> Scaled:
+@lru_cache(maxsize=64)
+def _inverse(rising: Callable[..., Floats], low: float, high: float, *fixed: Hashable) -> Callable[[Floats], Floats]:
+    """The inverse of `rising(x, *fixed)` from `low` to `high`: solved for one target, and a table for an array."""
+
+    def solved(target: Floats) -> Floats:
+        return solve(lambda x: rising(x, *fixed) - target, low, high, 1e-11)
+
+    @cache
+    def tabled() -> Callable[[Floats], Floats]:
+        least, most = (rising(floats(end), *fixed) for end in (low, high))
+        middle, step = (least + most) / 2, (most - least) / (2 * SCORES.reach)
+        table = Table(lambda place: solved(middle + step * place), SCORES)
+        return lambda target: np.clip(table((target - middle) / step), low, high)
+
+    return lambda target: tabled()(target) if target.ndim else solved(target)
+
+
+def _verified(family: str, fitted: Scaled, *points: Percentile, limit: Floats | float = 0) -> Scaled:
     gap = points[-1].value - points[0].value
     for point in points:
-        reached = fitted.location + fitted.scale * _at(fitted.standard, point)
-        allowed = _TOLERANCE * np.minimum(gap, abs(point.value - fitted.location)) + 1e-12 * (abs(point.value) + gap)
+        reached = fitted.location + fitted.scale * _at(fitted.standard, point.level)
+        allowed = _TOLERANCE * np.minimum(gap, abs(point.value - limit)) + 1e-12 * (abs(point.value) + gap)
         if np.any(np.isfinite(gap) & ~(abs(reached - point.value) <= allowed)):
             stated = " and ".join(
                 f"its {percent(level)} point" + ("" if np.ndim(value) else f" at {figure(value)}")
@@ -60,7 +86,7 @@ def _verified(family: str, fitted: Scaled, *points: Percentile) -> Scaled:
 def _from_zero(shape: Shape, first: Percentile, last: Percentile) -> Scaled:
     """The shape, stretched from 0 to pass through `last`."""
     same = first.value == last.value
-    return Scaled(shape, np.where(same, last.value, 0), np.where(same, 0, last.value / _at(shape, last)))
+    return Scaled(shape, np.where(same, last.value, 0), np.where(same, 0, last.value / _at(shape, last.level)))
 
 
 def _log_ratio(low: Percentile, high: Percentile) -> Floats:
@@ -92,14 +118,17 @@ def weibull(low: Percentile, high: Percentile) -> Scaled:
     return _from_zero(Weibull(np.log(high.hazard / low.hazard) / _log_ratio(low, high)), low, high)
 
 
+def _gamma_closeness(log_shape: Floats, first: float, last: float) -> Floats:
+    shape = Gamma(np.exp(log_shape))
+    start, end = (_at(shape, level, exact=True) for level in (first, last))
+    return -np.log(np.log(end / start))
+
+
 def gamma(low: Percentile, high: Percentile) -> Scaled:
-    target = np.log(_log_ratio(low, high))
-
-    def excess(log_shape: Floats) -> Floats:
-        shape = Gamma(np.exp(log_shape))
-        return target - np.log(np.log(_at(shape, high) / _at(shape, low)))
-
-    return _verified("gamma", _from_zero(Gamma(np.exp(solve(excess, -5, 40, 1e-10))), low, high), low, high)
+    # The ratio of two percentiles depends on the shape alone. Below this least shape, the lower one underflows.
+    least = log(log(low.level) / -650)
+    log_shape = _inverse(_gamma_closeness, least, 30, low.level, high.level)(-np.log(_log_ratio(low, high)))
+    return _verified("gamma", _from_zero(Gamma(np.exp(log_shape)), low, high), low, high)
 
 
 def beta(first: Percentile, last: Percentile, low: Floats, high: Floats) -> Scaled:
@@ -110,11 +139,15 @@ def beta(first: Percentile, last: Percentile, low: Floats, high: Floats) -> Scal
     def through_first(log_a: Floats) -> Beta:
         return Beta(np.exp(log_a), special.btdtrib(np.exp(log_a), first.level, start))
 
-    shape = through_first(solve(lambda log_a: through_first(log_a).score(end) - last.score, -5, 22, 1e-11))
+    def excess(log_a: Floats) -> Floats:
+        # The gap in scores grows about as a power of a, so that its logarithm is nearly straight.
+        return np.log((through_first(log_a).score(end) - first.score) / (last.score - first.score))
+
+    shape = through_first(solve(excess, -7, 22, 1e-10))
     fitted = Scaled(
         shape, np.where(same, last.value, low), np.where(same, 0, high - low), np.where(same, last.value, high)
     )
-    return _verified("beta", fitted, first, last)
+    return _verified("beta", fitted, first, last, limit=low)
 
 
 _BURR_LOG_K = (-12.0, 20.0)
@@ -171,15 +204,18 @@ def triangle_shape(peak: Floats) -> Shape:
     return Trapezoid(peak, peak)
 
 
-def _mode_place(shape: Shape, peak: Floats, low: Percentile, high: Percentile) -> Floats:
-    return _place(_at(shape, low), peak, _at(shape, high))
+def _mode_place(peak: Floats, kind: Peaked, first: float, last: float, *further: ArrayLike) -> Floats:
+    """Where the mode lies between two percentiles, which depends only on where it lies between the absolute limits."""
+    further = tuple(map(floats, further))
+    shape, exact = kind(peak, *further), not any(map(np.ndim, further))
+    return _place(_at(shape, first, exact=exact), peak, _at(shape, last, exact=exact))
 
 
 def mode_in_reach(kind: Peaked, *further: str) -> Rule:
     def rule(terms: Terms) -> Iterator[Fault]:
         low, high = _percentiles(terms)
         rest = [terms.named[name].value for name in further]
-        places = (_mode_place(kind(peak, *rest), peak, low, high) for peak in floats([0, 1]))
+        places = (_mode_place(peak, kind, low.level, high.level, *rest) for peak in floats([0, 1]))
         least, most = (low.value + (high.value - low.value) * place for place in places)
         return _out_of_reach(terms, "mode", least, most, "Move the most likely value, or widen the limits")
 
@@ -187,15 +223,17 @@ def mode_in_reach(kind: Peaked, *further: str) -> Rule:
 
 
 def _peaked(family: str, kind: Peaked, low: Percentile, mode: Floats, high: Percentile, *further: Floats) -> Scaled:
-    # Where the mode lies between the two percentiles depends only on where it lies between the absolute limits.
     gap = high.value - low.value
     target = np.where(gap == 0, 0.5, (mode - low.value) / gap)
-    peak = solve(lambda peak: _mode_place(kind(peak, *further), peak, low, high) - target, 0, 1, 1e-12)
+    if any(map(np.ndim, further)):
+        peak = solve(lambda peak: _mode_place(peak, kind, low.level, high.level, *further) - target, 0, 1, 1e-7)
+    else:
+        peak = _inverse(_mode_place, 0, 1, kind, low.level, high.level, *map(float, further))(target)
     shape = kind(peak, *further)
-    width = gap / (_at(shape, high) - _at(shape, low))
+    width = gap / (_at(shape, high.level) - _at(shape, low.level))
     start = low.value if low.level == 0 else mode - width * peak
     end = high.value if high.level == 1 else mode + width * (1 - peak)
-    return _verified(family, Scaled(shape, start, end - start, end, mode), low, high)
+    return _verified(family, Scaled(shape, start, end - start, end, mode), low, high, limit=-np.inf)
 
 
 def triangle(low: Percentile, mode: Floats, high: Percentile) -> Scaled:

@@ -17,6 +17,8 @@ Branch = tuple[Floats, Distribution]
 class Mixture(Tabled):
     """Nested mixtures are flattened, so that each branch is either discrete or continuous."""
 
+    branches: list[Branch]
+
     def __init__(self, weights: Sequence[Floats], options: Sequence[Distribution]) -> None:
         total = reduce(np.add, weights)
         branches: list[Branch] = []
@@ -86,8 +88,10 @@ class Mixture(Tabled):
         value = np.full(np.broadcast_shapes(self.shape, np.shape(u)), np.nan)
         start = floats(0)
         for share, branch in self.branches:
-            draw = branch.sample(np.clip((u - start) / share, 1e-300, 1 - EPSILON / 2))
-            value = np.where((u > start) & (share > 0), draw, value)
+            chosen = (u > start) & (share > 0)
+            # Draws that go to other branches are kept out of the tails, which are slow.
+            stretched = np.where(chosen & (u <= start + share), (u - start) / share, 0.5)
+            value = np.where(chosen, branch.sample(np.minimum(stretched, 1 - EPSILON / 2)), value)
             start = start + share
         return value
 
@@ -125,7 +129,7 @@ class Mixture(Tabled):
             values = (branch.support()[0] for _, branch in self.branches)
             return self._limit(np.minimum, (np.where(self.score(value) >= z, value, inf) for value in values), inf)
         low, high = self._bracket(z)
-        x = solve(lambda x: self.score(x) - z, low, high)
+        x = solve(lambda x: self.score(x) - z, low, high, 1e-11)
         # The search stops a hair above a jump, or on the level stretch that follows it.
         snapped = np.full(np.shape(x), -inf)
         for share, branch in self.branches:

@@ -70,7 +70,7 @@ def _series() -> Floats:
     levels, peaks = chebpts1(_LEVEL_NODES), chebpts1(_PEAK_NODES)
     lower = _solve(_BEND * np.sinh(levels[: _LEVEL_NODES // 2, None] * asinh(_REACH / _BEND)), 3 + 2 * peaks)
     values = np.concatenate([lower, -lower[::-1, ::-1]])
-    return chebfit(levels, chebfit(peaks, values.T, _PEAK_NODES - 1).T, _LEVEL_NODES - 1)
+    return floats(chebfit(levels, chebfit(peaks, values.T, _PEAK_NODES - 1).T, _LEVEL_NODES - 1))
 
 
 def _solve(level: Floats, a: Floats) -> Floats:

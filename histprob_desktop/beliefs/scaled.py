@@ -1,6 +1,7 @@
 """The continuous families: a standard shape, moved and stretched. With no stretch, any of them is a constant."""
 
 from collections.abc import Callable
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -41,7 +42,7 @@ class Scaled(Distribution):
         self._some_constant = bool(self._constant.any())
         self.discrete = self._some_constant and bool(self._constant.all())
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return np.broadcast_shapes(self.standard.shape, self.location.shape, self.scale.shape)
 
@@ -67,13 +68,21 @@ class Scaled(Distribution):
     def exact(self, z: Floats) -> Floats:
         return self._place(self.standard.exact(floats(z)))
 
-    @quiet
     def support(self) -> tuple[Floats, Floats]:
-        low, high = self.standard.support()
-        return self._place(low), self._place(high) if self._top is None else self._top
+        return self._support
+
+    @cached_property
+    @quiet
+    def _support(self) -> tuple[Floats, Floats]:
+        low, high = (
+            end if not self._some_constant and np.isinf(end).all() else self._place(end)
+            for end in self.standard.support()
+        )
+        return low, high if self._top is None else self._top
 
     def _standardise(self, x: Floats) -> Floats:
-        return np.clip((x - self.location) / self.scale, *self.standard.support())
+        low, high = self.standard.support()
+        return np.minimum(np.maximum((x - self.location) / self.scale, low), high)
 
     @quiet
     def _cumulative(self, function: Callable[[Floats], Floats], x: Floats, below: float, above: float) -> Floats:

@@ -30,7 +30,7 @@ class Truncated(Tabled):
     """Works on the base's normal scores, which stay precise however far out the limits lie."""
 
     def __init__(self, base: Distribution, low: Floats, high: Floats) -> None:
-        self.base = base
+        self.base, self._limits = base, (low, high)
         self.low, self.high = base.between(low, high)
         self._single = (low == high) & (self.low == self.high)
         self.discrete = base.discrete or bool(self._single.all())
@@ -58,8 +58,9 @@ class Truncated(Tabled):
     @cached_property
     def _shares(self) -> tuple[Floats, Floats]:
         """What is cut off below, and what remains."""
-        below = self.base.cdf(just_below(self.low))
-        return below, self.base.cdf(self.high) - below
+        start, end = self._limits
+        below = floats(0) if np.all(start == -inf) else self.base.cdf(just_below(self.low))
+        return below, (1 if np.all(end == inf) else self.base.cdf(self.high)) - below
 
     @cached_property
     @quiet
