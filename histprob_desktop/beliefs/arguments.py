@@ -150,7 +150,7 @@ def _assign(family: Family, way: Way, call: Call, arguments: Sequence[Argument])
         levels = {level: a for n, a in given.items() if (level := ends.get(n, percentile_level(n))) is not None}
         if len(levels) != len(way.percentiles):
             count = "three percentiles" if len(way.percentiles) == 3 else "two percentiles"
-            count = "a most likely value and two limits or percentiles" if way.open_ends else count
+            count = "two percentiles, or one and a limit" if way.open_ends else count
             more = " For a curve through more points, use quantiles(...)." if len(levels) > len(way.percentiles) else ""
             raise Mistake(f"{family.name} is fitted to exactly {count}, as in {way.usage}.{more}", call.span)
         for field, level in zip(way.percentiles, sorted(levels), strict=True):

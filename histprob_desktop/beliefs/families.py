@@ -79,7 +79,7 @@ _DECLARED = (
         _way(
             _PLAUSIBLE,
             fits.pert,
-            (_P5, _MODE, _P95, _WEIGHT),
+            (_P5, replace(_MODE, by_name=True), _P95, _WEIGHT),
             _RISING,
             positive("weight"),
             fits.mode_in_reach(scaled.pert_shape, "weight"),
@@ -96,7 +96,7 @@ _DECLARED = (
         _way(
             _PLAUSIBLE,
             fits.triangle,
-            (_P5, _MODE, _P95),
+            (_P5, replace(_MODE, by_name=True), _P95),
             _RISING,
             fits.mode_in_reach(fits.triangle_shape),
             open_ends=True,
@@ -194,8 +194,8 @@ _DECLARED = (
             fits.beta,
             (_P5, _P95, replace(_MIN, default="0", by_name=True), replace(_MAX, default="1", by_name=True)),
             _RISING,
-            ordered("min", "p5", strictly=True),
-            ordered("p95", "max", strictly=True),
+            ordered("min", "p5", strictly=True, remedy="Raise that point a little, or give a lower min="),
+            ordered("p95", "max", strictly=True, remedy="For a percentage, add the % sign; or give a higher max="),
         ),
         summary="A flexible curve between two limits, which are 0 and 1 unless you give others.",
         suits="The quantity is a share or a probability, and must stay between 0% and 100%.",

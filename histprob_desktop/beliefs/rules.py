@@ -36,11 +36,13 @@ def _each(names: Sequence[str], broken: Callable[[Floats], Mask], cause: str, if
         for term in (terms.named[name] for name in names):
             if (mask := broken(term.value)).any():
                 remedy = if_fixed if term.literal else if_varied
-                yield mask, f"{_opening(term)} of {terms.family} {cause}. {remedy}."
+                yield mask, f"In {terms.family}, {named(term)} {cause}. {remedy}."
 
     return rule
 
 
+_REORDER = "Change one of them, so that they run from lowest to highest"
+_SEPARATE = "Narrow the beliefs behind them, or write one as the other plus a positive amount"
 _KEEP_POSITIVE = "Give it a belief that stays above 0, such as lognormal, or cut it with truncate"
 
 
@@ -76,19 +78,20 @@ def countable(*names: str) -> Rule:
     return _each(names, lambda x: abs(x) > LARGEST_COUNT, "is too large to count in ones", remedy, remedy)
 
 
-def _in_order(sequence: Sequence[Term], *, strictly: bool) -> Iterator[Fault]:
+def _in_order(sequence: Sequence[Term], *, strictly: bool, remedy: str = _REORDER) -> Iterator[Fault]:
     for first, second in pairwise(sequence):
         if (mask := first.value >= second.value if strictly else first.value > second.value).any():
-            if not (first.literal and second.literal):
-                remedy = "Narrow the beliefs behind them, or write one as the other plus a positive amount"
-            else:
-                remedy = "Change one of them, so that they run from lowest to highest"
             relation = "must be below" if strictly else "is above"
-            yield mask, f"{_opening(first)} {relation} {named(second)}. {remedy}."
+            advice = remedy if first.literal and second.literal else _SEPARATE
+            yield mask, f"{_opening(first)} {relation} {named(second)}. {advice}."
 
 
-def ordered(*names: str, strictly: bool = False) -> Rule:
-    return lambda terms: _in_order([terms.named[name] for name in names if name in terms.named], strictly=strictly)
+def ordered(*names: str, strictly: bool = False, remedy: str = _REORDER) -> Rule:
+    def rule(terms: Terms) -> Iterator[Fault]:
+        stated = [terms.named[name] for name in names if name in terms.named]
+        return _in_order(stated, strictly=strictly, remedy=remedy)
+
+    return rule
 
 
 def _limited(terms: Terms, values: Sequence[Term], last: str) -> list[Term]:

@@ -71,7 +71,7 @@ def test_options_are_whatever_is_not_an_inline_distribution():
     ("formula", "words"),
     [
         ("pert(100M, 65M, 140M)", "The minimum (100,000,000) is above the most likely value (65,000,000)."),
-        ("normal(0, -1)", "standard deviation (-1) of normal cannot be negative"),
+        ("normal(0, -1)", "In normal, the standard deviation (-1) cannot be negative"),
         ("loguniform(-1, 10)", "must be above 0"),
         ("chance(30)", "add the % sign"),
         ("binomial(2.5, 0.5)", "whole number"),
