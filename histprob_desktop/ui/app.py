@@ -26,9 +26,7 @@ def main(path: Path | None) -> int:
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     crash.install()
     theme.install(app, chosen_appearance())
-    # Painting calls into Python many times a frame, and each call waits this long for a busy worker to let go.
-    sys.setswitchinterval(0.0005)
-    collect_on_gui_thread(app)
+    share_the_interpreter(app)
     window = MainWindow(Workspace(app))
     Opener(app, window, path)
     window.show()
@@ -59,14 +57,17 @@ class Opener(QObject):
         self._window.files.start(self._path)
 
 
-def collect_on_gui_thread(parent: QObject) -> None:
-    """Left to itself, the cycle collector runs on whichever thread allocates, and a worker would destroy widgets."""
+def share_the_interpreter(parent: QObject) -> None:
+    """Sets Python up for a GUI thread that has workers beside it."""
 
     def collect() -> None:
         due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
         if due[0]:
             gc.collect(2 if due[2] else 1 if due[1] else 0)
 
+    # Painting calls into Python many times a frame, and each call waits this long for a busy worker to let go.
+    sys.setswitchinterval(0.0005)
+    # Left to itself, the cycle collector runs on whichever thread allocates, and a worker would destroy widgets.
     gc.disable()
     timer = QTimer(parent, interval=500)
     timer.timeout.connect(collect)

@@ -32,7 +32,7 @@ def test_from_beliefs_to_a_result_that_is_the_same_after_reopening(
     press(Key.Key_Return)
     for value in ("40M", "65M", "100M"):
         press(value)
-        press(Key.Key_Tab)
+        press(Key.Key_Return)
     for name, formula in (("income", "uniform(200, 400)"), ("gdp", "population * income")):
         qtbot.mouseClick(panel.add_buttons[1], Qt.MouseButton.LeftButton)
         press(name)
@@ -148,7 +148,8 @@ from PySide6.QtWidgets import QApplication
 from histprob_desktop.ui.app import MainWindow, Workspace
 app = QApplication([])
 window = MainWindow(Workspace())
-window.first_painted.connect(lambda: print(sorted({"scipy", "lark", "matplotlib", "docx", "reportlab"} & set(sys.modules))))
+heavy = {"scipy", "lark", "matplotlib", "docx", "reportlab"}
+window.first_painted.connect(lambda: print(sorted(heavy & set(sys.modules))))
 window.first_painted.connect(window.close)
 window.show()
 app.exec()

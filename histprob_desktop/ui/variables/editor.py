@@ -1,7 +1,5 @@
 """Everything about the selected variable."""
 
-from itertools import pairwise
-
 from PySide6.QtCore import QStringListModel, Qt, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -19,6 +17,7 @@ from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.variables import arrange
+from histprob_desktop.ui.variables.inputs import InputsPage, is_worked_out
 from histprob_desktop.ui.variables.model import rename_variable
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
@@ -28,7 +27,11 @@ from histprob_desktop.ui.widgets.problems import ProblemBox
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
 
-_BELIEF, _NOTES, _PUBLISHED = range(3)
+_DEFINITION, _NOTES, _PUBLISHED = range(3)
+_PROMPTS = {
+    False: "Fill in the form below, or type a belief such as pert(40M, 65M, 100M)",
+    True: "Type a formula, such as population * income",
+}
 
 
 class VariableEditor(QWidget):
@@ -37,6 +40,7 @@ class VariableEditor(QWidget):
         self._workspace = workspace
         self._index: int | None = None
         self._identity = ""
+        self._begun_as_formula: str | None = None
         self.name = accessible(QLineEdit(), "Name")
         self.label = LineField(workspace, "Label")
         self.unit = LineField(workspace, "Unit")
@@ -46,6 +50,7 @@ class VariableEditor(QWidget):
         self.problems = ProblemBox(workspace)
         self.notes = JudgementEditor(workspace)
         self.form = LazyPage(lambda: load("beliefs.form:BeliefForm")(workspace))
+        self.inputs = InputsPage(workspace)
         self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
         self.tabs = accessible(QTabWidget(), "About this variable")
         self._groups = QStringListModel(self)
@@ -63,8 +68,10 @@ class VariableEditor(QWidget):
         self._refresh()
 
     def begin(self, belief: bool) -> None:
-        """Asks for the name of a new variable. Enter then leads on to the formula."""
-        self.tabs.setCurrentIndex(_BELIEF)
+        """Asks for the name of a new variable. Enter then leads on to the belief form or the formula."""
+        self._begun_as_formula = None if belief else self._identity
+        self._refresh()
+        self.tabs.setCurrentIndex(_DEFINITION)
         self.name.setFocus()
         self.name.selectAll()
 
@@ -100,12 +107,14 @@ class VariableEditor(QWidget):
         top.addLayout(fields)
         top.addWidget(self.formula)
         top.addWidget(self.problems)
-        self.formula.setPlaceholderText(
-            "A belief such as pert(40M, 65M, 100M), or a formula such as population * income"
-        )
+        definition = QWidget()
+        either = QVBoxLayout(definition)
+        either.setContentsMargins(0, 0, 0, 0)
+        either.addWidget(self.form)
+        either.addWidget(self.inputs)
         self.notes.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
         for page, title in (
-            (self.form, "Belief"),
+            (definition, "Belief"),
             (self.notes, "Notes and sources"),
             (self.published, "Published estimates"),
         ):
@@ -118,9 +127,6 @@ class VariableEditor(QWidget):
         layout.setSpacing(2)
         layout.addLayout(top)
         layout.addWidget(self.tabs, 1)
-        order = (self.name, self.formula, self.label, self.unit, self.group, self.output, self.tabs)
-        for first, second in pairwise(order):
-            self.setTabOrder(first, second)
 
     @Slot()
     def _refresh(self) -> None:
@@ -141,6 +147,11 @@ class VariableEditor(QWidget):
         self._identity = identity
         if variable:
             self.output.setChecked(variable.output)
+            worked_out = is_worked_out(self._workspace.document, variable, identity == self._begun_as_formula)
+            self.form.setVisible(not worked_out)
+            self.inputs.setVisible(worked_out)
+            self.tabs.setTabText(_DEFINITION, "Inputs" if worked_out else "Belief")
+            self.formula.setPlaceholderText(_PROMPTS[worked_out])
             written = bool(variable.rationale or variable.sources)
             self.tabs.setTabText(_NOTES, "Notes and sources" + " •" * written)
             count = len(variable.published)
@@ -171,10 +182,12 @@ class VariableEditor(QWidget):
 
     @Slot()
     def _leave_name(self) -> None:
-        if self._commit():
-            self.formula.select_span(None)
-        else:
+        if not self._commit():
             self.name.selectAll()
+        elif self.form.isVisible() and not self.formula.text():
+            self.form.content.setFocus()
+        else:
+            self.formula.select_span(None)
 
     @Slot(bool)
     def _mark_output(self, output: bool) -> None:

@@ -6,20 +6,28 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.language.tree import fold
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import FlowLayout, clear
+from histprob_desktop.ui.widgets.flow import Flow
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.workspace import Workspace
+from histprob_desktop.ui.workspace import Workspace, names_in
 
 _MOST = 18
 _ADVICE = (
     "Combine variables with + − * / ^ and brackets. A comparison, such as gdp > 25bn, gives a probability. "
     "Ctrl+Space lists every name and function."
 )
+
+
+def is_worked_out(document: Document, variable: Variable, presumed: bool) -> bool:
+    """Whether it draws nothing itself and names something else, or is `presumed` to once it has been typed."""
+    if any(token.kind == "function" and fold(token.text) in FAMILIES for token in tokens(variable.formula)):
+        return False
+    return presumed or not names_in(document).isdisjoint(_named(variable.formula))
 
 
 def inputs_of(document: Document, variable: Variable) -> list[str]:
@@ -68,21 +76,19 @@ class Links(QWidget):
         super().__init__()
         self.names: list[str] = []
         self._workspace = workspace
-        self._flow = FlowLayout()
+        self._flow = Flow()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         layout.addWidget(PlainLabel(heading, "muted"))
-        layout.addLayout(self._flow)
+        layout.addWidget(self._flow)
         self.hide()
 
     def show_names(self, names: list[str]) -> None:
         if names == self.names:
             return
         self.names = names
-        clear(self._flow)
-        for name in names[:_MOST]:
-            self._flow.addWidget(button(name, partial(self._workspace.select, name), "fix", f"Go to {name}"))
-        if len(names) > _MOST:
-            self._flow.addWidget(PlainLabel(f"and {len(names) - _MOST:,} more", "muted"))
+        links = [button(name, partial(self._workspace.select, name), "fix", f"Go to {name}") for name in names[:_MOST]]
+        rest = [PlainLabel(f"and {len(names) - _MOST:,} more", "muted")] if len(names) > _MOST else []
+        self._flow.fill([*links, *rest])
         self.setVisible(bool(names))

@@ -44,6 +44,7 @@ class VariablesModel(QAbstractTableModel):
         self.sizes: Counter[str] = Counter()
         self._variables: tuple[Variable, ...] = ()
         self._problems: dict[int, Problem] = {}
+        self._caught_up = False
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
         self._grace.timeout.connect(self._repaint)
         workspace.document_changed.connect(self._follow_document)
@@ -170,7 +171,9 @@ class VariablesModel(QAbstractTableModel):
 
     @Slot()
     def _begin_grace(self) -> None:
-        if not self._grace.isActive():
+        # Figures that have gone grey stay grey through further edits.
+        if self._caught_up:
+            self._caught_up = False
             self._grace.start()
 
     @Slot()
@@ -178,6 +181,7 @@ class VariablesModel(QAbstractTableModel):
         if self.workspace.stale:
             return
         problems = self.workspace.run.problems if self.workspace.run else ()
+        self._caught_up = self.workspace.runner.checked
         self._problems = {}
         for problem in sorted(problems, key=lambda problem: problem.severity == "error"):
             match problem.place:

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QDrag, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from histprob_desktop.ui import theme
@@ -85,6 +85,12 @@ class VariableTable(QTableView):
             self.setCurrentIndex(current.siblingAtColumn(min(current.column(), Column.FORMULA)))
             self.edit(self.currentIndex())
 
+    def startDrag(self, actions: Qt.DropAction) -> None:
+        """Without Qt's picture of the rows, which would hide the line that shows where they will land."""
+        drag = QDrag(self)
+        drag.setMimeData(self.source.mimeData([self.currentIndex()]))
+        drag.exec(Qt.DropAction.MoveAction)
+
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         super().dragMoveEvent(event)
         if event.source() is self:
@@ -105,8 +111,6 @@ class VariableTable(QTableView):
         group = variable.group if (variable := self.source.variable(above)) else str(rows[above])
         below = next((entry for entry in rows[max(gap, int(variable is None)) :][:1] if isinstance(entry, int)), None)
         self.dropped.emit(group, below)
-        # Qt would follow a move by clearing the rows that were dragged.
-        event.setDropAction(Qt.DropAction.IgnoreAction)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,57 +1,62 @@
 """A row of widgets that wraps like words."""
 
-from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtWidgets import QLayout, QLayoutItem
+from collections.abc import Iterable
+
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+_GAP = 5
 
 
-def clear(layout: QLayout) -> None:
-    """Deletes the widgets that lie directly in any layout."""
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+class Flow(QWidget):
+    """A widget, not a layout: Qt deletes a layout's items without telling their Python wrappers."""
 
-
-class FlowLayout(QLayout):
-    def __init__(self) -> None:
+    def __init__(self, widgets: Iterable[QWidget] = ()) -> None:
         super().__init__()
-        self._items: list[QLayoutItem] = []
-        self.setContentsMargins(0, 0, 0, 0)
-        self.setSpacing(5)
+        self.widgets: list[QWidget] = []
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        self.fill(widgets)
 
-    def addItem(self, item: QLayoutItem) -> None:
-        self._items.append(item)
-
-    def count(self) -> int:
-        return len(self._items)
-
-    def itemAt(self, index: int) -> QLayoutItem | None:
-        return self._items[index] if 0 <= index < len(self._items) else None
-
-    def takeAt(self, index: int) -> QLayoutItem | None:
-        return self._items.pop(index) if 0 <= index < len(self._items) else None
-
-    def hasHeightForWidth(self) -> bool:
-        return True
+    def fill(self, widgets: Iterable[QWidget]) -> None:
+        discard(self.widgets)
+        self.widgets = list(widgets)
+        for widget in self.widgets:
+            widget.setParent(self)
+            widget.show()
+        self.updateGeometry()
+        self._place()
 
     def heightForWidth(self, width: int) -> int:
         return max((cell.bottom() + 1 for cell in self._cells(width)), default=0)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, max((item.sizeHint().height() for item in self._items), default=0))
+        return QSize(0, self.heightForWidth(self.width()))
 
-    def setGeometry(self, rect: QRect) -> None:
-        super().setGeometry(rect)
-        for item, cell in zip(self._items, self._cells(rect.width()), strict=True):
-            item.setGeometry(cell.translated(rect.topLeft()))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place()
+
+    def _place(self) -> None:
+        for widget, cell in zip(self.widgets, self._cells(self.width()), strict=True):
+            widget.setGeometry(cell)
 
     def _cells(self, width: int) -> list[QRect]:
-        cells: list[QRect] = []
+        sizes = [widget.sizeHint() for widget in self.widgets]
+        height = max((size.height() for size in sizes), default=0)
+        cells = []
         x = y = 0
-        for item in self._items:
-            size = item.sizeHint().boundedTo(QSize(width, item.sizeHint().height()))
+        for size in sizes:
             if x and x + size.width() > width:
-                x, y = 0, max(cell.bottom() for cell in cells) + 1 + self.spacing()
-            cells.append(QRect(QPoint(x, y), size))
-            x += size.width() + self.spacing()
+                x, y = 0, y + height + _GAP
+            cells.append(QRect(x, y, min(width, size.width()), height))
+            x += size.width() + _GAP
         return cells
+
+
+def discard(widgets: Iterable[QWidget]) -> None:
+    """Deletion waits, since one of them may be the button whose click is being handled."""
+    for widget in widgets:
+        widget.hide()
+        widget.deleteLater()

@@ -10,7 +10,7 @@ from histprob_desktop.problems import Place, Problem
 from histprob_desktop.ui.remedies import Remedy, remedies
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import FlowLayout, clear
+from histprob_desktop.ui.widgets.flow import Flow, discard
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
@@ -28,6 +28,7 @@ class ProblemBox(QWidget):
         self.problems: list[Problem] = []
         self._workspace, self._linked = workspace, linked
         self._shown: list[tuple[Problem, list[Remedy]]] = []
+        self._rows: list[QWidget] = []
         self._limit = _MOST
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -47,11 +48,13 @@ class ProblemBox(QWidget):
         if shown == self._shown and len(problems) == len(self.problems):
             return
         self.problems, self._shown = list(problems), shown
-        clear(self._layout)
-        for problem, offers in shown:
-            self._layout.addWidget(self._card(problem, offers))
+        discard(self._rows)
+        self._rows = [self._card(problem, offers) for problem, offers in shown]
         if len(problems) > len(shown):
-            self._layout.addWidget(button(f"Show more ({len(problems) - len(shown):,} left)", self._show_more, "link"))
+            self._rows.append(button(f"Show more ({len(problems) - len(shown):,} left)", self._show_more, "link"))
+        for row in self._rows:
+            self._layout.addWidget(row)
+            row.show()
         self.setVisible(bool(problems))
 
     def buttons(self) -> list[QPushButton]:
@@ -63,7 +66,7 @@ class ProblemBox(QWidget):
         self.show_problems(self.problems)
 
     def _card(self, problem: Problem, offers: list[Remedy]) -> QFrame:
-        card = set_role(QFrame(self), problem.severity)
+        card = set_role(QFrame(), problem.severity)
         row = QHBoxLayout(card)
         row.setContentsMargins(6 if self._linked else 10, 4, 8, 5)
         if self._linked:
@@ -80,10 +83,7 @@ class ProblemBox(QWidget):
         message.setMinimumWidth(100)
         column.addWidget(message)
         if offers:
-            flow = FlowLayout()
-            for remedy in offers:
-                flow.addWidget(button(remedy.label, partial(remedy.apply, self._workspace), "fix", remedy.outcome))
-            column.addLayout(flow)
+            buttons = (button(one.label, partial(one.apply, self._workspace), "fix", one.outcome) for one in offers)
+            column.addWidget(Flow(buttons))
         row.addLayout(column, 1)
-        card.show()
         return card
