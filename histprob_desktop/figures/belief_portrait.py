@@ -52,8 +52,10 @@ def portrait(
     places = handles(statement)
     chart = belief_chart(traces, axis or axis_for(traces, list(places.values()), unit=unit, margin=0.2), headroom=1.15)
     curve = chart.layers[0]
+    # There is room for a name only. The tooltip gives the source and the probability.
     extra: list[Layer] = [
-        replace(mark, label="", tip=mark.tip or mark.label) for mark in estimates(variable.published, spread.cdf, unit)
+        replace(mark, label=mark.label.split()[0].rstrip(",:"))
+        for mark in estimates(variable.published, spread.cdf, unit)
     ]
     for slot, place in places.items():
         on_curve = isinstance(curve, Curve) and slot not in ("min", "max", "end", "cut.min", "cut.max")

@@ -39,7 +39,7 @@ def implication(statement: Statement, spread: Spread, unit: str = "") -> str:
     if least == greatest:
         return f"This is always {number_text(least, unit)}: it leaves no room for doubt."
     if not spread.discrete:
-        low, high = (round(end) if is_year(unit) else tidy(end, (high - low) / 2) for end in (low, high))
+        low, high = (round(end) if is_year(unit) else tidy(end, 1.5 * (high - low)) for end in (low, high))
     less, more = ("a date before", "a date after") if is_year(unit) else ("less than", "more than")
     over, under = 1 - share_up_to(spread, high), share_below(spread, low)
     if not spread.discrete:

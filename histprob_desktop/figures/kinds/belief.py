@@ -41,15 +41,18 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
     spread = spread_of(formula, document, simulator, control)
     families = [family.strip() for family in str(figure.options.get("families", "")).split(",") if family.strip()]
     if families:
-        others = in_families(statement, spread, families, unit)
+        # The belief's own family comes first, and so is the one that is filled.
+        others = in_families(statement, spread, sorted(families, key=lambda one: one != statement.family), unit)
         traces = [Trace(spread_of(text, document, simulator, control), FAMILIES[f].label) for f, text in others.items()]
     elif statement.family == "either":
         traces = [Trace(spread, "Pooled"), *voice_traces(statement, document, simulator, control)]
     else:
         traces = [Trace(spread)]
     chart = with_estimates(traces, variable, spread, unit)
-    where = spread.where if isinstance(spread, Sampled) else ""
-    return replace(chart, note=where and f"For {where}.", description=f"{name}: {describe(formula, unit)}")
+    notes = [f"For {spread.where}."] if isinstance(spread, Sampled) and spread.where else []
+    if families and variable.published:
+        notes.append(f"The chances of the published estimates are for {FAMILIES[statement.family].label}.")
+    return replace(chart, note=" ".join(notes), description=f"{name}: {describe(formula, unit)}")
 
 
 def in_families(statement: Statement, spread: Spread, families: Sequence[str], unit: str) -> dict[str, str]:

@@ -59,7 +59,7 @@ class ChipBoard(QWidget):
                 column = self.cell(index, 0).united(self.cell(index, self._rows - 1))
                 painter.setPen(Qt.PenStyle.NoPen)
                 for row in range(self._rows):
-                    painter.setBrush(QColor(inks.accent if row < count else inks.grid))
+                    painter.setBrush(QColor(inks.accent if row < count else inks.grid if inks.dark else inks.base))
                     painter.drawRoundedRect(self.cell(index, row).adjusted(3, 1.5, -3, -1.5), 6, 6)
                 if self.hasFocus() and index == self._current:
                     painter.setPen(QPen(QColor(inks.accent), 1))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy
 from histprob_desktop.analysis.elicitation.dragging import dragged, handles
 from histprob_desktop.analysis.elicitation.entering import Query, checked
 from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.spread import Sampled
 from histprob_desktop.analysis.elicitation.statement import read, write
 from histprob_desktop.document.model import Variable
 from histprob_desktop.figures.belief_portrait import Portrait, portrait
@@ -46,6 +47,8 @@ class BeliefCurve(ChartView):
             self.clear()
             self.portrayed.emit()
         self._variable = variable
+        # An exact curve follows within a frame, and greying it would only flicker.
+        self.set_stale(self.portrait is None or isinstance(self.portrait.spread, Sampled))
         # Restarting for every movement of the mouse would never let a picture finish.
         self._behind = self._held_axis is not None and self._job.running
         if not self._behind:

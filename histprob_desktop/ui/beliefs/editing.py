@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDialog, QDialogButtonBox, QLineEdit, QPushButton, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.ui.widgets.lazy import load
@@ -20,7 +21,7 @@ def set_formula(workspace: Workspace, name: str, label: str, formula: str, merge
 
 
 class BeliefDialog(QDialog):
-    """Goes away when it is closed. F1 opens the manual."""
+    """Goes away when it is closed."""
 
     def __init__(self, parent: QWidget | None, title: str) -> None:
         super().__init__(parent)
@@ -28,7 +29,16 @@ class BeliefDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.box = QDialogButtonBox(QDialogButtonBox.StandardButton.Help)
         self.box.helpRequested.connect(lambda: load("help.viewer:show_help")("beliefs", self))
+        self.box.button(QDialogButtonBox.StandardButton.Help).setAutoDefault(False)
         self.box.rejected.connect(self.reject)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a field shows what the new value does, and does not close the dialog."""
+        typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox | QComboBox)
+        if event.matches(QKeySequence.StandardKey.HelpContents):
+            self.box.helpRequested.emit()
+        elif not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
 
     def offer(self, text: str, act: Callable[[], object]) -> QPushButton:
         """Adds the main button, and Cancel."""

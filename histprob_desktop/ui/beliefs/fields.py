@@ -24,7 +24,7 @@ class ValueFields(QWidget):
     finished = Signal()
     """The user has left a field, or pressed Enter in it."""
     entered = Signal()
-    """After `finished`, if it was Enter."""
+    """The user has pressed Enter in a field."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -8,8 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QDialogButtonBox, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.elicitation.entering import Answer, Query, checked, first_belief, limits_entered
 from histprob_desktop.analysis.elicitation.restating import Gist, carried
@@ -27,6 +28,7 @@ from histprob_desktop.ui.beliefs.guided_steps import Extremes, Likeliest, Quanti
 from histprob_desktop.ui.beliefs.prompt import Prompt
 from histprob_desktop.ui.beliefs.start import suits_start
 from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -61,13 +63,19 @@ class GuideDialog(BeliefDialog):
         self.progress, self.title = PlainLabel("", "muted"), PlainLabel("", "title", wrap=True)
         self.pages = QStackedWidget()
         self.prompt = Prompt()
-        self.back = self.box.addButton("Back", QDialogButtonBox.ButtonRole.ActionRole)
-        self.back.clicked.connect(lambda: self._turn(-1))
-        self.next = self.offer("Next", self._advance)
+        self.box.addButton(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.back, self.next = button("Back", lambda: self._turn(-1)), button("Next", self._advance, "primary")
+        foot = QHBoxLayout()
+        foot.addWidget(self.box)
+        foot.addStretch(1)
+        foot.addWidget(self.back)
+        foot.addWidget(self.next)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 16, 20, 14)
-        for widget in (self.progress, self.title, self.pages, self.prompt, self.box):
+        for widget in (self.progress, self.title, self.pages, self.prompt):
             layout.addWidget(widget, int(widget is self.pages))
+        layout.addLayout(foot)
+        self.next.setDefault(True)
         for step in self._steps:
             self.pages.addWidget(step)
             step.completed.connect(self._advance)
@@ -78,7 +86,13 @@ class GuideDialog(BeliefDialog):
         # The charts behind this dialog mark the published estimates of whatever is selected.
         workspace.select("")
         self._turn(0)
-        self.resize(640, 520)
+        self.resize(660, 460)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.focusWidget() is self.quantity.which and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._advance()
+        else:
+            super().keyPressEvent(event)
 
     @property
     def step(self) -> Step:
@@ -120,6 +134,8 @@ class GuideDialog(BeliefDialog):
                 return
         except Query as query:
             self.prompt.ask(query, self._answer)
+            if query.slot and query.answers:
+                self.prompt.buttons[0].setFocus()
         except Mistake as mistake:
             self.prompt.say(mistake.message)
         else:

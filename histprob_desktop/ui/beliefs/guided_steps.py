@@ -68,6 +68,8 @@ class Quantity(Step):
         self.column.addStretch()
         self.which.currentIndexChanged.connect(self._show_rows)
         self.which.setCurrentText(selected)
+        self.label.returnPressed.connect(self.unit.setFocus)
+        self.unit.returnPressed.connect(self.completed)
 
     def begin(self, unit: str) -> None:
         (self.which if self.which.currentIndex() else self.label).setFocus()

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
+from histprob_desktop.analysis.elicitation.dragging import handles
 from histprob_desktop.analysis.elicitation.entering import (
     Answer,
     Query,
@@ -53,6 +54,7 @@ class BeliefPage(QWidget):
         self.fields = ValueFields(workspace)
         self.summary = PlainLabel(wrap=True)
         self.pairs_button = button("", self._change_pairs, "link")
+        self._hint = PlainLabel("Or drag the circles on the curve.", "muted", wrap=True)
         self.watch = WatchBox(workspace)
         self._watch_row = QWidget()
         self.curve = BeliefCurve(workspace)
@@ -63,6 +65,7 @@ class BeliefPage(QWidget):
         self.picker.chosen.connect(self._choose_family)
         self.limits.chosen.connect(self._choose_limits)
         self.fields.finished.connect(self.commit)
+        self.fields.entered.connect(self._turn_to_question)
         self.curve.portrayed.connect(self._give_feedback)
         self.curve.drag_started.connect(self.watch.turn_to_result)
 
@@ -107,6 +110,12 @@ class BeliefPage(QWidget):
             elif self._asking:
                 self._show_fields()
 
+    @Slot()
+    def _turn_to_question(self) -> None:
+        self.commit()
+        if self._asking and self.prompt.buttons:
+            self.prompt.buttons[0].setFocus()
+
     def _fill_menu(self) -> None:
         menu = QMenu(self.more)
         menu.addAction("&Compare shapes…", partial(self._open, "beliefs.shapes:ShapesDialog"))
@@ -143,6 +152,7 @@ class BeliefPage(QWidget):
         left.addWidget(self.summary)
         left.addWidget(self.fields)
         left.addWidget(self.pairs_button, 0, Qt.AlignmentFlag.AlignLeft)
+        left.addWidget(self._hint)
         left.addStretch()
         left.addWidget(self._watch_row)
         middle = QHBoxLayout()
@@ -166,6 +176,7 @@ class BeliefPage(QWidget):
     def _show_fields(self, refill: bool = True) -> None:
         before = list(self.fields.lines)
         self.fields.ask_for(field_labels(self._statement, self._unit, self.all_fields.isChecked()))
+        self._hint.setVisible(0 < len(self.fields.lines) <= 3 and bool(handles(self._statement)))
         if refill or before != list(self.fields.lines):
             self.fields.fill({slot: self._statement.slots.get(slot, "") for slot in self.fields.lines})
             self.fields.point_to("")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
 from histprob_desktop.analysis.elicitation.entering import Answer, Query
 from histprob_desktop.ui.theme import set_role
@@ -13,17 +13,20 @@ from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 
 
-class Prompt(QFrame):
+class Prompt(QWidget):
     """Hidden while it has nothing to say."""
 
     def __init__(self) -> None:
         super().__init__()
-        set_role(self, "notice")
+        card = set_role(QFrame(), "notice")
+        outer = QHBoxLayout(self)
+        outer.setContentsMargins(0, 0, 0, 0)
+        outer.addWidget(card)
         self.message = PlainLabel(wrap=True)
         self.message.setMinimumWidth(120)
         self.buttons: list[QPushButton] = []
         self._actions: list[Callable[[], object]] = []
-        self._row = QHBoxLayout(self)
+        self._row = QHBoxLayout(card)
         self._row.setContentsMargins(10, 5, 6, 5)
         self._row.addWidget(self.message, 1)
         self.hide()
@@ -46,6 +49,14 @@ class Prompt(QFrame):
 
     def ask(self, query: Query, on_answer: Callable[[Answer], object]) -> None:
         self.say(query.message, [(answer.label, partial(on_answer, answer)) for answer in query.answers])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter gives the answer that has the focus."""
+        focused = [made for made in self.buttons if made.hasFocus()]
+        if focused and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            focused[0].click()
+        else:
+            super().keyPressEvent(event)
 
     def _act(self, index: int) -> None:
         self._actions[index]()
