@@ -164,7 +164,7 @@ def berths(drawing: Drawing, layers: Sequence[Layer], width: float) -> list[Bert
         first, last = np.nanmin(places), np.nanmax(places)
         start, end = np.clip([first, last], plot.left, plot.right)
         label = "← " * bool(last < plot.left) + estimate.label + " →" * bool(first > plot.right)
-        before, after = start - 9, width - end - 9
+        before, after = start - plot.left - 5, width - end - 9
         label = lettering.elide(label, max(before, after), SMALL)
         length = lettering.width(label, SMALL)
         options = [(end + 8, start - 6, end + 8 + length)] * bool(length <= after)

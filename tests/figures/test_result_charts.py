@@ -1,0 +1,171 @@
+import numpy as np
+import pytest
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Axis, Column, Document, Figure, Observation, Published, Table, Variable
+from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.figures.catalogue import chart_for
+from histprob_desktop.figures.chart import Band, Bars, Curve, Estimate, Mark, Points, Text
+from histprob_desktop.figures.result_options import ResultOptions
+from histprob_desktop.problems import Mistake
+
+REGIONS = Table(
+    "regions", "region", columns=(Column("region", "text"), Column("area")), rows=(("Italy", "1"), ("Gaul", "3"))
+)
+
+
+def chart(formula, unit="", published=(), observations=(), **options):
+    document = Document(
+        variables=(Variable("x", formula, unit=unit, published=published),),
+        axes=(Axis("year", "10 BCE", "10 CE"),),
+        tables=(REGIONS,),
+        observations=observations,
+    )
+    return chart_for(Figure(targets=("x",), options=options), document, Simulator(), Control())
+
+
+def layers(drawn, kind):
+    return [layer for layer in drawn.layers if isinstance(layer, kind)]
+
+
+def test_the_histogram_holds_every_scenario_and_shades_the_interval():
+    drawn = chart("uniform(0, 100)")
+    everything, shaded = layers(drawn, Bars)
+    assert everything.value.sum() == pytest.approx(1)
+    assert (shaded.start.min(), shaded.end.max()) == pytest.approx((2.5, 97.5), abs=0.05)
+    assert not drawn.note
+
+
+def test_the_shortest_interval_of_a_falling_density_starts_at_its_peak():
+    drawn = chart("triangle(0, 0, 1)", shortest=True)
+    shaded = layers(drawn, Bars)[1]
+    assert (shaded.start.min(), shaded.end.max()) == pytest.approx((0, 1 - 0.05**0.5), abs=0.005)
+    assert "shortest 95%" in drawn.description
+
+
+def test_marks_and_threshold():
+    drawn = chart("triangle(0, 0, 90)", threshold=45.0, median=False)
+    marks = {mark.label.split("\n")[0]: mark.value for mark in layers(drawn, Mark)}
+    assert marks.keys() == {"Mean", "Most likely", "Point estimate", "25% above 45"}
+    assert marks["Mean"] == pytest.approx(30, abs=0.05)
+
+
+def test_a_long_tail_is_cut_and_accounted_for():
+    drawn = chart("lognormal(mu=0, sigma=3)")
+    assert drawn.x.high < 1000
+    assert "of scenarios lie further right" in drawn.note
+    assert drawn.description.startswith("x: median 1")
+
+
+def test_a_log_scale_bins_in_logarithms():
+    drawn = chart("loguniform(1, 1M)", log=True)
+    bars = layers(drawn, Bars)[0]
+    inside = (bars.start >= 1) & (bars.end <= 1e6)
+    assert drawn.x.kind == "log"
+    assert bars.value[inside] == pytest.approx(np.log10(bars.end / bars.start)[inside] / 6, rel=0.03)
+
+
+def test_a_log_scale_is_not_forced_on_negative_values():
+    assert chart("normal(0, 1)", log=True).x.kind == "linear"
+
+
+def test_the_cumulative_curve():
+    (curve,) = layers(chart("uniform(0, 1)", cumulative=True), Curve)
+    assert curve.y == pytest.approx(np.clip(curve.x, 0, 1), abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("formula", "texts", "sentence"),
+    [
+        ("integers(1, 4)", ["25%"] * 4, "x: mean 2.5; 95% credible interval 1 to 4."),
+        ("chance(20%)", ["80%", "20%"], "x: probability 20%."),
+        ("6 * 7", ["100%"], "x: 42 in every scenario."),
+        ("uniform(0, 1) > 2", ["100%", "0%"], "x: false in every scenario."),
+    ],
+)
+def test_discrete_results_show_their_probabilities(formula, texts, sentence):
+    drawn = chart(formula)
+    assert [text.text for text in layers(drawn, Text)] == texts
+    assert drawn.description == sentence
+
+
+def test_bins_of_whole_numbers_hold_equally_many():
+    shares = layers(chart("integers(0, 299)"), Bars)[0].value
+    assert shares[shares > 0] == pytest.approx(shares.max(), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "normal(1e6, 0.1)",
+        "normal(1e-9, 1e-10)",
+        "normal(-5e9, 1e8)",
+        "max(0, normal(0, 1))",
+        "min(1, uniform(0, 2))",
+        "either(99.95%: 0, 0.05%: uniform(5, 6))",
+        "either(1: 1, 1: 2, 1: 1M)",
+        "uniform(0, 1) * 0",
+        "student(1)",
+        "uniform(1e200, 2e200)",
+    ],
+)
+def test_awkward_results_are_in_view(formula):
+    drawn = chart(formula)
+    assert drawn.x.low < drawn.x.high
+    bars = layers(drawn, Bars)
+    assert max(np.sum(layer.value) for layer in bars) >= 0.94
+    assert max(np.max(layer.value, initial=0) for layer in bars) < drawn.y.high
+
+
+def test_observations_weigh_the_chart():
+    drawn = chart("uniform(0, 100)", observations=(Observation("x > 50"),), threshold=75.0)
+    assert drawn.x.low > 45
+    assert layers(drawn, Mark)[-1].label == "50% above 75"
+
+
+def test_published_estimates_widen_the_view_unless_they_lie_far_off():
+    drawn = chart("uniform(0, 100)", published=(Published("Near", "130"), Published("Far", "9000")))
+    assert 130 < drawn.x.high < 200
+    assert len(layers(drawn, Estimate)) == 2
+
+
+def test_a_fan_over_time():
+    drawn = chart("year + uniform(0, 100)")
+    wide, narrow = layers(drawn, Band)
+    years = np.arange(-9, 11)
+    assert drawn.x.unit == "year"
+    assert wide.high == pytest.approx(years + 97.5, abs=0.1)
+    assert narrow.low == pytest.approx(years + 10, abs=0.1)
+    assert [curve.name for curve in layers(drawn, Curve)] == ["Single scenarios", "Median"]
+
+
+def test_rows_in_order_of_size():
+    drawn = chart("regions.area * uniform(1, 3)", ranked=True)
+    assert list(drawn.y.categories) == ["Gaul", "Italy"]
+    assert layers(drawn, Points)[0].x == pytest.approx([6, 2], abs=0.01)
+
+
+def test_a_slice_of_two_axes():
+    formula = "regions.area * year"
+    axes = Simulator().run(
+        Document(variables=(Variable("x", formula),), axes=(Axis("year", "1", "2"),), tables=(REGIONS,))
+    )
+    along = [axis.name for axis in axes.results["x"].axes].index("year")
+    drawn = chart(formula, along=float(along), **{f"at_{1 - along}": "Gaul"})
+    assert layers(drawn, Curve)[-1].y.tolist() == [3 * year for year in range(-9, 11)]
+    with pytest.raises(Mistake, match=r"Dacia.*no longer"):
+        chart(formula, along=float(along), **{f"at_{1 - along}": "Dacia"})
+
+
+def test_options_survive_in_a_figure():
+    options = ResultOptions(log=True, mean=False, threshold=0.0, along=1, at={0: "Italy"})
+    assert ResultOptions.of(options.figure("x")) == options
+
+
+def test_mistakes_give_no_chart():
+    with pytest.raises(Mistake, match="nowhere"):
+        chart("nowhere + 1")
+    with pytest.raises(Mistake, match="colour"):
+        chart("1", colour="red")
+    with pytest.raises(Mistake, match="no kind of figure"):
+        chart_for(Figure(kind="pie"), Document(), Simulator(), Control())

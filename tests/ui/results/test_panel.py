@@ -1,0 +1,169 @@
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Axis, Column, Document, Published, Settings, Table, Variable
+from histprob_desktop.figures.chart import Estimate, Mark
+from histprob_desktop.ui.results.panel import ResultPanel
+
+LEFT = Qt.MouseButton.LeftButton
+MODEL = Document(
+    variables=(
+        Variable("x", "uniform(0, 100)", output=True),
+        Variable("growth", "year + x"),
+        Variable("people", "regions.area * x"),
+        Variable("both", "regions.area * year"),
+    ),
+    axes=(Axis("year", "10 BCE", "10 CE"),),
+    tables=(
+        Table(
+            "regions",
+            "region",
+            columns=(Column("region", "text"), Column("area")),
+            rows=(("Italy", "1"), ("Gaul", "3")),
+        ),
+    ),
+)
+
+
+@pytest.fixture
+def panel(workspace, settle):
+    workspace.reset(MODEL)
+    made = ResultPanel(workspace)
+    made.resize(700, 600)
+    made.show()
+    settle()
+    yield made
+    made.close()
+    made.deleteLater()
+
+
+def write(workspace, formula):
+    workspace.edit("Edit", edits.put(workspace.document, ("variables", 0, "formula"), formula))
+
+
+def click(qtbot, panel, x, y):
+    qtbot.mouseClick(panel.chart.view.viewport(), LEFT, pos=panel.chart.view.position_of(x, y))
+
+
+def choose(box, text):
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())
+
+
+def test_a_first_picture_comes_and_sharpens_on_the_same_axis(panel, workspace, settle):
+    seen = []
+    panel.chart.drawn.connect(seen.append)
+    write(workspace, "uniform(0, 800)")
+    settle()
+    assert len(seen) == 2
+    assert seen[0].x == seen[1].x
+    assert panel.sampling.text().startswith("From 50,000 scenarios. Sampling error")
+    panel.copy_button.click()
+    assert QGuiApplication.clipboard().text() == "x: mean 400; 95% credible interval 20 to 780."
+    QGuiApplication.clipboard().clear()
+
+
+def test_small_changes_leave_the_axis_alone_and_the_last_edit_wins(panel, workspace, settle):
+    scale = panel.chart.view.chart.x
+    for high in range(99, 79, -1):
+        write(workspace, f"uniform(0, {high})")
+    settle()
+    assert panel.chart.view.chart.x == scale
+    assert panel.sentence.text().startswith("x: mean 40;")
+    assert "50,000" in panel.sampling.text()
+
+
+def test_the_threshold_is_dragged_typed_and_turned(panel, qtbot):
+    view, fields = panel.chart.view, panel.threshold
+    line = next(layer for layer in view.chart.layers if isinstance(layer, Mark) and layer.key)
+    assert "threshold" not in panel.chart.figure.options
+    qtbot.mousePress(view.viewport(), LEFT, pos=view.position_of(line.value, 0.01))
+    qtbot.mouseMove(view.viewport(), view.position_of(30, 0.01))
+    qtbot.mouseRelease(view.viewport(), LEFT)
+    assert (fields.field.text(), fields.chance.text()) == ("30", "70%")
+    fields.field.selectAll()
+    qtbot.keyClicks(fields.field, "90")
+    assert fields.chance.text() == "10%"
+    choose(fields.side, "Chance below")
+    assert fields.chance.text() == "90%"
+    assert panel.chart.figure.options == {"threshold": 90, "below": True}
+    qtbot.keyClicks(fields.field, " or so")
+    assert fields.chance.text() == "Type one number"
+
+
+def test_the_switches(panel):
+    panel.switches.log.click()
+    choose(panel.switches.style_box, "Cumulative")
+    panel.switches.entries["shortest"].trigger()
+    assert panel.chart.view.chart.x.kind == "log"
+    assert panel.chart.view.chart.y.label == "Chance of this value or less"
+    assert "shortest" in panel.sentence.text()
+
+
+def test_a_published_estimate_appears_at_once(panel, workspace):
+    workspace.edit("Add", edits.insert(workspace.document, ("variables", 0, "published"), Published("Frier", "20")))
+    labels = [layer.label for layer in panel.chart.view.chart.layers if isinstance(layer, Estimate)]
+    assert labels == ["Frier: 20% this low"]
+
+
+def test_a_mistake_shows_no_figures_and_leads_to_its_place(panel, workspace, settle, qtbot):
+    write(workspace, "nowhere")
+    workspace.select("growth")
+    settle()
+    assert not panel.chart.isVisible()
+    assert "nowhere" in panel.empty.text.text()
+    with qtbot.waitSignal(workspace.revealed) as revealed:
+        panel.empty.buttons[0].click()
+    assert revealed.args[0] == ("variables", 0, "formula")
+
+
+def test_a_stopped_run_does_not_look_current(panel, workspace, settle):
+    workspace.edit("More", replace(workspace.document, settings=Settings(draws=5_000_000)))
+    workspace.runner.stop()
+    settle()
+    assert not panel.sentence.isEnabled()
+    assert "Out of date" in panel.sampling.text()
+
+
+def test_a_click_on_a_year_gives_its_histogram_and_there_is_a_way_back(panel, workspace, settle, qtbot):
+    workspace.select("growth")
+    settle()
+    click(qtbot, panel, -4, 50)
+    settle()
+    assert workspace.target == "growth[5 BCE]"
+    assert panel.sentence.text().startswith("growth, 5 BCE: mean 46;")
+    panel.positions.back.click()
+    settle()
+    assert workspace.target == "growth"
+    assert panel.chart.view.chart.x.unit == "year"
+
+
+def test_a_click_on_a_row_follows_the_order_shown(panel, workspace, settle, qtbot):
+    workspace.select("people")
+    settle()
+    panel.switches.entries["ranked"].trigger()
+    click(qtbot, panel, 50, 0)
+    assert workspace.target == 'people["Gaul"]'
+
+
+def test_choosing_a_slice(panel, workspace, settle):
+    workspace.select("both")
+    settle()
+    boxes = {box.accessibleName(): box for box in panel.positions.boxes}
+    choose(boxes["regions"], "Gaul")
+    assert panel.chart.view.chart.layers[-1].y[-1] == 30
+    choose(boxes["year"], "5 CE")
+    settle()
+    assert panel.sentence.text().endswith(": 15 in every scenario.")
+    choose(boxes["regions"], "All")
+    settle()
+    assert panel.chart.view.chart.layers[-1].x.tolist() == [5, 15]
+
+
+def test_an_empty_project_says_what_to_do(panel, workspace):
+    workspace.reset(Document())
+    assert panel.empty.isVisible()
+    assert "Add a variable" in panel.empty.text.text()
