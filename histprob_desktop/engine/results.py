@@ -1,7 +1,7 @@
 """What a run returns. Light to import: the window reads these before the engine has loaded."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +73,8 @@ class Result:
     """An array shaped like `axes` for each field of `Summary`."""
     percentiles: Floats
     """Shaped like `axes`, with a last dimension for `PROBABILITIES`."""
+    scenarios: Floats
+    """A few single scenarios: shaped like `axes`, with a last dimension of 8."""
     label: str = ""
     unit: str = ""
     """The variable's, also for a pick such as `share[212 CE]`; "%" for a posterior."""
@@ -80,7 +82,7 @@ class Result:
     """True or false in each scenario, so that the mean is a probability."""
 
     def summary(self, *index: int) -> Summary:
-        return Summary(**{field.name: self.figures[field.name][index].item() for field in fields(Summary)})
+        return Summary(**{each.name: self.figures[each.name][index].item() for each in fields(Summary)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,3 +98,5 @@ class Run:
     """False for the first part of a longer run."""
     effective: float | None = None
     """The effective number of scenarios, where there are observations."""
+    blocked: Mapping[str, str] = field(default_factory=dict)
+    """For each name that has no figures, the `where` of the problem that is to blame."""

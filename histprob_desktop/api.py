@@ -1,0 +1,86 @@
+"""What the window, the commands and scripts share."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.edits import with_variant
+from histprob_desktop.document.limits import check_settings
+from histprob_desktop.document.model import Document, Settings
+from histprob_desktop.document.storage import load
+from histprob_desktop.engine.results import Result, Run
+from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.problems import Mistake
+
+
+def run_file(
+    path: str | PathLike[str],
+    draws: int | None = None,
+    seed: int | None = None,
+    only: str | Iterable[str] | None = None,
+    variant: str | None = None,
+) -> dict[str, Any]:
+    """What `histprob run --json` prints. Mistakes in the file or the model are in "problems"."""
+    return as_json(simulate_file(Path(path), draws, seed, only, variant, Control()))
+
+
+def simulate_file(
+    path: Path,
+    draws: int | None,
+    seed: int | None,
+    only: str | Iterable[str] | None,
+    variant: str | None,
+    control: Control,
+) -> Run:
+    try:
+        document = _adjusted(load(path), draws, seed, variant)
+    except Mistake as mistake:
+        default = Settings()
+        return Run(draws or default.draws, seed or default.seed, default.interval, {}, (mistake.at(path.name),))
+    targets = [only] if isinstance(only, str) else list(only or ()) or None
+    # One run has no use for the draws that a window keeps for its next edit.
+    return Simulator(kept_bytes=0).run(document, targets, control=control)
+
+
+def _adjusted(document: Document, draws: int | None, seed: int | None, variant: str | None) -> Document:
+    settings = document.settings
+    if draws is not None:
+        settings = replace(settings, draws=draws, until_stable=False)
+    if seed is not None:
+        settings = replace(settings, seed=seed)
+    check_settings(settings)
+    return replace(document if variant is None else with_variant(document, variant), settings=settings)
+
+
+def as_json(run: Run) -> dict[str, Any]:
+    return {
+        "draws": run.draws,
+        "seed": run.seed,
+        "interval": run.interval,
+        **({} if run.effective is None else {"effective": run.effective}),
+        "results": {result.name: _result(result) for result in run.results.values()},
+        "problems": [{"severity": p.severity, "where": p.where, "message": p.message} for p in run.problems],
+    }
+
+
+def _plain(values: NDArray) -> Any:
+    known = np.isfinite(values)
+    return (values if known.all() else np.where(known, values, None)).tolist()  # type: ignore[call-overload]
+
+
+def _result(result: Result) -> dict[str, Any]:
+    figures = result.figures
+    return {
+        **{name: _plain(figures[name]) for name in ("mean", "sd", "median", "mode", "low", "high")},
+        "shortest": [_plain(figures["shortest_low"]), _plain(figures["shortest_high"])],
+        "point": _plain(figures["point"]),
+        "error": {name: _plain(figures[f"{name}_error"]) for name in ("mean", "median", "low", "high")},
+        "unstable": figures["unstable"].tolist(),
+        **({"axes": {axis.name: list(axis.labels) for axis in result.axes}} if result.axes else {}),
+    }

@@ -1,0 +1,65 @@
+"""The commands. Each loads only what it needs; only the window loads Qt."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from time import monotonic
+
+from histprob_desktop.cli.arguments import parse_arguments
+from histprob_desktop.control import Control
+from histprob_desktop.problems import Mistake
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # The engine runs its own threads; starting BLAS's as well only slows the launch.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    options = parse_arguments(sys.argv[1:] if arguments is None else arguments)
+    try:
+        with _progress() as control:
+            return import_module(f"histprob_desktop.cli.{options.module}").run(options, control)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Or Python would complain again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Mistake as mistake:
+        message = mistake.message
+    except MemoryError:
+        message = "There is not enough memory. Use fewer scenarios, or close other programs."
+    except Exception as error:
+        if os.environ.get("HISTPROB_DEBUG"):
+            raise
+        message = f"HistProb itself is at fault, not your file: {error!r}. Set HISTPROB_DEBUG=1 for the details."
+    print(message, file=sys.stderr)
+    if getattr(options, "json", False):
+        import_module("histprob_desktop.cli.output").print_json(
+            {"problems": [{"severity": "error", "where": options.command, "message": message}]}
+        )
+    return 1
+
+
+@contextmanager
+def _progress() -> Iterator[Control]:
+    """A line on a terminal, for work that lasts long enough to need one."""
+    due = monotonic() + 0.5
+
+    def show(share: float) -> None:
+        nonlocal due
+        if monotonic() >= due:
+            due = monotonic() + 0.1
+            # The cursor goes back to the start, so that whatever is printed next covers this.
+            print(f"{share:4.0%}\r", end="", file=sys.stderr, flush=True)
+
+    shown = sys.stderr is not None and sys.stderr.isatty()
+    try:
+        yield Control(show if shown else None)
+    finally:
+        if shown:
+            print("    \r", end="", file=sys.stderr)

@@ -1,0 +1,90 @@
+"""What each command takes."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from histprob_desktop import __version__
+from histprob_desktop.problems import near_names
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        digits = text.replace(",", "").replace("_", "")
+        if not digits.isdecimal() or int(digits) < least:
+            raise argparse.ArgumentTypeError(f"“{text}” is not a whole number of {least} or more")
+        return int(digits)
+
+    return read
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="histprob",
+        usage="histprob [FILE]\n       histprob COMMAND ...",
+        description="With no command, opens the window. The commands need no display.",
+    )
+    parser.add_argument("--version", action="version", version=f"HistProb {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="histprob", required=True)
+
+    def command(name: str, summary: str, *files: str, module: str = "", json: bool = False) -> Callable[..., object]:
+        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        sub.set_defaults(module=module or name)
+        for file in files:
+            sub.add_argument(file, type=Path, metavar=file.upper())
+        if json:
+            sub.add_argument("--json", action="store_true", help="print JSON in place of a table")
+        return sub.add_argument
+
+    add = command("run", "simulate a project", "file", json=True)
+    add("--draws", type=_whole(1), metavar="N", help="how many scenarios (default: as the file says)")
+    add("--seed", type=_whole(0), metavar="S", help="the random seed (default: as the file says)")
+    add("--only", action="append", metavar="NAME", help="just this result, or one position of it; may be repeated")
+    add("--variant", metavar="V", help="use this variant's formulas")
+
+    add = command("sensitivity", "rank the inputs of a result", "file", json=True)
+    add("output", metavar="OUTPUT", help="a result, or one position of it: 'share[212 CE]'")
+    add("--log", action="store_true", help="explain the logarithm of the result")
+    add("--rank", action="store_true", help="explain the ranks of the result")
+
+    add = command("compare", "say which differences between two projects move a result", "file_a", "file_b", json=True)
+    add("output", metavar="OUTPUT", help="a result, or one position of it")
+
+    add = command("import", "read a CSV, TSV, XLSX, XLS or ODS file as a table", "data", module="importing")
+    add("--into", type=Path, metavar="FILE", help="add the table to this project (default: print it)")
+    add("--name", metavar="N", help="the table's name (default: from the file's)")
+    add("--sheet", metavar="S", help="which sheet of a workbook")
+    for kind in ("dates", "text", "numbers"):
+        add(f"--{kind}", action="append", metavar="COLUMN", help=f"read this column as {kind}; may be repeated")
+    add("--decimal", choices=("point", "comma"), help="the decimal mark, where the file leaves it in doubt")
+    add("--ranges", choices=("absolute", "plausible"), help="what the limits of ranges such as 39-42 are")
+    add("--header-row", type=_whole(0), metavar="N", help="the row of the headings; 0 if there is none")
+    add("--separator", help="between cells: comma, semicolon, tab or any character")
+    add("--encoding", help="of a text file, such as cp1253")
+    add("--all-rows", action="store_true", help="keep rows that look like totals or notes")
+
+    add = command("report", "write the methods appendix", "file")
+    add("-o", dest="out", type=Path, required=True, metavar="OUT", help="ending in .html, .pdf or .docx")
+
+    add = command("export", "write draws and summaries, or a figure", "file")
+    add("-o", dest="out", type=Path, required=True, metavar="OUT", help=".csv or .xlsx; a figure: .svg, .pdf or .png")
+    add("--figure", metavar="NAME", help="a variable, or a figure kept in the project")
+    add("--summaries", action="store_true", help="the summaries alone, without the draws")
+
+    add = command("examples", "list the bundled examples, or write them out")
+    add("--to", type=Path, metavar="DIR", help="the folder to write them to")
+    return parser, list(commands.choices)
+
+
+def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
+    """Exits with 2 on a wrong call."""
+    parser, commands = _parser()
+    if not arguments:
+        return argparse.Namespace(module="window", file=None)
+    first = arguments[0]
+    if first in commands or first.startswith("-"):
+        return parser.parse_args(arguments)
+    if len(arguments) == 1 and (Path(first).suffix or Path(first).exists()):
+        return argparse.Namespace(module="window", file=Path(first))
+    near = near_names(first, commands)
+    parser.error(f"there is no command or file “{first}”." + (f" Did you mean {near[0]}?" if near else ""))

@@ -1,0 +1,94 @@
+"""The model's axes, and its tables' rows as axes."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from histprob_desktop.document import model
+from histprob_desktop.engine.graph.nodes import Axis
+from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.running.cache import Cache
+from histprob_desktop.language.display import number_text, span_text
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Number, Unary, fold
+from histprob_desktop.problems import Mistake
+
+MAX_POSITIONS = 100_000
+MAX_AXES = 30
+ERAS = ("CE", "BCE")
+
+T = TypeVar("T")
+_read = Cache(64)
+
+
+def read_once(table: model.Table, what: object, read: Callable[[], T]) -> T:
+    """Most edits leave a table's rows the very same object, so what was read from them still holds."""
+    key = id(table.rows), what
+    # The rows are kept beside the value, so that their id is not given to others.
+    kept: Any = _read.get(key) or _read.put(key, (table.rows, read()), 1)
+    return kept[1]
+
+
+def _end(text: str, what: str) -> tuple[float, bool]:
+    """Its value, and whether it has an era."""
+    try:
+        match parse(text):
+            case Number(value, suffix):
+                return value, suffix in ERAS
+            case Unary("-", Number(value, suffix)) if suffix not in ERAS:
+                return -value, False
+    except Mistake as mistake:
+        raise Mistake(f"Its {what} cannot be read. {mistake.message}") from None
+    raise Mistake(f"Its {what} must be one number or year, such as 20 or 14 CE, not “{text}”.")
+
+
+@lru_cache(maxsize=64)
+def ordered_axis(axis: model.Axis, slot: int) -> Axis:
+    (first, dated_first), (last, dated_last) = _end(axis.first, "start"), _end(axis.last, "end")
+    step, calendar = _end(axis.step, "step")[0], dated_first or dated_last
+    if dated_first != dated_last:
+        raise Mistake("Only one end has an era. Write CE or BCE at both, as in 31 BCE and 14 CE.")
+    if step <= 0:
+        raise Mistake("Its step must be above 0.")
+    if last < first:
+        raise Mistake(f"It ends ({axis.last}) before it starts ({axis.first}). Swap the two.")
+    whole = not (first % 1 or step % 1)
+    if calendar and not whole:
+        raise Mistake("A calendar goes in whole years. Make its start and its step whole numbers.")
+    if (last - first) / step >= MAX_POSITIONS:
+        raise Mistake(f"It has more than {MAX_POSITIONS:,} positions. Use a longer step.")
+    positions = first + step * np.arange(int((last - first) / step + 1e-9) + 1)
+    positions = np.round(positions, 12 - int(np.log10(step))) if not whole else positions
+    widths = np.minimum(step, np.floor(last) + 1 - positions) if whole else np.full(len(positions), step)
+    if calendar:
+        labels = [span_text(start, start + width - 1) for start, width in zip(positions, widths, strict=True)]
+    else:
+        labels = [f"{start:.15g}" if abs(start) < 1e4 else number_text(start) for start in positions]
+    return Axis(Dimension(axis.name, labels, positions, widths, calendar), slot)
+
+
+def table_axis(table: model.Table, slot: int) -> Axis:
+    names = [fold(column.name) for column in table.columns]
+    if not table.key:
+        labels: Sequence[str] = read_once(table, "numbers", lambda: [str(row + 1) for row in range(len(table.rows))])
+        return Axis(Dimension(table.name, labels), slot)
+    if fold(table.key) not in names:
+        raise Mistake(f"Its key is “{table.key}”, but it has no such column. Choose one of its columns as the key.")
+    column = names.index(fold(table.key))
+    axis = read_once(table, ("keys", column), lambda: _keyed([row[column].strip() for row in table.rows]))
+    return Axis(replace(axis.dimension, name=table.name), slot, axis.rows)
+
+
+def _keyed(labels: list[str]) -> Axis:
+    rows = {fold(label): row for row, label in enumerate(labels)}
+    if "" in rows:
+        raise Mistake(f"Row {labels.index('') + 1} has no key. Give each row a name of its own in the key column.")
+    if len(rows) < len(labels):
+        key = Counter(map(fold, labels)).most_common(1)[0][0]
+        first, second, *_ = (row + 1 for row, label in enumerate(labels) if fold(label) == key)
+        raise Mistake(f"Rows {first} and {second} have the same key, “{labels[first - 1]}”. Make each key unique.")
+    return Axis(Dimension("", labels, keyed=True), 0, rows)

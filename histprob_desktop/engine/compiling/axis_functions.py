@@ -1,0 +1,206 @@
+"""Functions along an axis or down a table."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.engine.compiling.records import Arguments, Build, Function, record
+from histprob_desktop.engine.graph.along import Cumulative, Previous, Reduce
+from histprob_desktop.engine.graph.elementwise import Apply, Interpolate, require
+from histprob_desktop.engine.graph.nodes import Axes, Axis, Node, joined, without
+from histprob_desktop.problems import Fix, Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+TOPIC = "Axes and tables"
+MAX_POINTS = 5000
+_LARGEST = np.finfo(np.float64).max
+_ANY_LEFT = require("any left", lambda _, count: count > 0, "where= leaves nothing here. Loosen the condition.")
+_LOG = Apply("ln", np.log, 'Exponential growth needs values above 0, but gets {0}. Use method="linear".')
+_EXP = Apply("exp", np.exp)
+
+
+def _over(scope: "Scope", arguments: Arguments, candidates: Axes) -> Axes:
+    if expr := arguments.get("over"):
+        return scope.axes(expr)
+    name, end = arguments.call.function, arguments.span[1] - 1
+    if len(candidates) == 1:
+        return candidates
+    if candidates:
+        fixes = [Fix(f"Over {axis.name}", f", over={axis.name}", (end, end)) for axis in candidates]
+        listed = " and ".join(axis.name for axis in candidates)
+        raise Mistake(f"This lies over {listed}. Say which {name} should work along, with over=.", None, fixes)
+    raise Mistake(
+        f"{name} works along an axis or down a table, within each scenario, and this value has neither. "
+        "Figures across all scenarios, such as the mean, are shown with the result."
+    )
+
+
+def _masked(scope: "Scope", arguments: Arguments, neutral: float) -> tuple[Node, Node]:
+    """The value, with `neutral` wherever `where=` does not hold; and where it does."""
+    value = scope.number(arguments["x"])
+    if (where := arguments.get("where")) is None:
+        return value, scope.constant(1)
+    kept = scope.operate("!=", scope.number(where), scope.constant(0))
+    return scope.choose(kept, value, scope.constant(neutral), arguments.span), kept
+
+
+def total(scope: "Scope", node: Node, axes: Axes, function: np.ufunc = np.add) -> Node:
+    return scope.node(Reduce(function, axes), [node], node.span, without(node.axes, axes)) if axes else node
+
+
+def _reduction(function: np.ufunc, neutral: float) -> Build:
+    def build(scope: "Scope", arguments: Arguments) -> Node:
+        value, kept = _masked(scope, arguments, neutral)
+        axes = _over(scope, arguments, value.axes)
+        result = scope.node(Reduce(function, axes), [value], arguments.span, without(value.axes, axes))
+        if arguments.call.function in ("sum", "product"):
+            return result
+        count = total(scope, kept, axes)
+        if arguments.get("where"):
+            result = scope.node(_ANY_LEFT, [result, count], arguments.span)
+        return scope.operate("/", result, count, span=arguments.span) if function is np.add else result
+
+    return build
+
+
+def _cumulative(scope: "Scope", arguments: Arguments) -> Node:
+    value, _ = _masked(scope, arguments, 0)
+    axis, *others = _over(scope, arguments, value.axes)
+    if others:
+        raise Mistake("cumulative runs along one axis. Name just one in over=.")
+    return scope.node(Cumulative(axis), [value], arguments.span, joined(value.axes, [axis]))
+
+
+def _ordered(axes: Sequence[Axis]) -> Axes:
+    return tuple(axis for axis in axes if axis.dimension.positions is not None)
+
+
+def _previous(scope: "Scope", arguments: Arguments) -> Node:
+    value = scope.number(arguments["x"])
+    steps, before = (
+        scope.number(expr) if (expr := arguments.get(name)) else scope.constant(default)
+        for name, default in (("steps", 1), ("before", np.nan))
+    )
+    if over := arguments.get("over"):
+        axis = scope.ordered_axis(over)
+    elif candidates := _ordered(value.axes) or _ordered(scope.compiler.names.axes):
+        axis = _over(scope, arguments, candidates)[0]
+    else:
+        raise Mistake("previous looks back along an axis, such as years, and this project has none. Add one in Tables.")
+    inputs = [value, steps, before]
+    return scope.node(Previous(axis), inputs, arguments.span, joined([axis], *(node.axes for node in inputs)))
+
+
+def _evolve(scope: "Scope", arguments: Arguments) -> Node:
+    axis = scope.ordered_axis(arguments["axis"])
+    starts = scope.constant(np.arange(axis.size) == 0, axis)
+    return scope.choose(starts, scope.number(arguments["first"]), scope.number(arguments["next"]), arguments.span)
+
+
+def _width(scope: "Scope", arguments: Arguments) -> Node:
+    axis = scope.ordered_axis(arguments["axis"])
+    return scope.constant(axis.dimension.widths, axis)
+
+
+def _curve(scope: "Scope", arguments: Arguments, dates: list[Node], values: list[Node]) -> Node:
+    method = arguments.choice("method", "linear", "exponential", "step")
+    if method == "exponential":
+        values = [scope.node(_LOG, [value], arguments.span) for value in values]
+    inputs = [scope.number(arguments["x"]), *dates, *values]
+    curve = scope.node(Interpolate(method == "step"), inputs, arguments.span)
+    return scope.node(_EXP, [curve], arguments.span) if method == "exponential" else curve
+
+
+def _interpolate(scope: "Scope", arguments: Arguments) -> Node:
+    points = [(scope.number(point.key), scope.number(point.value)) for point in arguments.more if point.key]
+    if len(points) < max(2, len(arguments.more)):
+        raise Mistake("interpolate needs two or more points, as in interpolate(year, 14 CE: 45M, 164 CE: 60M).")
+    dates, values = map(list, zip(*points, strict=True))
+    _refuse_repeats(dates)
+    return _curve(scope, arguments, dates, values)
+
+
+def _refuse_repeats(dates: list[Node]) -> None:
+    fixed = [float(date.value) for date in dates if not date.random and not date.axes and not date.undefined]
+    if len(set(fixed)) < len(fixed):
+        raise Mistake(f"There are two points at {max(fixed, key=fixed.count):g}. Keep one of them.")
+
+
+def _lookup(scope: "Scope", arguments: Arguments) -> Node:
+    columns = [scope.number(arguments["from"]), scope.number(arguments["to"])]
+    if len(columns[0].axes) != 1 or columns[0].axes[0] not in columns[1].axes:
+        raise Mistake("lookup needs two columns of one table, as in lookup(25, life.age, life.survivors).")
+    axis = columns[0].axes[0]
+    if axis.size > MAX_POINTS:
+        raise Mistake(f"lookup takes a table of up to {MAX_POINTS:,} rows. To pick by key, use square brackets.")
+    rows = range(axis.size) if columns[0].random else np.argsort(columns[0].flat(columns[0].value)[:, 0])
+    dates, values = ([scope.at(column, axis, int(row)) for row in rows] for column in columns)
+    _refuse_repeats(dates)
+    return _curve(scope, arguments, dates, values)
+
+
+def _date_end(part: str) -> Build:
+    op = Apply(part, lambda span: np.array(getattr(span, part)))
+
+    def build(scope: "Scope", arguments: Arguments) -> Node:
+        dates = scope.value(arguments["dates"])
+        if dates.kind != "date":
+            raise Mistake(f"{arguments.call.function} needs a column of dates. Set the column's type to Date.")
+        return scope.node(op, [dates], arguments.span)
+
+    return build
+
+
+def _along(name: str, summary: str, example: str, build: Build) -> Function:
+    return record(f"{name}(x, over=, where=)", TOPIC, summary, example, build, "Values, Axis or table, Condition")
+
+
+AXIS_FUNCTIONS = (
+    _along("sum", "Adds along an axis or down a table.", "sum(regions.area)", _reduction(np.add, 0)),
+    _along("mean", "The average along an axis, within each scenario.", "mean(regions.area)", _reduction(np.add, 0)),
+    _along("product", "Multiplies along an axis.", "product(1.01, over=year)", _reduction(np.multiply, 1)),
+    _along("lowest", "The least value along an axis.", "lowest(regions.area)", _reduction(np.minimum, _LARGEST)),
+    _along("highest", "The greatest value along an axis.", "highest(regions.area)", _reduction(np.maximum, -_LARGEST)),
+    _along("cumulative", "The running total along an axis.", "cumulative(100, over=year)", _cumulative),
+    record("width(axis)", TOPIC, "How many years, or units, each position stands for.", "width(year)", _width, "Axis"),
+    record(
+        'interpolate(x, date: value, …, *, method="linear")',
+        TOPIC,
+        'A line through dated values, level beyond the ends. The method may also be "exponential" or "step".',
+        "interpolate(year, 14 CE: 45M, 164 CE: 60M)",
+        _interpolate,
+        "Where to read it, Method",
+        open_ended=True,
+    ),
+    record(
+        'lookup(x, from, to, method="linear")',
+        TOPIC,
+        "As interpolate, with the points in two columns of a table.",
+        "lookup(25, life.age, life.survivors)",
+        _lookup,
+        "Where to read it, Column to look in, Column to read from, Method",
+    ),
+    record(
+        "evolve(axis, first, next)",
+        TOPIC,
+        "A stock carried along an axis: first at the start, next at each later position.",
+        "evolve(year, 100, previous(stock) * 1.01)",
+        _evolve,
+        "Axis, Value at the start, Value at each later position",
+    ),
+    record(
+        "previous(x, steps=1, before=, over=)",
+        TOPIC,
+        "The value so many positions earlier. It is the only way in which a variable can depend on itself.",
+        "previous(stock, steps=25, before=0)",
+        _previous,
+        "Value, Positions back, Value before the axis begins, Axis",
+    ),
+    record(
+        "earliest(dates)", TOPIC, "The first year of each date.", "earliest(finds.dating)", _date_end("real"), "Dates"
+    ),
+    record("latest(dates)", TOPIC, "The last year of each date.", "latest(finds.dating)", _date_end("imag"), "Dates"),
+)

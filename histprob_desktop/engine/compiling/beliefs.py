@@ -1,0 +1,218 @@
+"""From a distribution call to its draws: shared or per row, alone or correlated."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import prod
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.beliefs.calls import recipe
+from histprob_desktop.beliefs.distribution import Recipe
+from histprob_desktop.engine.copula import copula_correlation
+from histprob_desktop.engine.graph.draws import Fixed, Parametric, Persist, Quantile, Source, Together
+from histprob_desktop.engine.graph.nodes import Axes, Node, Site, joined, without
+from histprob_desktop.engine.graph.streams import Stream
+from histprob_desktop.engine.plan import Belief
+from histprob_desktop.engine.running.cache import Cache
+from histprob_desktop.engine.running.program import point_values
+from histprob_desktop.language.display import number_text
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Call, Expr, Number
+from histprob_desktop.problems import Fix, Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+_fixed = Cache(128 << 20)
+_FIXED_BYTES = 32 << 10
+
+
+def recipe_for(text: str) -> Recipe:
+    call = parse(text)
+    assert isinstance(call, Call)
+    return recipe(call)
+
+
+@cache
+def _normal() -> Fixed:
+    return Fixed(recipe_for("normal(0, 1)").make(np.asarray(0.0), np.asarray(1.0)), "score")
+
+
+def scores_node(stream: Stream, axes: Axes, site: Site) -> Node:
+    return Node(Source(stream, axes, _normal()), (), site, None, axes)
+
+
+@dataclass(frozen=True)
+class Randomness:
+    """Where a call's random numbers come from."""
+
+    stream: Stream
+    each: Axes
+    scores: Node | None
+    """Normal scores, where the draws are correlated with each other or with other beliefs'."""
+
+    def uniforms(self, scope: "Scope") -> Node:
+        return scope.node(Source(self.stream, self.each), (), None, self.each)
+
+
+def randomness(scope: "Scope", call: Call) -> Randomness:
+    given = {argument.name: argument.value for argument in call.arguments if argument.name}
+    stream = scope.next_stream()
+    each = scope.axes(given["each"]) if "each" in given else ()
+    if scope.row and scope.row.axis in each:
+        each = without(each, [scope.row.axis])
+    if call is scope.root and scope.scores and not each:
+        return Randomness(stream, scope.scores.axes, scope.scores)
+    linked = [name for name in ("together", "persistence") if name in given]
+    if linked and not each:
+        raise Mistake(f"{linked[0]} links separate draws, so it needs each=, as in each=year.", given[linked[0]].span)
+    everywhere = joined(each, [scope.row.axis]) if scope.row and scope.row.index is None else each
+    if not linked:
+        return Randomness(stream, everywhere, None)
+    return Randomness(stream, everywhere, _linked(scope, given, each, scores_node(stream, everywhere, scope.site)))
+
+
+def _linked(scope: "Scope", given: Mapping[str, Expr], each: Axes, scores: Node) -> Node:
+    ordered = tuple(axis for axis in each if axis.dimension.positions is not None)
+    if expr := given.get("persistence"):
+        if len(ordered) != 1:
+            raise Mistake("persistence links neighbouring years, so each= must name one axis in order.", expr.span)
+        scores = scope.node(Persist(ordered[0]), [scores, _copula(scope, expr, "persistence", -1)])
+    if expr := given.get("together"):
+        rows = without(each, ordered) or (() if "persistence" in given else each)
+        if not rows:
+            raise Mistake("Along one axis, use either together or persistence, not both.", expr.span)
+        least = -1 / max(1, prod(axis.size for axis in rows) - 1)
+        scores = scope.node(Together(rows), [scores, _copula(scope, expr, "together", least)])
+    return scores
+
+
+def _copula(scope: "Scope", expr: Expr, name: str, least: float) -> Node:
+    rank = scope.fixed(expr, name)
+    if abs(rank) > 1:
+        raise Mistake(f"{name} is a rank correlation, from −1 to 1.", expr.span)
+    if copula_correlation(rank) < least - 0.01:
+        raise Mistake(f"So many rows cannot all oppose each other that strongly. The least is {least:.2g}.", expr.span)
+    return scope.constant(max(least, float(copula_correlation(rank))))
+
+
+def draw(scope: "Scope", call: Call) -> Node:
+    stated = recipe(call)
+    chance = randomness(scope, call)
+    operands = [scope.in_row(scope.number(operand)) for operand in stated.operands]
+    refuse_shared_draw(scope, call, chance.each, [n for i, n in enumerate(operands) if i not in stated.options])
+    refuse_relative_spread(scope, call, operands)
+    return drawn(scope, call, stated, operands, chance)
+
+
+def refuse_shared_draw(scope: "Scope", call: Call, each: Axes, parameters: Sequence[Node]) -> None:
+    axes = joined(*(node.axes for node in parameters))
+    if not without(axes, each):
+        return
+    names = [axis.name for axis in joined(axes, each)]
+    listed = names[0] if len(names) == 1 else f"({', '.join(names)})"
+    stated = next((argument.span for argument in call.arguments if argument.name == "each"), None)
+    span, text = stated or (call.span[1] - 1,) * 2, f"{'' if stated else ', '}each={listed}"
+    fixes = [Fix("A fresh draw for each", text, span)]
+    if not stated and len(names) == 1:
+        fixes.append(Fix("High or low in all together", f"{text}, together=1", span))
+    raise Mistake(
+        f"The parameters vary along {' and '.join(axis.name for axis in without(axes, each))}, so there is a choice "
+        f"to make. If each is uncertain in its own way, add each={listed}. If all are high or low together, add "
+        "together=1 as well.",
+        call.span,
+        fixes,
+    )
+
+
+def refuse_relative_spread(scope: "Scope", call: Call, operands: Sequence[Node]) -> None:
+    """The parser catches `normal(65M, 10%)`; this is the same slip with the centre named."""
+    if call.function != "normal" or len(operands) != 2 or scope.lenient or scope.compiler.in_circle:
+        return
+    centre, spread = call.arguments[:2]
+    if spread.name in (None, "sd") and isinstance(spread.value, Number) and spread.value.suffix == "%":
+        typical = np.abs(point_values([operands[0]])[0])
+        if np.min(typical) >= 10:
+            share, span = scope.source(spread.value.span), spread.value.span
+            relative = f"{share} * ({scope.source(centre.value.span)})"
+            raise Mistake(
+                f"A spread of {share} is just {spread.value.value:g}, beside a mean of about "
+                f"{number_text(float(np.max(typical)))}. Did you mean {share} of the mean?",
+                span,
+                [
+                    Fix(f"{share} of the mean", relative, span),
+                    Fix(f"Just {spread.value.value:g}", f"{spread.value.value:g}", span),
+                ],
+            )
+
+
+def parametric(scope: "Scope", call: Call, stated: Recipe, operands: Sequence[Node], method: str) -> Parametric:
+    names = [
+        scope.source(expr.span) if node.random or node.axes else ""
+        for expr, node in zip(stated.operands, operands, strict=True)
+    ]
+    return Parametric(stated, scope.source(call.span), method, names)
+
+
+def drawn(scope: "Scope", call: Call, stated: Recipe, operands: Sequence[Node], chance: Randomness) -> Node:
+    fixed = _fixed_distribution(scope.source(call.span), stated, operands)
+    if fixed:
+        return drawn_fixed(scope, call, fixed, joined(*(node.axes for node in operands)), chance)
+    source = chance.scores or chance.uniforms(scope)
+    op = parametric(scope, call, stated, operands, "at_score" if chance.scores else "sample")
+    node = scope.node(op, [source, *operands], call.span, kind="event" if call.function == "chance" else "number")
+    note(scope, call, node, [source], chance.each)
+    return node
+
+
+def drawn_fixed(scope: "Scope", call: Call, fixed: Fixed, axes: Axes, chance: Randomness) -> Node:
+    """`axes` are those that the parameters lie over."""
+    if axes or chance.scores:
+        source = chance.scores or chance.uniforms(scope)
+        op = Quantile(fixed, axes, chance.scores is not None)
+        node = scope.node(op, [source], call.span, joined(axes, source.axes))
+    else:
+        node = source = scope.node(Source(chance.stream, chance.each, fixed), (), call.span, chance.each)
+    node.kind = "event" if call.function == "chance" else "number"
+    node.moments = fixed.distribution.finite_moments
+    note(scope, call, node, [source], chance.each, None if axes else fixed)
+    return node
+
+
+def note(
+    scope: "Scope", call: Call, node: Node, sources: Sequence[Node], each: Axes, fixed: Fixed | None = None
+) -> None:
+    site, dimensions = scope.site, tuple(axis.dimension for axis in each)
+    scope.beliefs.append(
+        Belief(
+            name=site.where,
+            owner=scope.owner,
+            place=site.place,
+            span=call.span,
+            text=scope.source(call.span),
+            whole=call is scope.root,
+            each=dimensions,
+            distribution=fixed.distribution if fixed else None,
+            node=node,
+            sources=tuple(sources),
+        )
+    )
+
+
+def _fixed_distribution(text: str, stated: Recipe, operands: Sequence[Node]) -> Fixed | None:
+    if any(node.random or node.undefined for node in operands):
+        return None
+    key = text, b"".join(node.key for node in operands)
+    if kept := _fixed.get(key):
+        return kept
+    values = [node.value for node in operands]
+    with np.errstate(all="ignore"):
+        for where, message in stated.faults(*values):
+            if np.any(where):
+                if any(node.axes for node in operands):
+                    return None  # The rows at fault may never be needed; the run will tell.
+                raise Mistake(message)
+        distribution = stated.make(*values)
+    return _fixed.put(key, Fixed(distribution, key), _FIXED_BYTES + 64 * max(node.cells for node in operands))

@@ -1,0 +1,90 @@
+"""Variables that depend on each other through `previous`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from histprob_desktop.document.model import Variable
+from histprob_desktop.engine.compiling.names import Definition
+from histprob_desktop.engine.graph.along import Pending, Previous, follows
+from histprob_desktop.engine.graph.nodes import Axes, Axis, Loop, Node, Site, digest, joined
+from histprob_desktop.engine.graph.order import components
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Call, Name, fold, walk
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.compiler import Compiler
+
+
+def compile_circle(compiler: "Compiler", members: Sequence[Definition]) -> None:
+    """Which axes each lies over depends on the others, so they are compiled on trial until that settles."""
+    trees = [parse(member.item.formula) for member in members if isinstance(member.item, Variable)]
+    looks_back = any(isinstance(e, Call) and e.function == "previous" for tree in trees for e in walk(tree))
+    if len(trees) < len(members) or not looks_back:
+        return _refuse(compiler, members)
+    axes: list[Axes] = [()] * len(members)
+    while True:
+        _, nodes = _round(compiler, members, axes, b"", lenient=True)
+        grown = [joined(known, node.axes) for known, node in zip(axes, nodes, strict=True)]
+        if grown == axes:
+            break
+        axes = grown
+    stand_ins, nodes = _round(compiler, members, axes, digest(b"".join(node.key for node in nodes)), lenient=False)
+    for stand_in, node in zip(stand_ins, nodes, strict=True):
+        stand_in.inputs = (node,)
+    for tangle in components(nodes, lambda node: (each for each in node.inputs if each.random and not each.loop)):
+        if (len(tangle) > 1 or tangle[0] in tangle[0].inputs) and not _order(tangle):
+            return _refuse(compiler, members)
+    for member, node in zip(members, nodes, strict=True):
+        compiler.define(member, node)
+
+
+def _round(
+    compiler: "Compiler", members: Sequence[Definition], axes: list[Axes], key: bytes, lenient: bool
+) -> tuple[list[Node], list[Node]]:
+    stand_ins = [Node(Pending((key, n)), (), Site(members[n].name), None, each) for n, each in enumerate(axes)]
+    compiler.in_circle = dict(zip(members, stand_ins, strict=True))
+    try:
+        for member in members:
+            scope = compiler.scope_of(member)
+            scope.lenient = lenient
+            compiler.in_circle[member] = scope.compile() if lenient else compiler.compile_all([scope])[0]
+        return stand_ins, list(compiler.in_circle.values())
+    finally:
+        compiler.in_circle = {}
+
+
+def _order(nodes: list[Node]) -> bool:
+    """Finds the axis along which the nodes can be worked out one position at a time."""
+    inside = set(nodes)
+    for axis in joined(node.op.axis for node in nodes if isinstance(node.op, Previous)):
+
+        def needs(node: Node, axis: Axis = axis) -> list[Node]:
+            delayed = isinstance(node.op, Previous) and node.op.axis is axis
+            return [each for each in node.inputs[delayed:] if each in inside]
+
+        order = [tangle[0] for tangle in components(nodes, needs)]
+        if len(order) == len(nodes) and all(follows(node, axis) and node not in needs(node) for node in nodes):
+            loop = Loop(axis, order)
+            for node in nodes:
+                node.loop = loop
+            return True
+    return False
+
+
+def _refuse(compiler: "Compiler", members: Sequence[Definition]) -> None:
+    first = min(members, key=lambda member: member.place)
+    names = [member.name for member in sorted(members, key=lambda member: member.place)]
+    listed = f"{', '.join(names[:-1][:8])} and {names[-1]} depend on each other in a circle"
+    span, place = None, first.place
+    if isinstance(first.item, Variable):
+        inside = {fold(name.partition(".")[0]) for name in names}
+        span = next(e.span for e in walk(parse(first.item.formula)) if isinstance(e, Name) and fold(e.name) in inside)
+        place = (*place, "formula")
+    mistake = Mistake(
+        f"{listed if len(names) > 1 else f'{first.name} depends on itself'}. Break the circle; for a stock that "
+        "grows from year to year, refer to the year before with previous(…).",
+        span,
+    )
+    compiler.plan.problems.append(mistake.at(first.name, place))
+    compiler.plan.blocked.update(dict.fromkeys(names, first.name))

@@ -1,0 +1,133 @@
+"""Draws made from a column: one of its values, or shares in its proportions."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.engine.compiling.axis_functions import TOPIC, total
+from histprob_desktop.engine.compiling.beliefs import drawn_fixed, note, randomness, recipe_for, refuse_shared_draw
+from histprob_desktop.engine.compiling.records import Arguments, record
+from histprob_desktop.engine.graph.along import Take
+from histprob_desktop.engine.graph.draws import NEVER, Fixed, Parametric, PointValue, Source
+from histprob_desktop.engine.graph.elementwise import Apply, require
+from histprob_desktop.engine.graph.nodes import Axis, Node, joined
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+
+class Empirical(Distribution):
+    """Each of `values` is as likely as any other."""
+
+    discrete = True
+
+    def __init__(self, values: Floats) -> None:
+        self._values = np.sort(values)
+
+    def quantile(self, u: Floats) -> Floats:
+        return self._values.take((u * len(self._values)).astype(np.intp), mode="clip")
+
+    def at_score(self, z: Floats) -> Floats:
+        return self.quantile(special.ndtr(z))
+
+    def cdf(self, x: Floats) -> Floats:
+        return self._values.searchsorted(x, side="right") / len(self._values)
+
+    def log_density(self, x: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.cdf(x) - self._values.searchsorted(x) / len(self._values))
+
+    def support(self) -> tuple[Floats, Floats]:
+        return self._values[0], self._values[-1]
+
+    def most_likely(self) -> Floats:
+        distinct, counts = np.unique(self._values, return_counts=True)
+        return distinct[counts.argmax()] if np.sum(counts == counts.max()) == 1 else np.median(self._values)
+
+
+def _column(scope: "Scope", arguments: Arguments) -> tuple[Node, Axis]:
+    column = scope.number(arguments["column"])
+    if len(column.axes) != 1:
+        raise Mistake(f"{arguments.call.function} needs one column of a table.", arguments["column"].span)
+    return column, column.axes[0]
+
+
+def _resample(scope: "Scope", arguments: Arguments) -> Node:
+    chance = randomness(scope, arguments.call)
+    column, axis = _column(scope, arguments)
+    rows = np.arange(axis.size)
+    if where := arguments.get("where"):
+        kept = scope.number(where)
+        if kept.random or kept.undefined or kept.axes != (axis,):
+            raise Mistake(
+                f"where= must be a fixed condition on the rows of {axis.name}, with no empty cell.", where.span
+            )
+        rows = np.flatnonzero(kept.flat(kept.value))
+        if not rows.size:
+            raise Mistake("where= leaves no row to draw from. Loosen the condition.", where.span)
+    if not column.random:
+        values = column.flat(column.value)[rows, 0]
+        if np.isnan(values).any():
+            # Any row may be drawn, so the run is to report the first that has no value.
+            return scope.at(column, axis, int(rows[np.isnan(values).argmax()]), arguments.span)
+        return drawn_fixed(scope, arguments.call, Fixed(Empirical(values), values.tobytes()), (), chance)
+    row = drawn_fixed(scope, arguments.call, Fixed(Empirical(rows.astype(float)), rows.tobytes()), (), chance)
+    node = scope.node(Take(axis), [column, row], arguments.span, row.axes)
+    scope.beliefs[-1] = replace(scope.beliefs[-1], node=node, distribution=None)
+    return node
+
+
+_PROPORTION = require("proportion", lambda x: x >= 0, "shares needs proportions of 0 or more, but gets {0}.")
+_STRENGTH = require("strength", lambda x: x > 0, "The strength of shares must be above 0, but is {0}.")
+_SHARE = Apply("share", np.divide, "shares needs at least one proportion above 0.")
+_EXP = Apply("exp", np.exp)
+
+
+def _log_gamma(boosted: Floats, u: Floats, shape: Floats) -> Floats:
+    return np.where(shape > 0, np.log(boosted) + np.log(u) / np.maximum(shape, 1e-100), NEVER)
+
+
+def _shares(scope: "Scope", arguments: Arguments) -> Node:
+    """Gamma draws, normalised. Each is a gamma(shape + 1) times u^(1/shape), in logarithms, so that none underflows."""
+    span, chance = arguments.span, randomness(scope, arguments.call)
+    column, axis = _column(scope, arguments)
+    if (stated := arguments.get("strength")) is None:
+        raise Mistake("shares needs strength=: how many observations the proportions are worth, such as 20.")
+    column = scope.node(_PROPORTION, [column], span)
+    strength = scope.node(_STRENGTH, [scope.number(stated)], stated.span)
+    refuse_shared_draw(scope, arguments.call, chance.each, [strength])
+    proportion = scope.node(_SHARE, [column, total(scope, column, (axis,))], span)
+    shape, axes = scope.operate("*", proportion, strength), joined(chance.each, [axis])
+    sources = [scope.node(Source((*chance.stream, part), axes), (), span, axes) for part in range(2)]
+    gamma = Parametric(recipe_for("gamma(1, 1)"), "gamma", "sample", ("", ""))
+    boosted = scope.node(gamma, [sources[0], scope.operate("+", shape, scope.constant(1)), scope.constant(1)], span)
+    logs = scope.node(Apply("log gamma", _log_gamma), [boosted, sources[1], shape], span)
+    sizes = scope.node(_EXP, [scope.operate("-", logs, total(scope, logs, (axis,), np.maximum))], span)
+    node = scope.node(PointValue(), [scope.operate("/", sizes, total(scope, sizes, (axis,))), proportion], span)
+    note(scope, arguments.call, node, sources, axes)
+    return node
+
+
+COLUMN_DRAWS = (
+    record(
+        "resample(column, *, where=, each=, together=, persistence=)",
+        TOPIC,
+        "The value of one row, chosen at random.",
+        "resample(regions.area)",
+        _resample,
+        "Column, Rows to choose from, A fresh draw for each, Correlation between rows, Correlation between neighbours",
+    ),
+    record(
+        "shares(column, strength=, *, each=)",
+        TOPIC,
+        "Uncertain shares that add up to 1, around the column's proportions (a Dirichlet distribution). "
+        "The greater the strength, the closer they stay.",
+        "shares(regions.area, strength=20)",
+        _shares,
+        "Proportions, How many observations they are worth, A fresh draw for each",
+    ),
+)

@@ -1,0 +1,154 @@
+"""A table's column as one node."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.model import Dating
+from histprob_desktop.engine.compiling.axes import read_once
+from histprob_desktop.engine.compiling.names import Definition
+from histprob_desktop.engine.compiling.scope import Given, Row, Scope
+from histprob_desktop.engine.graph.along import Assemble
+from histprob_desktop.engine.graph.cells import Cells
+from histprob_desktop.engine.graph.elementwise import Constant
+from histprob_desktop.engine.graph.nodes import Kind, Node, Site, joined
+from histprob_desktop.language.dates import read_date
+from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.tree import Call, fold
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.compiler import Compiler
+
+ONE_BY_ONE = 200
+"""Up to this many cells of one pattern are compiled singly, each with a stream of its own."""
+MAX_SINGLE_CELLS = 20_000
+_PLAIN_NUMBER = re.compile(r"(?:(?<=\()|(?<=, )|(?<==))-?\d+(?:\.\d+)?(?:e[-+]?\d{1,2})?(?=, |\))")
+_PLAIN_CALL = re.compile(r"\w+\((?:\w+=)?\0(?:, (?:\w+=)?\0)*\)")
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Cells with the same formula, or with the same call on different plain numbers."""
+
+    rows: list[int]
+    numbers: NDArray | None
+
+
+@dataclass(eq=False)
+class Contents:
+    texts: list[str]
+    values: NDArray
+    key: object = None
+    unread: dict[int, str] = field(default_factory=dict)
+    singles: list[int] = field(default_factory=list)
+    batches: list[Batch] = field(default_factory=list)
+
+    @property
+    def formula_rows(self) -> list[int]:
+        return sorted([*self.singles, *(row for batch in self.batches for row in batch.rows)])
+
+
+def contents(column: Definition, dating: Dating) -> Contents:
+    table, index, kind = column.table, column.place[3], column.item.type
+    assert table is not None and isinstance(index, int)
+
+    def read() -> Contents:
+        texts = [row[index] for row in table.rows]
+        found = {"formula": _formulas, "text": _texts, "date": partial(_dates, dating=dating)}[kind](texts)
+        found.key = Constant(found.values).key, tuple(found.unread)
+        return found
+
+    return read_once(table, (index, kind, dating if kind == "date" else None), read)
+
+
+def _texts(texts: list[str]) -> Contents:
+    return Contents(texts, np.array([fold(text.strip()) for text in texts], dtype=object))
+
+
+def _dates(texts: list[str], dating: Dating) -> Contents:
+    conventions, spans, causes = conventions_of(dating), {}, {}
+    for text in set(texts):
+        try:
+            spans[text] = complex(*read_date(text, conventions) or (np.nan, np.nan))
+        except Mistake as mistake:
+            spans[text], causes[text] = complex(np.nan, np.nan), mistake.message
+    unread = {row: causes[text] for row, text in enumerate(texts) if text in causes}
+    return Contents(texts, np.array([spans[text] for text in texts], dtype=complex), unread=unread)
+
+
+def _formulas(texts: list[str]) -> Contents:
+    numbers = {text: read_number(text) if text.strip() else np.nan for text in set(texts)}
+    found = Contents(texts, np.array([numbers[text] or 0.0 for text in texts]))
+    patterns = {text: _PLAIN_NUMBER.sub("\0", text) for text, number in numbers.items() if number is None}
+    alike = defaultdict(list)
+    for row, text in enumerate(texts):
+        if text in patterns:
+            alike[patterns[text] if _PLAIN_CALL.fullmatch(patterns[text]) else text].append(row)
+    for pattern, rows in alike.items():
+        if len(rows) <= ONE_BY_ONE:
+            found.singles += rows
+        elif len({texts[row] for row in rows}) == 1:
+            found.batches.append(Batch(rows, None))
+        else:
+            listed = np.array(_PLAIN_NUMBER.findall("\n".join(texts[row] for row in rows)), dtype=float)
+            found.batches.append(Batch(rows, listed.reshape(-1, pattern.count("\0"))))
+    found.singles.sort()
+    return found
+
+
+def compile_column(compiler: "Compiler", column: Definition) -> Node:
+    found, axis = contents(column, compiler.document.dating), compiler.axis_of(column, None)
+    scope = Scope(compiler, column.name, Site(column.name, column.place), "")
+    kind: Kind = "number" if column.item.type == "formula" else column.item.type
+    node = scope.node(
+        Cells(found.values, found.key, column.name, axis, found.texts, found.unread), (), None, (axis,), kind
+    )
+    singles = {*found.singles, *compiler.correlations.rows_named(column)} - set(
+        np.flatnonzero(np.isnan(found.values)) if kind == "number" else ()
+    )
+    for batch in found.batches:
+        members = np.zeros(axis.size)
+        members[batch.rows] = 1
+        try:
+            node = scope.choose(scope.constant(members, axis), _batch(compiler, column, found, batch), node)
+        except Mistake:
+            singles.update(batch.rows)
+    if len(singles) > MAX_SINGLE_CELLS:
+        raise Mistake(
+            f"It has more than {MAX_SINGLE_CELLS:,} different formulas or fitted beliefs, or a mistake in one that "
+            "is repeated so often. Put the numbers in columns of their own, and write one variable that uses them."
+        )
+    rows = sorted(singles)
+    cells = compiler.compile_all(
+        [Scope(compiler, column.name, column.cell(row), found.texts[row], Row(axis, row)) for row in rows]
+    )
+    if not cells:
+        return node
+    node = scope.node(Assemble(axis, rows), [node, *cells], None, joined(*(cell.axes for cell in (node, *cells))))
+    node.moments = min(cell.moments for cell in cells)
+    return node
+
+
+def _batch(compiler: "Compiler", column: Definition, found: Contents, batch: Batch) -> Node:
+    """The batch's formula in every row of the table."""
+    axis, first = compiler.axis_of(column, None), column.cell(batch.rows[0])
+    site = Site(column.name, first.place, (*column.stream, batch.rows[0]))
+    scope = Scope(compiler, column.name, site, found.texts[batch.rows[0]], Row(axis))
+    tree = parse(scope.text)
+    if batch.numbers is not None:
+        assert isinstance(tree, Call)
+        numbers = np.tile(batch.numbers[0], (axis.size, 1))
+        numbers[batch.rows] = batch.numbers
+        arguments = (
+            replace(argument, value=Given(scope.constant(values, axis), span=argument.value.span))
+            for argument, values in zip(tree.arguments, numbers.T, strict=True)
+        )
+        tree = replace(tree, arguments=tuple(arguments))
+    return compiler.compile(scope, tree)

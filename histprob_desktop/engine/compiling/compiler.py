@@ -1,0 +1,216 @@
+"""Compiles each definition of a document after those that it uses."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from histprob_desktop.document import model
+from histprob_desktop.engine.compiling import evidence
+from histprob_desktop.engine.compiling.circles import compile_circle
+from histprob_desktop.engine.compiling.columns import compile_column, contents
+from histprob_desktop.engine.compiling.correlations import Correlations
+from histprob_desktop.engine.compiling.names import Definition, Names, streams
+from histprob_desktop.engine.compiling.scope import Scope
+from histprob_desktop.engine.graph.nodes import Axis, Node, Site
+from histprob_desktop.engine.graph.order import components
+from histprob_desktop.engine.plan import Blocked, Plan, Target
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Expr, Name, Pick, fold, walk
+from histprob_desktop.problems import Mistake, Span
+
+MOST_PROBLEMS_EACH = 20
+
+
+def compile_plan(document: model.Document) -> Plan:
+    return Compiler(document).plan
+
+
+@lru_cache(maxsize=16384)
+def _names_in(text: str) -> tuple[Name, ...]:
+    return tuple(expr for expr in walk(parse(text)) if isinstance(expr, Name))
+
+
+class Compiler:
+    def __init__(self, document: model.Document) -> None:
+        self.document, self.names = document, Names(document)
+        self.plan = Plan(self._target, problems=self.names.problems, blocked=self.names.blocked)
+        self.plan.dimensions = {axis.name: axis.dimension for axis in self.names.axes}
+        self.in_circle: dict[Definition, Node] = {}
+        self.correlations = Correlations(self)
+        observations = [
+            Definition(f"Observation {index + 1}", item, ("observations", index), ("observation", key))
+            for index, (item, key) in enumerate(zip(document.observations, streams(document.observations), strict=True))
+        ]
+        definitions = [*self.names.definitions.values(), *observations]
+        self._scopes: dict[Definition, list[Scope]] = {}
+        needs = {definition: self._needs(definition) for definition in definitions}
+        self.plan.uses = {each.name: tuple(used.name for used in needs[each]) for each in definitions}
+        order = list(components(definitions, needs.__getitem__))
+        for members in order:
+            self._attempt(members[::-1], circle=len(members) > 1 or members[0] in needs[members[0]])
+        # A correlation can turn out to be at fault after what it joins has been compiled.
+        for members in order:
+            self._block(members, (used.name for member in members for used in needs[member]))
+        self._observe(observations)
+        self.plan.results = [variable.name for variable in document.variables]
+        self.plan.results += [f"{q.name}.{each.name}" for q in document.questions for each in q.hypotheses]
+
+    def _block(self, members: Sequence[Definition], names: Iterable[str]) -> bool:
+        cause = next((self.plan.blocked[name] for name in names if name in self.plan.blocked), None)
+        for member in members if cause is not None else ():
+            self.plan.blocked.setdefault(member.name, cause or "")
+        return cause is not None
+
+    def _fail(self, definition: Definition, mistake: Mistake, site: Site | None = None) -> None:
+        where, place = (site.where, site.place) if site else (definition.name, definition.place)
+        if not isinstance(mistake, Blocked):
+            self.plan.problems.append(mistake.at(where, place))
+        self.plan.blocked.setdefault(definition.name, mistake.where if isinstance(mistake, Blocked) else where)
+
+    def scope_of(self, variable: Definition) -> Scope:
+        site = Site(variable.name, (*variable.place, "formula"), variable.stream)
+        return Scope(self, variable.name, site, variable.item.formula)
+
+    def _formulas(self, definition: Definition) -> list[tuple[Site, str]]:
+        if definition.table is not None:
+            if definition.item.type != "formula" or definition.axis is None:
+                return []
+            found = contents(definition, self.document.dating)
+            rows = (*found.singles, *(batch.rows[0] for batch in found.batches))
+            return [(definition.cell(row), found.texts[row]) for row in rows]
+        match definition.item:
+            case model.Variable():
+                self._scopes[definition] = [self.scope_of(definition)]
+            case model.Question():
+                self._scopes[definition] = evidence.question_formulas(self, definition)
+            case model.Observation():
+                self._scopes[definition] = evidence.observation_formulas(self, definition)
+        return [(scope.site, scope.text) for scope in self._scopes.get(definition, ())]
+
+    def _used_by(self, text: str) -> list[Definition]:
+        return [used for name in _names_in(text) if (used := self.names.resolve(name))]
+
+    def _needs(self, definition: Definition) -> list[Definition]:
+        used: list[Definition] = []
+        most = len(self.plan.problems) + MOST_PROBLEMS_EACH
+        try:
+            formulas = self._formulas(definition)
+        except Mistake as mistake:
+            self._fail(definition, mistake)
+            return []
+        for site, text in formulas:
+            try:
+                used += self._used_by(text)
+            except Mistake as mistake:
+                self._fail(definition, mistake, site)
+                if len(self.plan.problems) >= most:
+                    break
+        return list(dict.fromkeys(used))
+
+    def _attempt(self, members: list[Definition], circle: bool) -> None:
+        first = members[0]
+        if self._block(members, (name for member in members for name in (member.name, *self.plan.uses[member.name]))):
+            return
+        try:
+            if circle:
+                compile_circle(self, members)
+            elif isinstance(first.item, model.Question):
+                self._answer(first, evidence.compile_question(self, first, self._scopes[first]))
+            elif isinstance(first.item, model.Observation):
+                self.define(first, evidence.compile_observation(self, self._scopes[first]))
+            elif isinstance(first.item, model.Variable):
+                self.define(first, self.compile_all(self._scopes[first])[0])
+            elif first.table and first.table.rows:
+                self.define(first, compile_column(self, first))
+        except Mistake as mistake:
+            observation = isinstance(first.item, model.Observation)
+            self._fail(first, mistake, self._scopes[first][0].site if observation else None)
+            self._block(members, [first.name])
+
+    def compile(self, scope: Scope, tree: Expr | None = None) -> Node:
+        scope.scores = self.correlations.scores_for(scope)
+        node = scope.compile(tree)
+        if scope.site.place[0] != "variables":
+            scope.numeric(node, scope.root.span)
+        self.correlations.verify(scope, node)
+        self.keep(scope)
+        return node
+
+    def keep(self, scope: Scope) -> None:
+        self.plan.beliefs += scope.beliefs
+        self.plan.problems += scope.notices
+        if scope.work > self.plan.sizes.get(scope.owner, (1,))[0]:
+            self.plan.sizes[scope.owner] = scope.work, scope.site.place
+
+    def compile_all(self, scopes: Sequence[Scope]) -> list[Node]:
+        """Reports each formula's mistake at its own place, and raises `Blocked` if there was one."""
+        nodes, mistakes = [], []
+        for scope in scopes:
+            try:
+                nodes.append(self.compile(scope))
+            except Blocked:
+                raise
+            except Mistake as mistake:
+                mistakes.append(mistake.at(scope.site.where, scope.site.place))
+                if len(mistakes) == MOST_PROBLEMS_EACH:
+                    break
+        self.plan.problems += mistakes
+        if mistakes:
+            raise Blocked(mistakes[0].where)
+        return nodes
+
+    def define(self, definition: Definition, node: Node) -> None:
+        item, name = definition.item, definition.name
+        place = (*definition.place, "formula") if isinstance(item, model.Variable) else definition.place
+        target = Target(name, node, place, (name,), item.label, getattr(item, "unit", ""))
+        self.plan.targets[fold(name)] = target
+        # A column's empty cells matter only to a variable that needs them.
+        if isinstance(item, model.Variable) and node.kind not in ("text", "date"):
+            self.plan.checks[name] = target
+
+    def _answer(self, question: Definition, posteriors: list[Node]) -> None:
+        for hypothesis, node in zip(question.item.hypotheses, posteriors, strict=True):
+            name = f"{question.name}.{hypothesis.name}"
+            self.plan.targets[fold(name)] = Target(name, node, question.place, (question.name,), hypothesis.label, "%")
+        self.plan.checks[question.name] = Target(question.name, posteriors[0], question.place, (question.name,))
+
+    def _observe(self, observations: list[Definition]) -> None:
+        plan, names = self.plan, tuple(each.name for each in observations)
+        parts = [plan.targets.pop(fold(name), None) for name in names]
+        plan.unobserved = next((plan.blocked[name] for name in names if name in plan.blocked), "")
+        if names and not plan.unobserved:
+            scope = Scope(self, "Observations", Site("Observations", ("observations",)), "")
+            node = scope.node(evidence.Observed(), [part.node for part in parts if part])
+            plan.observed = Target("Observations", node, scope.site.place, names)
+
+    def axis_of(self, definition: Definition, span: Span | None) -> Axis:
+        if definition.axis is None:
+            raise Blocked(self.plan.blocked[definition.name])
+        if not definition.axis.size:
+            raise Mistake(f"{definition.axis.name} has no rows yet. Add some in Tables.", span)
+        return definition.axis
+
+    def value_of(self, definition: Definition, name: Name, scope: Scope) -> Node:
+        if definition in self.in_circle:
+            return self.in_circle[definition]
+        if definition.name in self.plan.blocked:
+            raise Blocked(self.plan.blocked[definition.name])
+        if definition.place[0] in ("axes", "tables"):
+            axis = self.axis_of(definition, name.span)
+            if definition.table is None:
+                if axis.dimension.keyed:
+                    return scope.constant(list(axis.rows), axis, "text")
+                positions = axis.dimension.positions
+                return scope.constant(np.arange(1, axis.size + 1) if positions is None else positions, axis)
+        return self.plan.targets[fold(f"{name.name}.{name.member}" if name.member else name.name)].node
+
+    def _target(self, text: str) -> Target:
+        """A formula that is not in the document, such as one year of a variable."""
+        uses = tuple(used.name for used in self._used_by(text))
+        scope = Scope(self, text, Site(text, (), ("formula", text)), text)
+        node, base = scope.compile(), scope.root
+        while isinstance(base, Pick):
+            base = base.operand
+        whole = self.plan.targets.get(fold(scope.source(base.span))) if isinstance(base, Name) else None
+        return Target(text, node, (), uses, unit=whole.unit if whole else "")

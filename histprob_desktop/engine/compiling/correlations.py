@@ -1,0 +1,221 @@
+"""From the stated correlations to normal scores for the beliefs that they name."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.document import model
+from histprob_desktop.engine.compiling.beliefs import scores_node
+from histprob_desktop.engine.compiling.columns import ONE_BY_ONE, contents
+from histprob_desktop.engine.compiling.names import Definition, unknown
+from histprob_desktop.engine.compiling.scope import Scope
+from histprob_desktop.engine.copula import Clash, complete, copula_correlation
+from histprob_desktop.engine.graph.draws import Member, Mix, Quantile, Source, Together
+from histprob_desktop.engine.graph.elementwise import Constant
+from histprob_desktop.engine.graph.nodes import Node, Site
+from histprob_desktop.engine.graph.order import components
+from histprob_desktop.engine.plan import Correlated
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Name, Number, Pick, Text, fold
+from histprob_desktop.problems import Mistake, Problem
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.compiler import Compiler
+
+MAX_CORRELATED = 500
+
+
+@dataclass(frozen=True)
+class End:
+    """A variable, or one cell of a column."""
+
+    owner: Definition
+    row: int | None = None
+
+    @property
+    def site(self) -> Site:
+        owner = self.owner
+        return Site(owner.name, (*owner.place, "formula"), owner.stream) if self.row is None else owner.cell(self.row)
+
+
+class Correlations:
+    def __init__(self, compiler: "Compiler") -> None:
+        self._compiler, self._plan = compiler, compiler.plan
+        self._stated = compiler.document.correlations
+        self._ends: dict[int, list[End]] = {}
+        self._columns: dict[int, Definition] = {}
+        self._scores: dict[str, Node] = {}
+        self._naming: dict[str, int] = {}
+        """For each belief or whole column, a correlation that names it."""
+        self._failed: set[int] = set()
+        self._resolved: dict[str, End] = {}
+        for index, correlation in enumerate(self._stated):
+            self._ends[index] = []
+            try:
+                self._read(index, correlation)
+            except Mistake as mistake:
+                self._fail(index, mistake.message)
+        self._link()
+
+    def _where(self, index: int) -> str:
+        stated = self._stated[index]
+        return f"Correlation within {stated.within}" if stated.within else f"Correlation of {stated.a} and {stated.b}"
+
+    def _fail(self, index: int, message: str, ends: list[End] | None = None) -> None:
+        if index not in self._failed:
+            self._failed.add(index)
+            self._plan.problems.append(Problem("error", self._where(index), message, ("correlations", index)))
+        for owner in [end.owner for end in ends or self._ends[index]] or filter(None, [self._columns.get(index)]):
+            self._plan.blocked.setdefault(owner.name, self._where(index))
+
+    def _read(self, index: int, correlation: model.Correlation) -> None:
+        if correlation.within:
+            column = self._end(correlation.within, whole_column=True).owner
+            self._columns[index] = column
+            if correlation.a or correlation.b:
+                raise Mistake("A correlation is either between a and b, or within a column. Remove one or the other.")
+        else:
+            mistakes = []
+            for text in (correlation.a, correlation.b):
+                try:
+                    self._ends[index].append(
+                        self._resolved.get(text) or self._resolved.setdefault(text, self._end(text))
+                    )
+                except Mistake as mistake:
+                    mistakes.append(mistake)
+            if mistakes:
+                raise mistakes[0]
+            if len(set(self._ends[index])) == 1:
+                raise Mistake("A belief cannot be correlated with itself. Remove this correlation.")
+        if not abs(correlation.rank) <= 1:
+            raise Mistake(f"A rank correlation lies from −1 to 1, but this one is {correlation.rank:g}.")
+
+    def _end(self, text: str, whole_column: bool = False) -> End:
+        tree = parse(text)
+        name, keys = (tree.operand, tree.keys) if isinstance(tree, Pick) else (tree, ())
+        owner = self._compiler.names.resolve(name) if isinstance(name, Name) else None
+        if owner and isinstance(owner.item, model.Variable) and not keys and not whole_column:
+            return End(owner)
+        if owner and owner.table and owner.item.type == "formula" and len(keys) == (not whole_column):
+            axis = self._compiler.axis_of(owner, None)
+            if whole_column:
+                return End(owner)
+            key = (
+                keys[0].value
+                if isinstance(keys[0], Text)
+                else f"{keys[0].value:.15g}"
+                if isinstance(keys[0], Number)
+                else ""
+            )
+            rows = axis.rows or {label: row for row, label in enumerate(axis.dimension.labels)}
+            if fold(key.strip()) not in rows:
+                raise unknown(
+                    key, axis.dimension.labels, tree.span, f"{axis.name} has no row “{key}”.", "Check the key."
+                )
+            return End(owner, rows[fold(key.strip())])
+        if whole_column:
+            raise Mistake("within needs a column of beliefs. For a variable with each=, add together= to its formula.")
+        raise Mistake(f'{text} is not a variable or one cell of a table, such as regions.density["Italy"].')
+
+    def _link(self) -> None:
+        judged: dict[frozenset[End], int] = {}
+        for index, ends in self._ends.items():
+            if len(ends) == 2 and index not in self._failed:
+                self._refuse_second(judged.setdefault(frozenset(ends), index), index)
+        in_pairs = {end.owner for pair in judged for end in pair}
+        seen: dict[Definition, int] = {}
+        for index, column in self._columns.items():
+            self._refuse_second(seen.setdefault(column, index), index)
+            if index not in self._failed:
+                for pair in self._within(index, column, column in in_pairs):
+                    judged.setdefault(frozenset(pair), index)
+        neighbours = defaultdict(list)
+        for a, b in judged:
+            neighbours[a].append(b)
+            neighbours[b].append(a)
+        sites = {end: end.site for end in neighbours}
+        self._plan.joined = {i: tuple(sites[e].where for e in ends if e in sites) for i, ends in self._ends.items()}
+        for index, ends in self._ends.items():
+            self._naming.update(dict.fromkeys(self._plan.joined[index], index))
+        for group in components(neighbours, neighbours.__getitem__):
+            group.sort(key=lambda end: repr(sites[end].stream))
+            numbers = {end: number for number, end in enumerate(group)}
+            pairs = {}
+            for a in group:
+                pairs |= {
+                    (numbers[a], numbers[b]): judged[frozenset((a, b))]
+                    for b in neighbours[a]
+                    if numbers[a] < numbers[b]
+                }
+            self._mix(group, [sites[end] for end in group], dict(sorted(pairs.items())))
+
+    def _refuse_second(self, first: int, index: int) -> None:
+        if self._stated[first].rank != self._stated[index].rank:
+            ranks = f"{self._stated[first].rank:g} and {self._stated[index].rank:g}"
+            self._fail(index, f"This is stated twice, as {ranks}. Remove one.")
+
+    def _within(self, index: int, column: Definition, in_pairs: bool) -> list[tuple[End, End]]:
+        """The pairs that the judgement stands for; none for a long column, whose rows share one common factor."""
+        rows, rank = contents(column, self._compiler.document.dating).formula_rows, self._stated[index].rank
+        if not rows:
+            self._fail(index, f"{column.name} holds no beliefs, only numbers. Remove this correlation.")
+        elif len(rows) <= ONE_BY_ONE:
+            self._ends[index] = [End(column, row) for row in rows]
+            return list(combinations(self._ends[index], 2))
+        elif in_pairs or rank < 0:
+            self._fail(index, f"With over {ONE_BY_ONE} beliefs, a column can have only one, positive, correlation.")
+        else:
+            site, axes = Site(column.name, column.place), (self._compiler.axis_of(column, None),)
+            strength = Node(Constant(copula_correlation(rank)), (), site)
+            strength.fold()
+            self._scores[column.name] = Node(Together(axes), [scores_node(column.stream, axes, site), strength], site)
+            self._naming[column.name] = index
+        return []
+
+    def _mix(self, group: list[End], sites: list[Site], pairs: dict[tuple[int, int], int]) -> None:
+        if len(group) > MAX_CORRELATED:
+            cause = f"It links {len(group)} beliefs in all, and the most is {MAX_CORRELATED}. Remove some correlations."
+            return self._fail(max(pairs.values()), cause, group)
+        try:
+            matrix = complete(len(group), {pair: self._stated[index].rank for pair, index in pairs.items()})
+        except Clash as clash:
+            indices = sorted({pairs[pair] for pair in clash.pairs})
+            listed = "; ".join(
+                f"{self._where(i).split(' ', 1)[1].removeprefix('of ')} at {self._stated[i].rank:g}" for i in indices
+            )
+            cause = f"These judgements cannot all hold: {listed}. Weaken one, or let Correlations find the nearest valid set."
+            return self._fail(indices[0], cause, group)
+        self._plan.correlated.append(Correlated(tuple(site.where for site in sites), matrix))
+        own = [scores_node((*site.stream, 0), (), site) for site in sites]
+        # A stated 0 alone leaves the draws as they would be without it.
+        if np.count_nonzero(matrix) > len(matrix):
+            mixed = Node(Mix(matrix), own, sites[0])
+            self._scores |= {site.where: Node(Member(number), [mixed], site) for number, site in enumerate(sites)}
+
+    def rows_named(self, column: Definition) -> set[int]:
+        return {end.row for ends in self._ends.values() for end in ends if end.owner is column and end.row is not None}
+
+    def scores_for(self, scope: Scope) -> Node | None:
+        shared = self._scores.get(scope.owner) if scope.row else None
+        return scope.in_row(shared) if shared else self._scores.get(scope.site.where)
+
+    def verify(self, scope: Scope, node: Node) -> None:
+        """That a formula which a correlation names is a belief with fixed parameters."""
+        index = self._naming.get(scope.site.where, self._naming.get(scope.owner) if scope.row else None)
+        if index is None:
+            return
+        name, belief = scope.site.where, scope.beliefs[0] if len(scope.beliefs) == 1 else None
+        rows = (scope.row.axis,) if scope.row and scope.row.index is None else ()
+        if not node.random:
+            if not self._stated[index].within:
+                message = f"{name} is certain, so this correlation has no effect."
+                self._plan.problems.append(Problem("notice", self._where(index), message, ("correlations", index)))
+        elif not (belief and belief.whole and isinstance(node.op, Source | Quantile) and node.axes == rows):
+            cause = (
+                f"Only a single belief with fixed parameters can be correlated, and {name} is not one. "
+                "Correlate the beliefs that it is made from instead."
+            )
+            self._fail(index, cause)

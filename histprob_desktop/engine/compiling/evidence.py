@@ -1,0 +1,154 @@
+"""Questions and observations: Bayes' theorem within each scenario, and across them."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.beliefs.calls import recipe
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.document import model
+from histprob_desktop.engine.compiling.axis_functions import total
+from histprob_desktop.engine.compiling.beliefs import parametric, refuse_relative_spread
+from histprob_desktop.engine.compiling.names import Definition, streams, unknown
+from histprob_desktop.engine.compiling.scope import Scope
+from histprob_desktop.engine.graph.draws import NEVER, ruled_out
+from histprob_desktop.engine.graph.elementwise import Apply, require
+from histprob_desktop.engine.graph.nodes import Node, Op, Site, joined
+from histprob_desktop.engine.plan import Weighing
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tokens import is_name
+from histprob_desktop.language.tree import Call, fold
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.compiler import Compiler
+
+
+def _log(x: NDArray) -> NDArray:
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log(x), NEVER)
+
+
+_LOG_PRIOR = Apply("log", _log, "A prior cannot be negative, but this one is {0}. Use a belief that stays above 0.")
+_LOG_LIKELIHOOD = Apply(
+    "log", _log, "A likelihood cannot be negative, but this one is {0}. Use a belief that stays above 0, such as pert."
+)
+_COUNT = require("items", lambda n: (n >= 0) & (n < 1e15), "The number of items must be 0 or more, but is {0}.")
+_POSSIBLE = require(
+    "possible",
+    lambda best: ~ruled_out(best),
+    "The priors and the evidence rule out every hypothesis. Replace a 0 with a small likelihood, or add a hypothesis.",
+)
+_MAXIMUM, _EXP = Apply("maximum", np.maximum), Apply("exp", np.exp)
+_CONDITION = Apply(
+    "condition",
+    lambda holds: np.where((holds == 0) | (holds == 1), (1 - holds) * NEVER, np.nan),
+    "A condition must be true or false, as in gdp > 10bn, but this is {0}. For a measurement, give its value too.",
+    unchecked=True,
+)
+
+
+def question_formulas(compiler: "Compiler", definition: Definition) -> list[Scope]:
+    """The priors; then for each row of evidence, its count and its likelihoods."""
+    question, name, place = definition.item, definition.name, definition.place
+    hypotheses = [hypothesis.name for hypothesis in question.hypotheses]
+    if len(hypotheses) < 2:
+        raise Mistake("A question needs at least two hypotheses. Add the rival explanation.")
+    if len(set(map(fold, hypotheses))) < len(hypotheses) or not all(map(is_name, hypotheses)):
+        raise Mistake("Each hypothesis needs a name of its own, made of letters, digits and _.")
+    keys, scopes = streams(question.hypotheses), []
+
+    def add(where: str, at: tuple, stream: tuple, text: str) -> None:
+        scopes.append(
+            Scope(compiler, name, Site(f"{name}, {where}", (*place, *at), (*definition.stream, *stream)), text)
+        )
+
+    for index, (hypothesis, key) in enumerate(zip(question.hypotheses, keys, strict=True)):
+        add(f"prior of {hypothesis.name}", ("hypotheses", index, "prior"), (key,), hypothesis.prior)
+    for index, (row, row_key) in enumerate(zip(question.evidence, streams(question.evidence), strict=True)):
+        label = f"“{row.label}”" if row.label else f"evidence {index + 1}"
+        spelt = {fold(hypothesis): hypothesis for hypothesis in row.likelihoods}
+        if stray := [each for each in row.likelihoods if fold(each) not in map(fold, hypotheses)]:
+            problem = f"{label} has a likelihood for “{stray[0]}”, which is not one of the hypotheses."
+            raise Mistake(unknown(stray[0], hypotheses, (0, 0), problem, "Remove it.").message)
+        add(f"count of {label}", ("evidence", index, "count"), (row_key, -1), row.count)
+        for hypothesis, key in zip(hypotheses, keys, strict=True):
+            written = spelt.get(fold(hypothesis), hypothesis)
+            at = "evidence", index, "likelihoods", written
+            add(f"{label} if {hypothesis}", at, (row_key, -2, key), row.likelihoods.get(written, ""))
+    return scopes
+
+
+def compile_question(compiler: "Compiler", definition: Definition, scopes: list[Scope]) -> list[Node]:
+    """The posterior of each hypothesis."""
+    size, scope = (
+        len(definition.item.hypotheses),
+        Scope(compiler, definition.name, Site(definition.name, definition.place), ""),
+    )
+    stated = list(zip(scopes, compiler.compile_all(scopes), strict=True))
+    if wide := next((each for each, node in stated[:size] if node.axes), None):
+        raise Mistake(f"The {wide.site.where.partition(', ')[2]} lies over an axis. Pick one position, or sum it.")
+    priors = tuple(each.node(_LOG_PRIOR, [node]) for each, node in stated[:size])
+    rows, items = [], []
+    for start in range(size, len(stated), size + 1):
+        (counter, count), *likelihoods = stated[start : start + size + 1]
+        once = not count.random and not count.axes and count.value == 1
+        count = counter.node(_COUNT, [count])
+        axes = joined(count.axes, *(node.axes for _, node in likelihoods))
+        logs = [each.node(_LOG_LIKELIHOOD, [node]) for each, node in likelihoods]
+        rows.append(tuple(total(scope, log if once else scope.operate("*", log, count), axes) for log in logs))
+        items.append(total(scope, count, axes))
+    hypotheses = tuple(hypothesis.name for hypothesis in definition.item.hypotheses)
+    compiler.plan.questions[definition.name] = Weighing(hypotheses, priors, tuple(rows), tuple(items))
+    scores = [_added(scope, [prior, *(row[number] for row in rows)]) for number, prior in enumerate(priors)]
+    best = scope.node(_POSSIBLE, [reduce(lambda a, b: scope.node(_MAXIMUM, [a, b]), scores)])
+    odds = [scope.node(_EXP, [scope.operate("-", score, best)]) for score in scores]
+    whole = _added(scope, odds)
+    return [scope.operate("/", each, whole) for each in odds]
+
+
+def _added(scope: Scope, nodes: Sequence[Node]) -> Node:
+    return reduce(lambda a, b: scope.operate("+", a, b), nodes)
+
+
+def observation_formulas(compiler: "Compiler", definition: Definition) -> list[Scope]:
+    item: model.Observation = definition.item
+    return [
+        Scope(
+            compiler,
+            definition.name,
+            Site(definition.name, (*definition.place, part), (*definition.stream, part)),
+            text,
+        )
+        for part, text in (("formula", item.formula), ("value", item.value))
+        if part == "formula" or text.strip()
+    ]
+
+
+def compile_observation(compiler: "Compiler", scopes: list[Scope]) -> Node:
+    """The logarithm of the weight that it gives each scenario."""
+    scope = scopes[0]
+    if len(scopes) == 1:
+        weight = scope.node(_CONDITION, compiler.compile_all(scopes), (0, len(scope.text)))
+        return total(scope, weight, weight.axes)
+    call = parse(scope.text)
+    if not (isinstance(call, Call) and call.function in FAMILIES):
+        raise Mistake("With a measured value, the formula must say how it could err, as in normal(population, 8M).")
+    stated = recipe(call)
+    operands = [scope.number(operand) for operand in stated.operands]
+    refuse_relative_spread(scope, call, operands)
+    compiler.keep(scope)
+    op = parametric(scope, call, stated, operands, "log_density")
+    weight = scope.node(op, [*compiler.compile_all(scopes[1:]), *operands], call.span)
+    return total(scope, weight, weight.axes)
+
+
+class Observed(Op):
+    """Adds the observations' logarithms. One may be undefined in a scenario that another discards."""
+
+    def compute(self, *logarithms: NDArray) -> NDArray:
+        discarded = reduce(np.logical_or, map(ruled_out, logarithms))
+        return np.where(discarded, NEVER, sum(logarithms))

@@ -1,0 +1,138 @@
+"""What each name in a model stands for."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from histprob_desktop.document import model
+from histprob_desktop.document.ids import stream_key
+from histprob_desktop.engine.compiling.axes import MAX_AXES, ordered_axis, table_axis
+from histprob_desktop.engine.graph.nodes import Axis, Site
+from histprob_desktop.engine.graph.streams import Stream
+from histprob_desktop.language.tokens import is_name, quoted
+from histprob_desktop.language.tree import Name, fold
+from histprob_desktop.problems import Fix, Mistake, Place, Problem, Span, near_names
+
+BUILT_IN = {"pi": 3.141592653589793}
+
+
+@dataclass(eq=False)
+class Definition:
+    """An axis, a table, a column, a variable, a question or an observation."""
+
+    name: str
+    item: Any
+    place: Place
+    stream: Stream
+    axis: Axis | None = None
+    """Of an axis, a table or a column, unless it has an error."""
+    table: model.Table | None = None
+    """Of a column."""
+
+    def cell(self, row: int) -> Site:
+        assert self.axis is not None
+        rows = self.axis.dimension
+        place = (*self.place[:2], "rows", row, self.place[3])
+        return Site(f"{self.name}[{rows.literal(row)}]", place, (*self.stream, fold(rows.labels[row])))
+
+
+def streams(items: Sequence[Any]) -> list[str]:
+    """A distinct key for each item's random numbers, even where a file written by hand repeats an id."""
+    keys = [stream_key(item) for item in items]
+    counts = Counter(keys)
+    claims = Counter(key for key, item in zip(keys, items, strict=True) if item.id)
+    seen: Counter[str] = Counter()
+    distinct = []
+    for key, item in zip(keys, items, strict=True):
+        if counts[key] > 1 and not (item.id and claims[key] == 1):
+            key = f"{key}\0{fold(getattr(item, 'name', ''))}"
+            seen[key] += 1
+            key = f"{key}\0{seen[key]}"
+        distinct.append(key)
+    return distinct
+
+
+def unknown(name: str, known: Iterable[str], span: Span, problem: str, remedy: str, text: bool = False) -> Mistake:
+    """`problem`, followed by the nearest of `known` as buttons, or else by `remedy`."""
+    near = [quoted(each) if text else each for each in near_names(name, known)]
+    ending = f"Did you mean {' or '.join(near)}?" if near else remedy
+    return Mistake(f"{problem} {ending}", span, [Fix(f"Use {each}", each, span) for each in near])
+
+
+class Names:
+    def __init__(self, document: model.Document) -> None:
+        self.definitions: dict[str, Definition] = {}
+        """By folded name; columns as `table.column`."""
+        self.problems: list[Problem] = []
+        self.blocked: dict[str, str] = {}
+        parts = ("axes", "tables", "questions", "variables")
+        listed = [(item, (part, index)) for part in parts for index, item in enumerate(getattr(document, part))]
+        for (item, place), key in zip(listed, streams([item for item, _ in listed]), strict=True):
+            self._add(Definition(item.name, item, place, (key,)))
+        lying = [each for each in self.definitions.values() if each.place[0] in ("axes", "tables")]
+        # By id, so that neither the order of the file nor a new name changes which draw a cell gets.
+        lying.sort(key=lambda each: (each.place[0], each.stream))
+        for slot, definition in enumerate(reversed(lying)):
+            self._lay(definition, -2 - slot)
+        self.axes = [each.axis for each in lying if each.axis]
+
+    def _add(self, definition: Definition) -> None:
+        first = self.definitions.setdefault(fold(definition.name), definition)
+        place = (*definition.place, "name")
+        if first is not definition:
+            self.fail(first, Mistake(f"Two things are called “{first.name}”. Rename one of them."), place)
+        elif not is_name(definition.item.name):
+            cause = f"“{definition.item.name}” cannot be a name. Use letters, digits and _, and begin with a letter."
+            self.fail(definition, Mistake(cause), place)
+
+    def _lay(self, definition: Definition, slot: int) -> None:
+        item = definition.item
+        try:
+            if -slot - 1 > MAX_AXES:
+                raise Mistake(f"A project can have {MAX_AXES} axes and tables in all. Merge or delete some.")
+            definition.axis = table_axis(item, slot) if isinstance(item, model.Table) else ordered_axis(item, slot)
+        except Mistake as mistake:
+            self.fail(definition, mistake, definition.place)
+        if isinstance(item, model.Table):
+            for index, (column, key) in enumerate(zip(item.columns, streams(item.columns), strict=True)):
+                name, place = f"{item.name}.{column.name}", (*definition.place, "columns", index)
+                self._add(Definition(name, column, place, (*definition.stream, key), definition.axis, item))
+                if item.name in self.blocked:
+                    self.blocked[name] = item.name
+
+    def fail(self, definition: Definition, mistake: Mistake, place: Place) -> None:
+        self.problems.append(mistake.at(definition.name, place))
+        self.blocked[definition.name] = definition.name
+
+    def resolve(self, name: Name) -> Definition | None:
+        """None for a built-in constant. A posterior resolves to its question."""
+        owner = self.definitions.get(fold(name.name))
+        if owner is None:
+            if name.member is None and fold(name.name) in BUILT_IN:
+                return None
+            raise self._unknown(name)
+        if name.member is None:
+            if isinstance(owner.item, model.Question):
+                options = [f"{owner.name}.{hypothesis.name}" for hypothesis in owner.item.hypotheses]
+                cause = f"{owner.name} is a question. Name the hypothesis whose probability you mean."
+                raise Mistake(cause, name.span, [Fix(f"Use {each}", each, name.span) for each in options])
+            return owner
+        members = getattr(owner.item, "columns", None) or getattr(owner.item, "hypotheses", ())
+        if fold(name.member) in (fold(member.name) for member in members):
+            return self.definitions.get(fold(f"{name.name}.{name.member}"), owner)
+        if not isinstance(owner.item, model.Table | model.Question):
+            raise Mistake(f"{owner.name} is not a table or a question, so no dot can follow it.", name.span)
+        known = [f"{owner.name}.{member.name}" for member in members]
+        what = "column" if isinstance(owner.item, model.Table) else "hypothesis"
+        problem = f"{owner.name} has no {what} called “{name.member}”."
+        raise unknown(f"{owner.name}.{name.member}", known, name.span, problem, f"Add that {what} first.")
+
+    def _unknown(self, name: Name) -> Mistake:
+        span = name.span[0], name.span[0] + len(name.name)
+        problem = f"Nothing is called “{name.name}”."
+        for each in self.definitions.values():
+            if each.table and name.member is None and fold(each.item.name) == fold(name.name):
+                return unknown(each.name, [each.name], span, problem, "")
+        known = (each.name for each in self.definitions.values() if not each.table)
+        return unknown(name.name, known, span, problem, "Add a variable of that name, or correct the spelling.")

@@ -1,0 +1,135 @@
+"""`x[212 CE]`, `x["Italy"]` and `provinces.rate[cities.province]`."""
+
+from itertools import islice, permutations
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.compiling.axes import ERAS
+from histprob_desktop.engine.compiling.names import unknown
+from histprob_desktop.engine.graph.along import Take
+from histprob_desktop.engine.graph.cells import Cells
+from histprob_desktop.engine.graph.elementwise import Apply, quoted
+from histprob_desktop.engine.graph.nodes import Axis, Node, joined, without
+from histprob_desktop.language.display import year_text
+from histprob_desktop.language.tree import Expr, Number, Pick, Text
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+
+def pick(scope: "Scope", expr: Pick) -> Node:
+    node = scope.value(expr.operand)
+    name = scope.source(expr.operand.span)
+    if len(expr.keys) > len(node.axes):
+        lies = f"lies only over {' and '.join(axis.name for axis in node.axes)}" if node.axes else "is a single value"
+        raise Mistake(f"{name} {lies}, so there is nothing more to pick from. Remove what is in the square brackets.")
+    keys = [scope.value(key) for key in expr.keys]
+    options = [_candidates(scope, node, name, key, item) for key, item in zip(keys, expr.keys, strict=True)]
+    fitting = (
+        axes
+        for axes in permutations([axis for axis in node.axes if any(axis in each for each in options)], len(keys))
+        if all(axis in each for axis, each in zip(axes, options, strict=True))
+    )
+    readings = list(islice(fitting, 2))
+    if not readings:
+        raise Mistake(f"Two of these pick along the same axis of {name}. Give one position for each axis.")
+    if len(readings) > 1:
+        order = ", ".join(axis.name for axis in node.axes)
+        if len(keys) < len(node.axes):
+            raise Mistake(f"This could pick along more than one axis of {name}. Give a position for each: {order}.")
+        scope.notice(f"These positions fit more than one axis, and are read in the order {order}.", expr.span)
+    pairs = [(axis, key, options[i][axis]) for i, (axis, key) in enumerate(zip(readings[0], keys, strict=True))]
+    # Single positions first, since an index that varies may bring back an axis that another key picks along.
+    for axis, key, index in sorted(pairs, key=lambda each: bool(each[1].axes)):
+        if not key.random and not key.axes and not index.undefined:
+            node = scope.at(node, axis, int(index.value), expr.span)
+        elif key.random and node.kind in ("text", "date"):
+            raise Mistake("Text and dates can be picked only at fixed positions.")
+        else:
+            node = scope.node(
+                Take(axis), [node, index], expr.span, joined(without(node.axes, [axis]), key.axes), node.kind
+            )
+    return node
+
+
+def _candidates(scope: "Scope", node: Node, name: str, key: Node, expr: Expr) -> dict[Axis, Node]:
+    """The axes of `node` that `key` can pick along, each with the positions that it means."""
+    if key.kind == "text":
+        return _rows_named(scope, node, name, key, expr)
+    scope.numeric(key, expr.span)
+    dated = isinstance(expr, Number) and expr.suffix in ERAS
+    axes = [axis for axis in node.axes if axis.dimension.calendar] if dated else []
+    axes = axes or [axis for axis in node.axes if not axis.dimension.keyed] or list(node.axes)
+    # An index built from an axis, as in x[year - 10], is along that axis.
+    axes = [axis for axis in axes if axis in key.axes and axis.dimension.positions is not None] or axes
+    indices = {axis: scope.node(_locator(axis), [key], expr.span) for axis in axes}
+    if key.random or key.undefined:
+        return indices
+    found = {axis: index for axis, index in indices.items() if not index.undefined}
+    if not found and not key.axes:
+        value = float(key.value)
+        raise Mistake(_missing(axes[0]).format(year_text(value) if dated else quoted(value)), expr.span)
+    return found or indices
+
+
+def _rows_named(scope: "Scope", node: Node, name: str, key: Node, expr: Expr) -> dict[Axis, Node]:
+    tables = [axis for axis in node.axes if axis.dimension.keyed]
+    if not tables:
+        raise Mistake(
+            f"{name} does not lie over a table that has a key. Choose the table's key column first.", expr.span
+        )
+    wanted = key.value.ravel().tolist()
+    missing = {axis: set(wanted) - axis.rows.keys() - ({""} if key.axes else set()) for axis in tables}
+    axis = min(tables, key=lambda axis: len(missing[axis]))
+    if missing[axis]:
+        row = next(row for row, text in enumerate(wanted) if text in missing[axis])
+        spelt = (
+            expr.value if isinstance(expr, Text) else key.op.texts[row] if isinstance(key.op, Cells) else wanted[row]
+        )
+        problem = f"{axis.name} has no row called “{spelt}”."
+        if key.axes:
+            raise Mistake(
+                f"{problem} Row {row + 1} of {scope.source(expr.span)} names it: correct that, or add the row."
+            )
+        raise unknown(spelt, axis.dimension.labels, expr.span, problem, "Check the spelling.", text=True)
+    return {axis: scope.node(_RowOf(axis), [key], expr.span) for axis in tables if not missing[axis]}
+
+
+class _RowOf(Apply):
+    absorbs = False
+
+    def __init__(self, axis: Axis) -> None:
+        def rows(texts: NDArray) -> NDArray:
+            return np.array([axis.rows.get(text, np.nan) for text in texts.ravel()], float).reshape(texts.shape)
+
+        cause = f"A cell that should name a row of {axis.name} is empty. Fill it in, or leave that row out with where=."
+        super().__init__(f"row {hash(tuple(axis.rows))}", rows, cause)
+
+
+def _missing(axis: Axis) -> str:
+    labels = axis.dimension.labels
+    if axis.dimension.keyed:
+        return f"{axis.name} has no row called {{0}}. Pick a row by its key, in quotes."
+    ends = ", ".join(axis.dimension.literal(index) for index in range(min(2, len(labels))))
+    return f"{axis.name} has no position {{0}}. Pick one of {ends} … {axis.dimension.literal(len(labels) - 1)}."
+
+
+def _locator(axis: Axis) -> Apply:
+    """From numbers to positions: on an axis, among a table's numeric keys, or else as row numbers."""
+    dimension = axis.dimension
+    if dimension.keyed:
+        known = np.array([float(key) if key.removeprefix("-").isdecimal() else np.inf for key in axis.rows])
+    else:
+        known = np.arange(1.0, axis.size + 1) if dimension.positions is None else dimension.positions
+    order = np.argsort(known, kind="stable")
+    ranked = known[order]
+    slack = 1e-9 * (1 if dimension.widths is None else dimension.widths[0])
+
+    def locate(value: NDArray) -> NDArray:
+        nearest = np.minimum(np.searchsorted(ranked, value - slack), len(ranked) - 1)
+        return np.where(np.abs(ranked[nearest] - value) <= slack, order[nearest], np.nan)
+
+    return Apply(f"locate {hash(known.tobytes())}", locate, _missing(axis), unchecked=True)

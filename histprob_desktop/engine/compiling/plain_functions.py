@@ -1,0 +1,179 @@
+"""Functions of one scenario's numbers."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine import juries
+from histprob_desktop.engine.compiling.records import Arguments, Build, Function, record
+from histprob_desktop.engine.graph.elementwise import Apply
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.problems import Fix, Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+TOPIC = "Arithmetic"
+
+
+def _plain(
+    usage: str,
+    summary: str,
+    example: str,
+    function: Callable[..., NDArray],
+    cause: str = "",
+    *,
+    labels: str = "Value",
+    topic: str = TOPIC,
+    unchecked: bool = False,
+) -> Function:
+    op = Apply(usage, function, cause, unchecked)
+
+    def build(scope: "Scope", arguments: Arguments) -> Node:
+        inputs = [
+            scope.number(expr) if (expr := arguments.get(each.name)) else scope.constant(float(each.default or 0))
+            for each in entry.parameters
+        ]
+        return scope.node(op, inputs, arguments.span)
+
+    entry = record(usage, topic, summary, example, build, labels)
+    return entry
+
+
+def _settled(x: NDArray) -> NDArray:
+    """Nudged past rounding error, so that 0.29 × 100 floors to 29 and 1.005 rounds to 1.01, as on paper."""
+    return x + np.minimum(np.abs(x) * 2.0**-50, 2.0**-10)
+
+
+def _round(x: NDArray, digits: NDArray) -> NDArray:
+    scale = 10.0 ** np.abs(np.where(digits % 1 == 0, np.clip(digits, -300, 300), np.nan))
+    up, down = np.where(digits < 0, 1, scale), np.where(digits < 0, scale, 1)
+    size = np.abs(x) * up / down
+    rounded = np.where(size < 2.0**52, np.floor(_settled(size) + 0.5), size)
+    return np.copysign(rounded * down / up, x) + 0.0
+
+
+def _clamp(x: NDArray, low: NDArray, high: NDArray) -> NDArray:
+    clamped = np.clip(x, low, high)
+    return np.where(low > high, np.nan, clamped) if np.any(low > high) else clamped
+
+
+def _logistic(x: NDArray) -> NDArray:
+    return 1 / (1 + np.exp(np.minimum(-x, 709)))
+
+
+def _if(scope: "Scope", arguments: Arguments) -> Node:
+    condition = scope.number(arguments["condition"])
+    return scope.choose(
+        condition, scope.number(arguments["then"]), scope.number(arguments["otherwise"]), arguments.span
+    )
+
+
+def _extreme(function: np.ufunc, along: str) -> Build:
+    op = Apply(function.__name__, function)
+
+    def build(scope: "Scope", arguments: Arguments) -> Node:
+        name, start = arguments.call.function, arguments.span[0]
+        if any(each.key for each in arguments.more):
+            raise Mistake(f"{name} takes plain values, as in {name}(a, b).")
+        nodes = [scope.number(expr) for expr in (arguments["a"], *(each.value for each in arguments.more))]
+        if len(nodes) == 1:
+            fixes = [Fix(f"Use {along}", along, (start, start + len(name)))] if nodes[0].axes else []
+            raise Mistake(f"{name} compares two or more values. Along an axis or a table, use {along}.", None, fixes)
+        return reduce(lambda a, b: scope.node(op, [a, b], arguments.span), nodes)
+
+    return build
+
+
+_POSITIVE = "needs a number above 0, but gets {0}. Keep the value above 0, or cover that case with if(…)."
+_TOO_LARGE = "of {0} is too large to work with. Check the value's units."
+
+PLAIN = (
+    record(
+        "if(condition, then, otherwise)",
+        TOPIC,
+        "One value where the condition holds, and another where it does not.",
+        "if(chance(30%), 10, 20)",
+        _if,
+        "Condition, Value if it holds, Value if it does not",
+    ),
+    record("min(a, …)", TOPIC, "The least of its values.", "min(3, 5)", _extreme(np.minimum, "lowest"), "Value", True),
+    record(
+        "max(a, …)", TOPIC, "The greatest of its values.", "max(3, 5)", _extreme(np.maximum, "highest"), "Value", True
+    ),
+    _plain("abs(x)", "The size of a number, without its sign.", "abs(-3)", np.abs),
+    _plain(
+        "sqrt(x)",
+        "The square root.",
+        "sqrt(16)",
+        np.sqrt,
+        "sqrt needs 0 or more, but gets {0}. Keep the value from going negative, or cover that case with if(…).",
+    ),
+    _plain("exp(x)", "e to the power x: growth at a continuous rate.", "exp(1% * 50)", np.exp, f"exp {_TOO_LARGE}"),
+    _plain("expm1(x)", "exp(x) − 1, accurate for tiny x.", "expm1(1e-9)", np.expm1, f"expm1 {_TOO_LARGE}"),
+    _plain("ln(x)", "The natural logarithm.", "ln(2)", np.log, f"ln {_POSITIVE}"),
+    _plain("log10(x)", "The logarithm to base 10.", "log10(1000)", np.log10, f"log10 {_POSITIVE}"),
+    _plain(
+        "log1p(x)",
+        "ln(1 + x), accurate for tiny x.",
+        "log1p(1e-9)",
+        np.log1p,
+        "log1p needs a number above −1, but gets {0}. Keep the value above −1, or cover that case with if(…).",
+    ),
+    _plain(
+        "round(x, digits=0)",
+        "Rounds to so many decimals, halves away from zero; −3 rounds to thousands.",
+        "round(2.567, 1)",
+        _round,
+        "round needs a whole number of digits, but gets {1}.",
+        labels="Value, Decimals to keep",
+        unchecked=True,
+    ),
+    _plain("floor(x)", "Rounds down to a whole number.", "floor(2.7)", lambda x: np.floor(_settled(x))),
+    _plain("ceil(x)", "Rounds up to a whole number.", "ceil(2.1)", lambda x: 0.0 - np.floor(_settled(-x))),
+    _plain(
+        "clamp(x, lo, hi)",
+        "Moves whatever lies outside two limits onto them. To cut a belief off instead, use truncate.",
+        "clamp(120%, 0, 1)",
+        _clamp,
+        "The lower limit of clamp, {1}, is above the upper, {2}. Swap them.",
+        labels="Value, Lower limit, Upper limit",
+        unchecked=True,
+    ),
+    _plain("sin(x)", "The sine of an angle in radians.", "sin(pi / 2)", np.sin, labels="Angle"),
+    _plain("cos(x)", "The cosine of an angle in radians.", "cos(pi)", np.cos, labels="Angle"),
+    _plain("pi()", "3.14159…; the brackets may be left out.", "2 * pi", lambda: np.asarray(np.pi)),
+    _plain(
+        "logit(p)",
+        "The logarithm of the odds of a probability.",
+        "logit(90%)",
+        lambda p: np.log(p / (1 - p)),
+        "logit needs a probability strictly between 0 and 1, but gets {0}. Keep the value inside those limits.",
+        labels="Probability",
+    ),
+    _plain("logistic(x)", "The probability that has these log odds.", "logistic(0)", _logistic, labels="Log odds"),
+    _plain(
+        "witnesses(prior, target, ratio)",
+        "The fewest witnesses, each with this likelihood ratio, who take the probability past the target.",
+        "witnesses(1%, 90%, 1.1)",
+        juries.witnesses,
+        "No number of witnesses with a ratio of {2} takes a probability of {0} past {1}. Both must lie between 0 and "
+        "1, and the ratio must be above 1 to go up, or below 1 to go down.",
+        labels="Probability beforehand, Standard of proof, Likelihood ratio of each",
+        topic="Evidence",
+        unchecked=True,
+    ),
+    _plain(
+        "majority(n, accuracy)",
+        "The chance that more than half of n independent jurors are right.",
+        "majority(11, 60%)",
+        juries.majority,
+        "majority needs a whole number of jurors and an accuracy from 0 to 1, but gets {0} and {1}.",
+        labels="Jurors, Chance that each is right",
+        topic="Evidence",
+        unchecked=True,
+    ),
+)

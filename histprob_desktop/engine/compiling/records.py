@@ -1,0 +1,104 @@
+"""The record of a function, and how a call's arguments are matched to its parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from histprob_desktop.engine.compiling.names import unknown
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.language.signature import Entry, Parameter
+from histprob_desktop.language.tree import Argument, Call, Expr, Text
+from histprob_desktop.problems import Mistake, Span
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+
+@dataclass(frozen=True)
+class Arguments:
+    call: Call
+    named: dict[str, Expr]
+    more: list[Argument]
+    """What comes after the last parameter, where the function takes any number."""
+
+    @property
+    def span(self) -> Span:
+        return self.call.span
+
+    def __getitem__(self, name: str) -> Expr:
+        return self.named[name]
+
+    def get(self, name: str) -> Expr | None:
+        return self.named.get(name)
+
+    def choice(self, name: str, *options: str) -> str:
+        """One of `options`, the first by default."""
+        expr = self.get(name)
+        if expr is None:
+            return options[0]
+        typed = (expr.value if isinstance(expr, Text) else getattr(expr, "name", "")).lower()
+        if typed not in options:
+            listed = ", ".join(f'"{option}"' for option in options)
+            raise unknown(typed, options, expr.span, f"{name} must be one of {listed}.", "", text=True)
+        return typed
+
+
+Build = Callable[["Scope", Arguments], Node]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Entry):
+    build: Build
+    open_ended: bool = False
+
+    def compile(self, scope: "Scope", call: Call) -> Node:
+        return self.build(scope, self._match(call))
+
+    def _match(self, call: Call) -> Arguments:
+        usage = f"Write {self.usages[0]}."
+        names = [parameter.name for parameter in self.parameters]
+        free = [parameter.name for parameter in self.parameters if not parameter.by_name]
+        arguments = Arguments(call, {}, [])
+        for argument in call.arguments:
+            name = argument.name
+            if name is None and self.open_ended and not free:
+                arguments.more.append(argument)
+                continue
+            if argument.key is not None:
+                raise Mistake(f"{self.name} takes no pair with a colon here. {usage}", argument.span)
+            if name is None and not free:
+                raise Mistake(f"{self.name} has one value too many. {usage}", argument.span)
+            name = name or free.pop(0)
+            if name not in names:
+                span = argument.span[0], argument.span[0] + len(name)
+                raise unknown(name, names, span, f"{self.name} has no parameter called “{name}”.", usage)
+            if name in arguments.named:
+                raise Mistake(f"{self.name} is given {name} twice. Remove one.", argument.span)
+            arguments.named[name] = argument.value
+        for parameter in self.parameters:
+            if parameter.default is None and parameter.name not in arguments.named:
+                raise Mistake(f"{self.name} lacks its {parameter.name} ({parameter.label.lower()}). {usage}", call.span)
+        return arguments
+
+
+def record(
+    usage: str, topic: str, summary: str, example: str, build: Build, labels: str, open_ended: bool = False
+) -> Function:
+    """The parameters are read from `usage`, where those after `*` go by name; `labels` names them, split by commas."""
+    name, _, listed = usage.removesuffix(")").partition("(")
+    parameters, by_name, words = [], False, iter(labels.split(", "))
+    for item in filter(None, listed.split(", ")):
+        by_name = by_name or item == "*"
+        parameter, optional, default = item.partition("=")
+        if parameter.isidentifier():
+            parameters.append(Parameter(parameter, next(words), default if optional else None, by_name))
+    return Function(
+        name=name,
+        topic=topic,
+        summary=summary,
+        usages=(usage.replace("*, ", ""),),
+        parameters=tuple(parameters),
+        example=example,
+        build=build,
+        open_ended=open_ended,
+    )

@@ -1,0 +1,215 @@
+"""From one formula's tree to nodes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.engine.compiling import picks, texts
+from histprob_desktop.engine.compiling.beliefs import draw
+from histprob_desktop.engine.compiling.functions import FUNCTIONS
+from histprob_desktop.engine.compiling.names import BUILT_IN, unknown
+from histprob_desktop.engine.graph.along import At
+from histprob_desktop.engine.graph.elementwise import ARITHMETIC, NEGATE, TESTS, Choose, Constant
+from histprob_desktop.engine.graph.nodes import Axes, Axis, Kind, Node, Op, Site, without
+from histprob_desktop.engine.graph.streams import Stream
+from histprob_desktop.engine.plan import Belief, Blocked
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Call, Chain, Expr, Group, Name, Number, Pick, Text, Unary, fold
+from histprob_desktop.problems import Mistake, Problem, Span
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.compiler import Compiler
+
+MAX_CELLS = 20_000_000
+MAX_UNCERTAIN_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Given(Expr):
+    """Stands in a tree for a value that is already compiled."""
+
+    node: Node
+
+
+@dataclass(frozen=True)
+class Row:
+    """Where a table cell's formula stands. With no `index`, it stands in many rows and is compiled for all at once."""
+
+    axis: Axis
+    index: int | None = None
+
+
+class Scope:
+    def __init__(self, compiler: "Compiler", owner: str, site: Site, text: str, row: Row | None = None) -> None:
+        self.compiler, self.owner, self.site, self.text, self.row = compiler, owner, site, text, row
+        self.root: Expr = Expr()
+        self.scores: Node | None = None
+        """Correlated normal scores, if the formula is a belief that a correlation names."""
+        self.lenient = False
+        """While the axes of a circle are still unknown, a part with a mistake counts as 1."""
+        self.beliefs: list[Belief] = []
+        self.notices: list[Problem] = []
+        self.work = 0
+        """The most values that one step has in a scenario."""
+        self._calls = 0
+
+    def compile(self, tree: Expr | None = None) -> Node:
+        self.root = tree or parse(self.text)
+        return self.in_row(self.value(self.root))
+
+    def in_row(self, node: Node) -> Node:
+        """In a cell, what lies over the cell's own table means this row."""
+        if self.row is None or self.row.index is None or self.row.axis not in node.axes:
+            return node
+        return self.at(node, self.row.axis, self.row.index)
+
+    def at(self, node: Node, axis: Axis, index: int, span: Span | None = None) -> Node:
+        picked = self.node(At(axis, index), [node], span, without(node.axes, [axis]), node.kind)
+        picked.moments = node.op.moments_at(index, node)
+        return picked
+
+    def next_stream(self) -> Stream:
+        """Calls are numbered in the order of the text, outermost first."""
+        self._calls += 1
+        return (*self.site.stream, self._calls - 1)
+
+    def notice(self, message: str, span: Span) -> None:
+        self.notices.append(Problem("notice", self.site.where, message, self.site.place, span))
+
+    def node(
+        self, op: Op, inputs: Sequence[Node], span: Span | None = None, axes: Axes | None = None, kind: Kind = "number"
+    ) -> Node:
+        node = Node(op, inputs, self.site, span, axes, kind)
+        if node.cells > (limit := MAX_UNCERTAIN_CELLS if node.random else MAX_CELLS):
+            sizes = " × ".join(f"{axis.size:,} of {axis.name}" for axis in node.axes)
+            raise Mistake(
+                f"This has {node.cells:,} values in each scenario ({sizes}), and the most that can be run is "
+                f"{limit:,}. Use a longer step or fewer rows, or sum over one axis first.",
+                span,
+            )
+        self.work = max(self.work, op.work, node.cells if node.random else 0)
+        if not node.random:
+            node.fold()
+        return node
+
+    def constant(self, value: Any, axis: Axis | None = None, kind: Kind = "number") -> Node:
+        """One value, or one for each position of `axis`."""
+        array = np.asarray(value, dtype=object if kind == "text" else np.float64)
+        return self.node(Constant(axis.lay(array) if axis else array), (), None, (axis,) if axis else (), kind)
+
+    def operate(self, operator: str, *inputs: Node, span: Span | None = None) -> Node:
+        if operator in TESTS:
+            return self.node(TESTS[operator], inputs, span, kind="event")
+        return self.node(ARITHMETIC[operator], inputs, span)
+
+    def choose(self, condition: Node, yes: Node, no: Node, span: Span | None = None) -> Node:
+        return self.node(Choose(), [condition, yes, no], span, kind=yes.kind if yes.kind == no.kind else "number")
+
+    def number(self, expr: Expr) -> Node:
+        return self.numeric(self.value(expr), expr.span)
+
+    def numeric(self, node: Node, span: Span) -> Node:
+        if node.kind == "text":
+            remedy = 'Compare it, as in t.region == "Italy", or make its column one of numbers.'
+            raise Mistake(f"{self.source(span)} is text, and a number is needed here. {remedy}", span)
+        if node.kind == "date":
+            text = self.source(span)
+            raise Mistake(f"A date is a span of years. Use earliest({text}) or latest({text}).", span)
+        return node
+
+    def fixed(self, expr: Expr, what: str) -> float:
+        node = self.in_row(self.number(expr))
+        if node.random or node.axes or node.undefined:
+            raise Mistake(f"{what} must be one fixed number.", expr.span)
+        return float(node.value)
+
+    def source(self, span: Span) -> str:
+        return self.text[span[0] : span[1]]
+
+    def axes(self, expr: Expr) -> Axes:
+        """The axes and tables named by `over=` or `each=`."""
+        found = []
+        for item in expr.items if isinstance(expr, Group) else (expr,):
+            definition = self.compiler.names.resolve(item) if isinstance(item, Name) and not item.member else None
+            if definition is None or definition.place[0] not in ("axes", "tables"):
+                raise Mistake(
+                    f"The name of an axis or a table is needed here, not {self.source(item.span)}.", item.span
+                )
+            found.append(self.compiler.axis_of(definition, item.span))
+        return tuple(sorted(set(found), key=lambda axis: axis.slot))
+
+    def ordered_axis(self, expr: Expr) -> Axis:
+        axes = self.axes(expr)
+        if len(axes) > 1 or axes[0].dimension.positions is None:
+            raise Mistake("One axis whose positions are in order, such as years, is needed here.", expr.span)
+        return axes[0]
+
+    def value(self, expr: Expr) -> Node:
+        try:
+            return self._value(expr)
+        except Mistake as mistake:
+            if self.lenient and not isinstance(mistake, Blocked):
+                return self.constant(1)
+            mistake.span = mistake.span or expr.span
+            raise
+
+    def _value(self, expr: Expr) -> Node:
+        match expr:
+            case Number():
+                return self.constant(expr.value)
+            case Name():
+                definition = self.compiler.names.resolve(expr)
+                if definition is None:
+                    return self.constant(BUILT_IN[fold(expr.name)])
+                return self.compiler.value_of(definition, expr, self)
+            case Chain():
+                return self._chain(expr)
+            case Call():
+                return self._call(expr)
+            case Unary("-"):
+                return self.node(NEGATE, [self.number(expr.operand)], expr.span)
+            case Unary():
+                return self.operate("not", self.number(expr.operand), span=expr.span)
+            case Text():
+                return self.constant(fold(expr.value.strip()), kind="text")
+            case Pick():
+                return picks.pick(self, expr)
+            case Given():
+                return expr.node
+        raise Mistake("A list in brackets belongs only after each= or over=. Is a function's name missing before it?")
+
+    def _chain(self, chain: Chain) -> Node:
+        operands, start = chain.operands, chain.span[0]
+        if chain.operators[0] in ("<", "<=", ">", ">=", "==", "!="):
+            nodes = [self.value(operand) for operand in operands]
+            tests = [
+                texts.compare(self, operator, nodes[index : index + 2], operands[index : index + 2])
+                for index, operator in enumerate(chain.operators)
+            ]
+            return reduce(lambda a, b: self.operate("and", a, b, span=chain.span), tests)
+        node = self.number(operands[0])
+        for operator, operand in zip(chain.operators, operands[1:], strict=True):
+            end = chain.span[1] if operand is operands[-1] else operand.span[1]
+            node = self.operate(operator, node, self.number(operand), span=(start, end))
+        return node
+
+    def _call(self, call: Call) -> Node:
+        if call.function in FUNCTIONS:
+            return FUNCTIONS[call.function].compile(self, call)
+        if call.function in FAMILIES:
+            return draw(self, call)
+        span = call.span[0], call.span[0] + len(call.function)
+        if call.function in self.compiler.names.definitions:
+            remedy = "To multiply, put * before the bracket; to pick a year or a row, use square brackets."
+            raise Mistake(f"{self.source(span)} is not a function. {remedy}", span)
+        problem = f"There is no function called “{self.source(span)}”."
+        name = _ELSEWHERE.get(call.function, call.function)
+        raise unknown(name, [*FUNCTIONS, *FAMILIES], span, problem, "Press F1 for the list of functions.")
+
+
+_ELSEWHERE = {"average": "mean", "rand": "uniform", "bernoulli": "chance", "mixture": "either", "gaussian": "normal"}
+"""Other programs' names that no spelling check would lead to ours."""

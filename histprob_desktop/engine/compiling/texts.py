@@ -1,0 +1,41 @@
+"""Comparisons, which are all that can be done with text. Text is folded when it is read."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.engine.compiling.names import unknown
+from histprob_desktop.engine.graph.cells import Cells
+from histprob_desktop.engine.graph.nodes import Node, Op
+from histprob_desktop.language.tree import Expr, Text
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.compiling.scope import Scope
+
+
+class SameText(Op):
+    def __init__(self, wanted: bool) -> None:
+        self.key = self._wanted = wanted
+
+    def compute(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return (np.asarray(left == right) == self._wanted).astype(np.float64)
+
+    def mend(self, result: np.ndarray, values: Sequence[np.ndarray]) -> tuple[np.ndarray, bool]:
+        return result, False
+
+
+def compare(scope: "Scope", operator: str, nodes: Sequence[Node], exprs: Sequence[Expr]) -> Node:
+    span = exprs[0].span[0], exprs[1].span[1]
+    if not all(node.kind == "text" for node in nodes):
+        numbers = (scope.numeric(node, expr.span) for node, expr in zip(nodes, exprs, strict=True))
+        return scope.operate(operator, *numbers, span=span)
+    if operator not in ("==", "!="):
+        raise Mistake("Text can be compared only with == or !=.", span)
+    for literal, own, other, named in zip(exprs, nodes, nodes[::-1], exprs[::-1], strict=True):
+        if isinstance(literal, Text) and other.axes and not np.any(other.value == own.value):
+            cells = other.op.texts if isinstance(other.op, Cells) else other.value.ravel()
+            problem = f"No cell of {scope.source(named.span)} says “{literal.value}”."
+            raise unknown(literal.value, set(cells), literal.span, problem, "Check the spelling.", text=True)
+    return scope.node(SameText(operator == "=="), nodes, span, kind="event")

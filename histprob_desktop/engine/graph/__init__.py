@@ -1,0 +1,1 @@
+"""The nodes that a model compiles to, and what each computes."""

@@ -1,0 +1,162 @@
+"""Operations along an axis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.graph.elementwise import quoted
+from histprob_desktop.engine.graph.nodes import Axes, Axis, Cell, Node, Op, element, first_undefined, trimmed
+
+
+class Reduce(Op):
+    def __init__(self, function: np.ufunc, axes: Axes) -> None:
+        self._function, self.moves, self.key = function, axes, (function.__name__, axes)
+
+    def compute(self, value: NDArray) -> NDArray:
+        for axis in self.moves:
+            value = axis.spread(value)
+        return trimmed(self._function.reduce(value, tuple(axis.slot for axis in self.moves), keepdims=True))
+
+
+class Cumulative(Op):
+    def __init__(self, axis: Axis) -> None:
+        self.axis, self.moves, self.key = axis, (axis,), axis
+
+    def compute(self, value: NDArray) -> NDArray:
+        total = np.array(self.axis.spread(value))
+        if total.shape[-1] == 1:
+            return np.cumsum(total, self.axis.slot)
+        # np.cumsum strides across the scenarios, and is several times slower than this.
+        positions = np.moveaxis(total, self.axis.slot, 0)
+        for index in range(1, len(positions)):
+            positions[index] += positions[index - 1]
+        return total
+
+
+class At(Op):
+    """One position, known beforehand."""
+
+    def __init__(self, axis: Axis, index: int) -> None:
+        self.axis, self.index, self.moves, self.key = axis, index, (axis,), (axis, index)
+
+    def compute(self, value: NDArray) -> NDArray:
+        return self.axis.at(value, self.index)
+
+    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
+        return 0, {**cell, self.axis.slot: self.index}
+
+
+def gather(value: NDArray, axis: Axis, index: NDArray) -> NDArray:
+    """`value` at the positions `index`, which broadcasts with it along every other dimension."""
+    value = np.ascontiguousarray(axis.spread(value))
+    slot_stride = value.strides[axis.slot] // value.itemsize
+    flat: Any = index.astype(np.intp) * slot_stride
+    for dimension in range(-value.ndim, 0):
+        if dimension != axis.slot and value.shape[dimension] > 1:
+            offsets = np.arange(value.shape[dimension]) * (value.strides[dimension] // value.itemsize)
+            flat = flat + offsets.reshape(-1, *(1,) * (-dimension - 1))
+    return np.asarray(value.take(flat), dtype=value.dtype)
+
+
+class Take(Op):
+    """Inputs: a value, and positions counted from 0 that may vary by row or scenario."""
+
+    scratch = 3
+
+    def __init__(self, axis: Axis) -> None:
+        self.axis, self.moves, self.key = axis, (axis,), axis
+
+    def compute(self, value: NDArray, index: NDArray) -> NDArray:
+        missing = np.isnan(index)
+        if not missing.any():
+            return gather(value, self.axis, index)
+        found = gather(value, self.axis, np.where(missing, 0, index))
+        return np.where(missing, "" if found.dtype == object else np.nan, found)
+
+    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
+        index = element(values[1], cell)
+        return (1, cell) if np.isnan(index) else (0, {**cell, self.axis.slot: int(index)})
+
+
+class Assemble(Op):
+    """A column: the first input, with each further input put in one of `rows`."""
+
+    def __init__(self, axis: Axis, rows: Sequence[int]) -> None:
+        self.axis, self.moves, self._rows, self.key = axis, (axis,), list(rows), (axis, tuple(rows))
+
+    def compute(self, base: NDArray, *cells: NDArray) -> NDArray:
+        base = self.axis.spread(base)
+        column = np.empty(np.broadcast_shapes(base.shape, *{np.shape(cell) for cell in cells}))
+        if len(cells) < self.axis.size:
+            column[...] = base
+        for row, cell in zip(self._rows, cells, strict=True):
+            self.axis.at(column, row)[...] = cell
+        return column
+
+    def moments_at(self, index: int, node: Node) -> float:
+        return node.inputs[self._rows.index(index) + 1 if index in self._rows else 0].moments
+
+    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
+        row = cell.get(self.axis.slot, 0)
+        return (self._rows.index(row) + 1 if row in self._rows else 0), cell
+
+
+class Previous(Op):
+    """Inputs: a value, how many positions to go back, and what holds before the axis begins (NaN if nothing does)."""
+
+    scratch = 3
+
+    def __init__(self, axis: Axis) -> None:
+        self.axis, self.moves, self.key = axis, (axis,), axis
+
+    def compute(self, value: NDArray, steps: NDArray, before: NDArray) -> NDArray:
+        return self.reach(value, self.axis.lay(np.arange(self.axis.size)), steps, before, least=0)
+
+    def reach(self, history: NDArray, position: Any, steps: NDArray, before: NDArray, least: int) -> NDArray:
+        valid = (steps >= least) & (steps == np.floor(steps))
+        index = position - (steps if valid.all() else np.where(valid, steps, np.inf))
+        if index.min() >= 0:
+            return gather(history, self.axis, np.asarray(index))
+        result = np.where(index < 0, before, gather(history, self.axis, np.asarray(np.maximum(index, 0))))
+        # The root of -1 raises the flag that has the result looked at.
+        return result if valid.all() else np.where(valid, result, np.sqrt(-1.0))
+
+    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell] | None:
+        steps = element(values[1], cell)
+        if np.isnan(steps):
+            return 1, cell
+        if steps < 1 or steps % 1:
+            return None
+        index = cell.get(self.axis.slot, 0) - int(steps)
+        if index < 0:
+            return (2, cell) if np.ndim(values[2]) else None
+        found = first_undefined(values[0], {**cell, self.axis.slot: index})
+        return None if found is None else (0, found)
+
+    def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
+        steps = element(values[1], cell)
+        if steps < 1 or steps % 1:
+            return f"previous needs a whole number of steps, 1 or more, but gets {quoted(steps)}. Use round(…)."
+        return (
+            f"previous reaches back before {self.axis.dimension.labels[0]}, where {self.axis.name} begins. "
+            "Say what holds until then, as in previous(x, before=0), or put it in evolve(…)."
+        )
+
+
+class Pending(Op):
+    """Stands for a variable that is still being compiled, in a circle through `previous`. That becomes its input."""
+
+    random = True
+
+    def __init__(self, key: object) -> None:
+        self.key = key
+
+    def compute(self, value: NDArray) -> NDArray:
+        return value
+
+
+def follows(node: Node, axis: Axis) -> bool:
+    """Whether `node` can be worked out along `axis` one position after another."""
+    return axis in node.axes and (axis not in node.op.moves or isinstance(node.op, Previous | Cumulative))

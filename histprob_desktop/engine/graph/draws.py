@@ -1,0 +1,201 @@
+"""Operations that draw random numbers, or turn them into a belief's values."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.beliefs.distribution import Distribution, Recipe
+from histprob_desktop.engine.graph.elementwise import quoted
+from histprob_desktop.engine.graph.nodes import Axes, Axis, Cell, Op, digest, element, shape_of
+from histprob_desktop.engine.graph.strata import Strata
+from histprob_desktop.engine.graph.streams import CUBE, Block, Cubes, Stream, stratified, uniforms
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.problems import Mistake
+
+
+class Fixed:
+    """A distribution with fixed parameters, and what is worked out once for it and kept from one edit to the next."""
+
+    def __init__(self, distribution: Distribution, key: object) -> None:
+        self.distribution, self.key = distribution, key
+
+    @cached_property
+    def strata(self) -> Strata:
+        return Strata(self.distribution)
+
+    @cached_property
+    def most_likely(self) -> Floats:
+        return np.asarray(self.distribution.most_likely(), dtype=np.float64)
+
+    @cached_property
+    def overflows(self) -> bool:
+        with np.errstate(all="ignore"):
+            return not all(np.isfinite(self.distribution.quantile(np.array([u]))).all() for u in (1e-16, 1 - 1e-16))
+
+
+class Source(Op):
+    """Uniform random numbers, or with `fixed` a belief's own draws, one for each cell of `axes`."""
+
+    random = True
+    scratch = 4
+
+    def __init__(self, stream: Stream, axes: Axes, fixed: Fixed | None = None) -> None:
+        self._stream, self.moves, self._fixed = stream, axes, fixed
+        self.key = stream, fixed and fixed.key
+        self.unchecked = fixed is not None and fixed.overflows
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        return partial(self._draw, block)
+
+    def _draw(self, block: Block) -> NDArray:
+        if block.point:
+            return self._fixed.most_likely if self._fixed else np.asarray(0.5)
+        rows = prod(axis.size for axis in self.moves)
+        if self._fixed and block.cube == CUBE and stratified(block, rows):
+            cubes = Cubes(block, self._stream, rows)
+            values = cubes.shuffled(self._fixed.strata.values(cubes))
+        else:
+            values = uniforms(block, self._stream, rows)
+            if self._fixed:
+                values = self._fixed.distribution.quantile(values)
+        return values.reshape(shape_of(self.moves, len(block)))
+
+
+class Quantile(Op):
+    """A fixed belief's values, from uniform numbers or from normal scores. Its parameters lie over `axes`."""
+
+    scratch = 5
+
+    def __init__(self, fixed: Fixed, axes: Axes, scores: bool) -> None:
+        self._fixed, self.moves, self._scores, self.key = fixed, axes, scores, (fixed.key, scores)
+        self.unchecked = fixed.overflows
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        if block.point:
+            return lambda _: self._fixed.most_likely
+        return self._fixed.distribution.at_score if self._scores else self._fixed.distribution.sample
+
+
+class Parametric(Op):
+    """Inputs: an argument for `method` of the distribution, then the recipe's operands, which may be uncertain."""
+
+    absorbs = unchecked = True
+    scratch = 8
+
+    def __init__(self, recipe: Recipe, text: str, method: str, names: Sequence[str]) -> None:
+        self._recipe, self._method, self._names, self.key = recipe, method, names, (text, method)
+        self._is_draw = method != "log_density"
+        self._refusal = ""
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        return partial(self.compute, point=block.point and self._is_draw)
+
+    def compute(self, argument: NDArray, *operands: NDArray, point: bool = False) -> NDArray:
+        bad = np.asarray(False)
+        for mask in (*(np.isnan(operand) for operand in operands), *(m for m, _ in self._recipe.faults(*operands))):
+            bad = bad | mask
+        if bad.all():
+            return np.asarray(np.nan)
+        if bad.any():
+            # A sound scenario's parameters stand in, so that the distribution never sees impossible ones.
+            sound = np.unravel_index(np.argmin(bad), bad.shape)
+            operands = tuple(
+                np.where(bad, np.broadcast_to(operand, bad.shape)[sound], operand) if np.ndim(operand) else operand
+                for operand in operands
+            )
+        try:
+            distribution = self._recipe.make(*map(np.asarray, operands))
+        except Mistake as mistake:
+            # Whether a fit can be made may show only in the run, where a mistake has to travel as undefined values.
+            self._refusal = mistake.message
+            return np.asarray(np.nan)
+        result = distribution.most_likely() if point else getattr(distribution, self._method)(np.asarray(argument))
+        if not self._is_draw:
+            result = np.maximum(result, NEVER)
+        return np.where(bad, np.nan, result) if bad.any() else np.asarray(result, dtype=np.float64)
+
+    def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
+        operands = [element(value, cell) for value in values[1:]]
+        for mask, message in self._recipe.faults(*map(np.asarray, operands)):
+            if np.any(mask):
+                seen = [f"{name} is {quoted(v)}" for name, v in zip(self._names, operands, strict=True) if name]
+                return f"{message} In one such case {' and '.join(seen)}." if seen else message
+        return self._refusal or super().explain(values, cell)
+
+
+NEVER = -1e200
+"""The logarithm of 0, as a number that can be added and multiplied."""
+
+
+def ruled_out(logarithm: NDArray) -> NDArray[np.bool_]:
+    return logarithm < NEVER * 1e-50
+
+
+class Mix(Op):
+    """From independent normal scores to correlated ones, as rows of one array for `Member` to take apart."""
+
+    def __init__(self, matrix: Floats) -> None:
+        # The symmetric root takes singular matrices too, and keeps each belief's draws as near its own as can be.
+        weights, vectors = np.linalg.eigh(matrix)
+        self._root = (vectors * np.sqrt(np.where(weights > 1e-12, weights, 0))) @ vectors.T
+        self._root /= np.linalg.norm(self._root, axis=1, keepdims=True)
+        self.key, self.scratch = digest(matrix.tobytes()), 2 * len(matrix)
+
+    def compute(self, *scores: NDArray) -> NDArray:
+        return self._root @ np.stack(scores).reshape(len(scores), -1)
+
+
+class Member(Op):
+    def __init__(self, index: int) -> None:
+        self.key = self._index = index
+
+    def compute(self, mixed: NDArray) -> NDArray:
+        return mixed[self._index]
+
+
+class Together(Op):
+    """Inputs: independent normal scores over `axes`, and the correlation that any two are to have."""
+
+    absorbs = True
+
+    def __init__(self, axes: Axes) -> None:
+        self.moves = self.key = axes
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        return (lambda scores, _: scores) if block.point else self.compute
+
+    def compute(self, scores: NDArray, correlation: NDArray) -> NDArray:
+        mean = scores.mean(tuple(axis.slot for axis in self.moves), keepdims=True)
+        shared = np.maximum(1 + (prod(axis.size for axis in self.moves) - 1) * correlation, 0)
+        own = np.sqrt(np.maximum(1 - correlation, 0))
+        return own * scores + (np.sqrt(shared) - own) * mean
+
+
+class Persist(Op):
+    """Inputs: independent normal scores over `axis`, and the correlation that neighbours are to have."""
+
+    absorbs = True
+
+    def __init__(self, axis: Axis) -> None:
+        self._axis, self.moves, self.key = axis, (axis,), axis
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        return (lambda scores, _: scores) if block.point else self.compute
+
+    def compute(self, scores: NDArray, correlation: NDArray) -> NDArray:
+        result = scores * np.sqrt(np.maximum(1 - correlation**2, 0))
+        positions = np.moveaxis(result, self._axis.slot, 0)
+        positions[0] = np.moveaxis(scores, self._axis.slot, 0)[0]
+        for index in range(1, len(positions)):
+            positions[index] += correlation * positions[index - 1]
+        return result
+
+
+class PointValue(Op):
+    """Its first input; in the traditional point estimate, its second."""
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        return lambda *values: values[block.point]

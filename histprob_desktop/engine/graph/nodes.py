@@ -1,0 +1,208 @@
+"""Nodes, and the layout of their values.
+
+A value is an array whose last dimension is the scenarios. Each axis of the model has a dimension of its own, counted
+from the right, so values line up by broadcasting. Any dimension may have length 1, or be missing on the left, where
+the value does not vary along it. NaN means "undefined"; infinities never travel.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from math import inf, prod
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.graph.streams import Block, Stream
+from histprob_desktop.engine.results import Dimension, Floats
+from histprob_desktop.problems import Place, Span
+
+Cell = Mapping[int, int]
+"""One element of a value: an index for each dimension, by its number counted from the right."""
+Kind = Literal["number", "event", "text", "date"]
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    dimension: Dimension
+    slot: int
+    """Its dimension in every value: -2 or less."""
+    rows: Mapping[str, int] = field(default_factory=dict)
+    """For a table with a key, the row of each folded key."""
+
+    @property
+    def name(self) -> str:
+        return self.dimension.name
+
+    @property
+    def size(self) -> int:
+        return len(self.dimension)
+
+    def __repr__(self) -> str:
+        return f"Axis({self.slot}, {self.size})"
+
+    def lay(self, values: NDArray) -> NDArray:
+        """One value for each position, laid along this axis."""
+        return values.reshape(-1, *(1,) * (-self.slot - 1))
+
+    def spread(self, value: NDArray) -> NDArray:
+        """`value` with this axis at its full length."""
+        shape = [1] * (-self.slot - np.ndim(value)) + list(np.shape(value))
+        shape[self.slot] = self.size
+        return value if np.shape(value) == tuple(shape) else np.broadcast_to(value, shape)
+
+    def at(self, value: NDArray, index: int) -> NDArray:
+        """`value` at one position."""
+        if np.ndim(value) < -self.slot or value.shape[self.slot] == 1:
+            return value
+        return trimmed(value[(..., slice(index, index + 1), *(slice(None),) * (-self.slot - 1))])
+
+
+Axes = tuple[Axis, ...]
+
+
+def joined(*groups: Iterable[Axis]) -> Axes:
+    return tuple(sorted({axis for group in groups for axis in group}, key=lambda axis: axis.slot))
+
+
+def without(axes: Axes, gone: Iterable[Axis]) -> Axes:
+    return tuple(axis for axis in axes if axis not in set(gone))
+
+
+def shape_of(axes: Iterable[Axis], scenarios: int) -> tuple[int, ...]:
+    sizes = {axis.slot: axis.size for axis in axes}
+    return (*(sizes.get(slot, 1) for slot in range(min(sizes, default=-1), -1)), scenarios)
+
+
+def trimmed(value: NDArray) -> NDArray:
+    """Without dimensions of length 1 on the left, which would keep NumPy off its quickest path."""
+    while value.ndim and value.shape[0] == 1:
+        value = value[0, ...]
+    return value
+
+
+def element(value: NDArray, cell: Cell) -> float:
+    shape = np.shape(value)
+    return float(np.asarray(value)[tuple(cell.get(d, 0) if shape[d] > 1 else 0 for d in range(-len(shape), 0))])
+
+
+def first_undefined(value: NDArray, cell: Cell) -> Cell | None:
+    """The first undefined element of `value` among those that agree with `cell`."""
+    value = np.asarray(value)
+    fixed = [d for d in range(-value.ndim, 0) if d in cell and value.shape[d] > 1]
+    part = value[tuple(slice(cell[d], cell[d] + 1) if d in fixed else slice(None) for d in range(-value.ndim, 0))]
+    found = np.argwhere(np.isnan(part))
+    return {d: int(found[0][d]) for d in range(-value.ndim, 0)} | dict(cell) if len(found) else None
+
+
+class Op:
+    """What a node computes from its inputs' values."""
+
+    key: object = None
+    """With the inputs, its repr settles the value."""
+    random = False
+    moves: Axes = ()
+    """The axes along which it mixes positions, and so cannot be worked out one position at a time."""
+    absorbs = False
+    """Whether it could turn an undefined input into a number, so that the result must be masked."""
+    unchecked = False
+    """Whether it can give NaN or an infinity without raising a floating-point flag."""
+    scratch = 1
+    """How many arrays the size of its result it holds while it works."""
+    work = 0
+    """How many values it goes through in each scenario, where its result does not show that."""
+
+    def compute(self, *values: Any) -> NDArray:
+        raise NotImplementedError
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        return self.compute
+
+    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell] | None:
+        """Which input, and which element of it, makes this element undefined; None if the cause lies here."""
+        moved = {axis.slot for axis in self.moves}
+        shared = {slot: index for slot, index in cell.items() if slot not in moved}
+        for number, value in enumerate(values):
+            if np.asarray(value).dtype != object and (found := first_undefined(value, shared)) is not None:
+                return number, found
+        return None
+
+    def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
+        """The cause and the remedy, where the cause lies here."""
+        return "The result is too large to work with. Check the units and the size of the values that go into it."
+
+    def moments_at(self, index: int, node: "Node") -> float:
+        """`node.moments`, for one position of it."""
+        return node.moments
+
+    def mend(self, result: NDArray, values: Sequence[NDArray]) -> tuple[NDArray, bool]:
+        """`result` with NaN wherever it is undefined, and whether it is so anywhere."""
+        defined = np.isfinite(result)
+        if self.absorbs:
+            for value in values:
+                defined = defined & ~np.isnan(value)
+        return (result, False) if defined.all() else (np.where(defined, result, np.nan), True)
+
+
+@dataclass(frozen=True)
+class Site:
+    """A formula's place in the document."""
+
+    where: str
+    place: Place = ()
+    stream: Stream = ()
+
+
+@dataclass(eq=False)
+class Loop:
+    """Nodes that feed each other from one position of `axis` to the next, in the order in which to work them out."""
+
+    axis: Axis
+    nodes: list["Node"]
+
+
+class Node:
+    __slots__ = (
+        "axes", "cells", "inputs", "key", "kind", "loop", "moments", "op", "random", "site", "span", "undefined", "value",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        op: Op,
+        inputs: Sequence["Node"],
+        site: Site,
+        span: Span | None = None,
+        axes: Axes | None = None,
+        kind: Kind = "number",
+    ) -> None:
+        self.op, self.inputs, self.site, self.span, self.kind = op, tuple(inputs), site, span, kind
+        self.axes = joined(*(node.axes for node in inputs)) if axes is None else axes
+        self.cells = prod(axis.size for axis in self.axes)
+        self.random: bool = op.random or any(node.random for node in inputs)
+        """Whether it must be worked out in the run; other nodes have their `value` from the start."""
+        identity = repr((type(op).__name__, op.key, self.axes)).encode()
+        self.key: bytes = digest(identity + b"".join(node.key for node in inputs))
+        """Equal keys mean equal values, also between one plan and the next."""
+        self.value: Any = None
+        self.undefined = False
+        """Whether `value` has undefined elements."""
+        self.loop: Loop | None = None
+        self.moments = inf
+        """Moments below this order exist, as far as is known."""
+
+    def fold(self) -> None:
+        """Work out the value of a node that is the same in every scenario."""
+        values = [node.value for node in self.inputs]
+        with np.errstate(all="ignore"):
+            result = np.asarray(self.op.compute(*values))
+            self.value, self.undefined = self.op.mend(result, values) if result.dtype != object else (result, False)
+
+    def flat(self, value: NDArray, scenarios: int = 1) -> Floats:
+        """A value of this node as (cells, scenarios)."""
+        shape = shape_of(self.axes, scenarios)
+        return np.broadcast_to(trimmed(np.asarray(value)), shape).reshape(self.cells, scenarios)
+
+
+def digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()

@@ -1,0 +1,125 @@
+"""Random numbers, keyed by belief and by position in the run, so that no cut into blocks or threads changes them."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.results import Floats
+
+CUBE = 1000
+"""Scenarios in one Latin hypercube. A run is a series of independent ones."""
+SMALLEST_BLOCK = 10
+MOST_STRATIFIED_ROWS = 2000
+"""A call with more draws than this in each scenario is sampled at random, so that a block can be less than a cube."""
+JITTER_STEPS = 65536
+_POOL = 256
+
+Stream = tuple[str | int, ...]
+_local = threading.local()
+
+
+@dataclass(frozen=True)
+class Block:
+    """The scenarios from `start` up to `stop` of one run."""
+
+    seed: int
+    start: int
+    stop: int
+    cube: int = CUBE
+    latin: bool = True
+    point: bool = False
+    """One scenario, with each belief at its most likely value."""
+    check: Callable[[], None] = lambda: None
+    """Raises if the run has been cancelled."""
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def units(self, size: int) -> range:
+        """The numbers of the stretches of `size` scenarios that this block touches."""
+        return range(self.start // size, -(-self.stop // size))
+
+    def cut(self, values: Floats, size: int) -> Floats:
+        """This block's part of `values`, which cover `units(size)`."""
+        skip = self.start % size
+        return values[..., skip : skip + len(self)]
+
+
+def cube_size(draws: int) -> int:
+    """Short runs use smaller cubes, since sampling errors come from the spread between at least ten."""
+    return CUBE if draws >= 10 * CUBE else CUBE // 10
+
+
+def bits(seed: int, stream: Stream, skip: int = 0) -> np.random.PCG64DXSM:
+    """This thread's generator, set to `skip` words into the stream. It is good until the next call."""
+    if not hasattr(_local, "generator"):
+        _local.generator = np.random.PCG64DXSM(0)
+    digest = blake2b(repr((seed, stream)).encode(), digest_size=32).digest()
+    state = {"state": int.from_bytes(digest[:16], "little"), "inc": int.from_bytes(digest[16:], "little") | 1}
+    _local.generator.state = {"bit_generator": "PCG64DXSM", "state": state, "has_uint32": 0, "uinteger": 0}
+    return _local.generator.advance(skip)
+
+
+def open_unit(words: NDArray[np.uint64]) -> Floats:
+    """Uniform, and never exactly 0 or 1."""
+    return ((words >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
+
+
+@cache
+def _shuffles(size: int) -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.intp]]:
+    """Random permutations, each written twice so that any rotation is a window; the windows; where they start."""
+    orders = np.argsort(np.random.PCG64DXSM(size).random_raw((_POOL, size)), axis=1).astype(np.uint16)
+    flat = np.tile(orders, 2).ravel()
+    starts = (np.arange(_POOL)[:, None] * 2 * size + np.arange(size)).ravel()
+    return flat, np.lib.stride_tricks.sliding_window_view(flat, size), starts
+
+
+class Cubes:
+    """The hypercubes that a block touches, for `rows` separate draws: a line for each row and cube, in stratum order.
+
+    A line's shuffle is the composition of two of 256,000 stored permutations. That is three times quicker than
+    shuffling afresh, and two lines share one with a chance of 1 in 65,000 million.
+    """
+
+    def __init__(self, block: Block, stream: Stream, rows: int) -> None:
+        self._block, self._rows = block, rows
+        cubes, width = block.units(block.cube), block.cube // 4 + 2
+        words = bits(block.seed, stream, cubes.start * rows * width).random_raw((len(cubes), rows, width))
+        self._words = words.transpose(1, 0, 2).reshape(-1, width)
+        self.jitter = self._words[:, 2:].view(np.uint16)
+        """Where in its stratum each draw falls, in `JITTER_STEPS`."""
+
+    def uniforms(self, strata: NDArray[np.intp] | None = None) -> Floats:
+        within = (self.jitter if strata is None else self.jitter[:, strata]) + open_unit(self._words[:, 1:2])
+        within += (np.arange(self._block.cube) if strata is None else strata) * float(JITTER_STEPS)
+        within *= (1 - 2.0**-52) / (JITTER_STEPS * self._block.cube)
+        return within
+
+    def shuffled(self, values: Floats) -> Floats:
+        """From lines in stratum order to (rows, scenarios)."""
+        size = self._block.cube
+        flat, windows, starts = _shuffles(size)
+        chosen = starts[self._words[:, :1].view(np.uint32) % len(starts)]
+        order = windows[chosen[:, 0]].astype(np.intp)
+        order += chosen[:, 1:]
+        order[...] = flat.take(order, mode="wrap")
+        order += np.arange(0, values.size, size)[:, None]
+        return self._block.cut(values.take(order, mode="wrap").reshape(self._rows, -1), size)
+
+
+def stratified(block: Block, rows: int) -> bool:
+    return block.latin and rows <= MOST_STRATIFIED_ROWS
+
+
+def uniforms(block: Block, stream: Stream, rows: int) -> Floats:
+    """Shaped (rows, scenarios)."""
+    if stratified(block, rows):
+        cubes = Cubes(block, stream, rows)
+        return cubes.shuffled(cubes.uniforms())
+    words = bits(block.seed, stream, block.start * rows).random_raw((len(block), rows))
+    return np.ascontiguousarray(open_unit(words).T)

@@ -1,0 +1,122 @@
+"""A model, compiled: a node for everything that has no mistake in it, and the problems of the rest."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from histprob_desktop.beliefs.distribution import Distribution
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.engine.graph.order import upstream
+from histprob_desktop.engine.results import Dimension, Floats
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake, Place, Problem, Span
+
+
+class Blocked(Mistake):
+    """What is asked for depends on something that has an error."""
+
+    def __init__(self, where: str) -> None:
+        super().__init__(f"There are no figures until the problem with {where} is mended.")
+        self.where = where
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """One call that draws random numbers."""
+
+    name: str
+    """The `where` of its formula: `income`, `regions.density["Italy"]`."""
+    owner: str
+    """The variable, column, question or observation that it belongs to."""
+    place: Place
+    span: Span
+    text: str
+    whole: bool
+    """Whether the formula is this call and nothing else."""
+    each: tuple[Dimension, ...]
+    distribution: Distribution | None
+    """Where its parameters are fixed, and the same in every row."""
+    node: Node
+    """Its value."""
+    sources: tuple[Node, ...]
+    """Its own random numbers, which are all that it adds to its parameters. For a fixed belief, often `node` itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Correlated:
+    names: tuple[str, ...]
+    matrix: Floats
+    """Of the normal scores."""
+
+
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """A question's parts, as logarithms."""
+
+    hypotheses: tuple[str, ...]
+    priors: tuple[Node, ...]
+    likelihoods: tuple[tuple[Node, ...], ...]
+    """By row of evidence and then by hypothesis, with all the items of a row multiplied."""
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Something that can have a result."""
+
+    name: str
+    node: Node
+    place: Place
+    uses: tuple[str, ...]
+    """The variables, columns and questions that must be sound for it, besides what they use in turn."""
+    label: str = ""
+    unit: str = ""
+
+
+@dataclass(eq=False)
+class Plan:
+    """Read-only once compiled. Names are spelt as where they are defined."""
+
+    compile_target: Callable[[str], Target]
+    problems: list[Problem] = field(default_factory=list)
+    dimensions: dict[str, Dimension] = field(default_factory=dict)
+    results: list[str] = field(default_factory=list)
+    """The variables and posteriors, in the document's order, sound or not."""
+    targets: dict[str, Target] = field(default_factory=dict)
+    """By folded name: the sound variables, columns and posteriors."""
+    uses: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each variable, column, question and observation, those that its formulas name."""
+    checks: dict[str, Target] = field(default_factory=dict)
+    """For each variable and question, the value that must be defined in every scenario."""
+    blocked: dict[str, str] = field(default_factory=dict)
+    """For each of `uses` that is not sound, the `where` of the problem that is to blame."""
+    sizes: dict[str, tuple[int, Place]] = field(default_factory=dict)
+    """For those of `uses` that work over axes, the most values that one step has in a scenario, and where."""
+    beliefs: list[Belief] = field(default_factory=list)
+    correlated: list[Correlated] = field(default_factory=list)
+    joined: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    """For each of the document's correlations, the beliefs that it names."""
+    questions: dict[str, Weighing] = field(default_factory=dict)
+    observed: Target | None = None
+    """The logarithm of each scenario's weight, where there are observations and all are sound."""
+    unobserved: str = ""
+    """The `where` of a problem that keeps the observations from being applied."""
+
+    def target(self, text: str) -> Target:
+        """A name, or any formula. Raises `Mistake`."""
+        found = self.targets.get(fold(text.strip()))
+        if found is None:
+            return self.compile_target(text)
+        if found.uses[0] in self.blocked:
+            raise Blocked(self.blocked[found.uses[0]])
+        return found
+
+    def axes_of(self, text: str) -> tuple[Dimension, ...]:
+        """Nothing, if `text` has an error."""
+        try:
+            return tuple(axis.dimension for axis in self.target(text).node.axes)
+        except Mistake:
+            return ()
+
+    def cone(self, names: Iterable[str]) -> list[str]:
+        """`names` and all that they depend on, each after what it uses."""
+        return upstream(names, lambda name: self.uses.get(name, ()))

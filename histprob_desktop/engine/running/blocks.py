@@ -1,0 +1,97 @@
+"""Cutting a run into blocks, and working through them on all cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Settings
+from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block, cube_size
+
+T, U = TypeVar("T"), TypeVar("U")
+
+LONGEST_BLOCK = 50_000
+"""Long enough for threads to gain, and short enough to stay in cache."""
+BLOCK_BYTES = 64 << 20
+ALL_BLOCKS_BYTES = 512 << 20
+
+
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return int(os.environ.get("HISTPROB_THREADS") or min(cores, 8))
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, "histprob-engine")
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Once it has seen an array this large freed, glibc reuses smaller ones instead of asking the system each time."""
+    np.empty(30 << 20, np.uint8)
+
+
+@cache
+def single_threaded_blas() -> None:
+    """Its threads would compete with ours."""
+    threadpool_limits(1, "blas")
+
+
+def in_order(work: Callable[[T], U], items: list[T], control: Control, threads: int | None = None) -> Iterator[U]:
+    """`work` on each item, on several threads, with only a few results waiting at any time."""
+    threads = min(threads or thread_count(), thread_count(), len(items))
+    remaining = iter(items)
+    pending: deque[Future[U]] = deque()
+    try:
+        for done in range(len(items)):
+            control.report(done / len(items))
+            if threads == 1:
+                yield work(next(remaining))
+                continue
+            pending.extend(_pool(threads).submit(work, item) for item in islice(remaining, threads + 1 - len(pending)))
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+        wait(pending)
+
+
+@dataclass(frozen=True)
+class Scenarios:
+    """The first `count` scenarios of a run."""
+
+    seed: int
+    count: int
+    cube: int
+    latin: bool
+
+    @classmethod
+    def of(cls, settings: Settings, first: int | None = None) -> "Scenarios":
+        count = min(first or settings.draws, settings.draws)
+        return cls(settings.seed, count, cube_size(settings.draws), settings.sampling == "latin")
+
+    def block(self, start: int, stop: int, control: Control) -> Block:
+        return Block(self.seed, start, min(stop, self.count), self.cube, self.latin, check=control.check)
+
+    def cut(self, cells: int, control: Control) -> tuple[list[Block], int]:
+        """Blocks for a program that needs `cells` values for each scenario, and how many to run at once."""
+        threads, room = thread_count(), BLOCK_BYTES // (8 * cells)
+        if room >= self.cube:
+            # Small blocks of a small model lose more to the interpreter's lock than they gain from a second thread.
+            longest = min(LONGEST_BLOCK, room, max(self.count // threads, 10_000 if room > 10_000 else 0))
+            rounds = -(-self.count // max(1, longest * threads))
+            size = -(-max(self.count // (rounds * threads), min(longest, 10_000), 1) // self.cube) * self.cube
+        else:
+            parts = range(SMALLEST_BLOCK, max(room, SMALLEST_BLOCK) + 1, SMALLEST_BLOCK)
+            size = max(part for part in parts if self.cube % part == 0)
+        blocks = [self.block(start, start + size, control) for start in range(0, self.count, size)]
+        return blocks, max(1, ALL_BLOCKS_BYTES // (8 * cells * size))

@@ -1,0 +1,34 @@
+"""What is kept from one run to the next."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Cache:
+    """Forgets what was used least recently, once the sizes add up to more than `capacity`. Safe on any thread."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self._items: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            if key not in self._items:
+                return None
+            self._items.move_to_end(key)
+            return self._items[key][0]
+
+    def put(self, key: Hashable, value: T, size: int) -> T:
+        if size <= self.capacity:
+            with self._lock:
+                self._size += size - self._items.pop(key, (None, 0))[1]
+                self._items[key] = value, size
+                while self._size > self.capacity:
+                    self._size -= self._items.popitem(last=False)[1][1]
+        return value

@@ -1,0 +1,57 @@
+"""Why a value is undefined: one such scenario is run again, and followed back to where it went wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from histprob_desktop.control import Control
+from histprob_desktop.engine.graph.along import At
+from histprob_desktop.engine.graph.nodes import Node, first_undefined
+from histprob_desktop.engine.graph.order import upstream
+from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK
+from histprob_desktop.engine.plan import Target
+from histprob_desktop.engine.running.blocks import Scenarios
+from histprob_desktop.engine.running.program import Program
+from histprob_desktop.language.display import probability_text
+from histprob_desktop.problems import Problem
+
+
+@dataclass(frozen=True)
+class Undefined:
+    count: int
+    """In how many scenarios."""
+    first: int
+    of: int
+
+
+def diagnose(targets: list[Target], undefined: Undefined, scenarios: Scenarios, control: Control) -> Problem:
+    """`targets` are one, or a circle. The problem is put on the one whose formula is nearest the cause."""
+    node: Node = targets[0].node
+    start = undefined.first - undefined.first % SMALLEST_BLOCK
+    nodes = upstream([node], lambda each: each.inputs)
+    values = Program(nodes).run(scenarios.block(start, start + SMALLEST_BLOCK, control)).values
+    cell = first_undefined(values[node], {-1: undefined.first - start}) or {}
+    path = [node]
+    while (found := node.op.blame([values[each] for each in node.inputs], cell)) is not None:
+        node, cell = node.inputs[found[0]], found[1]
+        path.append(node)
+    with np.errstate(all="ignore"):
+        message = node.op.explain([values[each] for each in node.inputs], cell)
+    # A question's or an observation's formulas lie inside its place.
+    own = [(t, each) for each in path for t in targets if each.site.place[: len(t.place)] == t.place]
+    target, nearest = own[-1] if own else (targets[0], None)
+    positions = [f"{axis.dimension.labels[cell.get(axis.slot, 0)]} of {axis.name}" for axis in node.axes]
+    context = [f"in {node.site.where}"] if node.site.place != (nearest or node).site.place and node.inputs else []
+    if positions and node.inputs and not isinstance(node.op, At):
+        context.append(f"first at {' and '.join(positions)}")
+    if targets[0].node.random and node.random:
+        share = probability_text(undefined.count / undefined.of)
+        context.append("in every scenario" if undefined.count == undefined.of else f"in {share} of scenarios")
+    if context:
+        message += f" This happens {', '.join(context)}."
+    if nearest is None:
+        return Problem("error", target.name, message, target.place)
+    where = target.name if target.place[:1] != ("observations",) else nearest.site.where
+    if target.place[:1] == ("questions",) and nearest.site.where != where:
+        message = f"{nearest.site.where.partition(', ')[2]}: {message}"
+    return Problem("error", where, message, nearest.site.place, nearest.span)

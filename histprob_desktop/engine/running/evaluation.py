@@ -1,0 +1,184 @@
+"""Getting draws, summaries and faults for nodes: from the cache where it has them, else in passes of bounded memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from histprob_desktop.control import Control
+from histprob_desktop.engine.graph.draws import Mix
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.engine.graph.order import upstream
+from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.blocks import Scenarios, in_order, keep_freed_memory, single_threaded_blas
+from histprob_desktop.engine.running.cache import Cache
+from histprob_desktop.engine.running.diagnosis import Undefined
+from histprob_desktop.engine.running.program import Program, point_values
+from histprob_desktop.engine.running.streaming import MARKS, Streaming
+from histprob_desktop.engine.running.summaries import Design, Figures, certain, summarise
+
+PASS_BYTES = 256 << 20
+MOST_KEPT_VALUES = 12_000_000
+"""A result over axes with more draws than this is summarised as they go by."""
+_PILOT_VALUES = 4_000_000
+_SLICE_VALUES = 500_000
+_SOUND = Undefined(0, 0, 0)
+
+
+class Evaluation:
+    def __init__(self, scenarios: Scenarios, interval: float, draws: Cache, figures: Cache) -> None:
+        self.scenarios, self._draws, self._figures = scenarios, draws, figures
+        self.design = Design(scenarios.count, scenarios.cube, scenarios.latin, interval, None)
+        self._weighted_by = b""
+        self._undefined: dict[bytes, Undefined] = {}
+        keep_freed_memory()
+
+    def weigh(self, weights: Floats, key: bytes) -> None:
+        self.design, self._weighted_by = replace(self.design, weights=weights), key
+        self._undefined = {}
+
+    def _key(self, what: str, node: Node) -> tuple:
+        return what, node.key, self.scenarios, self._weighted_by, self.design.interval if what == "figures" else None
+
+    def _known(self, node: Node) -> Undefined | None:
+        if not node.random:
+            return Undefined(1, 0, 1) if node.undefined else _SOUND
+        found = self._undefined.get(node.key) or self._figures.get(self._key("undefined", node))
+        return self._undefined.setdefault(node.key, found) if found else None
+
+    def undefined(self, node: Node) -> Undefined | None:
+        """For a node that was among the `checked`."""
+        found = self._known(node)
+        return found if found and found.count else None
+
+    def _kept(self, node: Node) -> Floats | None:
+        return self._draws.get((node.key, self.scenarios))
+
+    def draws(self, nodes: Sequence[Node], checked: Sequence[Node], control: Control) -> list[Floats]:
+        """Each as (cells, scenarios)."""
+        found = {node: self._kept(node) for node in nodes if node.random}
+        missing = [node for node, values in found.items() if values is None]
+        made = self._pass(missing, {}, checked, control)
+        return [
+            made.get(node, found[node]) if node.random else node.flat(node.value, self.scenarios.count)  # type: ignore[misc]
+            for node in nodes
+        ]
+
+    def figures(self, nodes: Sequence[Node], checked: Sequence[Node], control: Control) -> dict[Node, Figures]:
+        """Without the nodes that are undefined. All `nodes` must be among the `checked`."""
+        found = {node: self._figures.get(self._key("figures", node)) for node in nodes if node.random}
+        missing = [node for node, figures in found.items() if figures is None and not self.undefined(node)]
+        batches = list(self._batches(missing)) or [[]]
+        points = dict(zip(missing, point_values(missing), strict=True))
+        for number, batch in enumerate(batches):
+            part = control.part(number / len(batches), (number + 1) / len(batches))
+            # Each pass checks what it works out anyway; the last checks whatever is left.
+            due = checked if batch is batches[-1] else set(upstream(batch, lambda n: n.inputs)).intersection(checked)
+            for node, figures in self._summaries(batch, [node for node in checked if node in due], part):
+                figures["point"] = points[node]
+                size = sum(each.nbytes for each in figures.values()) + 4000
+                found[node] = self._figures.put(self._key("figures", node), figures, size)
+        for node in nodes:
+            if not node.random and not node.undefined:
+                values = node.flat(node.value)[:, 0]
+                found[node] = certain(values) | {"point": values}
+        return {node: figures for node, figures in found.items() if figures is not None}
+
+    def _streamed(self, node: Node) -> bool:
+        return node.cells > 1 and node.cells * self.scenarios.count > MOST_KEPT_VALUES
+
+    def _batches(self, nodes: list[Node]) -> Iterator[list[Node]]:
+        batch: list[Node] = []
+        used = 0
+        for node in nodes:
+            size = 8 * node.cells * (12 * MARKS if self._streamed(node) else self.scenarios.count)
+            size += 8 * _PILOT_VALUES if self._streamed(node) else 0
+            if batch and used + size > PASS_BYTES:
+                yield batch
+                batch, used = [], 0
+            batch.append(node)
+            used += size
+        if batch:
+            yield batch
+
+    def _summaries(self, nodes: list[Node], checked: list[Node], control: Control) -> Iterator[tuple[Node, Figures]]:
+        streams = self._pilots([node for node in nodes if self._streamed(node)], control)
+        kept = {node: self._kept(node) for node in nodes if node not in streams}
+        missing = [node for node, values in kept.items() if values is None]
+        kept |= self._pass(missing, streams, checked, control.part(0, 0.8))
+        slices = []
+        for node, values in kept.items():
+            if values is not None and not self.undefined(node):
+                step = max(1, _SLICE_VALUES // self.scenarios.count)
+                slices += [(node, values[start : start + step]) for start in range(0, node.cells, step)]
+        parts: dict[Node, list[Figures]] = {}
+        # Summarising a few thousand draws is nearly all interpreter's work, which threads only slow down.
+        threads = 1 if sum(values.size for _, values in slices) < 20_000 * len(slices) else None
+        done = in_order(lambda item: summarise(item[1], self.design), slices, control.part(0.8, 1), threads)
+        for (node, _), figures in zip(slices, done, strict=True):
+            parts.setdefault(node, []).append(figures)
+        for node, each in parts.items():
+            yield (
+                node,
+                each[0] if len(each) == 1 else {name: np.concatenate([f[name] for f in each]) for name in each[0]},
+            )
+        yield from ((node, stream.finish()) for node, stream in streams.items() if not self.undefined(node))
+
+    def _pilots(self, nodes: list[Node], control: Control) -> dict[Node, Streaming]:
+        streams = {}
+        for node in nodes:
+            count = max(200, _PILOT_VALUES // node.cells // SMALLEST_BLOCK * SMALLEST_BLOCK)
+            if self.design.weights is not None:
+                count = max(count, int(np.flatnonzero(self.design.weights)[:50][-1]) + 1)
+            pilot = Evaluation(replace(self.scenarios, count=count), self.design.interval, Cache(0), Cache(0))
+            streams[node] = Streaming(pilot.draws([node], (), control.part(0, 0))[0], self.design)
+        return streams
+
+    def _pass(
+        self, wanted: list[Node], streams: dict[Node, Streaming], checked: Sequence[Node], control: Control
+    ) -> dict[Node, Floats]:
+        count = self.scenarios.count
+        watched = [node for node in checked if self._known(node) is None]
+        if not (wanted or streams or watched):
+            return {}
+        given = {node: values[0] for node in checked if not node.axes and (values := self._kept(node)) is not None}
+        program = Program([*wanted, *streams], watched, given)
+        # Single variables that are worked out on the way are kept too, for the next edit to start from.
+        extra = [node for node in set(program.nodes).intersection(checked).difference(wanted) if not node.axes]
+        if extra and 8 * count * len(extra) <= self._draws.capacity // 2:
+            program = Program([*wanted, *extra, *streams], watched, given)
+        if any(isinstance(node.op, Mix) for node in program.nodes):
+            single_threaded_blas()
+        kept = {node: np.empty((node.cells, count)) for node in program.outputs if node not in streams}
+
+        def work(block: Block) -> tuple[dict, dict]:
+            frame = program.run(block, {node: given[node][block.start : block.stop] for node in program.given})
+            for node, values in kept.items():
+                values[:, block.start : block.stop] = node.flat(frame.values.pop(node), len(block))
+            measures = {
+                node: stream.measure(node.flat(frame.values.pop(node), len(block)), block.start)
+                for node, stream in streams.items()
+            }
+            return frame.undefined, measures
+
+        blocks, threads = self.scenarios.cut(
+            program.peak_cells + 2 * max((n.cells for n in streams), default=0), control
+        )
+        weights = self.design.weights
+        total = count if weights is None else int(np.count_nonzero(weights))
+        faults: dict[Node, Undefined] = {}
+        for block, (undefined, measures) in zip(blocks, in_order(work, blocks, control, threads), strict=True):
+            for node, stream in streams.items():
+                stream.add(measures[node], block.start)
+            for node, where in undefined.items():
+                found = np.flatnonzero(where if weights is None else where & (weights[block.start : block.stop] > 0))
+                if found.size:
+                    before = faults.get(node, Undefined(0, block.start + int(found[0]), total))
+                    faults[node] = replace(before, count=before.count + found.size)
+        for node in watched:
+            self._undefined[node.key] = self._figures.put(self._key("undefined", node), faults.get(node, _SOUND), 300)
+        for node, values in kept.items():
+            values.flags.writeable = False
+            self._draws.put((node.key, self.scenarios), values, values.nbytes + 300)
+        return kept

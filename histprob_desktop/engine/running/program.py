@@ -1,0 +1,131 @@
+"""The steps that work out some nodes for a block of scenarios."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.graph.along import At, follows
+from histprob_desktop.engine.graph.nodes import Axis, Node, joined
+from histprob_desktop.engine.graph.order import components
+from histprob_desktop.engine.graph.streams import Block
+from histprob_desktop.engine.running.steps import Frame, Step, with_frees
+from histprob_desktop.engine.running.sweep import Sweep
+
+
+class Program:
+    """Works out `outputs`, and `watched` to see where they are undefined. `given` nodes are supplied, not worked out."""
+
+    def __init__(self, outputs: Iterable[Node], watched: Iterable[Node] = (), given: Collection[Node] = ()) -> None:
+        self.outputs, watched = tuple(outputs), tuple(watched)
+        self._watched = frozenset(watched)
+
+        def needs(node: Node) -> Sequence[Node]:
+            return node.inputs if node.random and node not in given else ()
+
+        # Watched nodes come last-first, so that each belief is drawn just before the step that uses it.
+        units = [
+            unit[0].loop.nodes if len(unit) > 1 and unit[0].loop else unit
+            for unit in components((*reversed(watched), *self.outputs), needs)
+        ]
+        self._constants = [unit[0] for unit in units if not unit[0].random]
+        self.given = [unit[0] for unit in units if unit[0] in given]
+        units = [unit for unit in units if unit[0].random and unit[0] not in given]
+        self.nodes = [node for unit in units for node in unit]
+        self._steps = _schedule(units, self.outputs)
+        with_frees(self._steps, self.outputs)
+        self.peak_cells = self._peak_cells()
+        """The most values that one scenario needs at once."""
+
+    def _peak_cells(self) -> int:
+        live = peak = 1
+        for step in self._steps:
+            made = step.outputs if isinstance(step, Sweep) else (step.node,)
+            peak = max(
+                peak, live + (step.scratch if isinstance(step, Sweep) else step.node.cells * step.node.op.scratch)
+            )
+            live += sum(node.cells for node in made) - sum(node.cells for node in step.frees if node not in self.given)
+        return max(peak, live)
+
+    def run(self, block: Block, given: Mapping[Node, NDArray] | None = None) -> Frame:
+        """The outputs are in the frame's `values`; `Node.flat` gives them their full shape."""
+        frame = Frame(block, self._watched)
+        for node in self._constants:
+            frame.put(node, node.value, node.undefined)
+        for node, value in (given or {}).items():
+            frame.put(node, value, bool(np.isnan(value.sum())))
+        with frame.flags():
+            for swept, steps in groupby(self._steps, lambda step: isinstance(step, Sweep)):
+                if not swept:
+                    frame.run(_bound(steps, block))
+                    continue
+                for sweep in steps:
+                    assert isinstance(sweep, Sweep)
+                    sweep.run(frame)
+                    for node in sweep.frees:
+                        del frame.values[node]
+        return frame
+
+
+def _bound(steps: Iterable, block: Block) -> Iterable:
+    for step in steps:
+        block.check()
+        yield step, step.node.op.bind(block)
+
+
+def _schedule(units: list[list[Node]], outputs: Sequence[Node]) -> list[Step | Sweep]:
+    """Everything that lies along a recurrence's axis joins a sweep, and as late a one as it can, so little is stored."""
+    axes = joined(unit[0].loop.axis for unit in units if unit[0].loop)
+    if not axes:
+        return [Step(unit[0], unit[0].inputs) for unit in units]
+    nodes = [node for unit in units for node in unit]
+    along: dict[Node, Axis | None] = {
+        node: node.loop.axis if node.loop else next((axis for axis in axes if follows(node, axis)), None)
+        for node in nodes
+    }
+    users = defaultdict(list)
+    for node in nodes:
+        for each in node.inputs:
+            users[each].append(node)
+
+    def wait(source: Node, user: Node) -> int:
+        return int(along[source] is not None and along[source] is not along[user])
+
+    level: dict[Node, int] = {}
+    for unit in units:
+        earliest = (level[each] + wait(each, node) for node in unit for each in node.inputs if each in level)
+        level.update(dict.fromkeys(unit, max(earliest, default=0)))
+    for unit in reversed(units):
+        inside = set(unit)
+        latest = [level[user] - wait(node, user) for node in unit for user in users[node] if user not in inside]
+        if along[unit[0]] and latest:
+            level.update(dict.fromkeys(unit, min(latest)))
+
+    def stage(node: Node) -> tuple[int, int]:
+        axis = along[node]
+        return level[node], -axis.slot if axis else 0
+
+    steps: list[Step | Sweep] = []
+    picked: set[Node] = set()
+    for key, group in groupby(sorted(nodes, key=stage), stage):
+        body = [node for node in group if node not in picked]
+        axis = along[body[0]] if body else None
+        if axis is None:
+            steps += [Step(node, node.inputs) for node in body]
+            continue
+        outside = {node: [user for user in users[node] if stage(user) != key] for node in body}
+        picks = [
+            u for node in body for u in outside[node] if isinstance(u.op, At) and u.op.axis is axis and not along[u]
+        ]
+        picked.update(picks)
+        whole = [node for node in body if node in outputs or not picked.issuperset(outside[node])]
+        steps.append(Sweep(axis, body, whole, picks))
+    return steps
+
+
+def point_values(nodes: Sequence[Node]) -> list[NDArray]:
+    """With each belief at its most likely value."""
+    values = Program(nodes).run(Block(0, 0, 1, point=True)).values
+    return [node.flat(values[node])[:, 0] for node in nodes]

@@ -1,0 +1,77 @@
+"""Carrying out a list of steps, and keeping track of undefined values at almost no cost while there are none."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.engine.graph.streams import Block
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    node: Node
+    inputs: tuple[Node, ...]
+    frees: tuple[Node, ...] = ()
+    """Values that no later step needs."""
+
+
+def with_frees(steps: Sequence[Any], kept: Iterable[Node]) -> None:
+    """Lets each step free what it is the last to need, so that a few arrays stay in the processor's cache."""
+    needed = set(kept)
+    for step in reversed(steps):
+        own = (step.node,) if isinstance(step, Step) else step.outputs
+        step.frees = tuple(node for node in {*step.inputs, *own} if node not in needed and node.random)
+        needed.update(step.inputs)
+
+
+class Frame:
+    """The values of one block, on one thread."""
+
+    def __init__(self, block: Block, watched: frozenset[Node]) -> None:
+        self.block, self._watched = block, watched
+        self.values: dict[Node, Any] = {}
+        self.tainted: set[Node] = set()
+        """Those of `values` that may hold NaN."""
+        self.undefined: dict[Node, NDArray[np.bool_]] = {}
+        """For each watched node that is undefined somewhere, in which scenarios."""
+        self._flagged = False
+
+    def flags(self) -> np.errstate:
+        """The processor notes overflow and invalid operations itself, which saves looking at every result."""
+        return np.errstate(call=self.suspect, divide="call", over="call", invalid="call", under="ignore")
+
+    def suspect(self, *_: object) -> None:
+        """Has the result of the present step looked at."""
+        self._flagged = True
+
+    def run(self, steps: Iterable[tuple[Step, Callable[..., NDArray]]]) -> None:
+        values, tainted = self.values, self.tainted
+        for step, function in steps:
+            node = step.node
+            arguments = [values[each] for each in step.inputs]
+            result = function(*arguments)
+            if self._flagged or node.op.unchecked or (tainted and not tainted.isdisjoint(step.inputs)):
+                result, undefined = node.op.mend(result, arguments)
+                self._flagged = False
+                self.put(node, result, undefined)
+            else:
+                values[node] = result
+                if tainted:
+                    tainted.discard(node)
+            for each in step.frees:
+                del values[each]
+
+    def put(self, node: Node, value: NDArray, undefined: bool) -> None:
+        self.values[node] = value
+        if not undefined:
+            self.tainted.discard(node)
+            return
+        self.tainted.add(node)
+        if node in self._watched:
+            where = np.isnan(value)
+            where = where.reshape(-1, where.shape[-1] if where.ndim else 1).any(axis=0)
+            self.undefined[node] = self.undefined.get(node, np.zeros(len(self.block), bool)) | where

@@ -1,0 +1,69 @@
+"""A summary of more draws than can be kept: the first scenarios set marks, and every block is counted against them."""
+
+import numpy as np
+
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.ranking import Ranking
+from histprob_desktop.engine.running.summaries import Design, Figures, character, figures_from, sums_for
+
+MARKS = 257
+# Closer together in the tails, where a quantile function bends most.
+_AT = np.sin(np.linspace(0, np.pi / 2, MARKS)) ** 2
+
+Measures = tuple[Floats, Floats, Floats, Floats]
+
+
+class Streaming:
+    def __init__(self, pilot: Floats, design: Design) -> None:
+        self._design = design
+        weights = None if design.weights is None else design.weights[: pilot.shape[1]]
+        with np.errstate(all="ignore"):
+            ranking = Ranking(pilot, weights)
+            self._sums = sums_for(ranking, design)
+            self._marks = ranking.quantiles(_AT)
+            # A value that holds several marks is a jump: move the first just below it, to count both sides.
+            repeated = self._marks[:, :-1] == self._marks[:, 1:]
+            repeated[:, 1:] &= ~repeated[:, :-1]
+            self._marks[:, :-1][repeated] = np.nextafter(self._marks[:, :-1][repeated], -np.inf)
+            self._whole = (ranking.sorted == np.floor(ranking.sorted)).all(axis=1)
+            moments = {"mean": ranking.sorted.mean(axis=1), "sd": ranking.sorted.std(axis=1)}
+            self._character = character(ranking, pilot, weights, moments | {"mode": np.full(len(pilot), np.nan)})
+        self._below = np.zeros(self._marks.shape)
+        self._least, self._greatest = self._marks[:, 1].copy(), self._marks[:, 1].copy()
+
+    def measure(self, values: Floats, start: int) -> Measures | None:
+        """Safe on any thread; `add` takes the result, in the order of the run."""
+        weights = self._design.weights
+        weights = None if weights is None else weights[start : start + values.shape[1]]
+        mass = values.shape[1] if weights is None else weights.sum()
+        if not mass:
+            return None
+        with np.errstate(all="ignore"):
+            ranking = Ranking(values, weights)
+            below = np.array([ranking.share_below(cell, marks, True) for cell, marks in enumerate(self._marks)])
+            ends = ranking.sorted[:, [0, -1]]
+            del ranking
+            return self._sums.measure(values, start), below * mass, ends[:, 0], ends[:, 1]
+
+    def add(self, measures: Measures | None, start: int) -> None:
+        if measures is not None:
+            sums, below, least, greatest = measures
+            self._sums.add(sums, start)
+            self._below += below
+            np.minimum(self._least, least, out=self._least)
+            np.maximum(self._greatest, greatest, out=self._greatest)
+
+    def finish(self) -> Figures:
+        design = self._design
+        total = design.draws if design.weights is None else design.weights.sum()
+        shares = np.column_stack([np.zeros(len(self._below)), self._below / total, np.ones(len(self._below))])
+        marks = np.column_stack([self._least, np.maximum(self._marks, self._least[:, None]), self._greatest])
+
+        def quantiles(p: Floats) -> Floats:
+            values = np.array([np.interp(p, *line) for line in zip(shares, marks, strict=True)])
+            return np.where(self._whole[:, None], np.ceil(values - 1e-9), values)
+
+        with np.errstate(all="ignore"):
+            figures = figures_from(quantiles, self._sums, design)
+        mode = np.where(self._character["discrete"], self._character["mode"], figures["mode"])
+        return figures | self._character | {"mode": mode}

@@ -1,0 +1,170 @@
+"""Every figure of a result, with sampling errors from the spread between the run's independent hypercubes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from histprob_desktop.engine.results import PROBABILITIES, Floats
+from histprob_desktop.engine.running.ranking import Quantiles, Ranking, shortest, smoothed_mode
+
+Figures = dict[str, NDArray]
+"""The fields of `Summary`, "percentiles" and "scenarios", each with a first dimension for the cells."""
+
+SHOWN_SCENARIOS = 8
+_FEWEST_CUBES = 8
+_CHUNK = 1 << 17
+
+
+@dataclass(frozen=True)
+class Design:
+    """What a summary must know of the run."""
+
+    draws: int
+    cube: int
+    latin: bool
+    interval: float
+    weights: Floats | None
+
+    @property
+    def levels(self) -> Floats:
+        return np.array([0.5, (1 - self.interval) / 2, (1 + self.interval) / 2])
+
+    @property
+    def effective(self) -> float:
+        if self.weights is None:
+            return self.draws
+        return float(self.weights.sum() ** 2 / np.square(self.weights).sum())
+
+
+class Sums:
+    """Weighted sums over each cube: of deviations from the median, their squares, and draws up to the three levels."""
+
+    def __init__(self, design: Design, marks: Floats, scale: Floats) -> None:
+        """`marks` are (cells, 3), near the quantiles at `design.levels`; `scale` keeps squares from overflowing."""
+        self._design, self._marks = design, marks
+        self._scale = np.exp2(np.clip(np.frexp(scale)[1], -1000, 1000).astype(float))[:, None]
+        self._sums = np.zeros((5, len(marks), -(-design.draws // design.cube)))
+
+    def measure(self, values: Floats, start: int) -> Floats:
+        """The sums for scenarios from `start` on, which begin a cube or lie within one."""
+        cube, weights = self._design.cube, self._design.weights
+        edges = np.arange(0, values.shape[1], cube)
+        deviation = values - self._marks[:, :1]
+        deviation *= 1 / self._scale
+        below = [values <= self._marks[:, level, None] for level in range(3)]
+        if weights is None:
+            terms = [deviation, np.square(deviation)]
+            counts = [np.add.reduceat(mask.view(np.uint8), edges, axis=1, dtype=np.uint16) for mask in below]
+        else:
+            weights = weights[start : start + values.shape[1]]
+            deviation[:, weights == 0] = 0
+            terms = [deviation * weights, np.square(deviation) * weights, *(mask * weights for mask in below)]
+            counts = []
+        return np.array([*(np.add.reduceat(term, edges, axis=1) for term in terms), *counts])
+
+    def add(self, sums: Floats, start: int) -> None:
+        first = start // self._design.cube
+        self._sums[:, :, first : first + sums.shape[2]] += sums
+
+    def finish(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """The mean, the sd, the mean's error, and the errors (3, cells) of the shares up to the marks."""
+        design = self._design
+        weights = np.ones(1) if design.weights is None else design.weights
+        edges = np.arange(0, design.draws, design.cube)
+        masses = np.diff(edges, append=design.draws) if design.weights is None else np.add.reduceat(weights, edges)
+        means = self._sums.sum(axis=2) / masses.sum()
+        effective = design.effective
+        variance = np.maximum(means[1] - means[0] ** 2, 0) * effective / max(effective - 1, 1)
+        spreads = np.array([variance, *(means[2:] * (1 - means[2:]))]).clip(0)
+        whole, rest = divmod(design.draws, design.cube)
+        if whole < _FEWEST_CUBES:
+            errors = spreads / effective
+        else:
+            kept = [0, 2, 3, 4]
+            residuals = self._sums[kept, :, :whole] - means[kept, :, None] * masses[:whole]
+            errors = residuals.var(axis=2, ddof=1) * (design.draws / design.cube) / masses.sum() ** 2
+            if design.latin:
+                # Part of a cube is a sample from its strata without replacement.
+                errors += spreads / effective * rest * (1 - rest / design.cube) / design.draws
+        scale = self._scale[:, 0]
+        # Even a perfectly stratified quantile lies anywhere between two neighbouring draws.
+        shares = np.sqrt(errors[1:] + 0.5 / effective**2)
+        return self._marks[:, 0] + means[0] * scale, np.sqrt(variance) * scale, np.sqrt(errors[0]) * scale, shares
+
+
+def figures_from(quantiles: Quantiles, sums: Sums, design: Design) -> Figures:
+    """All that follows from the quantile function and the sums."""
+    levels = design.levels
+    reach = np.minimum(np.minimum(levels, 1 - levels) / 2, 3 * np.sqrt(levels * (1 - levels) / design.effective))
+    probes = [levels, levels - reach, levels + reach, np.array([0.0, 1.0]), PROBABILITIES]
+    at, under, over, ends, percentiles = np.split(quantiles(np.concatenate(probes)), [3, 6, 9, 11], axis=1)
+    mean, sd, mean_error, share_errors = sums.finish()
+    errors = (over - under) / (2 * reach) * share_errors.T
+    shortest_low, shortest_high = shortest(quantiles, design.interval)
+    return {
+        "mean": mean,
+        "sd": sd,
+        "median": at[:, 0],
+        "mode": smoothed_mode(np.column_stack([ends[:, 0], percentiles[:, 2:-2], ends[:, 1]])),
+        "low": at[:, 1],
+        "high": at[:, 2],
+        "shortest_low": shortest_low,
+        "shortest_high": shortest_high,
+        "least": ends[:, 0],
+        "greatest": ends[:, 1],
+        "mean_error": mean_error,
+        "median_error": errors[:, 0],
+        "low_error": errors[:, 1],
+        "high_error": errors[:, 2],
+        "percentiles": percentiles,
+    }
+
+
+def sums_for(ranking: Ranking, design: Design) -> Sums:
+    return Sums(design, ranking.quantiles(design.levels), ranking.sorted[:, -1] / 2 - ranking.sorted[:, 0] / 2)
+
+
+def character(ranking: Ranking, values: Floats, weights: Floats | None, figures: Figures) -> Figures:
+    """What needs the draws themselves: whether they are discrete or unstable, and a few of them."""
+    few = int(np.clip(ranking.count // 1000, 1, 10))
+    ends = np.unique(np.r_[:few, ranking.count - few : ranking.count])
+    shares = 1 / ranking.count if ranking.cumulative is None else np.diff(ranking.cumulative, axis=1)[:, ends]
+    scores = (ranking.sorted[:, ends] - figures["mean"][:, None]) / figures["sd"][:, None]
+    unstable = np.sort(scores**2 * shares, axis=1)[:, -few:].sum(axis=1) > 0.5
+    mode = figures["mode"].copy()
+    for cell in np.flatnonzero(ranking.discrete):
+        mode[cell] = ranking.most_frequent(int(cell))
+    if weights is None:
+        shown = np.arange(SHOWN_SCENARIOS) % values.shape[1]
+    else:
+        shown = np.searchsorted(
+            np.cumsum(weights), (np.arange(SHOWN_SCENARIOS) + 0.5) / SHOWN_SCENARIOS * weights.sum()
+        )
+    return {"discrete": ranking.discrete, "unstable": unstable, "mode": mode, "scenarios": values[:, shown]}
+
+
+def summarise(values: Floats, design: Design) -> Figures:
+    """`values` are (cells, scenarios)."""
+    with np.errstate(all="ignore"):
+        ranking = Ranking(values, design.weights)
+        sums = sums_for(ranking, design)
+        step = max(1, _CHUNK // len(values) // design.cube) * design.cube
+        for start in range(0, design.draws, step):
+            sums.add(sums.measure(values[:, start : start + step], start), start)
+        figures = figures_from(ranking.quantiles, sums, design)
+        return figures | character(ranking, values, design.weights, figures)
+
+
+def certain(values: Floats) -> Figures:
+    """The figures of cells that are the same in every scenario."""
+    same = ("mean", "median", "mode", "low", "high", "shortest_low", "shortest_high", "least", "greatest")
+    zero = ("sd", "mean_error", "median_error", "low_error", "high_error")
+    return {
+        **dict.fromkeys(same, values),
+        **dict.fromkeys(zero, np.zeros(len(values))),
+        "discrete": np.ones(len(values), bool),
+        "unstable": np.zeros(len(values), bool),
+        "percentiles": np.broadcast_to(values[:, None], (len(values), len(PROBABILITIES))),
+        "scenarios": np.broadcast_to(values[:, None], (len(values), SHOWN_SCENARIOS)),
+    }

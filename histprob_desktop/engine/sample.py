@@ -1,0 +1,40 @@
+"""The draws of one quantity."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.ranking import Ranking, shortest
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    values: Floats
+    """In the order of the scenarios. Not to be changed: the simulator keeps them too."""
+    weights: Floats | None = None
+    """Under observations, what each scenario counts for: 0 if it is discarded, and its value is then arbitrary."""
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.values[None], self.weights)
+
+    def quantile(self, p: ArrayLike) -> Floats:
+        """Shaped like `p`."""
+        return self.ranking.quantiles(np.ravel(p))[0].reshape(np.shape(p))[()]
+
+    def share_below(self, x: ArrayLike, *, inclusive: bool = False) -> Floats:
+        return self.ranking.share_below(0, np.asarray(x), inclusive)
+
+    def share_above(self, x: float) -> float:
+        return float(1 - self.share_below(x, inclusive=True))
+
+    def shortest(self, level: float) -> tuple[float, float]:
+        low, high = shortest(self.ranking.quantiles, level)
+        return float(low[0]), float(high[0])
+
+    def histogram(self, edges: Floats) -> Floats:
+        """The share of scenarios in each bin; the last includes its upper edge."""
+        return np.diff(np.append(self.share_below(edges[:-1]), self.share_below(edges[-1], inclusive=True)))

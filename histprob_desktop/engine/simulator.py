@@ -1,0 +1,143 @@
+"""The engine's one door."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document
+from histprob_desktop.engine.compiling.compiler import compile_plan
+from histprob_desktop.engine.graph.draws import ruled_out
+from histprob_desktop.engine.plan import Blocked, Plan, Target
+from histprob_desktop.engine.questions import Weighings
+from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.running.blocks import Scenarios
+from histprob_desktop.engine.running.cache import Cache
+from histprob_desktop.engine.running.evaluation import Evaluation
+from histprob_desktop.engine.running.request import Request
+from histprob_desktop.engine.sample import Sample
+from histprob_desktop.engine.stability import MOST_FOR_STABILITY, outputs_of, steady
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake, Problem
+
+_PARTS = ("variables", "correlations", "axes", "tables", "questions", "observations", "dating")
+
+
+class Simulator:
+    """Keeps draws and summaries by what they depend on, so that a run after an edit works out only what changed.
+
+    `targets` are names, or any formulas. `first` runs just that many scenarios from the start of the run. Safe to
+    use from several threads.
+    """
+
+    def __init__(self, kept_bytes: int = 256 << 20) -> None:
+        self._draws, self._figures, self._plans = Cache(kept_bytes), Cache(96 << 20), Cache(8)
+        self._compiling = threading.Lock()
+
+    def plan(self, document: Document) -> Plan:
+        parts = [getattr(document, part) for part in _PARTS]
+        key = tuple(map(id, parts))
+        with self._compiling:
+            # The parts are kept beside the plan, so that their ids are not given to others.
+            return (self._plans.get(key) or self._plans.put(key, (parts, compile_plan(document)), 1))[1]
+
+    def request(self, document: Document, first: int | None = None, control: Control | None = None) -> Request:
+        """For work on the plan's own nodes; the other methods serve most needs."""
+        control, settings = control or Control(), document.settings
+        if settings.until_stable and (first is None or first > settings.draws):
+            settings = replace(settings, draws=self._stable_draws(document, control.part(0, 0.9)))
+            control = control.part(0.9, 1)
+        scenarios = Scenarios.of(settings, first)
+        evaluation = Evaluation(scenarios, settings.interval, self._draws, self._figures)
+        complete = first is None or (first >= settings.draws and not settings.until_stable)
+        return Request(self.plan(document), evaluation, complete, control)
+
+    def _stable_draws(self, document: Document, control: Control) -> int:
+        settings = replace(document.settings, until_stable=False)
+        outputs = outputs_of(document, self.plan(document))
+        while settings.draws < MOST_FOR_STABILITY:
+            if steady(self.run(replace(document, settings=settings), outputs, control=control)):
+                break
+            settings = replace(settings, draws=min(2 * settings.draws, MOST_FOR_STABILITY))
+        return settings.draws
+
+    def run(
+        self,
+        document: Document,
+        targets: Sequence[str] | None = None,
+        *,
+        first: int | None = None,
+        check_all: bool = False,
+        control: Control | None = None,
+    ) -> Run:
+        """By default, all variables and posteriors. `check_all` also looks for undefined values outside `targets`."""
+        request = self.request(document, first, control)
+        plan, found, blocked = request.plan, {}, {}
+        problems: list[Problem] = list(plan.problems)
+        for text in plan.results if targets is None else targets:
+            try:
+                found[text] = plan.target(text)
+            except Mistake as mistake:
+                blocked[text] = (
+                    mistake.where if isinstance(mistake, Blocked) else plan.blocked.get(text.partition(".")[0], text)
+                )
+                if not isinstance(mistake, Blocked) and text not in plan.results:
+                    problems.append(mistake.at(text))
+        results = request.results(list(found.values()), list(plan.checks) if check_all else ())
+        others = {name: target for name, target in plan.checks.items() if check_all}
+        blocked |= {text: cause for text, target in (others | found).items() if (cause := request.cause(target))}
+        return Run(
+            draws=request.evaluation.scenarios.count,
+            seed=document.settings.seed,
+            interval=document.settings.interval,
+            results={text: results[target.name] for text, target in found.items() if target.name in results},
+            problems=(*problems, *request.problems),
+            complete=request.complete,
+            effective=request.effective,
+            blocked=blocked,
+        )
+
+    def _targets(self, request: Request, texts: Sequence[str]) -> list[Target]:
+        try:
+            return [request.plan.target(text) for text in texts]
+        except Blocked as blocked:
+            raise request.mistake(blocked.where) from None
+
+    def sample(
+        self, document: Document, targets: Sequence[str], *, first: int | None = None, control: Control | None = None
+    ) -> dict[str, Sample]:
+        """Draws of single quantities, paired by scenario. Raises `Mistake` if one has an error."""
+        request = self.request(document, first, control)
+        found = self._targets(request, targets)
+        for target in found:
+            if target.node.kind in ("text", "date"):
+                raise Mistake(f"{target.name} is not a number, so it has no draws.")
+            if axes := target.node.axes:
+                example = f"{target.name}[{', '.join(axis.dimension.literal(axis.size - 1) for axis in axes)}]"
+                names = " and ".join(axis.name for axis in axes)
+                raise Mistake(f"{target.name} lies over {names}. Choose one position, such as {example}.")
+        draws = request.draws(found, [target.node for target in found])
+        weights = request.evaluation.design.weights
+        return {text: Sample(values[0], weights) for text, values in zip(targets, draws, strict=True)}
+
+    def weighings(
+        self, document: Document, question: str, *, first: int | None = None, control: Control | None = None
+    ) -> Weighings:
+        request = self.request(document, first, control)
+        stated = next((each for each in document.questions if fold(each.name) == fold(question)), None)
+        if stated is None:
+            raise Mistake(f"There is no question called “{question}”.")
+        if stated.name in request.plan.blocked:
+            raise request.mistake(request.plan.blocked[stated.name])
+        parts = request.plan.questions[stated.name]
+        nodes = [*parts.priors, *(node for row in parts.likelihoods for node in row), *parts.items]
+        draws = request.draws([request.plan.checks[stated.name]], nodes)
+        size, count = len(parts.priors), request.evaluation.scenarios.count
+        logarithms = np.concatenate(draws[: len(nodes) - len(parts.items)])
+        logarithms[ruled_out(logarithms)] = -np.inf
+        items = np.array([np.nanmean(each) for each in draws[len(logarithms) :]])
+        return Weighings(
+            logarithms[:size], logarithms[size:].reshape(-1, size, count), items, request.evaluation.design.weights
+        )

@@ -1,0 +1,33 @@
+"""Whether the digits that a run shows would survive another seed."""
+
+import numpy as np
+
+from histprob_desktop.document.model import Document
+from histprob_desktop.engine.plan import Plan
+from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.running.request import FEWEST_EFFECTIVE
+
+MOST_FOR_STABILITY = 10_000_000
+
+
+def outputs_of(document: Document, plan: Plan) -> list[str]:
+    """The variables marked as outputs, or else the results that nothing uses."""
+    used = {name for owner, names in plan.uses.items() for name in names if name != owner and owner in plan.checks}
+    marked = [variable.name for variable in document.variables if variable.output]
+    return marked or [name for name in plan.results if name.partition(".")[0] not in used]
+
+
+def steady(run: Run) -> bool:
+    """Whether twice each standard error is within half the last digit, which is a tenth to a hundredth of the interval."""
+    if run.effective is not None and 0 < run.effective < FEWEST_EFFECTIVE:
+        return False
+    for result in run.results.values():
+        figures = result.figures
+        with np.errstate(divide="ignore"):
+            limit = 10 ** (np.floor(np.log10(figures["high"] - figures["low"])) - 1) / 4
+        # A discrete quantile that lies on a step stays there, however long the run.
+        errors = [np.where(figures["discrete"], 0, figures[f"{name}_error"]) for name in ("median", "low", "high")]
+        errors.append(np.where(figures["unstable"], 0, figures["mean_error"]))
+        if np.any((np.max(errors, axis=0) > limit) & (limit > 0)):
+            return False
+    return True
