@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.app import collect_on_gui_thread
+from histprob_desktop.ui.app import share_the_interpreter
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 
@@ -32,8 +32,7 @@ MODEL = Document(
 def main() -> int:
     app = QApplication([])
     theme.install(app, "light")
-    sys.setswitchinterval(0.0005)
-    collect_on_gui_thread(app)
+    share_the_interpreter(app)
     workspace = Workspace(app)
     window = MainWindow(workspace)
     window.resize(1366, 740)

@@ -54,6 +54,7 @@ class ChartPanel(QWidget):
         self._job.ended.connect(self._end)
         workspace.model_changed.connect(self._refresh)
         workspace.document_changed.connect(self._check_extras)
+        workspace.runner.started.connect(self._resume)
         self._say("")
 
     def show_figure(self, figure: Figure) -> None:
@@ -82,7 +83,11 @@ class ChartPanel(QWidget):
         self.view.set_stale(True)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._due:
+        self._resume()
+
+    @Slot()
+    def _resume(self) -> None:
+        if self._due and not self._job.running:
             self._refresh()
 
     def _let_go(self) -> None:

@@ -19,16 +19,19 @@ class Feed(QObject):
     failed = Signal(object)
     lagging = Signal()
     stopped = Signal()
+    resumed = Signal()
+    """The model is being run again after a stop."""
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self._workspace = workspace
         self._asked: tuple[str, Document] = ("", workspace.document)
-        self._quick = self._overtaken = False
+        self._quick = self._overtaken = self._owing = False
         self._job = Job(workspace, self, urgent=True)
         self._job.finished.connect(self._receive)
         self._job.failed.connect(self._fail)
-        workspace.runner.stop_requested.connect(self._stop)
+        self._job.ended.connect(self._end)
+        workspace.runner.started.connect(self._resume)
         self._timer = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._timer.timeout.connect(self._lose_patience)
 
@@ -47,7 +50,7 @@ class Feed(QObject):
     def cancel(self) -> None:
         self._job.cancel()
         self._timer.stop()
-        self._overtaken = False
+        self._overtaken = self._owing = False
 
     def _begin(self) -> None:
         self._asked, self._overtaken = (self._workspace.target, self._workspace.document), False
@@ -56,12 +59,13 @@ class Feed(QObject):
 
     def _ask(self, first: int | None) -> None:
         target, document = self._asked
-        self._quick = first is not None
+        self._quick, self._owing = first is not None, True
         self._job.start(lambda simulator, control: outcome_of(target, document, simulator, control, first))
 
     @Slot(object)
     def _receive(self, outcome: Outcome) -> None:
         self._timer.stop()
+        self._owing = False
         if self._overtaken:
             self._begin()
         elif self._quick and not outcome.run.complete:
@@ -71,6 +75,7 @@ class Feed(QObject):
     @Slot(object)
     def _fail(self, mistake: Mistake) -> None:
         self._timer.stop()
+        self._owing = False
         if self._overtaken:
             self._begin()
         else:
@@ -83,8 +88,14 @@ class Feed(QObject):
             self._begin()
 
     @Slot()
-    def _stop(self) -> None:
-        if self._timer.isActive():
-            self.lagging.emit()
-        self.cancel()
-        self.stopped.emit()
+    def _end(self) -> None:
+        if self._owing:
+            if self._timer.isActive():
+                self._timer.stop()
+                self.lagging.emit()
+            self.stopped.emit()
+
+    @Slot()
+    def _resume(self) -> None:
+        if self._owing and not self._job.running:
+            self.resumed.emit()

@@ -69,6 +69,7 @@ class ResultPanel(QWidget):
         self._feed.failed.connect(self._fail)
         self._feed.lagging.connect(self._grey)
         self._feed.stopped.connect(self._note_stop)
+        self._feed.resumed.connect(self._refresh)
         self.switches.switched.connect(self._switch)
         self.positions.changed.connect(self._move)
         self.threshold.typed.connect(self._set_threshold)
@@ -201,8 +202,7 @@ class ResultPanel(QWidget):
     @Slot()
     def _note_stop(self) -> None:
         if self._outcome is None:
-            if self._target and self.empty.title.text() == "Working it out…":
-                self._say("Stopped", "The next edit runs the model again.")
+            self._say("Stopped", "Choose Run again at the top of the window, or make an edit.")
         elif not self._current:
             self.sampling.setText("Out of date: the run was stopped.")
 

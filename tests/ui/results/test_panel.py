@@ -121,11 +121,15 @@ def test_a_mistake_shows_no_figures_and_leads_to_its_place(panel, workspace, set
 
 
 def test_a_stopped_run_does_not_look_current(panel, workspace, settle):
-    workspace.edit("More", replace(workspace.document, settings=Settings(draws=5_000_000)))
+    workspace.edit("More", replace(workspace.document, settings=Settings(draws=100_000)))
     workspace.runner.stop()
     settle()
     assert not panel.sentence.isEnabled()
     assert "Out of date" in panel.sampling.text()
+    workspace.runner.resume(workspace.target)
+    settle()
+    assert panel.sentence.isEnabled()
+    assert "100,000" in panel.sampling.text()
 
 
 def test_a_click_on_a_year_gives_its_histogram_and_there_is_a_way_back(panel, workspace, settle, qtbot):
