@@ -16,9 +16,12 @@ class Example:
 
 
 def examples() -> list[Example]:
-    """Shortest first, which is a fair order to learn them in."""
-    paths = sorted((RESOURCES / "examples").glob(f"*{SUFFIX}"), key=lambda path: (path.stat().st_size, path.name))
-    return [_describe(path) for path in paths]
+    return [_describe(path) for path in sorted((RESOURCES / "examples").glob(f"*{SUFFIX}"), key=_learning_order)]
+
+
+def _learning_order(path: Path) -> tuple[bool, bool, int, str]:
+    """The two introductions, then the shortest first."""
+    return "population" not in path.stem, "gdp" not in path.stem, path.stat().st_size, path.name
 
 
 def _describe(path: Path) -> Example:
