@@ -18,7 +18,7 @@ def outputs_of(document: Document, plan: Plan) -> list[str]:
 
 
 def steady(run: Run) -> bool:
-    """Whether twice each standard error is within half the last digit, which is a tenth to a hundredth of the interval."""
+    """Whether twice each standard error is within half the last digit, a tenth to a hundredth of the interval."""
     if run.effective is not None and 0 < run.effective < FEWEST_EFFECTIVE:
         return False
     for result in run.results.values():

@@ -61,7 +61,7 @@ def ordered_axis(axis: model.Axis, slot: int) -> Axis:
         raise Mistake("A calendar goes in whole years. Make its start and its step whole numbers.")
     if (last - first) / step >= MAX_POSITIONS:
         raise Mistake(f"It has more than {MAX_POSITIONS:,} positions. Use a longer step.")
-    positions = first + step * np.arange(int((last - first) / step + 1e-9) + 1)
+    positions: Any = first + step * np.arange(int((last - first) / step + 1e-9) + 1)
     positions = np.round(positions, 12 - int(np.log10(step))) if not whole else positions
     widths = np.minimum(step, np.floor(last) + 1 - positions) if whole else np.full(len(positions), step)
     if calendar:

@@ -46,7 +46,8 @@ class Empirical(Distribution):
 
     def most_likely(self) -> Floats:
         distinct, counts = np.unique(self._values, return_counts=True)
-        return distinct[counts.argmax()] if np.sum(counts == counts.max()) == 1 else np.median(self._values)
+        single = np.sum(counts == counts.max()) == 1
+        return np.asarray(distinct[counts.argmax()] if single else np.median(self._values))
 
 
 def _column(scope: "Scope", arguments: Arguments) -> tuple[Node, Axis]:

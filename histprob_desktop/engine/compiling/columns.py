@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -61,7 +60,7 @@ def contents(column: Definition, dating: Dating) -> Contents:
 
     def read() -> Contents:
         texts = [row[index] for row in table.rows]
-        found = {"formula": _formulas, "text": _texts, "date": partial(_dates, dating=dating)}[kind](texts)
+        found = _dates(texts, dating) if kind == "date" else _texts(texts) if kind == "text" else _formulas(texts)
         found.key = Constant(found.values).key, tuple(found.unread)
         return found
 

@@ -138,12 +138,11 @@ class Correlations:
             neighbours[b].append(a)
         sites = {end: end.site for end in neighbours}
         self._plan.joined = {i: tuple(sites[e].where for e in ends if e in sites) for i, ends in self._ends.items()}
-        for index, ends in self._ends.items():
-            self._naming.update(dict.fromkeys(self._plan.joined[index], index))
+        self._naming |= {name: index for index, names in self._plan.joined.items() for name in names}
         for group in components(neighbours, neighbours.__getitem__):
             group.sort(key=lambda end: repr(sites[end].stream))
             numbers = {end: number for number, end in enumerate(group)}
-            pairs = {}
+            pairs: dict[tuple[int, int], int] = {}
             for a in group:
                 pairs |= {
                     (numbers[a], numbers[b]): judged[frozenset((a, b))]
@@ -186,7 +185,7 @@ class Correlations:
             listed = "; ".join(
                 f"{self._where(i).split(' ', 1)[1].removeprefix('of ')} at {self._stated[i].rank:g}" for i in indices
             )
-            cause = f"These judgements cannot all hold: {listed}. Weaken one, or let Correlations find the nearest valid set."
+            cause = f"These judgements cannot all hold: {listed}. Weaken one of them."
             return self._fail(indices[0], cause, group)
         self._plan.correlated.append(Correlated(tuple(site.where for site in sites), matrix))
         own = [scores_node((*site.stream, 0), (), site) for site in sites]

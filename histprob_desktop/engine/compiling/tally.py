@@ -152,7 +152,7 @@ def _refuse_unread(dates: dict[str, Node], wanted: NDArray[np.bool_]) -> None:
             if spellings:
                 listed = ", ".join(f"“{text}” ({count_text(n, 'row')})" for text, n in spellings.most_common(5))
                 raise Mistake(
-                    f"Some dates in {node.op.name} cannot be read: {listed}{' and more' if len(spellings) > 5 else ''}. "
+                    f"Some dates in {node.op.name} cannot be read: {listed}{' and more' * (len(spellings) > 5)}. "
                     "In Tables, say once for each spelling which years it means, or that it is undated."
                 )
 

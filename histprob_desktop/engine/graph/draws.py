@@ -91,9 +91,12 @@ class Parametric(Op):
         self._refusal = ""
 
     def bind(self, block: Block) -> Callable[..., NDArray]:
-        return partial(self.compute, point=block.point and self._is_draw)
+        return partial(self._apply, block.point and self._is_draw)
 
-    def compute(self, argument: NDArray, *operands: NDArray, point: bool = False) -> NDArray:
+    def compute(self, *values: NDArray) -> NDArray:
+        return self._apply(False, *values)
+
+    def _apply(self, point: bool, argument: NDArray, *operands: NDArray) -> NDArray:
         bad = np.asarray(False)
         for mask in (*(np.isnan(operand) for operand in operands), *(m for m, _ in self._recipe.faults(*operands))):
             bad = bad | mask

@@ -90,7 +90,7 @@ class Tally(Op):
         self._edges = np.append(positions, positions[-1] + widths[-1])
         if counts is not None and not weighted and len(rows):
             examples, which = spans.distinct()
-            rows, spans, counts = rows[examples], spans[examples], np.bincount(which, counts)
+            rows, spans, counts = rows[examples], spans[examples], np.bincount(which, counts).astype(float)
         self._rows, self._spans, self._counts = rows, spans, np.zeros(len(rows)) if counts is None else counts
         first = np.searchsorted(self._edges, spans.start, side="right") - 1
         reach = np.searchsorted(self._edges, spans.stop, side="left") - first
@@ -133,7 +133,7 @@ class Tally(Op):
         else:
             sure = weights[:, self._sure] * counts[self._sure]
             fixed = np.zeros((*totals.shape[:2], sure.shape[2]))
-            np.add.at(fixed, (slice(None), self._sure_period), sure)
+            np.add.at(fixed.swapaxes(0, 1), self._sure_period, sure.swapaxes(0, 1))
             totals += fixed
             self._deal(block, counts, weights, totals)
             self._date(block, weights, totals)

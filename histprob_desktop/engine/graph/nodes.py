@@ -56,7 +56,8 @@ class Axis:
         """`value` at one position."""
         if np.ndim(value) < -self.slot or value.shape[self.slot] == 1:
             return value
-        return trimmed(value[(..., slice(index, index + 1), *(slice(None),) * (-self.slot - 1))])
+        where: Any = (slice(None),) * (value.ndim + self.slot) + (slice(index, index + 1),)
+        return trimmed(value[where])
 
 
 Axes = tuple[Axis, ...]
@@ -163,10 +164,6 @@ class Loop:
 
 
 class Node:
-    __slots__ = (
-        "axes", "cells", "inputs", "key", "kind", "loop", "moments", "op", "random", "site", "span", "undefined", "value",
-    )  # fmt: skip
-
     def __init__(
         self,
         op: Op,
@@ -177,7 +174,7 @@ class Node:
         kind: Kind = "number",
     ) -> None:
         self.op, self.inputs, self.site, self.span, self.kind = op, tuple(inputs), site, span, kind
-        self.axes = joined(*(node.axes for node in inputs)) if axes is None else axes
+        self.axes: Axes = joined(*(node.axes for node in inputs)) if axes is None else axes
         self.cells = prod(axis.size for axis in self.axes)
         self.random: bool = op.random or any(node.random for node in inputs)
         """Whether it must be worked out in the run; other nodes have their `value` from the start."""

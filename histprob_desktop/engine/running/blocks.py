@@ -16,7 +16,8 @@ from histprob_desktop.control import Control
 from histprob_desktop.document.model import Settings
 from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block, cube_size
 
-T, U = TypeVar("T"), TypeVar("U")
+T = TypeVar("T")
+U = TypeVar("U")
 
 LONGEST_BLOCK = 50_000
 """Long enough for threads to gain, and short enough to stay in cache."""

@@ -181,4 +181,4 @@ class Evaluation:
         for node, values in kept.items():
             values.flags.writeable = False
             self._draws.put((node.key, self.scenarios), values, values.nbytes + 300)
-        return kept
+        return {node: kept[node] for node in wanted}

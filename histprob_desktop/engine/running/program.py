@@ -16,7 +16,7 @@ from histprob_desktop.engine.running.sweep import Sweep
 
 
 class Program:
-    """Works out `outputs`, and `watched` to see where they are undefined. `given` nodes are supplied, not worked out."""
+    """Works out `outputs`, and `watched` to see where they are undefined. `given` nodes are supplied."""
 
     def __init__(self, outputs: Iterable[Node], watched: Iterable[Node] = (), given: Collection[Node] = ()) -> None:
         self.outputs, watched = tuple(outputs), tuple(watched)
@@ -76,7 +76,7 @@ def _bound(steps: Iterable, block: Block) -> Iterable:
 
 
 def _schedule(units: list[list[Node]], outputs: Sequence[Node]) -> list[Step | Sweep]:
-    """Everything that lies along a recurrence's axis joins a sweep, and as late a one as it can, so little is stored."""
+    """All that lies along a recurrence's axis joins a sweep, and as late a one as it can, so little is stored."""
     axes = joined(unit[0].loop.axis for unit in units if unit[0].loop)
     if not axes:
         return [Step(unit[0], unit[0].inputs) for unit in units]
