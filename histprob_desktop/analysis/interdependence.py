@@ -66,7 +66,9 @@ def key_of(ends: Ends) -> Hashable:
 
 def judgements(document: Document) -> dict[Hashable, int]:
     """Where in `document.correlations` each pair is, by `key_of`."""
-    return {key_of(ends_of(correlation)): index for index, correlation in enumerate(document.correlations)}
+    return {
+        key_of(ends_of(correlation)): index for index, correlation in reversed(list(enumerate(document.correlations)))
+    }
 
 
 def with_rank(document: Document, ends: Ends, rank: float | None) -> Document:
@@ -106,22 +108,31 @@ class Survey:
 
 
 def survey(document: Document, simulator: "Simulator") -> Survey:
-    plan = simulator.plan(document)
-    names, columns = [], dict[str, list[str]]()
-    for belief in plan.beliefs:
-        if belief.whole and belief.distribution is not None and not belief.each:
-            if belief.place[0] == "variables":
-                names.append(belief.name)
-            elif belief.place[0] == "tables":
-                columns.setdefault(belief.name.partition("[")[0], []).append(belief.name)
-    order = {variable.name: index for index, variable in enumerate(document.variables)}
-    names.sort(key=order.__getitem__)
+    # A belief that is caught up in a clash is not compiled, but must still be listed.
+    plan, apart = simulator.plan(document), simulator.plan(replace(document, correlations=()))
+    fixed = {belief.name for belief in apart.beliefs if belief.whole and belief.distribution and not belief.each}
+    names, columns = (
+        [variable.name for variable in document.variables if variable.name in fixed],
+        dict[str, list[str]](),
+    )
+    for belief in apart.beliefs:
+        if belief.place[0] == "tables" and belief.name in fixed and belief.name != belief.owner:
+            columns.setdefault(belief.owner, []).append(belief.name)
     for column, cells in columns.items():
         names += [column, *cells] if len(cells) > 1 else cells
+    for belief in apart.beliefs:
+        # A very long column is compiled as one belief, and two rows stand for all.
+        if belief.place[0] == "tables" and belief.whole and belief.name == belief.owner and belief.owner not in columns:
+            rows = apart.axes_of(belief.owner)
+            columns[belief.owner] = [f"{belief.owner}[{axis.literal(row)}]" for axis in rows[:1] for row in range(2)]
+            names += [belief.owner] * bool(rows)
+    members = {
+        at: ends for at, ends in plan.joined.items() if len(ends) > 1 and abs(document.correlations[at].rank) <= 1
+    }
     errors = (each for each in plan.problems if each.severity == "error" and each.place[:1] == ("correlations",))
     problems = {int(problem.place[1]): problem for problem in errors}
     seats = {name: (group.matrix, row) for group in plan.correlated for row, name in enumerate(group.names)}
-    return Survey(document, names, columns, plan.joined, seats, problems, _clash(document, plan.joined, problems))
+    return Survey(document, names, columns, members, seats, problems, _clash(document, members, problems))
 
 
 class _Pairs:
@@ -197,7 +208,7 @@ def _joined(items: Sequence[str]) -> str:
 
 def repair(found: Survey, locked: Collection[int]) -> dict[int, float]:
     """The nearest valid rank for every judgement that is connected with a clash."""
-    document, ranks = found.document, {}
+    document, ranks = found.document, dict[int, float]()
     for pairs in _sets(document, found.members, found.problems):
         columns = [group for at in pairs.indexes if document.correlations[at].within and (group := pairs.of([at]))]
         try:

@@ -6,11 +6,10 @@ from math import isfinite
 from pathlib import Path
 from textwrap import shorten
 
-from histprob_desktop.engine.simulator import Simulator
-
 from histprob_desktop.analysis.debate.comparison import MEASURES, Comparison, Finding, compare
 from histprob_desktop.control import Control
 from histprob_desktop.document.storage import load
+from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import Mistake
 
 

@@ -87,7 +87,7 @@ def _complete(size: int, judgements: tuple[tuple[Pair, float], ...]) -> Floats |
     if search.proof is not None:
         return clashing_core(low, high, pairs, search.proof)
     if excess(search.matrix, low, high) > TOLERANCE / 10:
-        return clashing_core(low, high, pairs, np.linalg.inv(search.matrix + 1e-6 * np.eye(size)))
+        return clashing_core(low, high, pairs, np.linalg.inv(search.matrix + 1e-6 * np.eye(size)).astype(float))
     # The search leaves unstated pairs wherever it last had them.
     completed = softened(search.matrix, known)
     return completed if excess(completed, low, high) < TOLERANCE / 20 else search.matrix

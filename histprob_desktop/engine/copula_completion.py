@@ -101,7 +101,8 @@ def _by_newton(target: Floats, known: Mask, give: float = 0.0) -> Floats | None:
         return float(np.vdot(precision, target + ridge * precision / 2) - log_determinant)
 
     factorise = np.triu(known).sum() <= 500
-    precision = matrix = np.eye(len(known))
+    precision: Floats = np.eye(len(known))
+    matrix = precision
     for _ in range(80 if factorise else 25):
         misfit = np.where(known, matrix - target - ridge * precision, 0.0)
         if np.abs(misfit).max() < (1e-8 if give else 1e-11) or np.abs(precision).max() > 10 / _CLOSE_ENOUGH:
@@ -116,8 +117,8 @@ def _by_newton(target: Floats, known: Mask, give: float = 0.0) -> Floats | None:
         precision = precision + length * step
         if not give and np.vdot(precision, target) < 0:
             return None  # No two positive definite matrices have a negative product.
-        matrix = np.linalg.inv(precision)
-        matrix = (matrix + matrix.T) / 2
+        inverse = np.linalg.inv(precision)
+        matrix = (inverse + inverse.T) / 2
     return unit_diagonal(matrix)
 
 

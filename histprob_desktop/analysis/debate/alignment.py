@@ -81,7 +81,7 @@ def meaning(formula: str) -> Hashable:
         return formula.strip()
 
 
-def _outline(expr: Expr) -> Hashable:
+def _outline(expr: Expr) -> tuple[object, ...]:
     own = (getattr(expr, field, None) for field in ("value", "name", "member", "function", "operator", "operators"))
     plain = (fold(part) if isinstance(part, str) else part for part in own if not isinstance(part, Expr))
     return (type(expr), *plain, *map(_outline, children(expr)))

@@ -63,8 +63,9 @@ def result_of(
     """The figures for a single quantity. Raises `Mistake` if there are none."""
     run = simulator.run(model, [target], first=first, control=control)
     if not run.results:
-        errors = [problem for problem in run.problems if problem.severity == "error"]
-        raise Mistake(f"{errors[0].where}: {errors[0].message}" if errors else f"There is nothing called “{target}”.")
+        where = run.blocked.get(target, target)
+        causes = [each.message for each in run.problems if each.severity == "error" and each.where == where]
+        raise Mistake(f"{where}: {causes[0]}" if causes else f"There is a problem with {where}.")
     result = next(iter(run.results.values()))
     if result.axes:
         pick = ", ".join(axis.literal(len(axis) - 1) for axis in result.axes)

@@ -4,6 +4,7 @@ The option "show" is "all", or with a target "feeding" (all that leads to it) or
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,12 +34,16 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
 
 def diagram(figure: Figure, document: Document, simulator: "Simulator", selected: str = "") -> Chart:
     plan = simulator.plan(document)
-    sources = {name: list(used) for name, used in plan.uses.items()}
-    sources = {other: [] for used in sources.values() for other in used} | sources
+    needed = {name for used in plan.uses.values() for name in used}
+    idle = {table.name for table in document.tables} | {axis.name for axis in document.axes}
+    idle |= {f"{table.name}.{column.name}" for table in document.tables for column in table.columns}
+    sources = {name: list(used) for name, used in plan.uses.items() if used or name in needed or name not in idle}
+    selected = selected if selected in sources else selected.partition(".")[0]
     if not sources:
         raise Mistake("Add a belief or a formula under Variables. The diagram then shows which quantity feeds which.")
     arcs = _arcs(document, sources)
     show, centre = figure.options.get("show", "all"), figure.targets[0] if figure.targets else ""
+    centre = centre if centre in sources else centre.partition(".")[0]
     chosen = list(sources) if show == "all" or centre not in sources else _around(centre, sources, arcs, show == "near")
     notes = [f"Only {_MOST_BOXES} of {len(chosen):,} quantities are shown."] if len(chosen) > _MOST_BOXES else []
     kept = set(chosen[:_MOST_BOXES])
@@ -58,7 +63,7 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
     for pair, rank in arcs.items():
         layers += _arc(layout, pair, rank, labelled=len(arcs) <= 12)
     beliefs = {belief.name for belief in plan.beliefs if belief.whole}
-    faulty = {problem.where for problem in plan.problems if problem.severity == "error"}
+    faulty = {problem.where.partition("[")[0] for problem in plan.problems if problem.severity == "error"}
     variables = {variable.name: variable for variable in document.variables}
     questions = {question.name for question in document.questions}
     for name, (column, height) in layout.places.items():
@@ -66,12 +71,12 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
         if name in faulty:
             kind = "Has a mistake"
         elif variable is None:
-            kind = "Result" if name.partition(".")[0] in questions else "Table or axis"
+            kind = "Result" if name in questions else "Table or axis" if name in idle else "Formula"
         else:
             kind = "Result" if variable.output else "Belief" if name in beliefs else "Formula"
         tip = "\n".join(filter(None, [variable.label, f"{name} = {variable.formula[:300]}"])) if variable else name
-        look = {"ink": _INKS[kind], "name": kind, "selected": name == selected, "tip": tip}
-        layers.append(Box(column, height, _WIDTH, _HEIGHT, name, name, **look))  # type: ignore[arg-type]
+        box = Box(column, height, _WIDTH, _HEIGHT, name, name, selected=name == selected, tip=tip)
+        layers.append(replace(box, ink=_INKS[kind], name=kind))
 
     last = max(column for column, _ in layout.places.values())
     longest = max(map(len, kept))

@@ -1,7 +1,7 @@
 """Variants: named sets of rival assumptions."""
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.debate.outlooks import variant_outlooks
 from histprob_desktop.document import edits
@@ -57,12 +57,11 @@ class VariantEditor(QWidget):
         self._shown: object = None
         self.lines: dict[str, FormulaLine] = {}
         self.name = NameField(workspace, "variants")
-        self.another = QComboBox()
-        self.another.setAccessibleName("Change a variable in this variant")
-        self.another.setPlaceholderText("Change a variable…")
-        self.another.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.another.setMinimumContentsLength(16)
-        self.another.textActivated.connect(self._replace)
+        self.others = QMenu(self)
+        self.others.aboutToShow.connect(self._list_others)
+        self.others.triggered.connect(lambda action: self._replace(action.data()))
+        self.another = QPushButton("Change a variable  ")
+        self.another.setMenu(self.others)
         self.reasons = JudgementEditor(workspace)
         self.reasons.setFixedHeight(self.reasons.minimumSizeHint().height())
         self.reasons.hide()
@@ -95,10 +94,15 @@ class VariantEditor(QWidget):
             return
         self._shown = shown
         self.reasons.bind(None if index is None else ("variants", index))
-        taken = set(map(fold, replaced))
-        self.another.clear()
-        self.another.addItems([variable.name for variable in document.variables if fold(variable.name) not in taken])
         self._lay_out(index or 0, replaced)
+
+    @Slot()
+    def _list_others(self) -> None:
+        self.others.clear()
+        taken = set(map(fold, self.lines))
+        for variable in self._workspace.document.variables:
+            if fold(variable.name) not in taken:
+                self.others.addAction(variable.name).setData(variable.name)
 
     def _lay_out(self, index: int, replaced: tuple[str, ...]) -> None:
         for line in self.lines.values():
@@ -126,7 +130,6 @@ class VariantEditor(QWidget):
         self._area.setWidget(sheet)
         self._area.setFixedHeight(sheet.sizeHint().height() * _LINES_SHOWN // max(len(replaced), _LINES_SHOWN) + 2)
 
-    @Slot(str)
     def _replace(self, name: str) -> None:
         document = self._workspace.document
         formula = next(variable.formula for variable in document.variables if variable.name == name)

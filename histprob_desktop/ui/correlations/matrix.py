@@ -85,7 +85,9 @@ class Matrix(QAbstractTableModel):
             rows, ranks = self.achieved or ({}, None)
             a, b = (rows.get(name) for name in self.beliefs(ends))
             linked = index is not None or self.implied(ends)
-            return ("achieved", ranks[a, b]) if linked and ranks is not None and None not in (a, b) else ("", 0.0)
+            if linked and ranks is not None and a is not None and b is not None:
+                return "achieved", float(ranks[a, b])
+            return "", 0.0
         if index is not None:
             return "stated", self._read[index].rank
         return ("implied", rank) if abs(rank := self.implied(ends)) >= 0.005 else ("", 0.0)
@@ -235,14 +237,14 @@ class MatrixView(QTableView):
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._matrix.setData(self.currentIndex(), "")
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
-            self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, None)
+            self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, event)
         else:
             super().keyPressEvent(event)
 
     def choose(self, ends: Ends) -> None:
         names = self._matrix.names
         found = ends[0] in names and ends[1] in names
-        self.setCurrentIndex(self._matrix.index(*map(names.index, ends)) if found else QModelIndex())
+        self.setCurrentIndex(self._matrix.index(names.index(ends[0]), names.index(ends[1])) if found else QModelIndex())
 
     def _fit(self) -> None:
         metrics, count = self.fontMetrics(), len(self._matrix.names)

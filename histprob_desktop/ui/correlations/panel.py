@@ -167,7 +167,8 @@ class CorrelationsPanel(QWidget):
     def _matching(self, found: Survey) -> list[str]:
         correlations = found.document.correlations
         judged = {name for at, names in found.members.items() if not correlations[at].within for name in names}
-        judged |= {names[0].partition("[")[0] for at, names in found.members.items() if correlations[at].within}
+        whole = {key_of(ends_of(each)) for each in correlations if each.within}
+        judged |= {column for column in found.columns if key_of((column, column)) in whole}
         names = [name for name in found.names if name in judged] if self.only_judged.isChecked() else found.names
         if words := [fold(word.strip()) for word in self.search.text().split(",") if word.strip()]:
             return [name for name in names if any(word in fold(name) for word in words)]
@@ -200,7 +201,7 @@ class CorrelationsPanel(QWidget):
         if found is None or self._surveying.due or not self.matrix.shows_achieved:
             return None
         shown = dict.fromkeys(cell for name in self.matrix.names for cell in found.columns.get(name, [name])[:2])
-        names = [name for name in shown if name in found.seats]
+        names = [name for name in shown if name in found.seats or (name.endswith("]") and not found.problems)]
         rows = {name: row for row, name in enumerate(names)}
         if not names:
             return None

@@ -26,7 +26,8 @@ class RepairDialog(QDialog):
         self._locked = {index for index, correlation in enumerate(self._stated) if correlation.locked}
         self._ranks: Mapping[int, float] = {}
         self.rows: dict[int, QTreeWidgetItem] = {}
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
         self.table.setAccessibleName("Proposed changes")
         self.table.setHeaderLabels(["Tick those that you trust", "You stated", "Proposed"])
         self.table.header().setStretchLastSection(False)

@@ -56,9 +56,10 @@ class DiagramPanel(QWidget):
     @Slot(str)
     def _pick(self, name: str) -> None:
         document = self._workspace.document
+        places = {f"Observation {at + 1}": ("observations", at) for at in range(len(document.observations))}
         for field in ("axes", "tables", "questions"):
-            for index, item in enumerate(getattr(document, field)):
-                if item.name == name:
-                    self._workspace.reveal((field, index))
-                    return
-        self._workspace.select(name)
+            places |= {item.name: (field, at) for at, item in enumerate(getattr(document, field))}
+        if name in places:
+            self._workspace.reveal(places[name])
+        else:
+            self._workspace.select(name)

@@ -1,0 +1,83 @@
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Axis, Document, Variable, Variant
+from histprob_desktop.document.storage import save
+
+MODEL = Document(variables=(Variable("a", "2"), Variable("b", "10"), Variable("y", "a * b", output=True)))
+
+
+@pytest.fixture
+def panel(window, workspace):
+    workspace.reset(MODEL)
+    return window.show_panel("Compare")
+
+
+def means(page):
+    return [row[:2] for row in page.table.rows]
+
+
+def test_a_variant_is_made_named_edited_and_adopted(qtbot, workspace, settle, panel):
+    page = panel.variants
+    page.empty.buttons[0].click()
+    qtbot.keyClicks(page.editor.name, "<b>High")
+    qtbot.keyClick(page.editor.name, Qt.Key.Key_Return)
+    page.editor.others.aboutToShow.emit()
+    page.editor.others.actions()[0].trigger()
+    assert page.editor.lines["a"].hasFocus()
+    qtbot.keyClicks(page.editor.lines["a"], "3")
+    settle()
+    assert workspace.document.variants == (Variant("<b>High", {"a": "3"}),)
+    assert means(page) == [("Main model", "20"), ("<b>High", "30")]
+    page.editor.adopt_button.click()
+    settle()
+    assert means(page) == [("Main model", "30"), ("<b>High", "30"), ("Before <b>High", "20")]
+    while workspace.undo_stack.canUndo():
+        workspace.undo_stack.undo()
+    settle()
+    assert page.empty.isVisible()
+
+
+def test_variants_work_on_a_chosen_year(qtbot, workspace, settle, panel):
+    document = edits.put(MODEL, ("variables", 2, "formula"), "a * year")
+    workspace.reset(replace(document, axes=(Axis("year", "1 CE", "9 CE"),), variants=(Variant("High", {"a": "3"}),)))
+    settle()
+    assert "Choose one" in panel.variants.chart.message.text()
+    qtbot.keyClick(panel.chooser.positions.boxes[0], Qt.Key.Key_End)
+    settle()
+    assert means(panel.variants) == [("Main model", "18"), ("High", "27")]
+    workspace.set_target("y[4 CE]")
+    assert panel.chooser.positions.boxes[0].currentText() == "4 CE"
+
+
+def test_a_round_is_kept_explained_and_restored(workspace, settle, panel):
+    page = panel.rounds
+    panel.turn_to(page)
+    page.empty.buttons[0].click()
+    workspace.edit("Revise", edits.put(workspace.document, ("variables", 0, "formula"), "5"))
+    settle()
+    assert means(page) == [("Round 1", "20"), ("Now", "50")]
+    page.changes_button.click()
+    settle()
+    assert panel.colleague.table.rows[0][0] == "a"
+    panel.turn_to(page)
+    page.restore_button.click()
+    settle()
+    assert [mean for _, mean in means(page)] == ["20", "50", "20"]
+
+
+def test_a_colleagues_file_is_compared_and_follows_my_edits(workspace, settle, panel, tmp_path):
+    theirs = replace(MODEL, variables=(Variable("a", "3"), Variable("b", "20", rationale="Census"), MODEL.variables[2]))
+    save(theirs, tmp_path / "Frier.histprob")
+    page = panel.colleague
+    panel.turn_to(page)
+    page.open_file(tmp_path / "Frier.histprob")
+    settle()
+    assert page.table.rows[:2] == [("b", "10", "20", "+25 (62%)"), ("a", "2", "3", "+15 (38%)")]
+    page.table.selectRow(0)
+    assert "Census" in page.detail.text()
+    workspace.edit("Agree", edits.put(workspace.document, ("variables", 0, "formula"), "3"))
+    settle()
+    assert "accounts for all of the gap" in page.sentence.text()
