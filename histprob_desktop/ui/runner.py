@@ -45,6 +45,7 @@ class Runner(QObject):
         self._document = Document()
         self._results: dict[str, Result] = {}
         self._problems: tuple[Problem, ...] = ()
+        self._blocked: dict[str, str] = {}
         self._inherited: tuple[Problem, ...] = ()
         self._glimpses: dict[str, Result] = {}
 
@@ -60,6 +61,7 @@ class Runner(QObject):
         self._inherited = tuple(p for p in problems if _part(document, p) is _part(self._document, p))
         self.earlier |= self._results
         self._document, self._results, self._problems, self.final = document, {}, (), set()
+        self._blocked = {}
         self.stale, self.checked = True, False
         self.resume(target)
 
@@ -86,8 +88,6 @@ class Runner(QObject):
 
     def _stages(self, document: Document, target: str, control: Control) -> None:
         simulator = self._worker.simulator
-        if simulator is None:  # TEMPORARY until the engine lands
-            return
         reporting = self._lane.reporting(control, self.progress.emit)
 
         def stage(targets: list[str] | None, first: int | None, everything: bool = False) -> Run:
@@ -130,6 +130,7 @@ class Runner(QObject):
                 self._results[name] = self._steadied(result)
             if quick:
                 self._glimpses[name] = result
+        self._blocked |= run.blocked
         if everything and not quick:
             self._problems = run.problems
         else:
@@ -146,6 +147,7 @@ class Runner(QObject):
         self.run = replace(
             run,
             results=dict(self._results),
+            blocked=dict(self._blocked),
             problems=self._problems + self._inherited,
             complete=everything and not quick,
         )

@@ -71,6 +71,8 @@ class MainWindow(QMainWindow):
         self.files = FileController(workspace, self)
         add_menus(self)
         self.setAcceptDrops(True)
+        # Stated, so that no panel can push the window off a small screen.
+        self.setMinimumSize(900, 500)
         self.left.currentChanged.connect(self._swap_companion)
         workspace.revealed.connect(self._reveal)
         workspace.announced.connect(self.remark.say)

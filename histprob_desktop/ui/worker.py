@@ -37,10 +37,7 @@ class Worker(QObject):
         """The first use loads the engine and SciPy, so it belongs on a lane."""
         with self._loading:
             if self._simulator is None:
-                try:  # TEMPORARY until the engine lands
-                    from histprob_desktop.engine.simulator import Simulator
-                except ModuleNotFoundError:
-                    return None  # type: ignore[return-value]
+                from histprob_desktop.engine.simulator import Simulator
 
                 self._simulator = Simulator()
             return self._simulator

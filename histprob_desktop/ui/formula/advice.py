@@ -61,10 +61,7 @@ def hint(text: str, cursor: int) -> str:
 
 def _entries() -> dict[str, Entry]:
     # Not needed until somebody types.
-    try:  # TEMPORARY until the engine lands
-        from histprob_desktop.engine.catalogue import ENTRIES
-    except ModuleNotFoundError:
-        return {}
+    from histprob_desktop.engine.catalogue import ENTRIES
 
     return ENTRIES
 

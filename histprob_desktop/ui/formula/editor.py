@@ -32,7 +32,6 @@ class FormulaEditor(QPlainTextEdit):
         super().__init__(parent)
         self._workspace = workspace
         self._most_lines = lines
-        self._place: Place | None = None
         self._text = ""
         self._setting = False
         self._word: Span = (0, 0)
@@ -145,6 +144,14 @@ class FormulaEditor(QPlainTextEdit):
             else:
                 self.completions.choose()
         return True
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            if self._most_lines == 1:
+                self.selectAll()
+            else:
+                self.moveCursor(QTextCursor.MoveOperation.End)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

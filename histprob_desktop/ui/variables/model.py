@@ -150,7 +150,8 @@ class VariablesModel(QAbstractTableModel):
             return variable.formula[:1000]
         result, _ = self.result(variable)
         if result is None:
-            return "There are no figures until the problems that this depends on are mended."
+            cause = self.workspace.run.blocked.get(variable.name) if self.workspace.run else None
+            return f"There are no figures until the problem in {cause} is mended." if cause else ""
         if result.axes:
             return "Select the row to see the figures along " + " and ".join(axis.name for axis in result.axes) + "."
         if result.summary().unstable:
