@@ -1,20 +1,23 @@
 """Where the beliefs in a formula meet axes, and whether one draw serves all the rows or each has its own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from histprob_desktop.analysis.elicitation.spelling import listing
-from histprob_desktop.analysis.elicitation.statement import outer_beliefs, read, write
 from histprob_desktop.document.model import Variable
+from histprob_desktop.engine.graph.order import upstream
 from histprob_desktop.engine.results import Dimension
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Group, Name, fold
-from histprob_desktop.problems import Fix, Span
+from histprob_desktop.language.tokens import replace_spans, tokens
+from histprob_desktop.language.tree import Call, Expr, Group, Name, fold, walk
+from histprob_desktop.problems import Span
 
 if TYPE_CHECKING:
-    from histprob_desktop.engine.compiling.plan import Plan
+    from histprob_desktop.engine.plan import Plan
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -46,66 +49,79 @@ def draws_text(axes: tuple[Dimension, ...], each: tuple[str, ...]) -> str:
 
 
 def meetings(variable: Variable, plan: "Plan") -> list[Meeting]:
-    """In the order of the text. Empty if the variable never meets an axis, here or in a formula that uses it."""
-    met = _axes_met(variable.name, plan)
-    known = {fold(axis.name): axis for axis in plan.dimensions.values()}
-    found = []
-    for call in outer_beliefs(parse(variable.formula)):
-        named = {name: known[name] for name in _each(call) if name in known}
-        axes = tuple((met | named).values())
-        fresh = [axis for axis in axes if fold(axis.name) in named]
-        given = {argument.name: variable.formula[slice(*argument.value.span)] for argument in call.arguments}
-        possible = {"together": any(a.positions is None for a in fresh)}
-        possible["persistence"] = any(a.positions is not None for a in fresh)
-        links = {link: given.get(link, "") for link in possible if possible[link] or link in given}
-        found += [Meeting(call.span, axes, tuple(axis.name for axis in fresh), links)] if axes else []
-    return found
+    """For each belief in the formula that meets an axis, there or in whatever is worked out from it."""
+    beliefs = [belief for belief in plan.beliefs if belief.owner == variable.name]
+    if not beliefs or not plan.dimensions:
+        return []
+    calls = {expr.span: expr for expr in walk(parse(variable.formula)) if isinstance(expr, Call)}
+    nodes = upstream((target.node for target in plan.checks.values()), lambda node: node.inputs)
+    users = _reversed({node: node.inputs for node in nodes})
+    found = {}
+    for belief in beliefs:
+        given = {argument.name: argument.value for argument in calls[belief.span].arguments}
+        named = _names(given.get("each"))
+        fresh = [axis for axis in belief.each if fold(axis.name) in named]
+        met = {axis.name for node in upstream([belief.node], lambda node: users.get(node, ())) for axis in node.axes}
+        # `shares` is drawn for each row of its column without being told, so there is no choice to offer.
+        met -= {axis.name for axis in belief.each if axis not in fresh}
+        possible = {
+            "together": any(axis.positions is None for axis in fresh),
+            "persistence": sum(axis.positions is not None for axis in fresh) == 1,
+        }
+        links = {link: "" for link in possible if possible[link] and calls[belief.span].function != "shares"}
+        links |= {link: variable.formula[slice(*given[link].span)] for link in possible if link in given}
+        if axes := tuple(axis for axis in plan.dimensions.values() if axis.name in met):
+            found[belief.span] = Meeting(belief.span, axes, tuple(a.name for a in axes if a in fresh), links)
+    return [found[span] for span in sorted(found)]
 
 
 def redrawn(formula: str, meeting: Meeting, each: tuple[str, ...]) -> str:
     """`formula` with that belief drawn afresh along `each`, less any link that then has nothing to join."""
     fresh = [axis for axis in meeting.axes if axis.name in each]
     changes = {"each": f"({', '.join(each)})" if len(each) > 1 else "".join(each)}
-    changes |= {} if fresh else {"together": ""}
-    changes |= {} if any(axis.positions is not None for axis in fresh) else {"persistence": ""}
+    changes |= {} if any(axis.positions is None for axis in fresh) else {"together": ""}
+    changes |= {} if sum(axis.positions is not None for axis in fresh) == 1 else {"persistence": ""}
     return relinked(formula, meeting, changes)
 
 
 def relinked(formula: str, meeting: Meeting, changes: Mapping[str, str]) -> str:
-    belief = formula[slice(*meeting.span)]
-    statement = read(belief)
-    assert statement is not None
-    # A comment that `write` moves to the end must not swallow the rest of the formula.
-    text = write(statement.put(changes), belief)
-    return Fix("", text + "\n" * (parse(text).span[1] < len(text)), meeting.span).apply(formula)
+    """`formula` with these named arguments of the call changed, added, or for an empty text taken out."""
+    for name, text in changes.items():
+        call = next(e for e in walk(parse(formula)) if isinstance(e, Call) and e.span[0] == meeting.span[0])
+        if argument := next((argument for argument in call.arguments if argument.name == name), None):
+            span = argument.value.span if text else _with_comma(formula, argument.span)
+            formula = replace_spans(formula, {span: text})
+        elif text:
+            end = next(token.end for token in reversed(tokens(formula[: call.span[1] - 1])) if token.kind != "comment")
+            formula = replace_spans(formula, {(end, end): f", {name}={text}"})
+    return formula
 
 
 def dependants(name: str, plan: "Plan") -> set[str]:
     """Everything that is worked out from `name`, however indirectly."""
-    users: dict[str, list[str]] = {}
-    for user, used in plan.uses.items():
-        for one in used:
+    users = _reversed(plan.uses)
+    return set(upstream([name], lambda used: users.get(used, ()))) - {name}
+
+
+def _reversed(needs: Mapping[T, Iterable[T]]) -> dict[T, list[T]]:
+    users: dict[T, list[T]] = {}
+    for user, needed in needs.items():
+        for one in needed:
             users.setdefault(one, []).append(user)
-    reached, pending = {name}, [name]
-    while pending:
-        found = set(users.get(pending.pop(), ())) - reached
-        reached |= found
-        pending += found
-    return reached - {name}
+    return users
 
 
-def _each(call: Call) -> list[str]:
-    values = [argument.value for argument in call.arguments if argument.name == "each"]
-    items = [item for value in values for item in (value.items if isinstance(value, Group) else (value,))]
-    return [fold(item.name) for item in items if isinstance(item, Name)]
+def _with_comma(formula: str, span: Span) -> Span:
+    """An argument with the comma before it, or if it is the first with the one after it."""
+    found = [token for token in tokens(formula) if token.kind != "comment"]
+    before = next(token for token in reversed(found) if token.end <= span[0])
+    after = [token for token in found if token.start >= span[1]]
+    return (before.start, span[1]) if before.text == "," else (span[0], after[1].start)
 
 
-def _axes_met(name: str, plan: "Plan") -> dict[str, Dimension]:
-    """Those of everything that is used beside `name`, or beside a quantity worked out from it."""
-    reached = {name} | dependants(name, plan)
-    beside = reached | {used for user in reached for used in plan.uses.get(user, ())}
-    met = {axis.name for other in beside for axis in plan.axes_of(other)}
-    return {fold(axis.name): axis for axis in plan.dimensions.values() if axis.name in met}
+def _names(each: Expr | None) -> set[str]:
+    items = each.items if isinstance(each, Group) else (each,)
+    return {fold(item.name) for item in items if isinstance(item, Name)}
 
 
 def _noun(axis: Dimension) -> str:
