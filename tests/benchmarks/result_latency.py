@@ -61,6 +61,8 @@ def main() -> int:
         settle()
         first.append(1000 * (painted[0] - start))
         full.append(1000 * (painted[-1] - start))
+    workspace.undo_stack.setClean()
+    window.close()
     workspace.close()
     for name, times in (("first picture", first), ("full picture", full)):
         print(f"{name}: median {statistics.median(times):.0f} ms, least {min(times):.0f}, greatest {max(times):.0f}")
