@@ -16,7 +16,6 @@ LARGEST_COUNT = 1e15
 
 
 def figure(value: Floats, digits: int = 10) -> str:
-    """With enough digits to show why two close values conflict."""
     return f"{float(f'{value:.{digits}g}'):,.15g}"
 
 
@@ -24,7 +23,9 @@ def named(term: Term) -> str:
     """`the minimum (40)`, without the figure if it varies."""
     level, label = term.field.level, term.field.label
     name = f"{percent(level)} point" if level and level < 1 else label[0].lower() + label[1:]
-    return f"the {name} ({figure(term.value)})" if np.ndim(term.value) == 0 else f"the {name}"
+    return (
+        f"the {name} ({figure(term.value, 10 if term.literal else 4)})" if np.ndim(term.value) == 0 else f"the {name}"
+    )
 
 
 def _opening(term: Term) -> str:
