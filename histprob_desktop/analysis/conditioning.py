@@ -79,8 +79,8 @@ def conditioning(document: Document, simulator: "Simulator", control: Control) -
     names = [variable.name for variable in document.variables]
     names += [f"{question.name}.{each.name}" for question in document.questions for each in question.hypotheses]
     plan = simulator.plan(plain)
-    columns = list(dict.fromkeys(belief.name for belief in plan.beliefs if belief.place[0] == "tables"))
-    believed = {belief.name for belief in plan.beliefs}
+    columns = list(dict.fromkeys(belief.owner for belief in plan.beliefs if belief.place[0] == "tables"))
+    believed = {belief.owner for belief in plan.beliefs}
     # Results over axes follow from the beliefs, and would crowd them out of the list.
     singles = [name for name in names if not plan.axes_of(name)]
     picks = (pick for name in names + columns if name in believed for pick in _picks(name, plan.axes_of(name)))

@@ -47,22 +47,23 @@ def crossing(rising: Callable[[float], float], low: float, high: float) -> float
     return (low + high) / 2
 
 
-def factor_text(log_factor: float) -> str:
+def factor_text(log_factor: float, rough: bool = False) -> str:
     """A factor of at least 1, however large, as in "1.04", "11", "2.5 million" and "3.2e1500"."""
     if log_factor >= 15 * _LN_10:
         power, rest = divmod(log_factor / _LN_10 + 1e-9, 1)
         return f"{min(10**rest, 9.9):.2g}e{power:.0f}"
     factor = math.exp(log_factor)
     # Close to 1, it is the digits after the 1 that matter.
-    rounded = 1 + float(f"{round(factor - 1, 6):.2g}") if factor < 2 else float(f"{factor:.{3 if factor < 10 else 2}g}")
-    return number_text(rounded)
+    if factor < 2:
+        return number_text(1 + float(f"{round(factor - 1, 6):.{1 if rough else 2}g}"))
+    return number_text(float(f"{factor:.{2 if rough or factor >= 10 else 3}g}"))
 
 
-def times_text(log_factor: float) -> str:
+def times_text(log_factor: float, rough: bool = False) -> str:
     """What happens to the odds, as in "× 2.25" and "÷ 4"."""
     if math.isinf(log_factor):
         return "proves it" if log_factor > 0 else "rules it out"
-    size = factor_text(abs(log_factor))
+    size = factor_text(abs(log_factor), rough)
     return "no change" if size == "1" else f"{'×' if log_factor > 0 else '÷'} {size}"
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from histprob_desktop.analysis.odds import chance_text, log_odds_of, log_total, odds_text
+from histprob_desktop.analysis.odds import chance_text, log_odds_of, log_total, odds_text, times_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Question
 from histprob_desktop.engine.results import Floats
@@ -74,10 +74,13 @@ class Balance:
         totals = np.array([log_total(shares) for shares in log_shares])
         return np.array([log_odds_of(totals, index) for index in range(len(totals))])
 
+    def quantiles(self, logs: Floats, levels: list[float]) -> list[float]:
+        """Of one logarithm for each scenario, some of which may be infinite."""
+        found = Sample(np.clip(logs, -_CERTAIN, _CERTAIN), self.weights).quantile(levels)
+        return np.where(abs(found) > _CERTAIN**0.5, np.copysign(np.inf, found), found).tolist()
+
     def chance(self, joint: Floats, hypothesis: int) -> Chance:
-        sample = Sample(np.clip(log_odds_of(joint, hypothesis), -_CERTAIN, _CERTAIN), self.weights)
-        ends = np.array(sample.quantile(np.array([1 - self.interval, 1 + self.interval]) / 2))
-        low, high = np.where(abs(ends) > _CERTAIN**0.5, np.copysign(np.inf, ends), ends).tolist()
+        low, high = self.quantiles(log_odds_of(joint, hypothesis), [(1 - self.interval) / 2, (1 + self.interval) / 2])
         return Chance(float(self.mean_log_odds(joint)[hypothesis]), low, high)
 
     def leader(self, joint: Floats) -> int | None:
@@ -122,6 +125,10 @@ class Step:
     label: str
     before: float
     after: Chance
+    factor: float = 0.0
+    """The logarithm of what it multiplies the odds by: the median over the scenarios."""
+    exact: bool = True
+    """Whether `factor` is the same in every scenario."""
 
 
 def find_question(document: Document, target: str) -> tuple[int, int | None]:
@@ -178,16 +185,24 @@ def row_label(balance: Balance, row: int) -> str:
 
 def walk(balance: Balance, hypothesis: int, control: Control) -> list[Step]:
     """The prior, each row in turn with a subtotal after each group of several, and the posterior."""
+
+    def step(kind: Literal["row", "group"], label: str, start: Floats, before: Chance) -> Step:
+        earlier, later = log_odds_of(start, hypothesis), log_odds_of(joint, hypothesis)
+        change = np.subtract(later, earlier, out=np.zeros(later.shape), where=later != earlier)
+        low, factor, high = balance.quantiles(change, [0.01, 0.5, 0.99])
+        return Step(kind, label, before.mean, now, factor, times_text(low) == times_text(high))
+
     joint = balance.log_priors
     now = balance.chance(joint, hypothesis)
     steps = [Step("prior", "Before the evidence", now.mean, now)]
     for name, rows in groups(balance.question):
-        start = now.mean
+        before_group = joint, now
         for row in rows:
             control.check()
+            before_row = joint, now
             joint = joint + balance.log_likelihoods[row]
-            before, now = now.mean, balance.chance(joint, hypothesis)
-            steps.append(Step("row", row_label(balance, row), before, now))
+            now = balance.chance(joint, hypothesis)
+            steps.append(step("row", row_label(balance, row), *before_row))
         if len(rows) > 1:
-            steps.append(Step("group", f"Subtotal: {name}", start, now))
+            steps.append(step("group", f"Subtotal: {name}", *before_group))
     return [*steps, Step("posterior", "After the evidence", now.mean, now)]

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 
 from histprob_desktop.analysis.testimony import Witness
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import Mark, Scale
-from histprob_desktop.language.display import number_text
+from histprob_desktop.figures.chart import Curve, Scale
+from histprob_desktop.language.display import number_text, probability_text
 
 MAX_PEOPLE = 100_000
 
@@ -37,13 +37,18 @@ class Court(Struct, frozen=True):
     def witness(self) -> Witness:
         return Witness(self.if_true, self.if_false) if self.by_rates else Witness.of_ratio(self.ratio)
 
-    def standard_mark(self) -> Mark:
-        return Mark(self.standard, f"Standard of proof {percent(self.standard)}", "y", dashed=True, ink="muted")
+    def standard_line(self, last: float) -> Curve:
+        return Curve([0, last], [self.standard] * 2, 1, dashed=True, ink="muted", name="Standard of proof")
 
 
 def percent(probability: float) -> str:
     """A probability that the user stated, with all its digits."""
     return number_text(probability, "%")
+
+
+def inexact_text(probability: float) -> str:
+    """For a probability that only rounding can have made 0 or 1."""
+    return probability_text(float(np.clip(probability, 1e-15, 1 - 1e-15)))
 
 
 def probability_scale(label: str) -> Scale:

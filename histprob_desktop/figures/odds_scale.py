@@ -5,15 +5,16 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.analysis.odds import chance_text, factor_text, logit
+from histprob_desktop.analysis.odds import chance_text, logit
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures.chart import Ink, Scale, Text
 
-_PERCENTS = (1, 2, 5, 10, 20, 35, 50, 65, 80, 90, 95, 98, 99)
+_PROBABILITIES = (0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99)
+_DECADE = math.log(10)
 
 
 def odds_scale(log_odds: ArrayLike, label: str, margin: float = 0.08) -> Scale:
-    """Holds evens and all the finite `log_odds`. Its positions are log odds, and its ticks probabilities or odds."""
+    """Holds evens and all the finite `log_odds`. Its positions are log odds, and its ticks probabilities."""
     values = np.append(log_odds, [-0.3, 0.3])
     finite = values[np.isfinite(values)]
     low, high = float(finite.min()), float(finite.max())
@@ -21,13 +22,16 @@ def odds_scale(log_odds: ArrayLike, label: str, margin: float = 0.08) -> Scale:
     # Certainty lies off any such scale, so its bar gets room to run to the edge.
     low -= spare + (high - low) / 2 * bool(np.isneginf(values).any())
     high += spare + (high - low) / 2 * bool(np.isposinf(values).any())
-    if max(-low, high) < 5.5 and high - low < 8:
-        ticks = [(float(logit(percent / 100)), f"{percent}%") for percent in _PERCENTS]
+    if max(-low, high) < 6.5 and high - low < 7:
+        places = logit(_PROBABILITIES).tolist()
     else:
-        decades = (high - low) / math.log(10)
-        step = math.ceil(decades / 6) * math.log(10)
-        places = [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-        ticks = [(place, _tick_text(place)) for place in places]
+        step = math.ceil((high - low) / _DECADE / 5) * _DECADE
+        powers = np.arange(math.floor(low / step), math.ceil(high / step) + 1) * step
+        # The odds of 1 in 100 are 1 to 99.
+        places = [
+            math.copysign(abs(power) + math.log1p(-math.exp(-abs(power))), power) if power else 0 for power in powers
+        ]
+    ticks = [(place, chance_text(place)) for place in places]
     return Scale(low, high, label, ticks=ticks, grid=True)
 
 
@@ -37,14 +41,8 @@ def within(scale: Scale, log_odds: ArrayLike) -> Floats:
 
 def beside(row: int, drawn: list[float], text: str, scale: Scale, ink: Ink) -> Text:
     """A label to the right of what is `drawn` in a row, unless there is too little room there."""
-    left, right = min(drawn), max(drawn)
+    gap = (scale.high - scale.low) / 100
+    left, right = min(drawn) - gap, max(drawn) + gap
     if scale.share(right) < 0.8 or scale.share(left) < 1 - scale.share(right):
         return Text(right, row, text, "right", ink=ink)
     return Text(left, row, text, "left", ink=ink)
-
-
-def _tick_text(log_odds: float) -> str:
-    if not log_odds:
-        return chance_text(0)
-    size = factor_text(abs(log_odds))
-    return f"{size} to 1" if log_odds > 0 else f"1 to {size}"

@@ -7,12 +7,12 @@ from msgspec import Meta, Struct
 
 from histprob_desktop.analysis.items import MAX_ITEMS, itemised
 from histprob_desktop.analysis.misjudgement import Course, Measure, like_items, misjudge, own_items
-from histprob_desktop.analysis.odds import chance_text, factor_text, logit
+from histprob_desktop.analysis.odds import factor_text
 from histprob_desktop.analysis.verdict import find_question, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Band, Chart, Curve, Scale
-from histprob_desktop.figures.court import Probability, percent, probability_scale
+from histprob_desktop.figures.court import Probability, inexact_text, percent, probability_scale
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.language.display import number_text
 
@@ -61,10 +61,7 @@ def chart_of(course: Course, chosen: Experiment, interval: float) -> Chart:
         Curve(weighed, course.ideal, name="Ideal"),
         Curve(weighed, judged.mean, 2.8, ink=1, name="Misjudged, on average"),
     ]
-    ideal, mean, low, high = (
-        chance_text(float(logit(min(max(curve[-1], 1e-15), 1 - 1e-15))))
-        for curve in (course.ideal, judged.mean, judged.low, judged.high)
-    )
+    ideal, mean, low, high = (inexact_text(curve[-1]) for curve in (course.ideal, judged.mean, judged.low, judged.high))
     sentence = (
         f"After {number_text(weighed[-1])} item{'' if weighed[-1] == 1 else 's'} the probability of {course.name} "
         f"should be {ideal}. Misjudged, it is {mean} on average"

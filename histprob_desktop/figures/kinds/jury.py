@@ -2,16 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from histprob_desktop.analysis.testimony import MAX_JURY, smallest_jury
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.juries import majority
 from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale, Text
-from histprob_desktop.figures.court import Court, percent, probability_scale, whole_numbers
+from histprob_desktop.figures.court import Court, inexact_text, percent, probability_scale, whole_numbers
 from histprob_desktop.figures.options import read_options
-from histprob_desktop.language.display import count_text, probability_text
+from histprob_desktop.language.display import count_text
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
@@ -23,13 +21,12 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
     court = read_options(figure, Court)
     enough = smallest_jury(court.accuracy, court.standard)
     sizes = 2 * whole_numbers(0, max(court.jurors, enough or 0, 25)) + 1
-    layers: list[Layer] = [court.standard_mark()]
+    layers: list[Layer] = [court.standard_line(sizes[-1])]
     for ink, accuracy in enumerate(dict.fromkeys([court.accuracy, *_ACCURACIES])):
         name = f"Each {percent(accuracy)} right"
         layers.append(Curve(sizes, majority(sizes, accuracy), 1.3 if ink else 2.8, ink=ink, name=name))
     right = float(majority(court.jurors, court.accuracy))
-    # However large the jury, it can still go either way.
-    shown = probability_text(float(np.clip(right, 1e-15, 1 - 1e-15)))
+    shown = inexact_text(right)
     layers += [Points([court.jurors], [right], 9), Text(court.jurors, right, shown, "right", ink="text")]
     sentence = (
         f"If each juror is right {percent(court.accuracy)} of the time, the chance of a right majority among "

@@ -20,14 +20,14 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
     log_odds = float(log_odds_after(court.prior, witness, court.confirming, court.denying))
     needed = confirmations_needed(court.prior, court.standard, witness, court.denying)
     counts = whole_numbers(0, max(round(1.3 * max(court.confirming, needed or 0)), 5))
-    layers: list[Layer] = [court.standard_mark()]
+    layers: list[Layer] = [court.standard_line(counts[-1])]
     for ink, denying in enumerate(dict.fromkeys([court.denying, 0])):
         curve = logistic(log_odds_after(court.prior, witness, counts, denying))
         layers.append(Curve(counts, curve, 1.3 if ink else 2.8, ink=ink, name=f"{denying:,} against"))
     reached = float(logistic(log_odds))
     layers += [
         Points([court.confirming], [reached], 9),
-        Text(court.confirming, reached, chance_text(log_odds), "below" if reached > 0.5 else "above", ink="text"),
+        Text(court.confirming, reached, chance_text(log_odds), "right", ink="text"),
     ]
     sentence = (
         f"With {court.confirming:,} for and {court.denying:,} against, the probability goes from "

@@ -43,9 +43,9 @@ def _state(row: int, step: Step, x: Scale, interval: str) -> list[Layer]:
 
 def _move(row: int, step: Step, x: Scale) -> list[Layer]:
     before, after = within(x, [step.before, step.after.mean]).tolist()
-    change = 0.0 if step.after.mean == step.before else step.after.mean - step.before
-    ink, name = (0, "For") if change >= 0 else (1, "Against")
-    label = beside(row, [before, after], times_text(change), x, "muted")
+    text = times_text(step.factor) if step.exact else f"typically {times_text(step.factor, rough=True)}"
+    ink, name = (0, "For") if after >= before else (1, "Against")
+    label = beside(row, [before, after], text, x, "muted")
     if step.kind == "group":
         bar = Bars([row - 0.12], [row + 0.12], [after], [before], horizontal=True, ink="muted")
         return [Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1), bar, label]

@@ -8,7 +8,7 @@ from histprob_desktop.analysis.testimony import STANDARDS, log_odds_after
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.juries import witnesses
-from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale, Text
+from histprob_desktop.figures.chart import Chart, Curve, Layer, Mark, Points, Scale
 from histprob_desktop.figures.court import Court, percent, probability_scale, whole_numbers
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.language.display import count_text, number_text
@@ -26,14 +26,14 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
     needed = float(witnesses(court.prior, court.standard, witness.ratio)) if witness.ratio > 1 else math.nan
     furthest = float(witnesses(min(priors), max(0.99, court.standard), max(witness.ratio, 1 / witness.ratio)))
     counts = whole_numbers(0, 10 if math.isnan(furthest) else max(round(furthest), 5))
-    layers: list[Layer] = [court.standard_mark()]
+    layers: list[Layer] = [court.standard_line(counts[-1])]
     for ink, prior in enumerate(priors):
         curve = logistic(log_odds_after(prior, witness, counts))
         layers.append(Curve(counts, curve, 1.3 if ink else 2.8, ink=ink, name=f"Prior {percent(prior)}"))
     if not math.isnan(needed):
         reached = float(logistic(log_odds_after(court.prior, witness, needed)))
         label = count_text(round(needed), "witness", "witnesses")
-        layers += [Points([needed], [reached], 9), Text(needed, reached, label, "below", ink="text")]
+        layers += [Points([needed], [reached], 9), Mark(needed, label, dashed=True, ink="text", strength=0.7)]
     x = Scale(0, float(counts[-1]), "Witnesses who confirm the claim", whole=True)
     return Chart(x, probability_scale("Probability of the claim"), layers, description=_sentence(court))
 

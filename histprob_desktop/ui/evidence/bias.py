@@ -54,7 +54,7 @@ class BiasPage(QWidget):
         form.add_dial("likelihood", "Each item, if it is true", likelihood, "The true likelihood under the hypothesis")
         form.add_dial("rival", "Each item, if it is false", likelihood, "The true likelihood under its rival")
         form.add_dial("items", "Number of items", Range.even(1, 200, 1, 1, MAX_ITEMS))
-        form.addRow(PlainLabel("How it is misjudged", "heading"), self.measure)
+        form.addRow(PlainLabel("Misjudge it"), self.measure)
         form.add_dial("error", "Random error", Range.even(0, 0.3, 0.005, 0, 1))
         form.add_dial("bias", "Bias each way", Range.even(-0.2, 0.2, 0.005, -1, 1))
         form.add_dial("error_factor", "Random error", Range(_FACTORS[len(_FACTORS) // 2 :], 1, 1000))

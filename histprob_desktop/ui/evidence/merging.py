@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
+from histprob_desktop.analysis.verdict import row_name
 from histprob_desktop.document.questions import merge_evidence
 from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.widgets.labels import PlainLabel
@@ -28,8 +29,10 @@ class MergeDialog(QDialog):
         self.setWindowTitle("Merge rows that are not independent")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.rows = named(QListWidget(), "Rows to merge")
-        for row, evidence in enumerate(workspace.document.questions[question].evidence):
-            item = QListWidgetItem(evidence.label or f"Evidence {row + 1}", self.rows)
+        self.rows.setSpacing(3)
+        asked = workspace.document.questions[question]
+        for row in range(len(asked.evidence)):
+            item = QListWidgetItem(row_name(asked, row), self.rows)
             item.setCheckState(Qt.CheckState.Checked if row == current else Qt.CheckState.Unchecked)
         self.kept = named(QComboBox(), "Start from the likelihoods of")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

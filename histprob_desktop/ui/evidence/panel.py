@@ -48,6 +48,7 @@ class EvidencePanel(QWidget):
             layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
             layout.setSpacing(SPACING)
         left.addWidget(self.switch)
+        left.addSpacing(SPACING)
         left.addLayout(self._pages, 1)
         right.addWidget(self._views)
         self.switch.chosen.connect(self._turn)

@@ -61,6 +61,8 @@ class QuestionsPage(QWidget):
         self._pages.addWidget(self._editor())
         for sheet in (self.hypotheses, self.evidence):
             sheet.entered.connect(partial(self._enter, sheet))
+        # As in a Word table.
+        self.evidence.ran_out.connect(self.evidence.add)
         workspace.document_changed.connect(self._refresh)
         workspace.flush_requested.connect(self._rename)
         self._refresh()
@@ -94,6 +96,7 @@ class QuestionsPage(QWidget):
         column.addSpacing(4)
         column.addLayout(_row(PlainLabel("Evidence", "heading"), *self.evidence.tools, self.add_evidence_button))
         column.addWidget(self.prompt)
+        column.addWidget(PlainLabel(_FORMS, "muted", wrap=True))
         column.addWidget(self.evidence, 1)
         column.addLayout(_row(independence, self.merge_button))
         column.addWidget(self.reasons_title)
@@ -144,7 +147,7 @@ class QuestionsPage(QWidget):
             Field(
                 f"If {hypothesis.name}",
                 partial(_likelihood_path, hypothesis),
-                max(34 // len(hypotheses), 11),
+                max(39 // len(hypotheses), 11),
                 formula=True,
                 tip=f"The likelihood. {_ASK} Only the proportions within a row count. {_FORMS}",
                 blank="How expected?",
@@ -157,7 +160,7 @@ class QuestionsPage(QWidget):
             Field("Evidence", attribute("label"), blank="What was found?"),
             *likelihoods,
             Field("Count", attribute("count"), 7, formula=True, tip=count),
-            Field("Group", attribute("group"), 12, tip="Rows in one group get a subtotal, and are left out together"),
+            Field("Group", attribute("group"), 11, tip="Rows in one group get a subtotal, and are left out together"),
         ]
 
     def _set_likelihood(self, hypothesis: int, document: Document, row: int, typed: str) -> Document:
@@ -183,7 +186,7 @@ class QuestionsPage(QWidget):
             place, title = (*place, "evidence", row), f"Why these likelihoods for “{question.evidence[row].label}”?"
             if 0 < (column := sheet.currentIndex().column()) <= len(question.hypotheses):
                 prompt = f"If “{question.hypotheses[column - 1].name}” were true, how expected would this evidence be?"
-        self.prompt.setText(f"{prompt}\n{_FORMS}")
+        self.prompt.setText(prompt)
         self.reasons_title.setText(title)
         self.reasons.bind(place if question else None)
 

@@ -21,6 +21,7 @@ from histprob_desktop.ui.workspace import Workspace
 
 _MOST_PASTED_ROWS = 200
 _Role = Qt.ItemDataRole
+_Hint = QAbstractItemDelegate.EndEditHint
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,8 @@ class Sheet(QTableView):
 
     entered = Signal()
     """The user moved to a row, or into this sheet."""
+    ran_out = Signal()
+    """The user pressed Tab in the last cell."""
 
     def __init__(self, workspace: Workspace, noun: str, grow: Callable[[Document], Document]) -> None:
         super().__init__()
@@ -215,12 +218,21 @@ class Sheet(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Tab in the last cell stops there, where Qt would begin to overwrite the first."""
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab goes from cell to cell while one is being edited, and otherwise leaves the table."""
+        if self.state() != QTableView.State.EditingState:
+            return super().focusNextPrevChild(forward)
+        self._commit(_Hint.EditNextItem if forward else _Hint.EditPreviousItem)
+        return True
+
+    def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
+        """Tab in the last cell does not go round to the first, as Qt's would, and overwrite it."""
         last = self._model.index(len(self._model.items) - 1, len(self._model.fields) - 1)
-        if hint == QAbstractItemDelegate.EndEditHint.EditNextItem and self.currentIndex() == last:
-            hint = QAbstractItemDelegate.EndEditHint.NoHint
-        super().closeEditor(editor, hint)
+        if hint == _Hint.EditNextItem and self.currentIndex() == last:
+            super().closeEditor(editor, _Hint.NoHint)
+            self.ran_out.emit()
+        else:
+            super().closeEditor(editor, hint)
 
     @Slot()
     def _enter(self) -> None:
@@ -228,10 +240,10 @@ class Sheet(QTableView):
         self.entered.emit()
 
     @Slot()
-    def _commit(self) -> None:
+    def _commit(self, then: _Hint = _Hint.NoHint) -> None:
         if editor := self.indexWidget(self.currentIndex()):
             self.commitData(editor)
-            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+            self.closeEditor(editor, then)
 
     def _size_columns(self) -> None:
         header, character = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")

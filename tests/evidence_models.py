@@ -1,0 +1,28 @@
+"""Small questions for the tests of verdicts."""
+
+from histprob_desktop.engine.simulator import Simulator
+
+from histprob_desktop.analysis.items import itemised
+from histprob_desktop.analysis.verdict import weigh
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question, Settings
+
+DRAWS = 10_000
+
+
+def row(label, *likelihoods, **rest):
+    return Evidence(label, likelihoods=dict(zip("abc", likelihoods, strict=False)), **rest)
+
+
+def asking(priors, *rows, **rest):
+    """A document with the question `q`, whose hypotheses are `a`, `b` and perhaps `c`."""
+    question = Question("q", hypotheses=tuple(map(Hypothesis, "abc", priors)), evidence=rows)
+    return Document(settings=Settings(draws=DRAWS), questions=(question,), **rest)
+
+
+def balance_of(document):
+    return weigh(document, 0, Simulator(), Control())
+
+
+def items_of(document):
+    return itemised(document, 0, balance_of(document), Simulator(), Control())

@@ -1,0 +1,173 @@
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.model import Document
+from histprob_desktop.ui.evidence.merging import MergeDialog
+from tests.evidence_models import asking, row
+
+
+def cells(table):
+    return [[table.item(r, c).text() for c in range(table.columnCount())] for r in range(table.rowCount())]
+
+
+@pytest.fixture
+def page(panel, workspace, settle):
+    rows = row("Seal", "pert(0.6, 0.8, 0.9)", "0.2"), row("Livy", "2", "1"), row("Plutarch", "3", "1")
+    workspace.reset(asking(["1", "1"], *rows))
+    settle()
+    return panel.questions
+
+
+def test_weigh_six_pieces_and_find_the_bias_that_overturns_the_verdict(panel, workspace, settle, click, type_keys):
+    page = panel.questions
+    click(page.empty.buttons[0])
+    type_keys("Is it genuine?")
+    page.hypotheses.go_to(0, 0, edit=True)
+    type_keys("genuine\t\t1 in 5\tforged by his son\n")
+    for typed in ("a\t3:1", "b\t80%\t20%", "c\t1 in 20\t1 in 10", "d\t4/5\t2/5", "e\t0.8\t0.3", "f\t8:1"):
+        click(page.add_evidence_button)
+        type_keys(typed + "\n")
+    settle()
+    question = workspace.document.questions[0]
+    assert question.label == "Is it genuine?"
+    assert [(each.name, each.prior) for each in question.hypotheses] == [
+        ("genuine", "1/5"),
+        ("forged_by_his_son", "4/5"),
+    ]
+    # The odds go from 1:4 to 64:1, which a factor of 2 on each of six items undoes.
+    assert cells(panel.verdict.table)[0] == ["genuine", "20%", "98.5%", "98.5% to 98.5%", "64 to 1 on"]
+    assert panel.verdict.walk.view.chart.y.categories[1:-1] == list("abcdef")
+    click(panel.verdict.switch.buttons[1])
+    settle()
+    sentences = {heading: label.text() for heading, label in panel.verdict.robustness.sentences.items()}
+    assert "each of the 6 items in favour of “genuine” by a factor of 2 " in sentences["Bias"]
+    assert "below 0.39%" in sentences["Prior"]
+    assert sentences["Strongest item"] == "“f” alone gives 67%: the verdict stands."
+
+
+def test_a_new_label_changes_no_draws(page, panel, workspace, settle, type_keys):
+    before = cells(panel.verdict.table), workspace.run.results["q.a"].summary().mean
+    page.evidence.go_to(0, 0, edit=True)
+    type_keys("<i>R&D</i>\n")
+    settle()
+    assert stream_key(workspace.document.questions[0].evidence[0]) == "seal"
+    assert (cells(panel.verdict.table), workspace.run.results["q.a"].summary().mean) == before
+    assert "<i>R&D</i>" in page.reasons_title.text()
+
+
+def test_a_mistake_replaces_the_verdict_and_leads_back_to_its_cell(page, panel, workspace, settle, type_keys):
+    page.evidence.go_to(1, 2, edit=True)
+    type_keys("-1\n")
+    settle()
+    assert panel.verdict.empty.isVisible()
+    assert not panel.verdict.headline.isVisible()
+    assert page.evidence.model().index(1, 2).data(Qt.ItemDataRole.BackgroundRole) is not None
+    panel.switch.choose(3)
+    page.evidence.go_to(0)
+    workspace.reveal(workspace.run.problems[0].place)
+    assert page.isVisible()
+    assert (page.evidence.row, page.evidence.currentIndex().column()) == (1, 2)
+    workspace.undo_stack.undo()
+    settle()
+    assert panel.verdict.headline.isVisible()
+
+
+def test_the_rationale_follows_the_cursor(page, workspace, qtbot):
+    page.evidence.go_to(2, 2)
+    assert page.prompt.text().startswith("If “b” were true, how expected")
+    qtbot.keyClicks(page.reasons.rationale, "Late")
+    page.hypotheses.go_to(1)
+    qtbot.keyClicks(page.reasons.sources, "A charter")
+    question = workspace.document.questions[0]
+    assert (question.evidence[2].rationale, question.hypotheses[1].sources) == ("Late", ("A charter",))
+
+
+def test_merging_rows(page, workspace, click):
+    page.evidence.go_to(1)
+    click(page.merge_button)
+    dialog = page.findChild(MergeDialog)
+    assert not dialog.merge_button.isEnabled()
+    dialog.rows.item(2).setCheckState(Qt.CheckState.Checked)
+    dialog.kept.setCurrentIndex(1)
+    click(dialog.merge_button)
+    merged = workspace.document.questions[0].evidence[1:]
+    assert [(each.label, each.likelihoods["a"]) for each in merged] == [("Livy + Plutarch", "3")]
+    assert page.evidence.row == 1
+
+
+def test_moving_deleting_and_undoing(page, workspace, click):
+    def labels():
+        return [each.label for each in workspace.document.questions[0].evidence]
+
+    up, _, _, delete = page.evidence.tools
+    page.evidence.go_to(1)
+    click(up)
+    assert labels() == ["Livy", "Seal", "Plutarch"]
+    assert not up.isEnabled()
+    for _ in range(4):
+        click(delete)
+    assert labels() == []
+    workspace.undo_stack.setIndex(0)
+    assert page.evidence.model().rowCount() == 3
+
+
+def test_pasting_from_a_spreadsheet_adds_rows_in_one_step(page, workspace, qtbot):
+    QApplication.clipboard().setText("Coin\t60%\t1 in 4\r\nStele\t0,5\t0,25\t2\tFinds\r\n")
+    page.evidence.go_to(2)
+    qtbot.keyClick(page.evidence, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    coin, stele = workspace.document.questions[0].evidence[2:]
+    assert (coin.label, coin.likelihoods) == ("Coin", {"a": "60%", "b": "1/4"})
+    assert (stele.count, stele.group, workspace.undo_stack.count()) == ("2", "Finds", 1)
+
+
+def test_tab_in_the_last_cell_starts_a_new_row(page, workspace, type_keys):
+    page.evidence.go_to(2, 3, edit=True)
+    type_keys("2\tTexts\tCoin\n")
+    plutarch, coin = workspace.document.questions[0].evidence[2:]
+    assert (plutarch.count, plutarch.group, coin.label) == ("2", "Texts", "Coin")
+
+
+def test_saving_takes_in_a_cell_that_is_being_typed(page, workspace, type_keys):
+    page.evidence.go_to(1, 1, edit=True)
+    type_keys("7")
+    workspace.flush()
+    assert workspace.document.questions[0].evidence[1].likelihoods["a"] == "7"
+
+
+def test_a_third_hypothesis_has_no_verdict_until_it_is_judged(page, panel, settle, click, type_keys):
+    click(page.add_hypothesis_button)
+    type_keys("c\t\t2\n")
+    settle()
+    assert panel.verdict.empty.isVisible()
+    for at in range(3):
+        page.evidence.go_to(at, 3, edit=True)
+        type_keys("9\n")
+    settle()
+    assert panel.verdict.headline.text().startswith("“c” is the most probable")
+
+
+def test_choosing_a_hypothesis_redraws_the_walk_and_aims_the_other_tabs(page, panel, window, workspace, settle, click):
+    panel.verdict.table.setCurrentCell(1, 0)
+    settle()
+    assert "“b”" in panel.verdict.walk.view.chart.x.label
+    click(panel.verdict.matters_button)
+    assert (workspace.target, window.right.currentWidget()) == ("q.b", window.pages["What matters"])
+
+
+def test_several_questions_and_none(page, panel, workspace, settle, click, retype, qtbot):
+    click(page.new_button)
+    retype(page.name, "coin")
+    qtbot.keyClick(page.name, Qt.Key.Key_Return)
+    settle()
+    assert [each.name for each in workspace.document.questions] == ["q", "coin"]
+    assert panel.verdict.headline.text() == "No hypothesis is ahead"
+    click(page.delete_button)
+    settle()
+    assert panel.verdict.headline.text().startswith("“a”")
+    workspace.reset(replace(Document(), title="Another"))
+    settle()
+    assert page.empty.isVisible()
+    assert panel.verdict.empty.isVisible()
