@@ -1,12 +1,20 @@
 """What a belief implies, said back to its author, with remedies for what cannot be meant."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from histprob_desktop.analysis.elicitation.restating import curve_gist, gist_of, restate
 from histprob_desktop.analysis.elicitation.spelling import tidy
-from histprob_desktop.analysis.elicitation.spread import Spread, mean_and_sd, quantiles, share_below, share_up_to
+from histprob_desktop.analysis.elicitation.spread import (
+    Sampled,
+    Spread,
+    mean_and_sd,
+    quantiles,
+    share_below,
+    share_up_to,
+)
 from histprob_desktop.analysis.elicitation.statement import Statement, write
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.language.display import is_percent, is_year, number_text, one_in, probability_text
@@ -38,19 +46,17 @@ def implication(statement: Statement, spread: Spread, unit: str = "") -> str:
     least, low, high, greatest = quantiles(spread, 0.001, tail, 1 - tail, 0.999)
     if least == greatest:
         return f"This is always {number_text(least, unit)}: it leaves no room for doubt."
-    if not spread.discrete:
-        low, high = (round(end) if is_year(unit) else tidy(end, 1.5 * (high - low)) for end in (low, high))
+    width = high - low
+    high, over = _round_tail(high, tail, width, spread, unit, lambda x: 1 - share_up_to(spread, x))
+    low, under = _round_tail(low, tail, width, spread, unit, lambda x: share_below(spread, x))
     less, more = ("a date before", "a date after") if is_year(unit) else ("less than", "more than")
-    over, under = 1 - share_up_to(spread, high), share_below(spread, low)
-    if not spread.discrete:
-        # Rounding the value changes the chance a little, which is not worth a less round frequency.
-        over, under = (tail if 0.7 < chance / tail < 1.4 else chance for chance in (over, under))
-    above, below = f"{more} {number_text(high, unit)}", f"{less} {number_text(low, unit)}"
+    first, last = (number_text(x, unit, spread=width if width < 1e-4 * abs(x) else None) for x in (low, high))
+    above, below = f"{more} {last}", f"{less} {first}"
     if over <= 0:
-        over, above = 1 - share_below(spread, high), f"{number_text(high, unit)}, its greatest value"
+        over, above = 1 - share_below(spread, high), f"{last}, its greatest value"
     lower = f", and {one_in(under)} of {below}" if under > 0 else ""
     question = f"This gives a {one_in(over)} chance of {above}{lower}. Is that what you believe?"
-    return f"{question} {_skew(statement, spread, unit, high - low)}".strip()
+    return f"{question} {_skew(statement, spread, unit, width)}".strip()
 
 
 def names_a_share(unit: str, name: str) -> bool:
@@ -65,7 +71,7 @@ def trespass(statement: Statement, spread: Spread, formula: str, unit: str = "",
     typed = [number for text in statement.positions.values() if (number := read_number(text)) is not None]
     named_share = names_a_share(unit, name)
     share = median <= 1 and (named_share or (not unit and not spread.discrete and max(typed, default=2) <= 1))
-    amount = named_share or bool(unit) or min(typed, default=0) >= 0
+    amount = named_share or bool(unit) or min(typed, default=-1) >= 0
     over = 1 - share_up_to(spread, 1) if share and "cut.max" not in statement.slots else 0
     under = share_below(spread, 0) if amount and "cut.min" not in statement.slots else 0
     whole = "100%" if is_percent(unit) else "1"
@@ -91,17 +97,28 @@ def _bounded(statement: Statement, spread: Spread, family: str, formula: str, un
     return []
 
 
+def _round_tail(
+    value: float, tail: float, width: float, spread: Spread, unit: str, beyond: Callable[[float], float]
+) -> tuple[float, float]:
+    """The roundest number near `value` that still has about the chance `tail` beyond it, and that chance."""
+    if not spread.discrete:
+        for rounded in [round(value)] if is_year(unit) else [tidy(value, 1.5 * width / 10**n) for n in range(4)]:
+            if 0.75 < beyond(rounded) / tail < 1.33:
+                return rounded, tail
+        value = rounded
+    return value, beyond(value)
+
+
 def _skew(statement: Statement, spread: Spread, unit: str, width: float) -> str:
-    if spread.discrete or statement.family in ("either", "bins", "quantiles", "loguniform"):
+    if spread.discrete or isinstance(spread, Sampled) or statement.family in ("either", "bins", "quantiles"):
         return ""
-    peak = float(spread.most_likely())
-    below = share_up_to(spread, peak)
+    below = share_up_to(spread, float(spread.most_likely()))
     if abs(below - 0.5) < _SKEWED:
         return ""
-    side = ("later", "earlier") if is_year(unit) else ("higher", "lower")
-    mean = number_text(mean_and_sd(spread)[0], unit, spread=width)
-    return (
-        f"It is skewed: the truth has a {probability_text(max(below, 1 - below), error=0.01)} chance of being "
-        f"{side[below > 0.5]} than the most likely value, and "
-        + (f"the mean is {mean}." if spread.finite_moments > 1 else "there is no mean.")
-    )
+    side = (("after", "before") if is_year(unit) else ("above", "below"))[below > 0.5]
+    most = max(below, 1 - below)
+    part = "all" if most == 1 else "nearly all" if most > 0.99 else probability_text(most, error=0.01)
+    mean = "there is no mean"
+    if spread.finite_moments > 1:
+        mean = f"the mean is {number_text(mean_and_sd(spread)[0], unit, spread=width)}"
+    return f"It is skewed: {part} of it lies {side} the most likely value, and {mean}."

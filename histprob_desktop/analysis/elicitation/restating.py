@@ -102,6 +102,8 @@ def in_own_terms(statement: Statement, way: Way, spread: Spread, unit: str = "")
     """The same curve by the parameters of `way`. `spread` is the curve without any cuts."""
     mean, sd = mean_and_sd(spread)
     first, median, third = quantiles(spread, 0.25, 0.5, 0.75)
+    if not first < median < third:
+        raise Mistake("This belief has no spread, so it cannot be put in other terms.")
     names = tuple(field.name for field in way.fields[:2])
     like = statement.positions.values()
     if names == ("mean", "sd"):

@@ -89,7 +89,8 @@ def spread_of(formula: str, document: Document, simulator: "Simulator", control:
     axes = run.results[formula].axes if formula in run.results else ()
     target = f"({formula}\n)[{', '.join(axis.literal(0) for axis in axes)}]" if axes else formula
     sample = simulator.sample(document, [target], first=_SCENARIOS, control=control)[target]
-    return Sampled(sample, ", ".join(axis.labels[0] for axis in axes))
+    first = [axis.labels[0] if axis.keyed or axis.calendar else f"{axis.name} {axis.labels[0]}" for axis in axes]
+    return Sampled(sample, ", ".join(first))
 
 
 def quantiles(spread: Spread, *levels: float) -> list[float]:
@@ -107,7 +108,7 @@ def share_below(spread: Spread, value: float) -> float:
 def mean_and_sd(spread: Spread) -> tuple[float, float]:
     values = spread.quantile(_LEVELS)
     mean = float(_WEIGHTS @ values)
-    return mean, float(np.sqrt(_WEIGHTS @ (values - mean) ** 2))
+    return mean, float(np.hypot.reduce(np.sqrt(_WEIGHTS) * (values - mean)))
 
 
 def _number(expr: Expr) -> float | None:

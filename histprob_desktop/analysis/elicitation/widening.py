@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 MOST_FACTOR = 10.0
 _STRAY = 0.01
 """A belief with no more than this chance beyond 0 or 1 is taken to respect that limit."""
+_STRAY_IF_NAMED = 0.05
+"""The same, where a unit or a name suggests that there is such a limit."""
 SHARE, POSITIVE, FREE, EVENT = "kept between 0% and 100%", "kept above 0", "without limits", "left alone (yes or no)"
 
 
@@ -160,11 +162,12 @@ class _Widener:
         assert statement is not None
         unit = shown_unit(unit, statement.positions.values())
         negative, up_to_one, least = self._reach(belief)
-        if is_year(unit) or (negative > _STRAY and not never_negative):
+        stray = _STRAY_IF_NAMED if unit or names_a_share(unit, name) else _STRAY
+        if is_year(unit) or (negative > stray and not never_negative):
             self._note(FREE, name)
             return ""
         counted = statement.family in ("integers", "binomial", "poisson")
-        if not counted and up_to_one >= 1 - _STRAY and (not unit or names_a_share(unit, name)):
+        if not counted and up_to_one >= 1 - stray and (not unit or names_a_share(unit, name)):
             self._note(SHARE, name)
             return ", min=0, max=1"
         self._note(POSITIVE, name)

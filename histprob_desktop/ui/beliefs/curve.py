@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy
 from histprob_desktop.analysis.elicitation.dragging import dragged, handles
 from histprob_desktop.analysis.elicitation.entering import Query, checked
 from histprob_desktop.analysis.elicitation.spelling import shown_unit
-from histprob_desktop.analysis.elicitation.spread import Sampled
+from histprob_desktop.analysis.elicitation.spread import Sampled, exact
 from histprob_desktop.analysis.elicitation.statement import read, write
 from histprob_desktop.document.model import Variable
 from histprob_desktop.figures.belief_portrait import Portrait, portrait
@@ -90,7 +90,9 @@ class BeliefCurve(ChartView):
         moved = dragged(statement, slot, x, length, shown_unit(variable.unit, statement.positions.values()))
         try:
             formula = checked(write(moved, variable.formula))
-        except Query:
+            exact(formula)
+        except (Query, Mistake):
+            # The handle stops where the family can go no further.
             return
         set_formula(self._workspace, variable.name, f"Drag the belief {variable.name}", formula, merge="drag")
 

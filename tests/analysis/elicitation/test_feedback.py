@@ -27,7 +27,7 @@ def test_a_percentile_that_was_stated_is_not_merely_echoed():
 
 
 def test_skew_is_pointed_out_only_if_it_is_marked():
-    assert "80% chance of being higher than the most likely value, and the mean is 40" in said("triangle(0, 20, 100)")
+    assert "80% of it lies above the most likely value, and the mean is 40" in said("triangle(0, 20, 100)")
     assert "skewed" not in said("triangle(0, 48, 100)")
 
 

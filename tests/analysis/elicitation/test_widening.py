@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from histprob_desktop.engine.simulator import Simulator
 
 from histprob_desktop.analysis.elicitation.spread import exact
 from histprob_desktop.analysis.elicitation.widening import verdict, widen, widened_outlooks
@@ -17,6 +16,7 @@ from histprob_desktop.document.model import (
     Table,
     Variable,
 )
+from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import Mistake
 
 ROWS = (("a", "normal(0, 1)", "1"), ("b", "pert(1, 2, 9)", "3"))
@@ -71,6 +71,11 @@ def test_natural_limits_hold(formula, unit, low, high):
 def test_dates_and_amounts_below_one_are_not_taken_for_shares():
     assert both(model(Variable("x", "uniform(10 CE, 110 CE)")), "x")[1].min() < -30
     assert both(model(Variable("x", "uniform(0.5, 0.9)", unit="tonnes")), "x")[1].max() > 1.05
+
+
+def test_a_percentage_that_strays_a_little_is_still_a_share():
+    stated, wider = both(model(Variable("x", "normal(80%, 10%)")), "x")
+    assert np.mean(wider > 1) == np.mean(stated > 1)
 
 
 def test_correlations_still_hold():
