@@ -13,6 +13,7 @@ from histprob_desktop.ui import theme
 from histprob_desktop.ui.files import crash
 from histprob_desktop.ui.menus import chosen_appearance
 from histprob_desktop.ui.window import MainWindow
+from histprob_desktop.ui.worker import Worker
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -26,8 +27,9 @@ def main(path: Path | None) -> int:
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     crash.install()
     theme.install(app, chosen_appearance())
-    share_the_interpreter(app)
-    window = MainWindow(Workspace(app))
+    workspace = Workspace(app)
+    share_the_interpreter(workspace.worker)
+    window = MainWindow(workspace)
     Opener(app, window, path)
     window.show()
     return app.exec()
@@ -57,10 +59,17 @@ class Opener(QObject):
         self._window.files.start(self._path)
 
 
-def share_the_interpreter(parent: QObject) -> None:
+def share_the_interpreter(worker: Worker) -> None:
     """Sets Python up for a GUI thread that has workers beside it."""
+    modules = 0
 
     def collect() -> None:
+        nonlocal modules
+        if len(sys.modules) != modules and worker.idle:
+            # Libraries stay for good, and searching them for garbage would hold the window for a tenth of a second.
+            modules = len(sys.modules)
+            gc.collect(0)
+            gc.freeze()
         due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
         if due[0]:
             gc.collect(2 if due[2] else 1 if due[1] else 0)
@@ -69,6 +78,6 @@ def share_the_interpreter(parent: QObject) -> None:
     sys.setswitchinterval(0.0005)
     # Left to itself, the cycle collector runs on whichever thread allocates, and a worker would destroy widgets.
     gc.disable()
-    timer = QTimer(parent, interval=500)
+    timer = QTimer(worker, interval=500)
     timer.timeout.connect(collect)
     timer.start()

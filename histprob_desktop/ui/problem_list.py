@@ -48,6 +48,7 @@ class ProblemList(QFrame):
         self._watch = ProblemWatch(workspace, self)
         self._watch.changed.connect(self._show)
         self._watch.watch(())
+        workspace.selection_changed.connect(self._watch.update)
 
     def go_to_next(self) -> None:
         if problems := self.box.problems:
@@ -61,6 +62,10 @@ class ProblemList(QFrame):
 
     @Slot(object)
     def _show(self, problems: list[Problem]) -> None:
+        variable = self._workspace.variable
+        if variable and not variable.formula.strip():
+            # It is being written, and should not be greeted with an error.
+            problems = [p for p in problems if p.place != ("variables", self._workspace.selected_index, "formula")]
         errors = sum(problem.severity == "error" for problem in problems)
         counts = {"problem": errors, "notice": len(problems) - errors}
         self.heading.setText(" and ".join(count_text(count, kind) for kind, count in counts.items() if count))

@@ -162,7 +162,7 @@ def _palette(c: Colours) -> QPalette:
         role.Base: c.base,
         role.AlternateBase: c.alternate,
         role.ToolTipBase: c.base,
-        role.PlaceholderText: c.muted,
+        role.PlaceholderText: "#868e95",
         role.Highlight: c.accent_soft,
         role.Accent: c.accent,
         role.Link: c.accent,

@@ -77,6 +77,7 @@ class MainWindow(QMainWindow):
         workspace.revealed.connect(self._reveal)
         workspace.announced.connect(self.remark.say)
         self._restore_layout()
+        self.show_panel("Variables").setFocus()
 
     def show_panel(self, title: str) -> Any:
         """Brings a tab to the front and returns its panel."""

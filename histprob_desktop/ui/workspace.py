@@ -128,6 +128,8 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self.worker.close()
+        # The stack announces changes as it is destroyed, when its listeners may be gone.
+        self.undo_stack.blockSignals(True)
 
     def _aim(self, target: str) -> None:
         self.target = target

@@ -52,14 +52,18 @@ def measure(window: MainWindow, title: str, document: Document) -> None:
     workspace.reset(document)
     spin(lambda: workspace.worker.idle)
     target = workspace.target
-    workspace.reveal(("variables", 0, "formula"))
-    workspace.set_target(target)
-    spin(lambda: workspace.worker.idle)
     editor = window.show_panel("Variables").editor.formula
+    # The first variable that can be scaled without making a mistake, as a count or a correlated belief cannot.
+    for index in range(len(document.variables)):
+        workspace.undo_stack.setIndex(0)
+        workspace.reveal(("variables", index, "formula"))
+        workspace.set_target(target)
+        editor.insertPlainText(" * 1.0")
+        spin(lambda: workspace.worker.idle)
+        if target in workspace.run.results:
+            break
     drawn = window.show_panel("Result").findChild(ChartPanel).drawn
     connection = drawn.connect(lambda chart: pictures.append(time.perf_counter()))
-    editor.insertPlainText(" * 1.0")
-    spin(lambda: workspace.worker.idle)
     first, whole, held = [], [], []
     for _ in range(EDITS):
         pictures.clear()
@@ -77,8 +81,8 @@ def main() -> None:
     app = QApplication([])
     QStandardPaths.setTestModeEnabled(True)
     theme.install(app)
-    share_the_interpreter(app)
     window = MainWindow(Workspace())
+    share_the_interpreter(window.workspace.worker)
     window.show()
     print(f"{'Milliseconds':44}{'first picture':>16}{'all figures':>16}{'longest hold':>16}")
     for example in examples():

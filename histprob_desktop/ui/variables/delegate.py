@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, Qt, Slot
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyleOptionViewItem, QWidget
 
-from histprob_desktop.document.model import Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula.colouring import coloured
+from histprob_desktop.ui.variables.look import Look
 from histprob_desktop.ui.variables.model import Column, VariablesModel
 from histprob_desktop.ui.variables.thumbnail import paint_thumbnail
 from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, Index
@@ -49,10 +49,10 @@ class RowDelegate(FormulaDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         c, row, column, cell = theme.colours(), index.row(), index.column(), option.rect
-        variable = self._model.variable(row)
+        look = self._model.look(row)
         painter.save()
         painter.setClipRect(cell)
-        if variable is None:
+        if look is None:
             self._paint_heading(painter, option, row)
         else:
             if option.state & QStyle.StateFlag.State_Selected:
@@ -60,11 +60,11 @@ class RowDelegate(FormulaDelegate):
             painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(c.grid))
             box = cell.adjusted(_PADDING, 0, -_PADDING, -1)
             if column == Column.NAME:
-                self._paint_name(painter, box, option.font, variable, row)
+                _paint_name(painter, box, option.font, look)
             elif column == Column.FORMULA:
-                _paint_formula(painter, box, option.font, variable.formula)
+                _paint_formula(painter, box, option.font, look.variable.formula)
             else:
-                self._paint_figures(painter, box, variable, row, column)
+                _paint_figures(painter, box, look, column)
         if option.state & QStyle.StateFlag.State_HasFocus and column <= Column.FORMULA:
             painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(c.accent))
         painter.restore()
@@ -77,31 +77,6 @@ class RowDelegate(FormulaDelegate):
         text = self._model.text(row, Column.NAME) + (f"  ({self._model.sizes[group]:,})" if folded else "")
         painter.setFont(_bold(option.font))
         _write(painter, cell.adjusted(_PADDING + _INDENT, 0, 0, 0), _LEFT, text, c.muted)
-
-    def _paint_name(self, painter: QPainter, box: QRect, font: QFont, variable: Variable, row: int) -> None:
-        c, problem = theme.colours(), self._model.problem(row)
-        if problem and variable.formula.strip():
-            painter.setFont(_bold(font))
-            _write(painter, box.adjusted(2, 0, 0, 0), _LEFT, "!", getattr(c, problem.severity))
-        painter.setFont(_bold(font) if variable.output else font)
-        _write(painter, box.adjusted(_INDENT, 0, 0, 0), _LEFT, variable.name, c.text)
-
-    def _paint_figures(self, painter: QPainter, box: QRect, variable: Variable, row: int, column: int) -> None:
-        c = theme.colours()
-        result, current = self._model.result(variable)
-        if column != Column.SHAPE:
-            ink = c.faint if not current else c.text if column == Column.MEAN else c.muted
-            _write(
-                painter,
-                box,
-                _RIGHT,
-                self._model.text(row, column),
-                c.error if not result and self._model.problem(row) else ink,
-            )
-        elif result is not None:
-            paint_thumbnail(
-                painter, QRectF(box.adjusted(0, 5, 0, -4)), result, QColor(c.accent if current else c.faint)
-            )
 
     @Slot()
     def _commit_live(self) -> None:
@@ -119,6 +94,27 @@ def _write(painter: QPainter, box: QRect, side: Qt.AlignmentFlag, text: str, ink
     painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
 
 
+def _paint_name(painter: QPainter, box: QRect, font: QFont, look: Look) -> None:
+    c = theme.colours()
+    if look.problem and look.variable.formula.strip():
+        painter.setFont(_bold(font))
+        _write(painter, box.adjusted(2, 0, 0, 0), _LEFT, "!", getattr(c, look.problem.severity))
+    painter.setFont(_bold(font) if look.variable.output else font)
+    _write(painter, box.adjusted(_INDENT, 0, 0, 0), _LEFT, look.variable.name, c.text)
+
+
+def _paint_figures(painter: QPainter, box: QRect, look: Look, column: int) -> None:
+    c = theme.colours()
+    if column == Column.MEAN:
+        _write(painter, box, _RIGHT, look.mean, c.text if look.current else c.faint)
+    elif column == Column.INTERVAL:
+        ink = c.error if look.mistaken and not look.result else c.muted if look.current else c.faint
+        _write(painter, box, _RIGHT, look.interval, ink)
+    elif look.result:
+        ink = c.accent if look.current else c.faint
+        paint_thumbnail(painter, QRectF(box.adjusted(0, 4, 0, -3)), look.result, QColor(ink))
+
+
 def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> None:
     if not formula.strip():
         _write(painter, box, _LEFT, "not stated yet", theme.colours().faint)
@@ -130,4 +126,4 @@ def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> 
     line = layout.createLine()
     layout.endLayout()
     painter.setPen(QColor(theme.colours().text))
-    layout.draw(painter, QPointF(box.left(), box.top() + round((box.height() - line.height()) / 2)))
+    layout.draw(painter, QPointF(box.left(), box.top() + (box.height() - line.height() + 1) // 2))

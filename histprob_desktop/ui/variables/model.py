@@ -8,10 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer, Slot
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Variable
-from histprob_desktop.engine.results import Result
-from histprob_desktop.language.display import count_text, interval_text, number_text, probability_text
 from histprob_desktop.problems import Mistake, Problem
 from histprob_desktop.ui.variables import arrange
+from histprob_desktop.ui.variables.look import Look
 from histprob_desktop.ui.widgets.formula import Index
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace
@@ -23,6 +22,7 @@ _FIGURE_FLAGS = _HEADING_FLAGS | _Flag.ItemIsSelectable | _Flag.ItemIsDragEnable
 _TEXT_FLAGS = _FIGURE_FLAGS | _Flag.ItemIsEditable
 _GRACE_MS = 120
 """Figures that are replaced sooner are not greyed first, which would only make the table blink."""
+_MOST_LOOKS = 100
 _ROOT = QModelIndex()
 
 
@@ -44,43 +44,45 @@ class VariablesModel(QAbstractTableModel):
         self.sizes: Counter[str] = Counter()
         self._variables: tuple[Variable, ...] = ()
         self._problems: dict[int, Problem] = {}
+        self._looks: dict[int, Look] = {}
         self._caught_up = False
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
         self._grace.timeout.connect(self._repaint)
         workspace.document_changed.connect(self._follow_document)
-        workspace.model_changed.connect(self._begin_grace)
         workspace.run_changed.connect(self._follow_run)
         self.relist()
         self._follow_run()
 
     def relist(self) -> None:
         self._variables = self.workspace.document.variables
-        self.sizes = Counter(variable.group for variable in self._variables)
+        sizes = Counter(variable.group for variable in self._variables)
         rows = arrange.listing(self._variables, self.wanted, self.folded)
-        if rows == self.rows:
+        if rows == self.rows and sizes == self.sizes:
             self._repaint()
         else:
             self.beginResetModel()
-            self.rows = rows
+            self.rows, self.sizes, self._looks = rows, sizes, {}
             self.endResetModel()
 
     def variable(self, row: int) -> Variable | None:
         entry = self.rows[row]
         return None if isinstance(entry, str) else self._variables[entry]
 
-    def problem(self, row: int) -> Problem | None:
-        entry = self.rows[row]
-        return None if isinstance(entry, str) else self._problems.get(entry)
+    def look(self, row: int) -> Look | None:
+        """None for a heading."""
+        if row not in self._looks and isinstance(index := self.rows[row], int):
+            self._looks[row] = self._look_now(index)
+        return self._looks.get(row)
 
-    def result(self, variable: Variable) -> tuple[Result | None, bool]:
-        """The figures to show, and whether they may look current."""
-        runner = self.workspace.runner
-        if runner.run and not runner.stale and variable.name in runner.run.results:
-            result = runner.run.results[variable.name]
-            return result, not runner.stopped or self.workspace.is_final(variable.name)
-        if self.workspace.is_final(variable.name):
-            return None, True
-        return runner.earlier.get(variable.name), self._grace.isActive()
+    def _look_now(self, index: int) -> Look:
+        variable, runner = self._variables[index], self.workspace.runner
+        name, problem = variable.name, self._problems.get(index)
+        if runner.run and not runner.stale:
+            if name in runner.run.results:
+                return Look(variable, problem, runner.run.results[name], not runner.stopped or name in runner.final, "")
+            if name in runner.run.blocked:
+                return Look(variable, problem, None, True, runner.run.blocked[name])
+        return Look(variable, problem, runner.earlier.get(name), self._grace.isActive(), "")
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -123,43 +125,27 @@ class VariablesModel(QAbstractTableModel):
         return True
 
     def text(self, row: int, column: int) -> str:
-        variable = self.variable(row)
-        if variable is None:
+        look = self.look(row)
+        if look is None:
             return (str(self.rows[row]) or "No group") if column == Column.NAME else ""
-        if column <= Column.SHAPE:
-            return (variable.name, variable.formula, "")[column]
-        result, _ = self.result(variable)
-        if result is not None:
-            return _mean(result) if column == Column.MEAN else _interval(result)
-        if column == Column.MEAN or not variable.formula.strip():
-            return ""
-        if (problem := self.problem(row)) and problem.severity == "error":
-            return "has a problem"
-        return "held up" if self.workspace.runner.checked else ""
+        return (look.variable.name, look.variable.formula, "", look.mean, look.interval)[column]
 
     def _tip(self, row: int, column: int) -> str:
-        variable = self.variable(row)
-        if variable is None:
+        look = self.look(row)
+        if look is None:
             return "Click to fold or unfold this group."
+        variable = look.variable
         if column == Column.NAME:
             role = "An output of the model." if variable.output else ""
             return "\n".join(filter(None, (variable.label or variable.name, variable.rationale[:400], role)))
-        if problem := self.problem(row):
-            return problem.message
-        if column == Column.FORMULA:
-            return variable.formula[:1000]
-        result, _ = self.result(variable)
-        if result is None:
-            cause = self.workspace.run.blocked.get(variable.name) if self.workspace.run else None
-            return f"There are no figures until the problem in {cause} is mended." if cause else ""
-        if result.axes:
-            return "Select the row to see the figures along " + " and ".join(axis.name for axis in result.axes) + "."
-        if result.summary().unstable:
-            return "The median is shown, since a few extreme scenarios make the mean unstable."
-        return variable.unit
+        return variable.formula[:1000] if column == Column.FORMULA and not look.problem else look.remark
 
     @Slot()
     def _follow_document(self) -> None:
+        # Figures that have gone grey stay grey through further edits.
+        if self._caught_up and self.workspace.stale:
+            self._caught_up = False
+            self._grace.start()
         old, new = self._variables, self.workspace.document.variables
         self._problems = {i: p for i, p in self._problems.items() if i < len(new) and new[i].name == old[i].name}
         # A row that is being typed in stays, even if it no longer matches the filter.
@@ -169,13 +155,6 @@ class VariablesModel(QAbstractTableModel):
         else:
             self.relist()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, Column.INTERVAL, Column.INTERVAL)
-
-    @Slot()
-    def _begin_grace(self) -> None:
-        # Figures that have gone grey stay grey through further edits.
-        if self._caught_up:
-            self._caught_up = False
-            self._grace.start()
 
     @Slot()
     def _follow_run(self) -> None:
@@ -192,8 +171,15 @@ class VariablesModel(QAbstractTableModel):
 
     @Slot()
     def _repaint(self) -> None:
-        if self.rows:
+        """Painting is slow, so only rows that have been looked at and now look different are reported."""
+        if len(self._looks) > _MOST_LOOKS:
+            self._looks = {}
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, Column.INTERVAL))
+            return
+        for row, old in list(self._looks.items()):
+            if not (new := self._look_now(int(self.rows[row]))).resembles(old):
+                self._looks[row] = new
+                self.dataChanged.emit(self.index(row, 0), self.index(row, Column.INTERVAL))
 
 
 def rename_variable(workspace: Workspace, index: int, typed: str) -> bool:
@@ -205,27 +191,3 @@ def rename_variable(workspace: Workspace, index: int, typed: str) -> bool:
         return False
     workspace.edit(f"Rename {workspace.document.variables[index].name}", document)
     return True
-
-
-def _mean(result: Result) -> str:
-    if result.axes:
-        return ""
-    s = result.summary()
-    if result.event:
-        return probability_text(s.mean, error=s.mean_error)
-    value, error = (s.median, s.median_error) if s.unstable else (s.mean, s.mean_error)
-    text = number_text(value, result.unit, spread=s.high - s.low, error=error, short=True)
-    return f"{text}*" if s.unstable else text
-
-
-def _interval(result: Result) -> str:
-    if len(result.axes) == 1 and result.axes[0].positions is None:
-        return count_text(len(result.axes[0]), "row")
-    if result.axes:
-        return "by " + ", ".join(axis.name for axis in result.axes)
-    s = result.summary()
-    if result.event:
-        return "probability"
-    if s.least == s.greatest:
-        return "fixed"
-    return interval_text(s.low, s.high, result.unit, error=max(s.low_error, s.high_error), short=True)

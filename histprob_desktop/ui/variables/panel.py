@@ -142,10 +142,15 @@ class VariablesPanel(QWidget):
     @Slot()
     def _refresh(self) -> None:
         any_variable = bool(self._workspace.document.variables)
-        self._pages.setCurrentWidget(self._splitter if any_variable else self.blank)
-        self.setFocusProxy(self.table if any_variable else self.blank.buttons[0])
+        page = self._splitter if any_variable else self.blank
+        focused = self.window().focusWidget()
+        displaced = page is not self._pages.currentWidget() and focused is not None and self.isAncestorOf(focused)
+        self._pages.setCurrentWidget(page)
         self._above.setCurrentWidget(self.table if self.table.source.rows else self._no_match)
         self._below.setCurrentWidget(self.editor if self._workspace.variable else self._no_selection)
+        self.setFocusProxy(self.table if any_variable else self.blank.buttons[0])
+        if displaced:
+            self.setFocus()
 
 
 def _stack(*pages: QWidget) -> QStackedWidget:

@@ -158,6 +158,8 @@ class VariableTable(QTableView):
             self.selectionModel().clear()
         elif (row := self.source.rows.index(index)) != current.row():
             self._following = True
+            # Or a new last row would lie beyond the scroll bar's range, and stay out of sight.
+            self.updateGeometries()
             cell = self.source.index(row, current.column() if current.isValid() else Column.FORMULA)
             self.selectionModel().setCurrentIndex(cell, _Select.ClearAndSelect | _Select.Rows)
             self._following = False

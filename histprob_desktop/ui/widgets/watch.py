@@ -20,9 +20,9 @@ class ProblemWatch(QObject):
         self._workspace = workspace
         self._place: Place | None = None
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(self._update)
+        self._pause.timeout.connect(self.update)
         workspace.model_changed.connect(self._pause.start)
-        workspace.run_changed.connect(self._update)
+        workspace.run_changed.connect(self.update)
 
     def watch(self, place: Place | None) -> None:
         """Follows all that lies within `place`; `()` is the whole document."""
@@ -30,10 +30,10 @@ class ProblemWatch(QObject):
             self._place, self.problems = place, []
             self._pause.stop()
             self.changed.emit([])
-            self._update()
+            self.update()
 
     @Slot()
-    def _update(self) -> None:
+    def update(self) -> None:
         run, place = self._workspace.run, self._place
         if place is None or (self._workspace.stale and run is not None):
             return

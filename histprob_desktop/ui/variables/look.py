@@ -1,0 +1,83 @@
+"""How a variable's row appears."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from histprob_desktop.document.model import Variable
+from histprob_desktop.engine.results import Result
+from histprob_desktop.figures.sentences import ends_text, figure_text, median_leads
+from histprob_desktop.language.display import count_text, probability_text
+from histprob_desktop.problems import Problem
+
+
+@dataclass(frozen=True)
+class Look:
+    variable: Variable
+    problem: Problem | None
+    result: Result | None
+    current: bool
+    """False for figures that are out of date or were left unfinished."""
+    cause: str
+    """Where the problem lies that leaves it without figures."""
+
+    @cached_property
+    def mean(self) -> str:
+        if self.result is None or self.result.axes:
+            return ""
+        summary = self.result.summary()
+        if self.result.event:
+            return probability_text(summary.mean, error=summary.mean_error)
+        if median_leads(summary):
+            return _shortened(figure_text(summary, "median", self.result.unit)) + "*"
+        return _shortened(figure_text(summary, "mean", self.result.unit))
+
+    @cached_property
+    def interval(self) -> str:
+        """Or, where there is none, the reason."""
+        result = self.result
+        if result is None:
+            if not self.variable.formula.strip():
+                return ""
+            return "has a problem" if self.mistaken else "held up" if self.cause else ""
+        if len(result.axes) == 1 and result.axes[0].positions is None:
+            return count_text(len(result.axes[0]), "row")
+        if result.axes:
+            return "by " + ", ".join(axis.name for axis in result.axes)
+        summary = result.summary()
+        if result.event:
+            return "probability"
+        return "fixed" if summary.least == summary.greatest else _shortened(ends_text(summary, result.unit))
+
+    @property
+    def mistaken(self) -> bool:
+        return self.problem is not None and self.problem.severity == "error"
+
+    @property
+    def remark(self) -> str:
+        """A tooltip for the figures."""
+        if self.problem:
+            return self.problem.message
+        if self.result is None:
+            return f"There are no figures until the problem in {self.cause} is mended." if self.cause else ""
+        if self.result.axes:
+            return f"Select the row to see the figures along {' and '.join(axis.name for axis in self.result.axes)}."
+        if median_leads(self.result.summary()):
+            return "The median is shown, since a few extreme scenarios make the mean unstable."
+        return f"{self.mean} ({self.interval}) {self.variable.unit}"
+
+    def resembles(self, other: "Look") -> bool:
+        """Whether the two would be painted alike, though they may come from different runs."""
+        if replace(self, result=other.result) != other:
+            return False
+        if self.result is other.result or self.result is None or other.result is None:
+            return self.result is other.result
+        same_texts = (self.mean, self.interval) == (other.mean, other.interval)
+        return same_texts and np.array_equal(self.result.percentiles, other.result.percentiles)
+
+
+def _shortened(text: str) -> str:
+    """The digits of the result's sentence, in the width of a column."""
+    text = text.replace(" million", "M").replace(" billion", "bn")
+    return text if "−" in text else text.replace(" to ", "–")
