@@ -9,6 +9,7 @@ import numpy as np
 from histprob_desktop.analysis.elicitation.pooling import shares, voices_in
 from histprob_desktop.analysis.elicitation.spread import Sampled, Spread, quantiles, spread_of
 from histprob_desktop.analysis.elicitation.statement import Statement
+from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Floats
@@ -56,7 +57,11 @@ def axis_for(
     if traces[0].spread.discrete and (values := _values(traces[0].spread)).size <= _MOST_BARS:
         step = np.diff(values).min() if values.size > 1 else abs(values[0]) / 10 or 1
         scale = Scale.around(values[[0, -1]] + [-step / 2, step / 2], least, greatest, also, margin=margin)
-        return replace(scale, label=label, unit=unit, whole=bool((values % 1 == 0).all()))
+        ticks = (
+            [(0.0, "No"), (1.0, "Yes")] if isinstance(traces[0].spread, Distribution) and traces[0].spread.event else []
+        )
+        return replace(scale, label=label, unit=unit, ticks=ticks, whole=bool((values % 1 == 0).all()))
+    label = ", ".join(filter(None, (label, "logarithmic scale" * log)))
     return Scale.around(least, greatest, also, label=label, unit=unit, log=log, margin=margin)
 
 

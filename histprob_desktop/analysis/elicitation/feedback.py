@@ -84,8 +84,9 @@ def trespass(statement: Statement, spread: Spread, formula: str, unit: str = "",
     family = "beta" if share else "lognormal"
     if statement.family not in ("either", "bins") and low > 0 and (high < 1 or not share):
         fixes += _bounded(statement, spread, family, formula, unit)
+    kind = "a share" if share else "a count or an amount"
     chances = " and ".join(f"a {one_in(chance)} chance of {text}" for chance, text, _, _ in sides)
-    return Remark(f"This gives {chances}, which {'a share' if share else 'a count or amount'} cannot be.", tuple(fixes))
+    return Remark(f"This gives {chances}. If it is {kind}, that is impossible.", tuple(fixes))
 
 
 def _bounded(statement: Statement, spread: Spread, family: str, formula: str, unit: str) -> list[Fix]:

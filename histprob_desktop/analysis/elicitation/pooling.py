@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from histprob_desktop.analysis.elicitation.entering import Answer, Query, range_query
 from histprob_desktop.analysis.elicitation.spelling import argument_text
+from histprob_desktop.analysis.elicitation.spread import exact, quantiles
 from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, write
 from histprob_desktop.beliefs.arguments import DRAWING
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import Mistake
+
+_FAR_APART = 50
 
 
 class Voice(NamedTuple):
@@ -42,6 +45,19 @@ def pooled(voices: Sequence[Voice], before: Statement | None = None) -> Statemen
     """Drawn as often as the belief `before`, and cut like it if that was a pool."""
     kept = before.only(*DRAWING, *(CUTS if before.family == "either" else ())) if before else {}
     return Statement("either", kept).with_pairs(voices)
+
+
+def out_of_scale(voices: Sequence[Voice]) -> str:
+    """A warning if one view is so much smaller than another that a "million" has probably been left off."""
+    sizes: dict[str, float] = {}
+    for voice in voices:
+        fixed = exact(voice.belief)
+        size = max(map(abs, quantiles(fixed, 0.05, 0.95))) if fixed else abs(read_number(voice.belief) or 0)
+        sizes |= {voice.name or voice.belief: size} if size else {}
+    if not sizes or max(sizes.values()) < _FAR_APART * min(sizes.values()):
+        return ""
+    least, greatest = (pick(sizes, key=sizes.__getitem__) for pick in (min, max))
+    return f"“{least}” is tiny beside “{greatest}”. Check that no M, k or % is missing."
 
 
 def shares(voices: Sequence[Voice]) -> list[float] | None:

@@ -90,6 +90,8 @@ def verdict(stated: Outlook, wider: Outlook) -> str:
     (mean, median, interval), (new_mean, new_median, new_interval) = stated.texts(), wider.texts()
     if not interval:
         return f"The probability goes from {mean} to {new_mean}."
+    if wider.summary.least == wider.summary.greatest:
+        return f"This result stays at {mean}: no belief affects it. Choose another."
     before, after = (one.summary.high - one.summary.low for one in (stated, wider))
     ratio = f", {number_text(after / before, error=0.1)} times as wide" if before > 0 else ""
     by_median = stated.summary.unstable or wider.summary.unstable

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.elicitation.entering import Answer, Query, checked
-from histprob_desktop.analysis.elicitation.pooling import Voice, pooled, sound_voice, voices_in
+from histprob_desktop.analysis.elicitation.pooling import Voice, out_of_scale, pooled, sound_voice, voices_in
 from histprob_desktop.analysis.elicitation.spread import Spread, exact
 from histprob_desktop.analysis.elicitation.statement import Statement, write
 from histprob_desktop.document.model import Figure, Variable
@@ -122,10 +122,10 @@ class PoolDialog(BeliefDialog):
                 raise Mistake("Give at least one belief.")
             formula = checked(write(pooled(voices, self._statement), self._variable.formula))
             exact(formula)
+            self.prompt.say(out_of_scale(voices))
         except (Mistake, Query) as trouble:
             self.prompt.say(trouble.message)
             return None
-        self.prompt.say("")
         return formula
 
     def _answer(self, row: VoiceRow, answer: Answer) -> None:

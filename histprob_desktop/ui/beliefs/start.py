@@ -83,6 +83,8 @@ class StartPage(QWidget):
         self.heading.setText(
             "This is a fixed number. If you are not certain of it, give it limits."
             if fixed
+            else "This is a range. Add a most likely value, if you have one."
+            if query
             else "What might it have been? Think of the extremes first."
         )
         self.fields.fill(dict.fromkeys(LIMITS, "") | {"mode": variable.formula.strip() if fixed else ""})

@@ -41,7 +41,7 @@ def test_dates_events_and_counts_have_their_own_words():
     ("formula", "unit", "words", "limits"),
     [
         ("normal(80%, 10%)", "%", "1 in 44 chance of more than 100%", (-9, 1)),
-        ("normal(p5=0.6, p95=0.95)", "", "more than 1, which a share", (-9, 1)),
+        ("normal(p5=0.6, p95=0.95)", "", "more than 1. If it is a share", (-9, 1)),
         ("normal(200, 100)", "people", "1 in 44 chance of less than 0", (0, 1e9)),
         ("pert(p5=2%, mode=30%, p95=97%)", "%", "less than 0 and a", (0, 1)),
     ],

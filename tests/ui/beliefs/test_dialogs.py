@@ -138,3 +138,10 @@ def test_published_estimates_are_edited_and_judged(open_form, workspace, type_in
     editor.rows[0].remove.click()
     assert [entry.low for entry in workspace.variable.published] == ["c. 59"]
     assert editor.rows[0].fields["low"].text() == "c. 59" and not row.isVisible()
+
+
+def test_a_scholar_on_another_scale_is_pointed_out(open_form, dialog_from, type_in):
+    dialog = dialog_from(open_form(ROME), "Pool")
+    type_in(dialog.rows[1].belief, "uniform(59, 72)")
+    assert "is tiny beside" in dialog.prompt.message.text()
+    dialog.reject()

@@ -185,3 +185,14 @@ def test_so_does_a_belief_inside_a_formula_over_years(open_form, settle, type_in
 
 def test_a_belief_that_meets_no_axis_is_not_asked(open_form):
     assert not open_form(ROME, tables=(REGIONS,)).draws.isVisible()
+
+
+def test_a_handle_stops_where_the_fit_would_fail(qtbot, open_form, workspace, settle, formula):
+    curve = open_form("triangle(p25=40, mode=60, p75=80)").belief.curve
+    curve.drag_started.emit("p25")
+    for value in range(40, 90):
+        curve.dragged.emit("p25", value, 0)
+    curve.drag_finished.emit("p25")
+    settle()
+    assert curve.portrait.formula == formula() != "triangle(p25=40, mode=60, p75=80)"
+    assert not workspace.run.problems
