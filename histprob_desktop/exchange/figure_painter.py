@@ -35,6 +35,7 @@ _SETTINGS = {
     # DejaVu Sans comes with Matplotlib and has polytonic Greek. The others are for readers of SVG who lack it.
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "text.parse_math": False,
+    "text.hinting": "no_hinting",
     "svg.fonttype": "none",
     "svg.hashsalt": "histprob",
     "pdf.fonttype": 42,

@@ -24,18 +24,18 @@ def headroom(layers: Sequence[Layer], lettering: Lettering) -> float:
     return lines * lettering.line * SMALL + _LEADER if lines else 0.0
 
 
-def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Inks, width: float, interactive: bool) -> None:
+def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Inks, width: float) -> None:
     """Adds the marks, handles and texts among `layers` to a drawing that is `width` wide."""
     plot = drawing.plot
     wanted: list[tuple[Layer, str, float, float, str]] = []
     knobs: list[tuple[Layer, float, float]] = []
     for layer in layers:
         if isinstance(layer, Mark) and (place := _mark(drawing, layer, inks)):
-            if layer.key and interactive:
+            if layer.key:
                 knobs.append((layer, *place))
             if layer.key or layer.axis == "y":
                 wanted.append((layer, layer.label, *place, "right" if layer.axis == "x" else "above"))
-        elif isinstance(layer, Handle) and interactive:
+        elif isinstance(layer, Handle):
             x = float(np.clip(drawing.across(layer.x), plot.left, plot.right))
             y = float(np.clip(drawing.down(layer.y), plot.top, plot.bottom))
             knobs.append((layer, x, y))

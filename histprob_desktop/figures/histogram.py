@@ -21,7 +21,8 @@ _MOST_SEPARATE = 80
 """Values that lie closer together than this part of the view are binned, not given a bar each."""
 _MOST_LABELLED = 14
 _WISP = 0.0015
-_PALE, _FULL = 0.24, 0.58
+_PALE, _INNER, _FULL = 0.24, 0.45, 0.58
+"""The interval is drawn over the pale bars, and the two together are full."""
 _MARKS: dict[str, tuple[Ink, bool, str]] = {
     "mean": ("text", False, "The average over all scenarios: the best single estimate, unless it is unstable."),
     "median": ("text", True, "Half the scenarios lie below this value, and half above."),
@@ -140,8 +141,8 @@ def _separate(
     half = gap * (0.06 if len(values) == 1 else 0.22 if len(values) < 4 else 0.38)
     inside = (values >= ends[0]) & (values <= ends[1])
     layers: list[Layer] = [
-        Bars(values[~inside] - half, values[~inside] + half, shares[~inside], strength=_PALE),
-        Bars(values[inside] - half, values[inside] + half, shares[inside], strength=_FULL, name=name),
+        Bars(values - half, values + half, shares, strength=_PALE),
+        Bars(values[inside] - half, values[inside] + half, shares[inside], strength=_INNER, name=name),
     ]
     if len(values) <= _MOST_LABELLED:
         for value, share in zip(values, shares, strict=True):
@@ -167,7 +168,7 @@ def _binned(outcome: Outcome, x: Scale, ends: binning.Range, name: str) -> tuple
     starts, stops = np.maximum(start[inside], low), np.minimum(end[inside], high)
     layers: list[Layer] = [
         Bars(start, end, shares, strength=_PALE),
-        Bars(starts, stops, shares[inside] * (stops > starts), strength=1 - (1 - _FULL) / (1 - _PALE), name=name),
+        Bars(starts, stops, shares[inside] * (stops > starts), strength=_INNER, name=name),
     ]
     return layers, float(shares.max()) or 1.0, (x.low, x.high)
 

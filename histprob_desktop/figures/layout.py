@@ -1,11 +1,25 @@
 """Fits a chart into a width and a height. The screen and figure files both paint what this returns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from histprob_desktop.figures.annotations import SMALL, annotate, berths, draw_berths, headroom
-from histprob_desktop.figures.chart import Arrow, Chart, Curve, Estimate, Layer, Mark, Points, Scale, Whiskers
+from histprob_desktop.figures.chart import (
+    Arrow,
+    Band,
+    Bars,
+    Chart,
+    Curve,
+    Estimate,
+    Handle,
+    Layer,
+    Mark,
+    Points,
+    Scale,
+    Whiskers,
+)
 from histprob_desktop.figures.inks import DASHED, Inks
 from histprob_desktop.figures.layers import draw_layer, outline
 from histprob_desktop.figures.shapes import Area, Dots, Drawing, Lettering, Line, Rect, Spot, Words
@@ -23,6 +37,9 @@ def lay_out(
     chart: Chart, width: float, height: float, lettering: Lettering, inks: Inks, *, interactive: bool = True
 ) -> Drawing:
     """Unless it is `interactive`, the drawing has no knobs to drag."""
+    if not interactive:
+        kept = (layer for layer in chart.layers if not isinstance(layer, Handle))
+        chart = replace(chart, layers=[replace(each, key="") if isinstance(each, Mark) else each for each in kept])
     line, room = lettering.line, width - 2 * _EDGE
     drawing = Drawing(chart.x, chart.y, lettering, Rect(0, 0, width, height))
 
@@ -72,7 +89,7 @@ def lay_out(
     if lanes:
         drawing.rule([left, right], [drawing.plot.bottom] * 2, inks.grid)
         draw_berths(drawing, placed, lane_height, inks)
-    annotate(drawing, chart.layers, inks, width, interactive)
+    annotate(drawing, chart.layers, inks, width)
     return drawing
 
 
@@ -153,11 +170,20 @@ def _legend(drawing: Drawing, layers: Sequence[Layer], top: float, width: float,
         length = _SWATCH + 5 + lettering.width(text, SMALL)
         if x > _EDGE and x + length > width - _EDGE:
             x, y = _EDGE, y + lettering.line
-        for layer in members[:3]:
+        for layer in [*_beneath(members[0], layers), *members[:3]]:
             _swatch(drawing, layer, Rect.about(x + _SWATCH / 2, y, _SWATCH, 10), inks)
         drawing.write(text, x + _SWATCH + 5, y, inks.text, 0, scale=SMALL)
         x += length + lettering.size * 1.2
     return y + lettering.line / 2 + 5
+
+
+def _beneath(layer: Layer, layers: Sequence[Layer]) -> list[Layer]:
+    """The paler area of the same colour that an inner interval lies on, and that darkens it."""
+    if not isinstance(layer, Band | Bars):
+        return []
+    paler = [other for other in layers[: layers.index(layer)] if other.strength < layer.strength]
+    alike: list[Layer] = [other for other in paler if type(other) is type(layer) and other.ink == layer.ink]
+    return alike[:1]
 
 
 def _swatch(drawing: Drawing, layer: Layer, rect: Rect, inks: Inks) -> None:

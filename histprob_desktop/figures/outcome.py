@@ -46,9 +46,9 @@ def outcome_of(
 ) -> Outcome:
     run = simulator.run(document, [target], first=first, control=control.part(0, 0.9))
     if (result := run.results.get(target)) is None:
-        errors = [problem for problem in run.problems if problem.severity == "error"]
-        blamed = [problem for problem in errors if problem.where == run.blocked.get(target, target)]
-        raise NoResult(target, next(iter(blamed + errors), None))
+        # A notice is the reason where the result is sound, but holds text or has too many cells.
+        blamed = [problem for problem in run.problems if fold(problem.where) == fold(run.blocked.get(target, target))]
+        raise NoResult(target, min(blamed, key=lambda problem: problem.severity != "error", default=None))
     if result.axes:
         return Outcome(run, result)
     sample = simulator.sample(document, [target], first=first, control=control.part(0.9, 1))[target]

@@ -165,6 +165,10 @@ def test_options_survive_in_a_figure():
 def test_mistakes_give_no_chart():
     with pytest.raises(Mistake, match="nowhere"):
         chart("nowhere + 1")
+    with pytest.raises(Mistake, match="text"):
+        chart("regions.region")
+    with pytest.raises(Mistake, match=r"(?i)observation"):
+        chart("uniform(0, 1)", observations=(Observation("x > 2"),))
     with pytest.raises(Mistake, match="colour"):
         chart("1", colour="red")
     with pytest.raises(Mistake, match="no kind of figure"):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, QSize, Qt, Slot
-from PySide6.QtGui import QGuiApplication, QImage, QPixmap
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
+    QSizePolicy,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -66,12 +67,15 @@ class Preview(PlainLabel):
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setAccessibleName("Preview")
         self.setMinimumSize(QSize(560, 400))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._workspace = workspace
+        self._subject: tuple[Figure, Chart | None] | None = None
         self._job = Job(workspace, self, urgent=True)
         self._job.finished.connect(self._show)
         self._job.failed.connect(self.complain)
 
     def draw(self, figure: Figure, chart: Chart | None = None) -> None:
+        self._subject = figure, chart
         document, ratio = self._workspace.document, self.devicePixelRatioF()
         room = self.contentsRect().size().expandedTo(self.minimumSize())
         per_cm = ratio * min(room.width() / max(figure.width_cm, 1), room.height() / max(figure.height_cm, 1))
@@ -92,8 +96,13 @@ class Preview(PlainLabel):
 
     def say(self, text: str) -> None:
         self._job.cancel()
+        self._subject = None
         self.clear()
         self.setText(text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._subject:
+            self.draw(*self._subject)
 
     @Slot(object)
     def complain(self, mistake: Mistake) -> None:

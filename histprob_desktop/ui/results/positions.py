@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QStringListModel, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 
 from histprob_desktop.engine.results import Dimension
@@ -41,9 +41,8 @@ class PositionChooser(QWidget):
         if [axis.name for axis in axes] != [axis.name for axis in self.axes]:
             self._build(axes)
         for number, (axis, box) in enumerate(zip(axes, self.boxes, strict=True)):
-            model = box.model()
-            assert isinstance(model, _Positions)
-            model.set_labels(axis.labels)
+            if number >= len(self.axes) or list(axis.labels) != list(self.axes[number].labels):
+                box.setModel(QStringListModel(["All", *axis.labels], box))
             self.at[number] = max(min(self.at[number], len(axis) - 1), 0)
         self.axes = axes
         self._show()
@@ -70,14 +69,15 @@ class PositionChooser(QWidget):
         while (item := self._lists.takeAt(0)) and (widget := item.widget()):
             widget.hide()
             widget.deleteLater()
-        self.boxes = []
+        self.boxes, self.axes = [], ()
         for axis in axes:
             box = QComboBox(minimumContentsLength=10, maxVisibleItems=18)
             box.setAccessibleName(axis.name)
             # Otherwise Qt would measure every one of perhaps 200,000 rows.
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setView(QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched))
-            box.setModel(_Positions(box))
+            # A list that drops down opens at once. Fusion's, which opens over the box, lays out every row first.
+            box.setStyleSheet("QComboBox { combobox-popup: 0 }")
             box.activated.connect(self._choose)
             self._lists.addWidget(PlainLabel(axis.name, "muted"))
             self._lists.addWidget(box)
@@ -115,25 +115,3 @@ class PositionChooser(QWidget):
     def _announce(self) -> None:
         self._show()
         self.changed.emit()
-
-
-class _Positions(QAbstractListModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._labels: Sequence[str] = ()
-
-    def set_labels(self, labels: Sequence[str]) -> None:
-        resized = len(labels) != len(self._labels)
-        if resized:
-            self.beginResetModel()
-        self._labels = labels
-        if resized:
-            self.endResetModel()
-
-    def rowCount(self, parent: QModelIndex | QPersistentModelIndex | None = None) -> int:
-        return len(self._labels) + 1
-
-    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
-            return None
-        return self._labels[index.row() - 1] if index.row() > 0 else "All"

@@ -88,6 +88,8 @@ def test_kept_figures_are_listed_edited_and_deleted(panel, workspace, settle):
     workspace.edit("Keep", replace(workspace.document, figures=figures))
     dialog = FiguresDialog(workspace, panel)
     dialog.open()
+    settle()
+    assert 0 < dialog.preview.pixmap().width() <= dialog.preview.width()
     dialog.edit_button.click()
     settle()
     editor = dialog.findChild(SaveFigureDialog)
