@@ -50,7 +50,9 @@ def _two_percentiles(build: Callable[..., Distribution], *checks: Rule) -> Way:
     return _way(_PLAUSIBLE, build, (_P5, _P95), *checks, _RISING)
 
 
-def _family(name: str, label: str, example: str, *ways: Way, summary: str, suits: str) -> Family:
+def _family(
+    name: str, label: str, example: str, *ways: Way, summary: str, suits: str, power_tail: bool = False
+) -> Family:
     ways = tuple(replace(way, usage=name + way.usage) for way in ways)
     parameters: dict[str, Field] = {}
     for field in (field for way in ways for field in way.fields):
@@ -65,6 +67,7 @@ def _family(name: str, label: str, example: str, *ways: Way, summary: str, suits
         label=label,
         suits=suits,
         ways=ways,
+        power_tail=power_tail,
     )
 
 
@@ -242,6 +245,7 @@ _DECLARED = (
             not_negative("scale"),
         ),
         summary="A bell curve with heavy tails: the fewer the degrees of freedom, the heavier.",
+        power_tail=True,
         suits="Errors are usually small, but now and then far larger than a normal allows.",
     ),
     _family(
@@ -250,6 +254,7 @@ _DECLARED = (
         "pareto(100k, 2.5)",
         _way(_PARAMETERS, scaled.pareto, (_MIN, Field("alpha", "Steepness of the tail")), positive("min", "alpha")),
         summary="A power law above a minimum. It has no mean if alpha is 1 or less.",
+        power_tail=True,
         suits="A few cases dwarf the rest, as with great fortunes or the sizes of cities.",
     ),
     _family(
@@ -265,6 +270,7 @@ _DECLARED = (
         ),
         _way(_PLAUSIBLE, fits.burr, (_P5, _P50, _P95), _ABOVE_ZERO, ordered("p5", "p50", "p95"), fits.burr_in_reach),
         summary="Burr type XII: always above 0, with a hump and a power-law tail.",
+        power_tail=True,
         suits="The quantity is like income: most cases are modest, and a few are very large.",
     ),
     _family(

@@ -97,3 +97,5 @@ class Family(Entry):
     suits: str
     """One line on when to choose it."""
     ways: tuple[Way, ...]
+    power_tail: bool = False
+    """Whether it can lack a mean or an sd."""

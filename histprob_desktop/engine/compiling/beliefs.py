@@ -10,16 +10,17 @@ import numpy as np
 
 from histprob_desktop.beliefs.calls import recipe
 from histprob_desktop.beliefs.distribution import Recipe
+from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.engine.copula import copula_correlation
 from histprob_desktop.engine.graph.draws import Fixed, Parametric, Persist, Quantile, Source, Together
 from histprob_desktop.engine.graph.nodes import Axes, Node, Site, joined, without
-from histprob_desktop.engine.graph.streams import Stream
+from histprob_desktop.engine.graph.streams import CUBE, Block, Stream
 from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.running.cache import Cache
-from histprob_desktop.engine.running.program import point_values
+from histprob_desktop.engine.running.program import Program, point_values
 from histprob_desktop.language.display import number_text
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Expr, Number
+from histprob_desktop.language.tree import Call, Expr, Number, walk
 from histprob_desktop.problems import Fix, Mistake
 
 if TYPE_CHECKING:
@@ -163,6 +164,12 @@ def drawn(scope: "Scope", call: Call, stated: Recipe, operands: Sequence[Node], 
     source = chance.scores or chance.uniforms(scope)
     op = parametric(scope, call, stated, operands, "at_score" if chance.scores else "sample")
     node = scope.node(op, [source, *operands], call.span, kind="event" if call.function == "chance" else "number")
+    families = (FAMILIES.get(expr.function) for expr in walk(call) if isinstance(expr, Call))
+    if not scope.compiler.in_circle and any(family and family.power_tail for family in families):
+        # Whether there is a mean depends on the parameters, so one cube of them is tried.
+        frame = Program(operands).run(Block(0, 0, CUBE))
+        with np.errstate(all="ignore"):
+            node.moments = op.finite_moments([frame.values[operand] for operand in operands])
     note(scope, call, node, [source], chance.each)
     return node
 

@@ -39,7 +39,7 @@ class Fixed:
 class Source(Op):
     """Uniform random numbers, or with `fixed` a belief's own draws, one for each cell of `axes`."""
 
-    random = True
+    random = fresh = True
     scratch = 4
 
     def __init__(self, stream: Stream, axes: Axes, fixed: Fixed | None = None) -> None:
@@ -119,6 +119,12 @@ class Parametric(Op):
         if not self._is_draw:
             result = np.maximum(result, NEVER)
         return np.where(bad, np.nan, result) if bad.any() else np.asarray(result, dtype=np.float64)
+
+    def finite_moments(self, operands: Sequence[NDArray]) -> float:
+        try:
+            return self._recipe.make(*operands).finite_moments
+        except Mistake:
+            return np.inf
 
     def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
         operands = [element(value, cell) for value in values[1:]]

@@ -35,6 +35,8 @@ class Apply(Op):
 
     def __init__(self, name: str, function: Callable[..., NDArray], cause: str = "", unchecked: bool = False) -> None:
         self.key, self._function, self._cause, self.unchecked = name, function, cause, unchecked
+        self.fresh = isinstance(function, np.ufunc)
+        self.in_place = function in (np.add, np.subtract, np.multiply, np.divide, np.log, np.exp, np.sqrt)
 
     def compute(self, *values: NDArray) -> NDArray:
         return self._function(*values)

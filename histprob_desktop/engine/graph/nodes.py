@@ -109,6 +109,10 @@ class Op:
     """Whether it could turn an undefined input into a number, so that the result must be masked."""
     unchecked = False
     """Whether it can give NaN or an infinity without raising a floating-point flag."""
+    fresh = False
+    """Whether its result is an array of its own."""
+    in_place = False
+    """Whether it is a ufunc that may write over an input: one that keeps NaN as NaN."""
     scratch = 1
     """How many arrays the size of its result it holds while it works."""
     work = 0

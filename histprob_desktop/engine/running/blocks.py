@@ -19,7 +19,7 @@ from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block, cube_si
 T = TypeVar("T")
 U = TypeVar("U")
 
-LONGEST_BLOCK = 50_000
+LONGEST_BLOCK = 100_000
 """Long enough for threads to gain, and short enough to stay in cache."""
 BLOCK_BYTES = 64 << 20
 ALL_BLOCKS_BYTES = 512 << 20

@@ -72,7 +72,7 @@ class Program:
 def _bound(steps: Iterable, block: Block) -> Iterable:
     for step in steps:
         block.check()
-        yield step, step.node.op.bind(block)
+        yield step, step.bind(block)
 
 
 def _schedule(units: list[list[Node]], outputs: Sequence[Node]) -> list[Step | Sweep]:

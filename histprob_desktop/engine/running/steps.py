@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,21 @@ class Step:
     inputs: tuple[Node, ...]
     frees: tuple[Node, ...] = ()
     """Values that no later step needs."""
+    spare: int | None = None
+    """The input whose array this step may write its result into."""
+
+    def bind(self, block: Block) -> Callable[..., NDArray]:
+        function = self.node.op.bind(block)
+        if self.spare is None or block.point:
+            return function
+        return partial(_in_place, function, self.spare)
+
+
+def _in_place(ufunc: Callable[..., NDArray], spare: int, *values: NDArray) -> NDArray:
+    target, other = values[spare], values[spare - 1]
+    if target.ndim and (other.shape == target.shape or other.shape == target.shape[target.ndim - other.ndim :]):
+        return ufunc(*values, out=target)
+    return ufunc(*values)
 
 
 def with_frees(steps: Sequence[Any], kept: Iterable[Node]) -> None:
@@ -26,6 +42,12 @@ def with_frees(steps: Sequence[Any], kept: Iterable[Node]) -> None:
         own = (step.node,) if isinstance(step, Step) else step.outputs
         step.frees = tuple(node for node in {*step.inputs, *own} if node not in needed and node.random)
         needed.update(step.inputs)
+    plain = [step for step in steps if isinstance(step, Step) and step.node.op.in_place]
+    # An array may be overwritten only if it was made here, and nothing that could keep a view of it has seen it.
+    private = {step.node for step in steps if isinstance(step, Step) and step.node.op.fresh}
+    private.difference_update(*(step.inputs for step in set(steps).difference(plain)))
+    for step in plain:
+        step.spare = next((n for n, node in enumerate(step.inputs) if node in private and node in step.frees), None)
 
 
 class Frame:

@@ -25,36 +25,43 @@ class Sweep:
     """Works out `body`, in that order, at each position. Keeps `whole` of them, and the single positions `picks`."""
 
     def __init__(self, axis: Axis, body: Sequence[Node], whole: Collection[Node], picks: Sequence[Node]) -> None:
-        self._axis, self._whole = axis, list(whole)
+        self.axis, self.whole = axis, list(whole)
         self.outputs = (*whole, *picks)
         self.frees: tuple[Node, ...] = ()
         inside = set(body)
         self.inputs = tuple(dict.fromkeys(each for node in body for each in node.inputs if each not in inside))
-        self._sliced = [node for node in self.inputs if axis in node.axes]
-        self._picks = defaultdict(list)
+        self.sliced = [node for node in self.inputs if axis in node.axes]
+        self.picks = defaultdict(list)
         for node in picks:
             assert isinstance(node.op, At)
-            self._picks[node.op.index].append(node)
-        looking_back = [node for node in body if self._looks_back(node)]
-        self._recent: dict[Node, int] = {}
+            self.picks[node.op.index].append(node)
+        looking_back = [node for node in body if self.looks_back(node)]
+        self.recent: dict[Node, int] = {}
         """Of these, the last few positions are remembered."""
         for node in looking_back:
             if lag := _lag(node):
-                self._recent[node.inputs[0]] = max(lag, self._recent.get(node.inputs[0], 0))
-        self._sums = [node for node in body if isinstance(node.op, Cumulative) and node.op.axis is axis]
-        self._recent |= {node: self._recent.get(node, 1) for node in self._sums}
+                self.recent[node.inputs[0]] = max(lag, self.recent.get(node.inputs[0], 0))
+        self.sums = [node for node in body if isinstance(node.op, Cumulative) and node.op.axis is axis]
+        self.recent |= {node: self.recent.get(node, 1) for node in self.sums}
         reached = {node.inputs[0] for node in looking_back if not _lag(node)}
-        self._stored = [node for node in body if node in whole or node in reached]
+        self.stored = [node for node in body if node in whole or node in reached]
         """Of these, every position is."""
-        self._steps = [Step(node, node.inputs[self._looks_back(node) :]) for node in body]
-        with_frees(self._steps, [*self.inputs, *self._recent, *self._stored, *(node.inputs[0] for node in picks)])
-        remembered = sum(node.cells // axis.size * min(lag, axis.size) for node, lag in self._recent.items())
+        self.steps = [Step(node, self._arguments(node)) for node in body]
+        with_frees(self.steps, [*self.inputs, *self.recent, *self.stored, *(node.inputs[0] for node in picks)])
+        remembered = sum(node.cells // axis.size * min(lag, axis.size) for node, lag in self.recent.items())
         self.scratch = (
-            sum(node.cells for node in self._stored) + remembered + 8 * max(n.cells for n in body) // axis.size
+            sum(node.cells for node in self.stored) + remembered + 8 * max(n.cells for n in body) // axis.size
         )
 
-    def _looks_back(self, node: Node) -> bool:
-        return isinstance(node.op, Previous) and node.op.axis is self._axis
+    def looks_back(self, node: Node) -> bool:
+        return isinstance(node.op, Previous) and node.op.axis is self.axis
+
+    def _arguments(self, node: Node) -> tuple[Node, ...]:
+        """The pass itself supplies what a `previous` looks back at, and with a fixed lag also a plain `before`."""
+        if not self.looks_back(node):
+            return node.inputs
+        before = node.inputs[2]
+        return node.inputs[1:] if not _lag(node) else (before,) if before.random or before.axes else ()
 
     def run(self, frame: Frame) -> None:
         _Pass(self, frame).run()
@@ -67,27 +74,33 @@ class _Pass:
         self._sweep, self._frame, self._position = sweep, frame, 0
         scenarios = len(frame.block)
         self._full = {node: frame.values[node] for node in sweep.inputs}
-        self._full |= {node: np.empty(shape_of(node.axes, scenarios)) for node in sweep._stored}
-        self._recent: dict[Node, dict[int, NDArray]] = {node: {} for node in sweep._recent}
+        self._full |= {node: np.empty(shape_of(node.axes, scenarios)) for node in sweep.stored}
+        self._recent: dict[Node, dict[int, NDArray]] = {node: {} for node in sweep.recent}
         self._ever_tainted = frame.tainted.intersection(sweep.inputs)
 
-    def _bind(self, node: Node) -> Callable[..., NDArray]:
-        if self._sweep._looks_back(node):
+    def _bind(self, step: Step) -> Callable[..., NDArray]:
+        node = step.node
+        if self._sweep.looks_back(node):
             lag = _lag(node)
-            return partial(self._back, node.inputs[0], lag) if lag else partial(self._reach, node)
-        return partial(self._add, node) if node in self._sweep._sums else node.op.bind(self._frame.block)
+            return partial(self._back, node, lag) if lag else partial(self._reach, node)
+        return partial(self._add, node) if node in self._sweep.sums else step.bind(self._frame.block)
 
-    def _back(self, source: Node, lag: int, _: NDArray, before: NDArray) -> NDArray:
+    def _back(self, node: Node, lag: int, before: NDArray | None = None) -> NDArray:
+        source, _, fallback = node.inputs
+        if self._position < lag:
+            if fallback.undefined:
+                self._frame.suspect()
+            return fallback.value if before is None else before
         if source in self._ever_tainted:
             self._frame.suspect()
-        return before if self._position < lag else self._recent[source][self._position - lag]
+        return self._recent[source][self._position - lag]
 
     def _reach(self, node: Node, steps: NDArray, before: NDArray) -> NDArray:
         assert isinstance(node.op, Previous)
         source = node.inputs[0]
         if source in self._ever_tainted or source in self._frame.tainted:
             self._frame.suspect()
-        if node.loop is None and source in self._sweep._stored:
+        if node.loop is None and source in self._sweep.stored:
             self._store(source)
         return trimmed(node.op.reach(self._full[source], self._position, steps, before, least=int(bool(node.loop))))
 
@@ -97,32 +110,32 @@ class _Pass:
         return value + self._recent[node][self._position - 1] if self._position else value
 
     def _store(self, node: Node) -> None:
-        self._sweep._axis.at(self._full[node], self._position)[...] = self._frame.values[node]
+        self._sweep.axis.at(self._full[node], self._position)[...] = self._frame.values[node]
 
     def run(self) -> None:
-        sweep, frame, axis = self._sweep, self._frame, self._sweep._axis
+        sweep, frame, axis = self._sweep, self._frame, self._sweep.axis
         values: dict[Node, Any] = frame.values
-        steps = [(step, self._bind(step.node)) for step in sweep._steps]
-        kept = {*sweep._recent, *sweep._stored}
+        steps = [(step, self._bind(step)) for step in sweep.steps]
+        kept = {*sweep.recent, *sweep.stored}
         for position in range(axis.size):
             self._position = position
             frame.block.check()
-            for node in sweep._sliced:
+            for node in sweep.sliced:
                 values[node] = axis.at(self._full[node], position)
             frame.run(steps)
             if frame.tainted:
                 self._ever_tainted |= frame.tainted & kept
-            for node, lag in sweep._recent.items():
+            for node, lag in sweep.recent.items():
                 self._recent[node][position] = values[node]
                 self._recent[node].pop(position - lag, None)
-            for node in sweep._stored:
+            for node in sweep.stored:
                 self._store(node)
-            for node in sweep._picks.get(position, ()):
+            for node in sweep.picks.get(position, ()):
                 frame.put(node, values[node.inputs[0]], node.inputs[0] in frame.tainted)
-        for step in sweep._steps:
+        for step in sweep.steps:
             values.pop(step.node, None)
             frame.tainted.discard(step.node)
-        for node in (*sweep._sliced, *sweep._whole):
+        for node in (*sweep.sliced, *sweep.whole):
             values[node] = self._full[node]
             if node in self._ever_tainted:
                 frame.tainted.add(node)

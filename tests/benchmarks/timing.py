@@ -1,0 +1,36 @@
+"""What the benchmarks of the engine share."""
+
+from time import perf_counter
+
+import numpy as np
+
+from histprob_desktop.engine.simulator import Simulator
+
+
+def best_time(work, repeats=3):
+    """The least wall time in seconds, and the last value."""
+    times = []
+    for _ in range(repeats):
+        start = perf_counter()
+        value = work()
+        times.append(perf_counter() - start)
+    return min(times), value
+
+
+def simulate(document, *targets):
+    """The mean of the first target's last cell, with nothing kept from an earlier run."""
+    run = Simulator(kept_bytes=0).run(document, targets or None)
+    assert not any(problem.severity == "error" for problem in run.problems), run.problems
+    return float(np.ravel(next(iter(run.results.values())).figures["mean"])[-1])
+
+
+def numpy_pert(rng, low, mode, high, size):
+    share = (mode - low) / (high - low)
+    return low + (high - low) * rng.beta(1 + 4 * share, 5 - 4 * share, size)
+
+
+def numpy_summary(values):
+    """Less than HistProb works out: no mode, shortest interval, point estimate or sampling errors."""
+    values.std(axis=-1)
+    np.quantile(values, [0.025, 0.5, 0.975], axis=-1)
+    return float(np.ravel(values.mean(axis=-1))[-1])
