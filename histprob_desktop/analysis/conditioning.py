@@ -54,7 +54,7 @@ class Conditioning:
         if self.effective is None or self.effective >= COMFORTABLE or self.draws >= MAX_DRAWS:
             return None
         # From a handful that agree, the share that will agree can only be guessed.
-        wanted = self.draws * 1.25 * COMFORTABLE / max(self.effective, 25)
+        wanted = self.draws * 1.25 * COMFORTABLE / max(self.effective, 10)
         power = 10 ** math.floor(math.log10(wanted))
         return min(next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), MAX_DRAWS)
 

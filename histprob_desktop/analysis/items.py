@@ -1,6 +1,6 @@
 """A question's evidence item by item: a row over an axis or a table is one item for each position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
@@ -58,11 +58,11 @@ def _through_variables(document: Document, row: Evidence) -> tuple[Document, Evi
     return document, replace(row, count=names[0], likelihoods=dict(zip(row.likelihoods, names[1:], strict=True)))
 
 
-def _spanned(cells: dict[str, Sequence[Dimension]]) -> list[Dimension]:
+def _spanned(cells: dict[str, tuple[Dimension, ...]]) -> list[Dimension]:
     return list({axis.name: axis for axes in cells.values() for axis in axes}.values())
 
 
-def _positions(row: Evidence, label: str, cells: dict[str, Sequence[Dimension]]) -> Iterator[Evidence]:
+def _positions(row: Evidence, label: str, cells: dict[str, tuple[Dimension, ...]]) -> Iterator[Evidence]:
     spanned = _spanned(cells)
     for position in product(*(range(len(axis)) for axis in spanned)):
         keys = {axis.name: axis.literal(at) for axis, at in zip(spanned, position, strict=True)}

@@ -50,8 +50,8 @@ class Robustness:
 
     def _bias_sentence(self) -> str:
         if self.flip_bias is None:
-            return "No bias overturns it, since its rivals are ruled out altogether."
-        which = "the one item" if self.items == 1 else f"each of the {number_text(self.items)} items"
+            return "No bias overturns it, since a likelihood or prior of 0 rules its rivals out."
+        which = "the one item" if self.items == 1 else f"each of the {number_text(round(self.items, 1))} items"
         return (
             f"It is overturned if you have overrated {which} in favour of “{self.names[self.leader]}” "
             f"by a factor of {factor_text(self.flip_bias)} or more."
@@ -59,7 +59,7 @@ class Robustness:
 
     def _prior_sentence(self) -> str:
         if self.flip_prior is None:
-            return "No prior above 0 overturns it, since the evidence rules its rivals out."
+            return "No prior above 0 overturns it, since a likelihood of 0 rules its rivals out."
         return (
             f"It is overturned if the prior for “{self.names[self.leader]}” is below "
             f"{chance_text(self.flip_prior)}. Yours is {chance_text(self.prior)}."

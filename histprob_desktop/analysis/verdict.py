@@ -144,15 +144,14 @@ def find_question(document: Document, target: str) -> tuple[int, int | None]:
 def weigh(document: Document, index: int, simulator: "Simulator", control: Control) -> Balance:
     question = document.questions[index]
     cells = (len(question.evidence) + 1) * max(len(question.hypotheses), 1)
-    most = max(_MOST_NUMBERS // cells, 1000)
-    first = most if most < document.settings.draws else None
+    first = max(_MOST_NUMBERS // cells, 1000)
     found = simulator.weighings(document, question.name, first=first, control=control)
     log_priors, log_likelihoods, weights = found.log_priors, found.log_likelihoods, found.weights
     scenarios = log_priors.shape[-1]
     if weights is not None:
         kept = weights > 0
         log_priors, log_likelihoods, weights = log_priors[:, kept], log_likelihoods[..., kept], weights[kept]
-    items = np.asarray(found.items, dtype=float)
+    items = found.items
     return Balance(question, document.settings.interval, scenarios, log_priors, log_likelihoods, items, weights)
 
 
@@ -179,7 +178,7 @@ def row_name(question: Question, row: int) -> str:
 
 
 def row_label(balance: Balance, row: int) -> str:
-    items = f" ({number_text(balance.items[row])} items)" if balance.items[row] != 1 else ""
+    items = f" ({number_text(round(balance.items[row], 1))} items)" if balance.items[row] != 1 else ""
     return row_name(balance.question, row) + items
 
 

@@ -40,6 +40,12 @@ def test_observations_are_honoured_and_the_verdict_agrees_with_the_run():
     assert after.low > 0
 
 
+def test_there_is_no_verdict_from_too_few_scenarios():
+    variables, observations = (Variable("u", "uniform(0, 1)"),), (Observation("u > 0.99"),)
+    with pytest.raises(Mistake, match="scenarios"):
+        balance_of(asking(["1", "1"], row("x", "u", "1"), variables=variables, observations=observations))
+
+
 def test_overwhelming_evidence_keeps_its_size():
     found = verdict(balance_of(asking(["1", "1"], row("x", "1e-3", "1e-6", count="500"))))
     assert [chance.mean for chance in found.posteriors] == pytest.approx([1500 * log(10), -1500 * log(10)])

@@ -77,16 +77,10 @@ def test_the_walk_runs_to_the_edge_when_a_row_rules_a_hypothesis_out():
     drawn = chart(
         "verdict", "q.a", document=asking(["1", "1"], row("x", "3", "1"), row("y", "0", "1"), row("z", "2", "1"))
     )
-    assert [layer.text for layer in drawn.layers if isinstance(layer, Text)] == [
-        "50%",
-        "× 3",
-        "rules it out",
-        "no change",
-        "0%",
-    ]
-    assert [layer.value[0] for layer in drawn.layers if isinstance(layer, Bars)] == pytest.approx(
-        [np.log(3), drawn.x.low, drawn.x.low]
-    )
+    labels = {layer.y: layer.text for layer in drawn.layers if isinstance(layer, Text)}
+    assert labels == dict(enumerate(["50%", "× 3", "rules it out", "no change", "0%"]))
+    against = next(layer for layer in drawn.layers if isinstance(layer, Bars) and layer.name == "Against")
+    assert (*against.base, *against.value) == pytest.approx((np.log(3), drawn.x.low))
 
 
 def test_before_and_after():

@@ -62,8 +62,9 @@ def chart_of(course: Course, chosen: Experiment, interval: float) -> Chart:
         Curve(weighed, judged.mean, 2.8, ink=1, name="Misjudged, on average"),
     ]
     ideal, mean, low, high = (inexact_text(curve[-1]) for curve in (course.ideal, judged.mean, judged.low, judged.high))
+    items = "1 item" if weighed[-1] == 1 else f"{number_text(round(weighed[-1], 1))} items"
     sentence = (
-        f"After {number_text(weighed[-1])} item{'' if weighed[-1] == 1 else 's'} the probability of {course.name} "
+        f"After {items} the probability of {course.name} "
         f"should be {ideal}. Misjudged, it is {mean} on average"
         + ("." if low == high else f", and {percent(interval)} of judges arrive at {low} to {high}.")
     )

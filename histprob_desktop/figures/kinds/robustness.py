@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from histprob_desktop.analysis.items import itemised
 from histprob_desktop.analysis.odds import chance_text
 from histprob_desktop.analysis.robustness import Robustness, Trial, robustness
@@ -31,18 +33,16 @@ def chart_of(tested: Robustness) -> Chart:
     if tested.strongest:
         trials.append(tested.strongest)
         labels.append(f"Only: {tested.strongest.label}")
-    ends = [end for trial in trials for end in (trial.chance.low, trial.chance.mean, trial.chance.high)]
+    ends = [(trial.chance.low, trial.chance.mean, trial.chance.high) for trial in trials]
     x = odds_scale(ends, f"Probability of “{tested.names[tested.leader]}”, spaced by odds", 0.2)
     layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
+    layers += [Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1) for row, t in enumerate(trials) if t.group]
+    drawn = within(x, ends)
+    stands = np.array([trial.leader == tested.leader for trial in trials])
+    for ink, (name, chosen) in enumerate((("Verdict stands", stands), ("Verdict falls", ~stands))):
+        if (rows := np.flatnonzero(chosen)).size:
+            low, mean, high = drawn[rows].T
+            layers += [Whiskers(rows, low, high, ink=ink), Points(mean, rows, 9, hollow=bool(ink), ink=ink, name=name)]
     for row, trial in enumerate(trials):
-        low, mean, high = within(x, [trial.chance.low, trial.chance.mean, trial.chance.high]).tolist()
-        stands = trial.leader == tested.leader
-        ink, name = (0, "Verdict stands") if stands else (1, "Verdict falls")
-        if trial.group:
-            layers.append(Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1))
-        layers += [
-            Whiskers([row], [low], [high], ink=ink),
-            Points([mean], [row], 9, hollow=not stands, ink=ink, name=name),
-            beside(row, [low, mean, high], chance_text(trial.chance.mean), x, "text"),
-        ]
+        layers.append(beside(row, drawn[row].tolist(), chance_text(trial.chance.mean), x, "text"))
     return Chart(x, Scale.rows(labels), layers, description=" ".join(text for _, text in tested.findings()))

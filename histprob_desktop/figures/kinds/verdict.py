@@ -2,11 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from histprob_desktop.analysis.odds import chance_text, times_text
 from histprob_desktop.analysis.verdict import Step, find_question, verdict, walk, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, Points, Scale, Shade, Whiskers
+from histprob_desktop.figures.chart import Bars, Chart, Ink, Layer, Mark, Points, Scale, Shade, Whiskers
 from histprob_desktop.figures.odds_scale import beside, odds_scale, within
 from histprob_desktop.language.display import number_text
 
@@ -23,11 +26,9 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
     ends = [end for step in (steps[0], steps[-1]) for end in (step.after.low, step.after.high)]
     x = odds_scale([*ends, *(step.after.mean for step in steps)], f"Probability of “{name}”, spaced by odds", 0.2)
     layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
-    for row, step in enumerate(steps):
-        if step.kind in ("prior", "posterior"):
-            layers += _state(row, step, x, f"{number_text(balance.interval, '%')} credible interval")
-        else:
-            layers += _move(row, step, x)
+    layers += _moves(steps, x)
+    for row in (0, len(steps) - 1):
+        layers += _state(row, steps[row], x, f"{number_text(balance.interval, '%')} credible interval")
     y = Scale.rows([step.label for step in steps])
     return Chart(x, y, layers, description=verdict(balance).sentence(hypothesis))
 
@@ -41,12 +42,22 @@ def _state(row: int, step: Step, x: Scale, interval: str) -> list[Layer]:
     return [*layers, beside(row, [low, mean, high], chance_text(chance.mean), x, "text")]
 
 
-def _move(row: int, step: Step, x: Scale) -> list[Layer]:
-    before, after = within(x, [step.before, step.after.mean]).tolist()
-    text = times_text(step.factor) if step.exact else f"typically {times_text(step.factor, rough=True)}"
-    ink, name = (0, "For") if after >= before else (1, "Against")
-    label = beside(row, [before, after], text, x, "muted")
-    if step.kind == "group":
-        bar = Bars([row - 0.12], [row + 0.12], [after], [before], horizontal=True, ink="muted")
-        return [Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1), bar, label]
-    return [Bars([row - 0.3], [row + 0.3], [after], [before], horizontal=True, ink=ink, name=name), label]
+def _moves(steps: list[Step], x: Scale) -> list[Layer]:
+    spans = within(x, [(step.before, step.after.mean) for step in steps])
+    kinds, rising = np.array([step.kind for step in steps]), spans[:, 1] >= spans[:, 0]
+    layers: list[Layer] = [
+        Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1) for row in np.flatnonzero(kinds == "group")
+    ]
+    sorts: list[tuple[NDArray[np.bool_], float, Ink, str]] = [
+        ((kinds == "row") & rising, 0.3, 0, "For"),
+        ((kinds == "row") & ~rising, 0.3, 1, "Against"),
+        (kinds == "group", 0.12, "muted", ""),
+    ]
+    for chosen, half, ink, name in sorts:
+        if (rows := np.flatnonzero(chosen)).size:
+            before, after = spans[rows].T
+            layers.append(Bars(rows - half, rows + half, after, before, horizontal=True, ink=ink, name=name))
+    for row, step in enumerate(steps[1:-1], 1):
+        text = times_text(step.factor) if step.exact else f"typically {times_text(step.factor, rough=True)}"
+        layers.append(beside(row, spans[row].tolist(), text, x, "muted"))
+    return layers

@@ -35,8 +35,6 @@ _FACTORS = tuple(float(f"{1.02**step:.3g}") for step in range(-82, 83))
 
 
 class BiasPage(QWidget):
-    kinds = ("error_and_bias",)
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -103,7 +101,7 @@ class BiasPage(QWidget):
     def _bare_figure(self) -> Figure:
         target = self.source.currentData()
         options = {"measure": self.measure.currentData()}
-        return Figure(kind=self.kinds[0], targets=(target,) if target else (), options=options)
+        return Figure(kind="error_and_bias", targets=(target,) if target else (), options=options)
 
     @Slot()
     def _prepare(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from histprob_desktop.ui.jobs import Job, Work
@@ -21,8 +21,11 @@ class Follower(QObject):
         self._view = view
         self._due: Work | None = None
         self._job = Job(workspace, self)
-        self._job.finished.connect(self.finished)
-        self._job.failed.connect(self.failed)
+        for heard, passed_on in ((self._job.finished, self.finished), (self._job.failed, self.failed)):
+            heard.connect(self._settle)
+            heard.connect(passed_on)
+        # Work that the user stopped is still due when the model is run again.
+        workspace.runner.started.connect(self._start)
         view.installEventFilter(self)
 
     def follow(self, work: Work | None) -> None:
@@ -35,10 +38,14 @@ class Follower(QObject):
             self._start()
         return False
 
+    @Slot()
     def _start(self) -> None:
-        if self._due is not None and self._view.isVisible():
-            work, self._due = self._due, None
-            self._job.start(work)
+        if self._due is not None and self._view.isVisible() and not self._job.running:
+            self._job.start(self._due)
+
+    @Slot()
+    def _settle(self) -> None:
+        self._due = None
 
 
 class FigureTable(QTableWidget):

@@ -1,26 +1,28 @@
 """The Evidence tab: four pages on the left, each with its findings on the right."""
 
+from typing import Any
+
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import Mistake, Place, Span
-from histprob_desktop.ui.evidence.bias import BiasPage
-from histprob_desktop.ui.evidence.observations import ObservationsPage
-from histprob_desktop.ui.evidence.questions import QuestionsPage
 from histprob_desktop.ui.evidence.switch import Switch
-from histprob_desktop.ui.evidence.verdict import VerdictView
-from histprob_desktop.ui.evidence.witnesses import WitnessesPage
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
 _PAGES = {
-    "Questions": "Verdict",
-    "Observations": "Before and after",
-    "Error and bias": "Misjudged",
-    "Witnesses and juries": "Proof",
+    "Questions": ("questions:QuestionsPage", "Verdict"),
+    "Observations": ("observations:ObservationsPage", "Before and after"),
+    "Error and bias": ("bias:BiasPage", "Misjudged"),
+    "Witnesses and juries": ("witnesses:WitnessesPage", "Proof"),
 }
-"""Each page's title, and that of its tab on the right."""
+"""For each title the page's class, and the title of the tab on the right that holds the page's `view`."""
+_HOMES = {"error_and_bias": "Error and bias"} | dict.fromkeys(
+    ("witnesses", "mixed_testimony", "chosen_witnesses", "jury"), "Witnesses and juries"
+)
+"""The page that has the dials for each kind of what-if figure."""
 
 
 class EvidencePanel(QWidget):
@@ -28,38 +30,27 @@ class EvidencePanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._figures: tuple[Figure, ...] = ()
+        self._built: dict[str, Any] = {}
         self.switch = Switch(list(_PAGES))
-        self.questions = QuestionsPage(workspace)
-        self.verdict = VerdictView(workspace, self.questions)
-        self.observations = ObservationsPage(workspace)
-        self.bias = BiasPage(workspace)
-        self.witnesses = WitnessesPage(workspace)
+        self._pages, self._views = QStackedWidget(), QStackedWidget()
         # Owned by this panel until the window takes it, so that it is never left without a parent.
         self._companion = QWidget(self)
         self._companion.hide()
-        self._pages, self._views = QStackedLayout(), QStackedWidget()
-        self._pages.addWidget(self.questions)
-        self._views.addWidget(self.verdict)
-        for page in (self.observations, self.bias, self.witnesses):
-            self._pages.addWidget(page)
-            self._views.addWidget(page.view)
         left, right = QVBoxLayout(self), QVBoxLayout(self._companion)
         for layout in (left, right):
             layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-            layout.setSpacing(SPACING)
+            layout.setSpacing(2 * SPACING)
         left.addWidget(self.switch)
-        left.addSpacing(SPACING)
-        left.addLayout(self._pages, 1)
+        left.addWidget(self._pages, 1)
         right.addWidget(self._views)
         self.switch.chosen.connect(self._turn)
         workspace.document_changed.connect(self._adopt_figures)
-        if workspace.document.observations and not workspace.document.questions:
-            self._open(self.observations)
         self._adopt_figures()
+        self.show_page(self._opening_page())
 
     @property
     def companion_title(self) -> str:
-        return list(_PAGES.values())[self.switch.index]
+        return list(_PAGES.values())[self.switch.index][1]
 
     @property
     def help_page(self) -> str:
@@ -68,18 +59,36 @@ class EvidencePanel(QWidget):
     def companion(self) -> QWidget:
         return self._companion
 
-    def reveal(self, place: Place, span: Span | None = None) -> None:
-        page = self.observations if place[0] == "observations" else self.questions
-        self._open(page)
-        page.reveal(place)
+    def show_page(self, title: str) -> Any:
+        self.switch.choose(list(_PAGES).index(title))
+        return self._page(title)
 
-    def _open(self, page: QWidget) -> None:
-        self.switch.choose(self._pages.indexOf(page))
+    def reveal(self, place: Place, span: Span | None = None) -> None:
+        if place == ("questions",):
+            self.show_page(self._opening_page())
+        else:
+            self.show_page("Observations" if place[0] == "observations" else "Questions").reveal(place)
+
+    def _page(self, title: str) -> Any:
+        """Each is built on first use: all four at once would hold up the window."""
+        if title not in self._built:
+            self._built[title] = page = load(f"evidence.{_PAGES[title][0]}")(self._workspace)
+            self._pages.addWidget(page)
+            self._views.addWidget(page.view)
+        return self._built[title]
+
+    def _opening_page(self) -> str:
+        """The one that has most to show of this project."""
+        document = self._workspace.document
+        if document.figures and document.figures[0].kind in _HOMES:
+            return _HOMES[document.figures[0].kind]
+        return "Observations" if document.observations and not document.questions else "Questions"
 
     @Slot(int)
     def _turn(self, index: int) -> None:
-        self._pages.setCurrentIndex(index)
-        self._views.setCurrentIndex(index)
+        page = self._page(list(_PAGES)[index])
+        self._pages.setCurrentWidget(page)
+        self._views.setCurrentWidget(page.view)
         for tabs in self.window().findChildren(QTabWidget):
             if (at := tabs.indexOf(self._companion)) >= 0:
                 tabs.setTabText(at, self.companion_title)
@@ -89,13 +98,9 @@ class EvidencePanel(QWidget):
     def _adopt_figures(self) -> None:
         """A project that keeps a what-if chart opens with the dials where they were."""
         known, self._figures = self._figures, self._workspace.document.figures
-        new = [figure for figure in self._figures if figure not in known]
-        for figure in reversed(new):
-            for page in (self.bias, self.witnesses):
-                if figure.kind in page.kinds:
-                    try:
-                        page.adopt(figure)
-                    except Mistake as mistake:
-                        self._workspace.announce(mistake.message)
-                    if figure is self._figures[0]:
-                        self._open(page)
+        for figure in reversed(self._figures):
+            if figure.kind in _HOMES and figure not in known:
+                try:
+                    self._page(_HOMES[figure.kind]).adopt(figure)
+                except Mistake as mistake:
+                    self._workspace.announce(mistake.message)

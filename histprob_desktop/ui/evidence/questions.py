@@ -12,6 +12,7 @@ from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.evidence.merging import MergeDialog
 from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
+from histprob_desktop.ui.evidence.verdict import VerdictView
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.empty import EmptyState
@@ -66,6 +67,7 @@ class QuestionsPage(QWidget):
         workspace.document_changed.connect(self._refresh)
         workspace.flush_requested.connect(self._rename)
         self._refresh()
+        self.view = VerdictView(workspace, self)
 
     @property
     def question(self) -> Question | None:
@@ -92,15 +94,16 @@ class QuestionsPage(QWidget):
         column.addWidget(self.chooser)
         column.addLayout(_row(*top))
         column.addLayout(_row(PlainLabel("Hypotheses", "heading"), *self.hypotheses.tools, self.add_hypothesis_button))
-        column.addWidget(self.hypotheses)
-        column.addSpacing(4)
+        column.addWidget(self.hypotheses, 2)
         column.addLayout(_row(PlainLabel("Evidence", "heading"), *self.evidence.tools, self.add_evidence_button))
         column.addWidget(self.prompt)
         column.addWidget(PlainLabel(_FORMS, "muted", wrap=True))
-        column.addWidget(self.evidence, 1)
+        column.addWidget(self.evidence, 3)
         column.addLayout(_row(independence, self.merge_button))
         column.addWidget(self.reasons_title)
         column.addWidget(self.reasons)
+        for sheet in (self.hypotheses, self.evidence):
+            sheet.setMinimumHeight(sheet.height_for(1))
         self.reasons.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         return editor
 
@@ -118,7 +121,9 @@ class QuestionsPage(QWidget):
         self.name.setText(question.name if question else "")
         self.hypotheses.load((*place, "hypotheses") if question else (), self._hypothesis_fields())
         self.evidence.load((*place, "evidence") if question else (), self._evidence_fields(question))
-        self.hypotheses.setFixedHeight(self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0))
+        self.hypotheses.setMaximumHeight(
+            self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0)
+        )
         self.merge_button.setEnabled(question is not None and len(question.evidence) > 1)
         self._enter(self._active)
         self.changed.emit()

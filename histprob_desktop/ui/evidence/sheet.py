@@ -147,7 +147,7 @@ class Sheet(QTableView):
         self._model = _Model(workspace, noun, self)
         self._formulas = FormulaDelegate(workspace, self)
         self.setModel(self._model)
-        self.setAccessibleName(f"Table of {noun}")
+        self.setAccessibleName(f"{noun.capitalize()} table")
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)

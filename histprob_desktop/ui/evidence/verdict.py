@@ -1,5 +1,7 @@
 """A question's verdict: the posteriors, the walk to them, and how robust they are."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QStackedLayout, QVBoxLayout, QWidget
@@ -13,13 +15,15 @@ from histprob_desktop.language.display import number_text
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.evidence.findings import FigureTable, Follower
-from histprob_desktop.ui.evidence.questions import QuestionsPage
 from histprob_desktop.ui.evidence.switch import Switch
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.ui.evidence.questions import QuestionsPage
 
 
 class RobustnessView(QWidget):
@@ -65,7 +69,7 @@ class RobustnessView(QWidget):
 
 
 class VerdictView(QWidget):
-    def __init__(self, workspace: Workspace, page: QuestionsPage) -> None:
+    def __init__(self, workspace: Workspace, page: "QuestionsPage") -> None:
         super().__init__()
         self._workspace, self._page = workspace, page
         self._hypothesis = 0

@@ -5,7 +5,6 @@ from functools import partial
 
 from msgspec.structs import asdict
 from PySide6.QtCore import Slot
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QRadioButton, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.testimony import STANDARDS
@@ -63,8 +62,6 @@ _RATIOS = tuple(dict.fromkeys(float(f"{1 + 0.01 * 10 ** (step / 25):.3g}") for s
 
 
 class WitnessesPage(QWidget):
-    kinds = tuple(topic.kind for topic in _TOPICS)
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -101,16 +98,14 @@ class WitnessesPage(QWidget):
         self.topics.idToggled.connect(lambda _, down: down and self._redraw())
         self.described.activated.connect(self._redraw)
         self.form.changed.connect(self._redraw)
+        self._redraw()
 
     def adopt(self, figure: Figure) -> None:
         """Takes on the settings of a saved figure. Raises `Mistake` if they cannot be used."""
         court = read_options(figure, Court)
         self.form.set_values(asdict(court))
         self.described.setCurrentIndex(court.by_rates)
-        self.topics.button(self.kinds.index(figure.kind)).setChecked(True)
-        self._redraw()
-
-    def showEvent(self, event: QShowEvent) -> None:
+        self.topics.button([topic.kind for topic in _TOPICS].index(figure.kind)).setChecked(True)
         self._redraw()
 
     def _add_dials(self) -> None:
@@ -137,7 +132,7 @@ class WitnessesPage(QWidget):
         self._redraw()
 
     def _figure(self) -> Figure:
-        kind = self.kinds[self.topics.checkedId()]
+        kind = _TOPICS[self.topics.checkedId()].kind
         rates = {"by_rates": True} if kind != "jury" and self.described.currentIndex() else {}
         return Figure(kind=kind, options=self.form.values() | rates)
 

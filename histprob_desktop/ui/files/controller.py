@@ -92,6 +92,8 @@ class FileController(QObject):
         """As a project with no file yet, so that saving never changes the example."""
         if self._may_discard() and (read := self._read(example.path)):
             self._adopt(read[0], Origin(example.title))
+            if read[0].questions:
+                self._workspace.reveal(("questions",))
 
     def save(self, anew: bool = False) -> bool:
         self._commit_typing()

@@ -13,7 +13,7 @@ def model(*observations):
 def page(panel, workspace, click):
     workspace.reset(model())
     click(panel.switch.buttons[1])
-    return panel.observations
+    return panel.show_page("Observations")
 
 
 @pytest.fixture

@@ -18,11 +18,11 @@ def page(panel, workspace, settle):
     rows = row("Seal", "pert(0.6, 0.8, 0.9)", "0.2"), row("Livy", "2", "1"), row("Plutarch", "3", "1")
     workspace.reset(asking(["1", "1"], *rows))
     settle()
-    return panel.questions
+    return panel.show_page("Questions")
 
 
 def test_weigh_six_pieces_and_find_the_bias_that_overturns_the_verdict(panel, workspace, settle, click, type_keys):
-    page = panel.questions
+    page = panel.show_page("Questions")
     click(page.empty.buttons[0])
     type_keys("Is it genuine?")
     page.hypotheses.go_to(0, 0, edit=True)
@@ -38,23 +38,23 @@ def test_weigh_six_pieces_and_find_the_bias_that_overturns_the_verdict(panel, wo
         ("forged_by_his_son", "4/5"),
     ]
     # The odds go from 1:4 to 64:1, which a factor of 2 on each of six items undoes.
-    assert cells(panel.verdict.table)[0] == ["genuine", "20%", "98.5%", "98.5% to 98.5%", "64 to 1 on"]
-    assert panel.verdict.walk.view.chart.y.categories[1:-1] == list("abcdef")
-    click(panel.verdict.switch.buttons[1])
+    assert cells(page.view.table)[0] == ["genuine", "20%", "98.5%", "98.5% to 98.5%", "64 to 1 on"]
+    assert page.view.walk.view.chart.y.categories[1:-1] == list("abcdef")
+    click(page.view.switch.buttons[1])
     settle()
-    sentences = {heading: label.text() for heading, label in panel.verdict.robustness.sentences.items()}
+    sentences = {heading: label.text() for heading, label in page.view.robustness.sentences.items()}
     assert "each of the 6 items in favour of “genuine” by a factor of 2 " in sentences["Bias"]
     assert "below 0.39%" in sentences["Prior"]
     assert sentences["Strongest item"] == "“f” alone gives 67%: the verdict stands."
 
 
-def test_a_new_label_changes_no_draws(page, panel, workspace, settle, type_keys):
-    before = cells(panel.verdict.table), workspace.run.results["q.a"].summary().mean
+def test_a_new_label_changes_no_draws(page, workspace, settle, type_keys):
+    before = cells(page.view.table), workspace.run.results["q.a"].summary().mean
     page.evidence.go_to(0, 0, edit=True)
     type_keys("<i>R&D</i>\n")
     settle()
     assert stream_key(workspace.document.questions[0].evidence[0]) == "seal"
-    assert (cells(panel.verdict.table), workspace.run.results["q.a"].summary().mean) == before
+    assert (cells(page.view.table), workspace.run.results["q.a"].summary().mean) == before
     assert "<i>R&D</i>" in page.reasons_title.text()
 
 
@@ -62,8 +62,8 @@ def test_a_mistake_replaces_the_verdict_and_leads_back_to_its_cell(page, panel, 
     page.evidence.go_to(1, 2, edit=True)
     type_keys("-1\n")
     settle()
-    assert panel.verdict.empty.isVisible()
-    assert not panel.verdict.headline.isVisible()
+    assert page.view.empty.isVisible()
+    assert not page.view.headline.isVisible()
     assert page.evidence.model().index(1, 2).data(Qt.ItemDataRole.BackgroundRole) is not None
     panel.switch.choose(3)
     page.evidence.go_to(0)
@@ -72,7 +72,17 @@ def test_a_mistake_replaces_the_verdict_and_leads_back_to_its_cell(page, panel, 
     assert (page.evidence.row, page.evidence.currentIndex().column()) == (1, 2)
     workspace.undo_stack.undo()
     settle()
-    assert panel.verdict.headline.isVisible()
+    assert page.view.headline.isVisible()
+
+
+def test_a_stopped_verdict_stays_grey_until_the_model_is_run_again(page, workspace, settle):
+    workspace.edit("Edit", asking(["1", "1"], row("x", "1", "4")))
+    workspace.runner.stop()
+    settle()
+    assert not page.view.headline.isEnabled()
+    workspace.runner.resume(workspace.target)
+    settle()
+    assert (page.view.headline.isEnabled(), page.view.headline.text()) == (True, "“b” is the most probable: 80%")
 
 
 def test_the_rationale_follows_the_cursor(page, workspace, qtbot):
@@ -137,37 +147,37 @@ def test_saving_takes_in_a_cell_that_is_being_typed(page, workspace, type_keys):
     assert workspace.document.questions[0].evidence[1].likelihoods["a"] == "7"
 
 
-def test_a_third_hypothesis_has_no_verdict_until_it_is_judged(page, panel, settle, click, type_keys):
+def test_a_third_hypothesis_has_no_verdict_until_it_is_judged(page, settle, click, type_keys):
     click(page.add_hypothesis_button)
     type_keys("c\t\t2\n")
     settle()
-    assert panel.verdict.empty.isVisible()
+    assert page.view.empty.isVisible()
     for at in range(3):
         page.evidence.go_to(at, 3, edit=True)
         type_keys("9\n")
     settle()
-    assert panel.verdict.headline.text().startswith("“c” is the most probable")
+    assert page.view.headline.text().startswith("“c” is the most probable")
 
 
-def test_choosing_a_hypothesis_redraws_the_walk_and_aims_the_other_tabs(page, panel, window, workspace, settle, click):
-    panel.verdict.table.setCurrentCell(1, 0)
+def test_choosing_a_hypothesis_redraws_the_walk_and_aims_the_other_tabs(page, window, workspace, settle, click):
+    page.view.table.setCurrentCell(1, 0)
     settle()
-    assert "“b”" in panel.verdict.walk.view.chart.x.label
-    click(panel.verdict.matters_button)
+    assert "“b”" in page.view.walk.view.chart.x.label
+    click(page.view.matters_button)
     assert (workspace.target, window.right.currentWidget()) == ("q.b", window.pages["What matters"])
 
 
-def test_several_questions_and_none(page, panel, workspace, settle, click, retype, qtbot):
+def test_several_questions_and_none(page, workspace, settle, click, retype, qtbot):
     click(page.new_button)
     retype(page.name, "coin")
     qtbot.keyClick(page.name, Qt.Key.Key_Return)
     settle()
     assert [each.name for each in workspace.document.questions] == ["q", "coin"]
-    assert panel.verdict.headline.text() == "No hypothesis is ahead"
+    assert page.view.headline.text() == "No hypothesis is ahead"
     click(page.delete_button)
     settle()
-    assert panel.verdict.headline.text().startswith("“a”")
+    assert page.view.headline.text().startswith("“a”")
     workspace.reset(replace(Document(), title="Another"))
     settle()
     assert page.empty.isVisible()
-    assert panel.verdict.empty.isVisible()
+    assert page.view.empty.isVisible()

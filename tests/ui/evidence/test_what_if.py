@@ -1,8 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from histprob_desktop.bundle import RESOURCES
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.examples import examples
 from tests.evidence_models import asking, row
 
 
@@ -10,14 +9,14 @@ from tests.evidence_models import asking, row
 def bias(panel, click, settle):
     click(panel.switch.buttons[2])
     settle()
-    return panel.bias
+    return panel.show_page("Error and bias")
 
 
 @pytest.fixture
 def witnesses(panel, click, settle):
     click(panel.switch.buttons[3])
     settle()
-    return panel.witnesses
+    return panel.show_page("Witnesses and juries")
 
 
 def test_the_chart_redraws_while_the_slider_is_still_held(bias, qtbot, settle):
@@ -85,9 +84,8 @@ def test_the_answer_can_join_the_model(witnesses, workspace, settle, click):
     assert workspace.run.results["witnesses_needed"].summary().mean == 72
 
 
-def test_a_project_opens_with_the_dials_of_its_figure(panel, window, workspace, settle):
-    workspace.reset(load(RESOURCES / "examples" / "error_and_bias.histprob"))
+def test_an_example_opens_with_the_dials_of_its_figure(window, settle):
+    window.files.open_example(next(each for each in examples() if each.title == "Error and bias"))
     settle()
-    assert panel.bias.isVisible()
-    assert panel.bias.form.dials["bias"].value == 0.05
-    assert window.right.tabText(0) == "Misjudged"
+    assert (window.right.currentIndex(), window.right.tabText(0)) == (0, "Misjudged")
+    assert window.show_panel("Evidence").show_page("Error and bias").form.dials["bias"].value == 0.05
