@@ -56,6 +56,8 @@ class Opener(QObject):
 
     def _start(self) -> None:
         self._started = True
+        # Running the blank project loads the engine while the user is still choosing.
+        self._window.workspace.resume()
         self._window.files.start(self._path)
 
 

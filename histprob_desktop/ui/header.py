@@ -18,7 +18,6 @@ class Header(QWidget):
         self.title = set_role(LineField(workspace, "Project title", "Untitled project"), "title")
         self.title.bind(("title",))
         self.title.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.title.setAcceptDrops(False)
         self.title.returnPressed.connect(self.title.clearFocus)
         self.notes = icon_button("notes", "Project title and notes", self.edit_notes)
         self.notes.setText("Notes")

@@ -81,6 +81,9 @@ class _HistoryAction(QAction):
 
 def _send_to_focus(window: "MainWindow", key: _Key) -> None:
     if widget := window.focusWidget():
+        if own := [action for action in widget.actions() if QKeySequence(key) in action.shortcuts()]:
+            own[0].trigger()
+            return
         pressed = QKeySequence(key)[0]  # type: ignore[index]
         QCoreApplication.sendEvent(widget, QKeyEvent(QEvent.Type.KeyPress, pressed.key(), pressed.keyboardModifiers()))
 
@@ -109,7 +112,7 @@ def _view(window: "MainWindow", menu: QMenu) -> None:
     def go_to(title: str) -> None:
         panel = window.show_panel(title)
         panel.setFocus()
-        if panel.focusProxy() is None:
+        if window.focusWidget() is panel:
             panel.focusNextChild()
 
     for number, title in enumerate(window.pages, 1):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer, Slot
+from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QProgressBar, QToolButton, QWidget
 
@@ -14,6 +14,7 @@ from histprob_desktop.document.model import MAX_SEED
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.widgets.buttons import button, menu_button
+from histprob_desktop.ui.widgets.fields import ProjectHistory
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
@@ -77,6 +78,7 @@ class SettingsBar(QWidget):
         line = widget.lineEdit() if isinstance(widget, QComboBox) else widget
         assert line is not None
         self._fields[field] = line
+        ProjectHistory(line)
         commit = partial(self._commit, field, name.lower(), read)
         line.editingFinished.connect(commit)
         if isinstance(widget, QComboBox):
@@ -123,6 +125,7 @@ class SettingsBar(QWidget):
                 self._change(name, **{field: read(self._fields[field].text().strip())})
         except Mistake as mistake:
             self._workspace.announce(mistake.message)
+        self._fields[field].setModified(False)
         self._refresh()
 
     def _change(self, name: str, **changes: object) -> None:
@@ -173,6 +176,9 @@ class Activity(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.status, self.bar, self.stop, self.resume):
             layout.addWidget(widget)
+        for made in (self.stop, self.resume):
+            # They vanish when clicked, and would take the focus with them.
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._refresh)
         workspace.runner.started.connect(self._begin)

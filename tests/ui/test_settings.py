@@ -44,3 +44,13 @@ def test_the_menu_sets_sampling_stability_and_seed_and_undo_shows(window, worksp
     assert workspace.document.settings == Settings(seed=2, sampling="random", until_stable=True)
     workspace.undo_stack.setIndex(0)
     assert bar.seed.text() == "1" and bar.sampling["latin"].isChecked() and not bar.until_stable.isChecked()
+
+
+def test_undo_in_a_setting_undoes_the_setting(window, workspace, press):
+    window.header.settings.draws.setFocus()
+    window.header.settings.draws.lineEdit().selectAll()
+    press("20k")
+    press(Qt.Key.Key_Return)
+    assert workspace.document.settings.draws == 20_000
+    press("z", Qt.KeyboardModifier.ControlModifier)
+    assert workspace.document.settings == Settings()

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from histprob_desktop.document.model import Variable
 from histprob_desktop.language.display import literal
@@ -38,6 +38,11 @@ def to_text(variables: Sequence[Variable]) -> str:
         [v.name, v.formula.removeprefix("="), v.label, v.unit, v.group, v.rationale, "\n".join(v.sources)]
         for v in variables
     ]
+    return sheet_text(rows)
+
+
+def sheet_text(rows: Iterable[Sequence[str]]) -> str:
+    """Cells as a spreadsheet expects them on the clipboard."""
     text = io.StringIO()
     csv.writer(text, "excel-tab", lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
     return text.getvalue()

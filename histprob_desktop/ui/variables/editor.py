@@ -19,7 +19,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.variables import arrange
 from histprob_desktop.ui.variables.inputs import InputsPage, is_worked_out
 from histprob_desktop.ui.variables.model import rename_variable
-from histprob_desktop.ui.widgets.fields import LineField
+from histprob_desktop.ui.widgets.fields import LineField, ProjectHistory
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
@@ -59,8 +59,9 @@ class VariableEditor(QWidget):
         self._watch = ProblemWatch(workspace, self)
         self._watch.changed.connect(self._show_problems)
         self.name.returnPressed.connect(self._leave_name)
-        self.name.editingFinished.connect(self._commit)
-        self.group.editingFinished.connect(self._commit)
+        for line in (self.name, self.group):
+            line.editingFinished.connect(self._commit)
+            ProjectHistory(line)
         self.output.clicked.connect(self._mark_output)
         workspace.flush_requested.connect(self._commit)
         workspace.document_changed.connect(self._refresh)

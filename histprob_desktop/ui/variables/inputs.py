@@ -17,6 +17,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace, names_in
 
 _MOST = 18
+_DRAWING = {*FAMILIES, "resample", "shares"}
 _ADVICE = (
     "Combine variables with + − * / ^ and brackets. A comparison, such as gdp > 25bn, gives a probability. "
     "Ctrl+Space lists every name and function."
@@ -25,7 +26,7 @@ _ADVICE = (
 
 def is_worked_out(document: Document, variable: Variable, presumed: bool) -> bool:
     """Whether it draws nothing itself and names something else, or is `presumed` to once it has been typed."""
-    if any(token.kind == "function" and fold(token.text) in FAMILIES for token in tokens(variable.formula)):
+    if any(token.kind == "function" and fold(token.text) in _DRAWING for token in tokens(variable.formula)):
         return False
     return presumed or not names_in(document).isdisjoint(_named(variable.formula))
 

@@ -3,7 +3,7 @@
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, Slot
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
@@ -43,7 +43,8 @@ class VariablesPanel(QWidget):
         self.blank = EmptyState(
             "Start with something you are unsure of",
             "A belief says what a quantity might have been: at least 40 million people, most likely 65, at most 100."
-            "\n\nA formula, such as population * income, combines beliefs. Its result appears as you type.",
+            "\n\nA formula, such as population * income, combines beliefs. Its result appears as you type."
+            "\n\nYou can also paste rows of names and values from a spreadsheet.",
             [("Add a belief", self.add_belief), ("Add a formula", self.add_formula), ("Guide me", self._guide)],
         )
         self._no_match = EmptyState("", "No variable matches.", [("Show all", self.filter.clear)])
@@ -78,6 +79,10 @@ class VariablesPanel(QWidget):
                     self.filter.clear()
                 self._workspace.select(variables[index].name)
                 self.editor.reveal(tuple(field), span)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # A focus proxy would make Tab skip whatever comes before the table.
+        (self.table if self._workspace.document.variables else self.blank.buttons[0]).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._splitter.restoreState(cast(QByteArray, QSettings().value("variables/splitter", QByteArray()))):
@@ -148,7 +153,6 @@ class VariablesPanel(QWidget):
         self._pages.setCurrentWidget(page)
         self._above.setCurrentWidget(self.table if self.table.source.rows else self._no_match)
         self._below.setCurrentWidget(self.editor if self._workspace.variable else self._no_selection)
-        self.setFocusProxy(self.table if any_variable else self.blank.buttons[0])
         if displaced:
             self.setFocus()
 

@@ -1,7 +1,7 @@
 """Fields tied to a place in the document. Each key goes straight in, and a spell of typing is one undo step."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QEvent, QObject, Slot
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -10,6 +10,24 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 from histprob_desktop.document import edits
 from histprob_desktop.problems import Place
 from histprob_desktop.ui.workspace import Workspace
+
+
+def _claims_history_key(event: QEvent) -> bool:
+    """Whether a field is about to take Undo or Redo for its own history, where the project's should serve."""
+    keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    return event.type() == QEvent.Type.ShortcutOverride and any(map(cast(QKeyEvent, event).matches, keys))
+
+
+class ProjectHistory(QObject):
+    """For a field that commits on Enter: Undo acts on the project, unless there is typing still to commit."""
+
+    def __init__(self, line: QLineEdit) -> None:
+        super().__init__(line)
+        self._line = line
+        (line.focusProxy() or line).installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return _claims_history_key(event) and not self._line.isModified()
 
 
 class Binding(QObject):
@@ -27,6 +45,8 @@ class Binding(QObject):
         self.place: Place | None = None
         self._workspace, self._field, self._name, self._read, self._show = workspace, field, name, read, show
         self._showing = False
+        # A file dropped here is meant for the window.
+        field.setAcceptDrops(False)
         field.installEventFilter(self)
         field.textChanged.connect(self._write)
         workspace.document_changed.connect(self._refresh)
@@ -39,10 +59,7 @@ class Binding(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
             self._workspace.end_merge()
-        elif event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            # The project's history serves, not the field's own.
-            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
-        return False
+        return _claims_history_key(event)
 
     def _text(self) -> str:
         return self._field.text() if isinstance(self._field, QLineEdit) else self._field.toPlainText()

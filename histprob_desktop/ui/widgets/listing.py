@@ -54,6 +54,7 @@ class Listing(QTableView):
         self.setShowGrid(False)
         self.horizontalHeader().setMinimumSectionSize(4 * self.fontMetrics().height())
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

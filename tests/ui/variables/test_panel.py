@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from histprob_desktop.document.model import Axis, Document, Variable
 from histprob_desktop.ui.variables.model import Column
@@ -166,3 +167,29 @@ def test_every_kind_of_result_has_a_thumbnail(panel, workspace, settle, formula)
     box = panel.table.visualRect(cell(panel, "x", Column.SHAPE)).adjusted(0, 2, 0, -2)
     image = panel.table.viewport().grab(box).toImage()
     assert any(image.pixelColor(x, y).red() < 120 for x in range(box.width()) for y in range(box.height()))
+
+
+def test_the_edit_menu_acts_on_whatever_has_the_focus(panel, window, workspace):
+    copy, paste = (
+        next(action for action in window.findChildren(QAction) if action.text().startswith(text))
+        for text in ("&Copy\t", "&Paste\t")
+    )
+    copy.trigger()
+    paste.trigger()
+    assert workspace.selected == "gdp_2"
+    QApplication.clipboard().setText("denarii")
+    panel.editor.unit.setFocus()
+    paste.trigger()
+    assert workspace.variable.unit == "denarii"
+
+
+def test_a_formula_links_to_its_inputs(panel, workspace):
+    assert panel.editor.inputs.inputs.names == ["people", "income"]
+    panel.editor.inputs.inputs.findChildren(QPushButton)[0].click()
+    assert workspace.selected == "people" and panel.editor.form.isVisible()
+
+
+def test_a_new_row_is_scrolled_into_view(panel, workspace, press):
+    workspace.reset(Document(variables=tuple(Variable(f"x{number}", "1") for number in range(40))))
+    press("b", Modifier.ControlModifier)
+    assert panel.table.viewport().rect().contains(panel.table.visualRect(cell(panel, "belief", Column.NAME)).center())
