@@ -1,5 +1,6 @@
 """The project's named periods, as the date reader needs them."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -18,11 +19,15 @@ def conventions_of(dating: Dating) -> Conventions:
 
 def with_period(dating: Dating, name: str, dates: str) -> Dating:
     """`dating` with a name or spelling settled as `dates`, or as undated if they are empty."""
+    return with_periods(dating, {name: dates})
+
+
+def with_periods(dating: Dating, settled: Mapping[str, str]) -> Dating:
     periods = list(dating.periods)
-    spellings = [spelling_of(period.name) for period in periods]
-    if spelling_of(name) in spellings:
-        index = spellings.index(spelling_of(name))
+    indexes = {spelling_of(period.name): index for index, period in enumerate(periods)}
+    for name, dates in settled.items():
+        index = indexes.setdefault(spelling_of(name), len(periods))
+        if index == len(periods):
+            periods.append(Period(name))
         periods[index] = replace(periods[index], dates=dates)
-    else:
-        periods.append(Period(name, dates))
     return replace(dating, periods=tuple(periods))

@@ -73,7 +73,7 @@ def add_belief_column(
     rows, skipped, changed = [], {}, 0
     for index, row in enumerate(table.rows):
         try:
-            belief = _belief(row[low], "" if mode is None else row[mode], row[high], limits, shape)
+            belief = belief_from(row[low], "" if mode is None else row[mode], row[high], limits, shape)
         except Mistake as mistake:
             belief, skipped[index] = "", mistake.message
         changed += bool(belief)
@@ -99,7 +99,8 @@ def _range_belief(ends: tuple[str, str] | None, limits: Limits) -> str:
     return absolute_belief(*ends) if limits == "absolute" else plausible_belief(*ends)
 
 
-def _belief(low: str, mode: str, high: str, limits: Limits, shape: str) -> str:
+def belief_from(low: str, mode: str, high: str, limits: Limits = "absolute", shape: str = "pert") -> str:
+    """The formula for a least, a most likely and a greatest value. Empty if all three are."""
     cells = [cell for cell in (low, mode, high) if cell.strip()]
     if not cells:
         return ""

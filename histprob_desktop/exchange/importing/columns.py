@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse, islice
 
+from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.exchange.importing import numerals
 from histprob_desktop.exchange.importing.options import ColumnType, Question, Stored
 from histprob_desktop.language.dates import Conventions, lacks_era, unread
@@ -17,7 +19,15 @@ from histprob_desktop.problems import Mistake
 
 _DATE_HEADING = re.compile(r"(?:^|_)(?:dat(?:e|es|ing|ierung)|chron\w*|tpq|taq|post|ante)(?:_|$)", re.IGNORECASE)
 _ERA_OR_CENTURY = re.compile(r"\b(?:bce?|ad|ce|b\.c|a\.d|century)\b|[0-9](?:st|nd|rd|th) c\b", re.IGNORECASE)
+_ENDS = tuple(
+    re.compile(rf"(?:^|_)(?:{words})(?:_|$)", re.IGNORECASE)
+    for words in (
+        "start|from|first|earliest|begin|post|tpq|min|lower|not_?before|von",
+        "end|to|last|latest|until|ante|taq|max|upper|not_?after|bis",
+    )
+)
 _SAMPLE = 200
+_MOST_JUDGED = 60
 
 
 @dataclass
@@ -149,3 +159,17 @@ def looks_like_dates(draft: Draft, conventions: Conventions) -> bool:
         return False
     hinted = _DATE_HEADING.search(draft.name) or any(map(_ERA_OR_CENTURY.search, sample))
     return bool(hinted) and 3 * sum(len(group.rows) for group in unread(sample, conventions)) <= 2 * len(sample)
+
+
+def likely_date_columns(table: Table, dating: Dating) -> tuple[int | None, int | None]:
+    """The column of dates, or those of first and last years, judging by the first rows."""
+    conventions, rows = conventions_of(dating), table.rows[:_SAMPLE]
+    found = [at for at, column in enumerate(table.columns) if column.type == "date"] or [
+        at
+        for at, column in enumerate(table.columns[:_MOST_JUDGED])
+        if looks_like_dates(Draft(column.name, [row[at] for row in rows], ()), conventions)
+    ]
+    first, last = (next((at for at in found if end.search(table.columns[at].name)), None) for end in _ENDS)
+    if first is not None and last is not None and first != last:
+        return first, last
+    return next(iter(found), None), None

@@ -1,5 +1,272 @@
-"""PLACEHOLDER."""
+"""The guided path from a table of dated finds to a chart of finds per period."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QSpinBox,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.finds import Counting, DateSurvey, add_tally, fitting_step, survey_dates, whole_periods
+from histprob_desktop.document.model import Axis, Dating, Document, Table
+from histprob_desktop.document.starters import Started
+from histprob_desktop.exchange.importing.columns import likely_date_columns
+from histprob_desktop.language.display import count_text, literal
+from histprob_desktop.language.literals import read_number
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.tables.importing import import_table
+from histprob_desktop.ui.tables.parts import Choice, YearField, run_dialog
+from histprob_desktop.ui.tables.periods import PeriodsEditor
+from histprob_desktop.ui.tables.trial import TrialChart
+from histprob_desktop.ui.tables.unread import UnreadDates
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_CHART, _UNREAD, _PERIODS = range(3)
 
 
-def chart_finds(*arguments: object) -> None:
-    pass
+def chart_finds(workspace: Workspace, parent: QWidget, table: int | None = None, periods: Axis | None = None) -> None:
+    """Begins with a file if the project has no table yet."""
+    if workspace.document.tables:
+        run_dialog(FindsDialog(workspace, parent, table, periods))
+    else:
+        import_table(workspace, parent, then=partial(chart_finds, workspace, parent, periods=periods))
+
+
+class FindsDialog(QDialog):
+    help_page = "finds"
+
+    def __init__(self, workspace: Workspace, parent: QWidget, table: int | None, periods: Axis | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Chart dated finds")
+        self.resize(1060, 600)
+        self._workspace, self._given = workspace, periods
+        self._dating = workspace.document.dating
+        self._survey: DateSurvey | None = None
+        self._own_step = self._own_years = periods is not None
+        tables = workspace.document.tables
+        self.table = Choice("Table", enumerate(each.name for each in tables))
+        self.start, self.end = Choice("Date, or first year"), Choice("Last year")
+        self.amount = Choice("Each row is")
+        self.where = accessible(FormulaLine(workspace), "Only rows where")
+        self.step = accessible(QSpinBox(minimum=1, maximum=1_000_000, suffix=" years"), "Periods of")
+        self.first, self.last = YearField("From"), YearField("To")
+        self.shape = Choice("Within its dates", [(False, "Any year is as likely"), (True, "The middle is likeliest")])
+        self.name = accessible(QLineEdit(), "Name")
+        self.summary = PlainLabel("", "muted", wrap=True)
+        self.trial, self.unread, self.periods = TrialChart(workspace), UnreadDates(), PeriodsEditor()
+        self.tabs = accessible(QTabWidget(), "The chart and its dates")
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.ok = self.buttons.addButton("Add to the model", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._lay_out()
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._take)
+        self._connect()
+        dated = (at for at, each in enumerate(tables) if any(column.type == "date" for column in each.columns))
+        self.table.choose(max(dated, default=len(tables) - 1) if table is None else table)
+        self.name.setText(edits.fresh_name(workspace.document, "finds_per_period"))
+        self.periods.show_dating(self._dating)
+        self._show_periods(periods or Axis("", "", "", "50"))
+        self._choose_table()
+
+    def reject(self) -> None:
+        """Dates that were settled here are kept, since that was work."""
+        if self._dating != self._workspace.document.dating:
+            self._workspace.edit("Settle dates", self._document())
+            self._workspace.announce("The dates that you settled are kept, in Tables under Dates.")
+        super().reject()
+
+    def _lay_out(self) -> None:
+        left = QWidget()
+        left.setFixedWidth(40 * self.fontMetrics().horizontalAdvance("0") + 40)
+        form = QFormLayout(left)
+        form.setContentsMargins(0, SPACING, SPACING, 0)
+        form.addRow(PlainLabel("1. The finds", "heading"), button("Import another file…", self._import, "link"))
+        for heading, fields in (
+            ("", (self.table, self.start, self.end, self.amount, self.where)),
+            ("2. The periods", (self.step, self.first, self.last, self.shape)),
+            ("3. The result", (self.name,)),
+        ):
+            if heading:
+                label = PlainLabel(heading, "heading")
+                label.setContentsMargins(0, MARGIN, 0, 0)
+                form.addRow(label)
+            for field in fields:
+                form.addRow(field.accessibleName(), field)
+        self.where.setPlaceholderText("All rows")
+        self.amount.setToolTip(tooltip("Finds that are counted get a date each. An amount goes to one date."))
+        for title, widget in (("Chart", self.trial), ("Dates to settle", self.unread), ("Named periods", self.periods)):
+            page = QWidget()
+            QVBoxLayout(page).addWidget(widget)
+            self.tabs.addTab(page, title)
+        self.tabs.setTabVisible(_UNREAD, False)
+        body, foot = QHBoxLayout(), QHBoxLayout()
+        body.addWidget(left)
+        body.addWidget(self.tabs, 1)
+        foot.addWidget(self.summary, 1)
+        foot.addWidget(self.buttons)
+        layout = QVBoxLayout(self)
+        layout.addLayout(body, 1)
+        layout.addLayout(foot)
+        self.ok.setDefault(True)
+
+    def _connect(self) -> None:
+        self.table.chosen.connect(self._choose_table)
+        for choice in (self.start, self.end):
+            choice.chosen.connect(self._look)
+        for signal in (self.amount.chosen, self.shape.chosen, self.where.textEdited, self.name.textEdited):
+            signal.connect(self._refresh)
+        self.step.valueChanged.connect(self._set_step)
+        for field in (self.first, self.last):
+            field.changed.connect(self._set_years)
+            field.figures.textEdited.connect(self._set_years)
+        for editor in (self.unread, self.periods):
+            editor.edited.connect(self._settle)
+        self.buttons.accepted.connect(self._add)
+        self.buttons.rejected.connect(self.reject)
+
+    @property
+    def _table(self) -> Table:
+        return self._workspace.document.tables[self.table.value]
+
+    def _document(self) -> Document:
+        return replace(self._workspace.document, dating=self._dating)
+
+    @Slot()
+    def _choose_table(self) -> None:
+        table = self._table
+        columns = list(enumerate(column.name for column in table.columns))
+        start, end = likely_date_columns(table, self._dating)
+        self.start.offer([(None, "Choose a column…"), *columns])
+        self.end.offer([(None, "None: one column has both"), *columns])
+        self.start.choose(start)
+        self.end.choose(end)
+        numeric = [(at, name) for at, name in columns if table.columns[at].type == "formula"]
+        counts = [((at, None), f"as many finds as {name}") for at, name in numeric]
+        weights = [((None, at), f"an amount: {name}") for at, name in numeric]
+        self.amount.offer([((None, None), "one find"), *counts, *weights])
+        self.where.setText("")
+        words = next((at for at, column in enumerate(table.columns) if column.type == "text"), None)
+        if words is not None and table.rows:
+            example = f'{table.name}.{table.columns[words].name} == "{table.rows[0][words][:30]}"'
+            self.where.setToolTip(tooltip(f"A condition, such as {example}"))
+        self._look()
+
+    @Slot()
+    def _look(self) -> None:
+        columns = [(self._table, at) for at in {self.start.value, self.end.value} - {None}]
+        dating, self._survey = self._dating, None
+        self._refresh()
+        self._job.start(lambda simulator, control: survey_dates(columns, dating, control))
+
+    @Slot(object)
+    def _take(self, survey: DateSurvey) -> None:
+        self._survey, waiting = survey, bool(survey.unread)
+        self.unread.show_groups(survey.unread, self._dating)
+        if waiting != self.tabs.isTabVisible(_UNREAD):
+            shown = self.tabs.currentIndex()
+            self.tabs.setTabVisible(_UNREAD, waiting)
+            if shown != _PERIODS:
+                self.tabs.setCurrentIndex(_UNREAD if waiting else _CHART)
+        if survey.years and not self._own_step:
+            self._show_step(fitting_step(survey.years))
+        self._refresh()
+
+    @Slot(str, object)
+    def _settle(self, label: str, dating: Dating) -> None:
+        self._dating = dating
+        self.periods.show_dating(dating)
+        self._look()
+
+    def _show_periods(self, periods: Axis) -> None:
+        self.first.show_text(periods.first)
+        self.last.show_text(periods.last)
+        self._show_step(round(read_number(periods.step) or 1))
+
+    def _show_step(self, step: int) -> None:
+        self.step.blockSignals(True)
+        self.step.setValue(step)
+        self.step.blockSignals(False)
+
+    @Slot()
+    def _set_step(self) -> None:
+        self._own_step = True
+        self._refresh()
+
+    @Slot()
+    def _set_years(self) -> None:
+        self._own_years = True
+        self._refresh()
+
+    def _build(self) -> Started:
+        survey = self._survey
+        if self.start.value is None:
+            raise Mistake("Choose the column that holds the dates.")
+        if survey is None:
+            raise Mistake("Reading the dates…")
+        if survey.unread and not self.where.text().strip():
+            raise Mistake(
+                f"A date is never guessed. Settle {count_text(len(survey.unread), 'more spelling')} under "
+                "“Dates to settle”, or mark them as undated."
+            )
+        if survey.years is None:
+            raise Mistake("No row has a date in this column. Choose another.")
+        count, weight = self.amount.value
+        counting = Counting(
+            name=self.name.text(),
+            table=self.table.value,
+            start=self.start.value,
+            end=None if self.end.value == self.start.value else self.end.value,
+            count=count,
+            weight=weight,
+            where=self.where.text(),
+            normal=self.shape.value,
+            periods=Axis("period", self.first.text(), self.last.text(), str(self.step.value())),
+        )
+        return add_tally(self._document(), counting)
+
+    @Slot()
+    def _refresh(self) -> None:
+        if self._survey and self._survey.years and not self._own_years:
+            for field, year in zip(
+                (self.first, self.last), whole_periods(self._survey.years, self.step.value()), strict=True
+            ):
+                field.show_text(literal(year, "year"))
+        try:
+            self.trial.try_out(self._build())
+        except Mistake as mistake:
+            self.trial.say(mistake.message)
+            self.summary.setText(mistake.message if self._survey and self._survey.unread else "")
+            self.ok.setEnabled(False)
+        else:
+            self.summary.setText(
+                "In each scenario, every find gets a year within its dates. The bands show the spread."
+            )
+            self.ok.setEnabled(True)
+
+    def _import(self) -> None:
+        workspace, parent, periods = self._workspace, self.parentWidget(), self._given
+        assert parent is not None
+        self.reject()
+        import_table(workspace, parent, then=partial(chart_finds, workspace, parent, periods=periods))
+
+    @Slot()
+    def _add(self) -> None:
+        document, name = self._build()
+        self._workspace.edit("Chart dated finds", document, select=name)
+        self._workspace.reveal(("variables", len(document.variables) - 1))
+        self.accept()

@@ -1,5 +1,319 @@
-"""PLACEHOLDER."""
+"""The import dialog: a file or the clipboard, as it will be read, with whatever the user should check."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import QSettings, Qt, Slot
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QProgressBar,
+    QScrollArea,
+    QSpinBox,
+    QStackedLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.starters import free_name
+from histprob_desktop.exchange.importing.options import ENCODINGS, SEPARATORS, SUFFIXES, ImportOptions, Preview
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.tables.grid import Grid
+from histprob_desktop.ui.tables.parts import LIMITS, TYPES, Choice, captioned, card, run_dialog
+from histprob_desktop.ui.tables.source import Source
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.workspace import Workspace
+
+_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+_MOST_NOTICES = 30
+
+Then = Callable[[int], object]
+"""Called with the index of the new table."""
 
 
-def import_table(*arguments: object) -> None:
-    pass
+def import_table(workspace: Workspace, parent: QWidget, path: Path | None = None, *, then: Then | None = None) -> None:
+    if path := path or _choose_file(parent):
+        run_dialog(ImportDialog(workspace, parent, Source(path), then=then))
+
+
+def paste_table(workspace: Workspace, parent: QWidget, replacing: int | None = None) -> None:
+    if (text := QApplication.clipboard().text()).strip():
+        run_dialog(ImportDialog(workspace, parent, Source(text), replacing=replacing))
+    else:
+        workspace.announce("There is nothing to paste. Copy a table in your spreadsheet first, with its headings.")
+
+
+def _choose_file(parent: QWidget) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(
+        parent, "Import a table", str(QSettings().value("import/folder", "")), _FILTER
+    )
+    if name:
+        QSettings().setValue("import/folder", str(Path(name).parent))
+    return Path(name) if name else None
+
+
+class ImportDialog(QDialog):
+    help_page = "importing"
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        parent: QWidget,
+        source: Source,
+        *,
+        replacing: int | None = None,
+        then: Then | None = None,
+    ) -> None:
+        """`replacing` is the index of an empty table whose place the new one takes."""
+        super().__init__(parent)
+        self.setWindowTitle("Import a table")
+        self.setAcceptDrops(True)
+        self.resize(1040, 620)
+        self._workspace, self._replacing, self._then = workspace, replacing, then
+        self._source, self._options = source, ImportOptions()
+        self.preview: Preview | None = None
+        self.cards: list[QWidget] = []
+        self.title = PlainLabel("", "title")
+        self.name = accessible(QLineEdit(), "Name in formulas")
+        self.sheet = Choice("Sheet")
+        self.header = accessible(
+            QSpinBox(maximum=9999, specialValueText="none", keyboardTracking=False), "Headings in row"
+        )
+        self.separator = Choice("Between cells", SEPARATORS.items())
+        self.encoding = Choice("Encoding")
+        self.decimal = Choice("Decimal mark", [(None, "Automatic"), (".", "Point: 1.5"), (",", "Comma: 1,5")])
+        self.all_rows = QCheckBox("Keep totals and footnotes")
+        self.grid = Grid("The table as it will be imported")
+        self.message = PlainLabel("", "error", wrap=True)
+        self.column_name = PlainLabel()
+        self.type = Choice("What this column holds", TYPES.items())
+        self.ranges = Choice("Ranges", [(None, "Leave its ranges for later"), *LIMITS.items()])
+        self.size_label = PlainLabel("", "muted")
+        self.progress = accessible(QProgressBar(maximum=0, textVisible=False), "Reading")
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.ok = self.buttons.addButton("Continue" if then else "Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.finds_button = button("Import and chart by period…", self._import_finds)
+        self.buttons.addButton(self.finds_button, QDialogButtonBox.ButtonRole.ActionRole)
+        self._lay_out()
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._take)
+        self._job.failed.connect(self._fail)
+        self._connect()
+        self._open(source)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self._open(Source(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())))
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(self.title)
+        top.addWidget(self.size_label)
+        top.addStretch()
+        top.addWidget(button("Choose another file…", self._choose_another, "link"))
+        fields = (self.name, self.sheet, self.header, self.separator, self.encoding, self.decimal)
+        self._fields = captioned(*zip(fields, (5, 3, 2, 3, 4, 3), strict=True))
+        self._fields.addWidget(self.all_rows, 1, len(fields))
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(3 * MARGIN)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.grid)
+        self._pages.addWidget(self.message)
+        notes = QWidget()
+        self._notes = QVBoxLayout(notes)
+        self._notes.setContentsMargins(0, 0, 0, 0)
+        self._notes.addStretch()
+        self._scroll = accessible(QScrollArea(widgetResizable=True), "What to check")
+        self._scroll.setWidget(notes)
+        self._scroll.setFixedWidth(36 * self.fontMetrics().horizontalAdvance("0") + 30)
+        body, foot = QHBoxLayout(), QHBoxLayout()
+        body.addLayout(self._pages, 1)
+        body.addWidget(self._scroll)
+        self.type.setMinimumContentsLength(14)
+        self.ranges.setMinimumContentsLength(24)
+        self.progress.setFixedWidth(90)
+        for widget in (self.column_name, self.type, self.ranges, self.progress):
+            foot.addWidget(widget)
+        foot.addStretch()
+        foot.addWidget(self.buttons)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(SPACING)
+        layout.addLayout(top)
+        layout.addLayout(self._fields)
+        layout.addLayout(body, 1)
+        layout.addLayout(foot)
+        self.ok.setDefault(True)
+        self.encoding.setToolTip(tooltip("Change this if accented or Greek letters look wrong."))
+
+    def _connect(self) -> None:
+        afresh: dict[str, Any] = {"types": {}, "ranges": {}}
+        self.sheet.chosen.connect(lambda: self._set(sheet=self.sheet.value, header_row=None, **afresh))
+        self.separator.chosen.connect(lambda: self._set(separator=self.separator.value, header_row=None, **afresh))
+        self.encoding.chosen.connect(lambda: self._set(encoding=self.encoding.value, **afresh))
+        self.header.valueChanged.connect(lambda row: self._set(header_row=row, **afresh))
+        self.decimal.chosen.connect(lambda: self._set(decimal=self.decimal.value))
+        self.all_rows.clicked.connect(lambda kept: self._set(all_rows=kept))
+        self.type.chosen.connect(lambda: self._set(types={**self._options.types, self._column: self.type.value}))
+        self.ranges.chosen.connect(lambda: self._settle_ranges(self._column, self.ranges.value))
+        self.grid.moved.connect(self._show_column)
+        self.buttons.accepted.connect(lambda: self._import(self._then))
+        self.buttons.rejected.connect(self.reject)
+
+    @property
+    def _column(self) -> str:
+        return self.grid.cells.table.columns[self.grid.cell[1]].name
+
+    def _choose_another(self) -> None:
+        if path := _choose_file(self):
+            self._open(Source(path))
+
+    def _open(self, source: Source) -> None:
+        self._source, self._options, self.preview = source, ImportOptions(), None
+        document = self._workspace.document
+        self.title.setText(self.fontMetrics().elidedText(source.title, Qt.TextElideMode.ElideMiddle, 420))
+        own = None if self._replacing is None else document.tables[self._replacing].name
+        self.name.setText(own or free_name(document, source.name))
+        self.name.setFocus()
+        self.name.selectAll()
+        self._show_fields({self.sheet: False, self.separator: False, self.encoding: False})
+        self._show_cards([])
+        self._show_column()
+        self._set()
+
+    def _set(self, **changes: Any) -> None:
+        self._options = options = replace(self._options, **changes)
+        source, dating = self._source, self._workspace.document.dating
+        self._enable(False)
+        self.progress.show()
+        self._job.start(lambda simulator, control: source.preview(options, dating, control))
+
+    def _settle_ranges(self, column: str, limits: Any) -> None:
+        others = {name: kind for name, kind in self._options.ranges.items() if name != column}
+        self._set(ranges=others | ({column: limits} if limits else {}))
+
+    @Slot(object)
+    def _take(self, preview: Preview) -> None:
+        self.preview, used, table = preview, preview.options, preview.table
+        self.progress.hide()
+        self._pages.setCurrentWidget(self.grid)
+        self.grid.show_table(table, self._workspace.document.dating)
+        self.size_label.setText(f"{count_text(len(table.rows), 'row')}, {count_text(len(table.columns), 'column')}")
+        self.sheet.offer((sheet, sheet) for sheet in preview.sheets)
+        self.encoding.offer(({used.encoding: used.encoding or ""} | ENCODINGS).items())
+        self.header.blockSignals(True)
+        self.header.setValue(used.header_row or 0)
+        self.header.blockSignals(False)
+        self.all_rows.setChecked(used.all_rows)
+        self.decimal.choose(used.decimal)
+        is_text = used.encoding is not None
+        for choice, value in (
+            (self.sheet, used.sheet),
+            (self.separator, used.separator),
+            (self.encoding, used.encoding),
+        ):
+            choice.choose(value)
+        self._show_fields({self.sheet: len(preview.sheets) > 1, self.separator: is_text, self.encoding: is_text})
+        self._show_cards(self._cards_for(preview))
+        self._show_column()
+        self._enable(not preview.questions)
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self.preview = None
+        self.progress.hide()
+        self.size_label.clear()
+        self.message.setText(f"This could not be imported. {mistake.message}")
+        self._pages.setCurrentWidget(self.message)
+        if self._source.may_be_text:
+            self.encoding.offer([(None, "Automatic"), *ENCODINGS.items()])
+            self.encoding.choose(self._options.encoding)
+            self._show_fields({self.separator: True, self.encoding: True})
+        self._show_cards([])
+        self._show_column()
+
+    def _cards_for(self, preview: Preview) -> list[QWidget]:
+        cards: list[QWidget] = []
+        for question in preview.questions:
+            answers = [(label, partial(self._set, **{question.option: value})) for label, value in question.choices]
+            cards.append(card(question.message, answers, "error"))
+        for name in preview.range_columns[:_MOST_NOTICES]:
+            offers = [(label, partial(self._settle_ranges, name, kind)) for kind, label in LIMITS.items()]
+            cards.append(card(f"{name} has ranges. To make beliefs of them, say what their limits are.", offers))
+        if guessed := [c.name for c in preview.table.columns if c.type == "date" and c.name not in self._options.types]:
+            text = f"Read as dates: {', '.join(guessed)}. A year such as -31 is 31 BCE."
+            cards.append(card(text + " To change this, click the column and choose below.", role="card"))
+        notices = list(preview.notices)
+        notices[_MOST_NOTICES:] = ["\n".join(notices[_MOST_NOTICES:])] * (len(notices) > _MOST_NOTICES)
+        return cards + [card(notice, role="card") for notice in notices]
+
+    def _show_cards(self, cards: list[QWidget]) -> None:
+        discard(self.cards)
+        self.cards = cards
+        for at, made in enumerate(cards):
+            self._notes.insertWidget(at, made)
+        self._scroll.setVisible(bool(cards))
+
+    def _show_fields(self, wanted: dict[Choice, bool]) -> None:
+        for field, shown in wanted.items():
+            at = self._fields.indexOf(field)
+            for item in (self._fields.itemAt(at - 1), self._fields.itemAt(at)):
+                if item and (widget := item.widget()):
+                    widget.setVisible(shown)
+            self._fields.setColumnStretch(at // 2, 3 * shown)
+
+    @Slot()
+    def _show_column(self) -> None:
+        columns = self.preview.table.columns if self.preview else ()
+        column = columns[self.grid.cell[1]] if self.grid.cell[1] < len(columns) else None
+        ranged = {*self._options.ranges, *(self.preview.range_columns if self.preview else ())}
+        self.column_name.setVisible(column is not None)
+        self.type.setVisible(column is not None)
+        self.ranges.setVisible(column is not None and column.type == "formula" and column.name in ranged)
+        if column is not None:
+            name = self.fontMetrics().elidedText(column.name, Qt.TextElideMode.ElideMiddle, 140)
+            self.column_name.setText(f"The column {name} holds")
+            self.type.choose(column.type)
+            self.ranges.choose(self._options.ranges.get(column.name))
+
+    def _enable(self, ready: bool) -> None:
+        dated = self.preview is not None and any(column.type == "date" for column in self.preview.table.columns)
+        self.ok.setEnabled(ready)
+        self.finds_button.setEnabled(ready)
+        self.finds_button.setVisible(dated and self._then is None)
+
+    def _import_finds(self) -> None:
+        self._import(partial(load("tables.finds:chart_finds"), self._workspace, self.parentWidget()))
+
+    def _import(self, then: Then | None) -> None:
+        assert self.preview is not None
+        document, index = self._workspace.document, len(self._workspace.document.tables)
+        if self._replacing is not None:
+            document, index = edits.remove(document, ("tables", self._replacing)), self._replacing
+        name = free_name(document, self.name.text().strip() or self._source.name)
+        table = structs.replace(self.preview.table, name=name, sources=self._source.citation(self.preview))
+        self._workspace.edit(f"Import {name}", edits.insert(document, ("tables", index), table))
+        self._workspace.reveal(("tables", index))
+        self.accept()
+        if then is not None:
+            then(index)

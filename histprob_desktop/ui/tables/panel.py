@@ -1,8 +1,204 @@
-"""PLACEHOLDER."""
+"""The Tables tab: the project's axes and tables, one at a time, and how its dates are read."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QStackedLayout, QTabBar, QVBoxLayout, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.model import Axis, Dating, Document, Table
+from histprob_desktop.document.table_edits import new_table
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.tables.axis_page import AxisPage
+from histprob_desktop.ui.tables.dates_page import DatesPage, date_columns
+from histprob_desktop.ui.tables.finds import chart_finds
+from histprob_desktop.ui.tables.importing import import_table, paste_table
+from histprob_desktop.ui.tables.table_page import TablePage
+from histprob_desktop.ui.theme import MARGIN, SPACING, icon
+from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.labels import accessible, caption
+from histprob_desktop.ui.widgets.lazy import LazyPage
+from histprob_desktop.ui.workspace import Workspace
+
+
+class _Entry(NamedTuple):
+    part: str
+    """Of the document."""
+    at: int
+    key: str
+    """Outlasts a new name."""
+    title: str
 
 
 class TablesPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._entries: list[_Entry] = []
+        self._entry: _Entry | None = None
+        self._dates_wanted = False
+        self.tabs = accessible(QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone), "Axes and tables")
+        self._pages = {
+            part: LazyPage(partial(page, workspace))
+            for part, page in (("axes", AxisPage), ("tables", TablePage), ("dating", DatesPage))
+        }
+        self.add_button = accessible(QPushButton(icon("plus"), "Add   "), "Add an axis or a table")
+        self.duplicate_button = icon_button("duplicate", "Duplicate this axis or table", self.duplicate)
+        self.delete_button = icon_button("delete", "Delete this axis or table", self.delete)
+        self.blank = EmptyState(
+            "Work through time, or row by row",
+            "An axis of years lets a quantity change through time, such as a population that grows year by year.\n\n"
+            "A table holds regions, sites or dated finds, and its cells may be beliefs. "
+            "You can drop a spreadsheet here, or paste one.",
+            [("Import a table…", self._import), ("New table", self.add_table), ("New axis of years", self.add_axis)],
+        )
+        self._lay_out()
+        QShortcut(QKeySequence.StandardKey.Paste, self.blank, self._paste)
+        self.tabs.currentChanged.connect(self._turn)
+        workspace.document_changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def page(self) -> AxisPage | TablePage | DatesPage | None:
+        return self._entry and self._pages[self._entry.part].content
+
+    @property
+    def help_page(self) -> str:
+        return self.page.help_page if self.page else "tables"
+
+    def add_axis(self) -> None:
+        self._add("axes", "year", lambda name: Axis(name, "1 CE", "200 CE"), ())
+
+    def add_table(self) -> None:
+        self._add("tables", "table", new_table, ("name",))
+
+    def duplicate(self) -> None:
+        self._workspace.flush()
+        if entry := self._entry:
+            document = edits.duplicate(self._workspace.document, (entry.part, entry.at))
+            self._workspace.edit(f"Duplicate {entry.title}", document)
+            self.reveal((entry.part, entry.at + 1, "name"))
+
+    def delete(self) -> None:
+        self._workspace.flush()
+        if entry := self._entry:
+            document = edits.delete(self._workspace.document, (entry.part, entry.at))
+            self._workspace.edit(f"Delete {entry.title}", document)
+            self._workspace.announce(f"Deleted {entry.title}. Undo brings it back.")
+
+    def reveal(self, place: Place, span: Span | None = None) -> None:
+        if place[0] == "dating":
+            self._dates_wanted, place = True, ("dating", 0, *place[1:])
+            self._refresh()
+        if (entry := next((each for each in self._entries if each[:2] == place[:2]), None)) is not None:
+            self.tabs.setCurrentIndex(self._entries.index(entry))
+            self._pages[entry.part].content.reveal(place[2:], span)
+
+    def _lay_out(self) -> None:
+        menu = QMenu(self)
+        for text, act in (
+            ("&Import a table…", self._import),
+            ("&Paste as a new table…", self._paste),
+            ("New &table", self.add_table),
+            ("New &axis of years", self.add_axis),
+            ("Named p&eriods", partial(self.reveal, ("dating",))),
+            ("Chart dated &finds…", self._chart_finds),
+        ):
+            menu.addAction(text, act)
+        menu.insertSeparator(menu.actions()[4])
+        self.add_button.setMenu(menu)
+        top = QHBoxLayout()
+        top.setContentsMargins(6, 4, MARGIN, 0)
+        top.setSpacing(4)
+        top.addWidget(self.tabs, 1)
+        for made in (self.add_button, self.duplicate_button, self.delete_button):
+            top.addWidget(made)
+        self._stack = QStackedLayout()
+        self._stack.addWidget(QWidget())
+        for page in self._pages.values():
+            self._stack.addWidget(page)
+        self._filled = QWidget()
+        column = QVBoxLayout(self._filled)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(top)
+        column.addLayout(self._stack, 1)
+        finds = button("Chart dated finds from a file…", self._chart_finds, "link")
+        self._start = QWidget()
+        start = QVBoxLayout(self._start)
+        start.addWidget(self.blank, 1)
+        start.addWidget(finds, 0, Qt.AlignmentFlag.AlignHCenter)
+        start.addSpacing(SPACING)
+        self._states = QStackedLayout(self)
+        self._states.addWidget(self._start)
+        self._states.addWidget(self._filled)
+
+    def _add(self, part: str, name: str, make: Callable[[str], Axis | Table], field: Place) -> None:
+        self._workspace.flush()
+        document = self._workspace.document
+        item = make(edits.fresh_name(document, name))
+        self._workspace.edit(f"Add {item.name}", edits.insert(document, (part,), item))
+        self.reveal((part, len(getattr(document, part)), *field))
+
+    @Slot()
+    def _refresh(self) -> None:
+        entries, shown = _entries(self._workspace.document, self._dates_wanted), self._entry
+        known = [(entry.part, entry.key) for entry in entries]
+        current = known.index((shown.part, shown.key)) if shown and (shown.part, shown.key) in known else None
+        if entries != self._entries:
+            at = min(max(self.tabs.currentIndex(), 0), len(entries) - 1) if current is None else current
+            self._entries = entries
+            self.tabs.blockSignals(True)
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for entry in entries:
+                self.tabs.addTab(caption(entry.title))
+            self.tabs.setCurrentIndex(at)
+            self.tabs.blockSignals(False)
+        self._bind()
+
+    @Slot()
+    def _turn(self) -> None:
+        # What was being typed belongs to the page that is being left.
+        self._workspace.flush()
+        self._bind()
+
+    def _bind(self) -> None:
+        before, entry = self._entry, self._entries[self.tabs.currentIndex()] if self._entries else None
+        self._entry = entry
+        if before and (entry is None or entry.part != before.part):
+            self._pages[before.part].content.bind(None)
+        self._states.setCurrentWidget(self._filled if entry else self._start)
+        if entry:
+            self._pages[entry.part].content.bind(entry.at)
+            self._stack.setCurrentWidget(self._pages[entry.part])
+            for made in (self.duplicate_button, self.delete_button):
+                made.setEnabled(entry.part != "dating")
+
+    def _import(self) -> None:
+        self._workspace.flush()
+        import_table(self._workspace, self)
+
+    def _paste(self) -> None:
+        self._workspace.flush()
+        paste_table(self._workspace, self)
+
+    def _chart_finds(self) -> None:
+        self._workspace.flush()
+        chart_finds(self._workspace, self)
+
+
+def _entries(document: Document, dates_wanted: bool) -> list[_Entry]:
+    entries = [
+        _Entry(part, at, stream_key(item), item.name)
+        for part in ("tables", "axes")
+        for at, item in enumerate(getattr(document, part))
+    ]
+    if (dates_wanted and entries) or document.dating != Dating() or date_columns(document):
+        entries.append(_Entry("dating", 0, "", "Dates"))
+    return entries

@@ -1,0 +1,107 @@
+"""From a table of dated finds to an axis of periods and a `tally` formula."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.model import Axis, Dating, Document, Table, Variable
+from histprob_desktop.document.starters import Started, free_name
+from histprob_desktop.language.date_words import spelling_of
+from histprob_desktop.language.dates import Unread, Years, read_date, unread
+from histprob_desktop.problems import Mistake
+
+STEPS = (1, 5, 10, 25, 50, 100, 250, 500, 1000, 10_000, 100_000)
+_MOST_PERIODS = 50
+_STRAYS = 0.01
+"""The share of dates at each end that may be left off a first chart, where they would stretch it far."""
+
+
+class DateSurvey(NamedTuple):
+    unread: list[Unread]
+    read: int
+    """Cells."""
+    undated: int
+    years: Years | None
+    """The years that hold all the dates, or all but a few that lie far from the rest."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counting:
+    """What to count. Columns are given by index."""
+
+    name: str
+    table: int
+    start: int
+    end: int | None = None
+    count: int | None = None
+    weight: int | None = None
+    where: str = ""
+    normal: bool = False
+    periods: Axis
+
+
+def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: Control) -> DateSurvey:
+    """A row with the same spelling in two of its columns counts once for that spelling."""
+    conventions, groups = conventions_of(dating), dict[str, Unread]()
+    spans: Counter[Years | None] = Counter()
+    owners: dict[tuple[str, str], set[int]] = {}
+    for table, column in columns:
+        cells = [row[column] for row in table.rows]
+        for cell, number in Counter(cells).items():
+            control.check()
+            with suppress(Mistake):
+                spans[read_date(cell, conventions)] += number
+        for group in unread(cells, conventions):
+            spelling = spelling_of(group.spelling)
+            earlier, seen = groups.get(spelling), owners.setdefault((table.name, spelling), set())
+            rows = tuple(row for row in group.rows if row not in seen)
+            seen.update(rows)
+            groups[spelling] = Unread(earlier.spelling, earlier.rows + rows, earlier.message) if earlier else group
+    ends = sorted(year for span in spans.elements() if span for year in span)
+    ranked = sorted(groups.values(), key=lambda group: -len(group.rows))
+    return DateSurvey(ranked, len(ends) // 2, spans[None], _bulk(ends) if ends else None)
+
+
+def _bulk(ends: list[int]) -> Years:
+    strays = int(_STRAYS * len(ends))
+    first, last = ends[strays], ends[-1 - strays]
+    reach = (last - first) // 4
+    return (ends[0] if first - ends[0] <= reach else first), (ends[-1] if ends[-1] - last <= reach else last)
+
+
+def fitting_step(years: Years) -> int:
+    return next((step for step in STEPS if years[1] - years[0] < _MOST_PERIODS * step), STEPS[-1])
+
+
+def whole_periods(years: Years, step: int) -> Years:
+    """`years` widened so that one period ends in 1 BCE and the next begins in 1 CE, as centuries do."""
+    return (years[0] - 1) // step * step + 1, -(-years[1] // step) * step
+
+
+def add_tally(document: Document, counting: Counting) -> Started:
+    """The columns of dates get that type, and an axis that already has these periods is used again."""
+    table, wanted = document.tables[counting.table], counting.periods
+    dates = [at for at in (counting.start, counting.end) if at is not None]
+    for at in dates:
+        document = edits.put(document, ("tables", counting.table, "columns", at, "type"), "date")
+    alike = (a for a in document.axes if (a.first, a.last, a.step) == (wanted.first, wanted.last, wanted.step))
+    if (axis := next(alike, None)) is None:
+        axis = Axis(edits.fresh_name(document, wanted.name), wanted.first, wanted.last, wanted.step)
+        document = edits.insert(document, ("axes",), axis)
+    arguments = [axis.name, *(f"{table.name}.{table.columns[at].name}" for at in dates)]
+    for parameter, column in (("count", counting.count), ("weight", counting.weight)):
+        if column is not None:
+            arguments.append(f"{parameter}={table.name}.{table.columns[column].name}")
+    if counting.where.strip():
+        arguments.append(f"where={counting.where.strip()}")
+    if counting.normal:
+        arguments.append('shape="normal"')
+    name = free_name(document, counting.name)
+    what = "Finds" if counting.weight is None else table.columns[counting.weight].name
+    tally = Variable(name, f"tally({', '.join(arguments)})", label=f"{what} per period", output=True)
+    return Started(edits.add_variable(document, tally), name)

@@ -1,0 +1,135 @@
+"""Edits of a table's cells and rows. A row that an edit does not touch stays the same object."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count, islice
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from histprob_desktop.document.ids import unused, with_distinct_ids
+from histprob_desktop.document.model import Column, Table
+from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.ranges import read_pair
+from histprob_desktop.language.tokens import tokens
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake
+
+_SAMPLE = 200
+
+
+class Block(NamedTuple):
+    """A rectangle of cells."""
+
+    rows: range
+    columns: range
+
+
+def new_table(name: str) -> Table:
+    return insert_rows(Table(name, key="name", columns=(Column("name", "text"), Column("value"))), 0, 1)
+
+
+def is_blank(table: Table) -> bool:
+    """Whether nothing has been entered since `new_table`."""
+    return table.rows == new_table(table.name).rows
+
+
+def key_index(table: Table) -> int | None:
+    return next((at for at, column in enumerate(table.columns) if fold(column.name) == fold(table.key)), None)
+
+
+def with_key(table: Table, column: int | None) -> Table:
+    """Raises `Mistake` if the column cannot name the rows."""
+    if column is None:
+        return replace(table, key="")
+    name, seen = table.columns[column].name, dict[str, int]()
+    for number, row in enumerate(table.rows, 1):
+        key = row[column].strip()
+        if not key:
+            raise Mistake(f"{name} cannot name the rows, because it is empty in row {number:,}. Fill that in first.")
+        if (first := seen.setdefault(fold(key), number)) != number:
+            raise Mistake(
+                f"{name} cannot name the rows, because rows {first:,} and {number:,} both have “{key[:80]}”. "
+                "Make them differ first."
+            )
+    return replace(table, key=name)
+
+
+def insert_rows(table: Table, at: int, number: int) -> Table:
+    """New rows are empty, but for a key of their own."""
+    empty, key = ("",) * len(table.columns), key_index(table)
+    if key is None:
+        new = [empty] * number
+    else:
+        taken = {row[key].strip().lower() for row in table.rows if row[key].lstrip()[:1] in "Rr"}
+        names = (f"Row {n}" for n in count(len(table.rows) + 1) if f"row {n}" not in taken)
+        new = [(*empty[:key], name, *empty[key + 1 :]) for name in islice(names, number)]
+    return replace(table, rows=(*table.rows[:at], *new, *table.rows[at:]))
+
+
+def delete_rows(table: Table, rows: Collection[int]) -> Table:
+    return replace(table, rows=tuple([row for index, row in enumerate(table.rows) if index not in rows]))
+
+
+def paste(table: Table, top: int, left: int, cells: Sequence[Sequence[str]]) -> Table:
+    """Writes a rectangle of cells, adding the rows and columns that it needs."""
+    right = left + len(cells[0])
+    if right > len(table.columns):
+        columns = list(table.columns)
+        for at in range(len(columns), right):
+            name = unused(f"column_{at + 1}", (column.name for column in columns))
+            columns.append(Column(name, _type_of(row[at - left] for row in cells)))
+        padding = ("",) * (right - len(table.columns))
+        table = replace(
+            table,
+            columns=with_distinct_ids(table, "columns", columns),
+            rows=tuple([row + padding for row in table.rows]),
+        )
+    if (missing := top + len(cells) - len(table.rows)) > 0:
+        table = insert_rows(table, len(table.rows), missing)
+    rows = list(table.rows)
+    for index, new in enumerate(cells, top):
+        rows[index] = _written(rows[index], left, new)
+    return replace(table, rows=tuple(rows))
+
+
+def fill(table: Table, blocks: Iterable[Block], text: str) -> Table:
+    rows = list(table.rows)
+    for block in blocks:
+        new = (text,) * len(block.columns)
+        for index in block.rows:
+            rows[index] = _written(rows[index], block.columns.start, new)
+    return replace(table, rows=tuple(rows))
+
+
+def fill_down(table: Table, blocks: Iterable[Block]) -> Table:
+    """Repeats the first row of each block in its other rows."""
+    for block in blocks:
+        first = table.rows[block.rows.start][block.columns.start : block.columns.stop]
+        table = paste(table, block.rows.start, block.columns.start, [first] * len(block.rows))
+    return table
+
+
+def cells_in(table: Table, blocks: Sequence[Block]) -> list[list[str]]:
+    """The cells where the blocks' rows and columns cross, as a spreadsheet copies them."""
+    columns = sorted({at for block in blocks for at in block.columns})
+    return [[table.rows[index][at] for at in columns] for index in sorted(rows_in(blocks))]
+
+
+def rows_in(blocks: Iterable[Block]) -> set[int]:
+    return set[int]().union(*(block.rows for block in blocks))
+
+
+def _written(row: tuple[str, ...], left: int, cells: Sequence[str]) -> tuple[str, ...]:
+    new = (*row[:left], *cells, *row[left + len(cells) :])
+    return row if new == row else new
+
+
+def _type_of(cells: Iterable[str]) -> Literal["formula", "text"]:
+    """Words become text, so that they are never taken for the names of variables."""
+    return "formula" if all(map(_is_quantity, islice(filter(str.strip, cells), _SAMPLE))) else "text"
+
+
+def _is_quantity(cell: str) -> bool:
+    if read_number(cell) is not None or read_pair(cell):
+        return True
+    return [token.kind for token in tokens(cell)[:1]] == ["function"] and " (" not in cell

@@ -1,0 +1,179 @@
+"""One axis: its ends and step, the positions that they give, and what to build on it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QVBoxLayout, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Axis
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.tables.finds import chart_finds
+from histprob_desktop.ui.tables.over_time import CurveDialog, StockDialog
+from histprob_desktop.ui.tables.parts import NameField, YearField, captioned, run_dialog, split_era
+from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.fields import LineField
+from histprob_desktop.ui.widgets.flow import Flow
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+_LINKED = 16
+
+
+class AxisPage(QWidget):
+    help_page = "tables"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._index: int | None = None
+        self._axis: Axis | None = None
+        self._shown = ("", "", "")
+        self._users: list[str] = []
+        self.name = set_role(NameField(workspace, "Name of the axis"), "title")
+        self.first, self.last = YearField("From"), YearField("To (included)")
+        self.step = accessible(QLineEdit(), "In steps of")
+        self.label = LineField(workspace, "Label")
+        self.calendar = QCheckBox("Calendar years, BCE and CE")
+        self.calendar.setToolTip(tooltip("There is no year 0. Turn this off for ages, distances or counts."))
+        self.positions = PlainLabel(wrap=True)
+        self.stock_button = button("Build a stock that grows…", partial(self._build, StockDialog), "primary")
+        self.curve_button = button("Join dated estimates…", partial(self._build, CurveDialog))
+        self.finds_button = button("Count dated finds…", self._chart_finds)
+        self.users_heading = PlainLabel("Results along this axis", "heading")
+        self.users = Flow()
+        self._lay_out()
+        self._follower = Follower(workspace, self, self._prepare, urgent=True)
+        self._follower.finished.connect(partial(self._say, True))
+        self._follower.failed.connect(partial(self._say, False))
+        for signal in (self.first.changed, self.last.changed, self.step.editingFinished, workspace.flush_requested):
+            signal.connect(self._commit)
+        self.name.returnPressed.connect(self.first.setFocus)
+        self.calendar.clicked.connect(self._set_calendar)
+        workspace.run_changed.connect(self._list_users)
+
+    def bind(self, index: int | None) -> None:
+        place = None if index is None else ("axes", index)
+        before, self._index = self._axis, index
+        self._axis = axis = None if index is None else self._workspace.document.axes[index]
+        self.name.bind(place)
+        self.label.bind(place and (*place, "label"))
+        if axis is not None and axis != before:
+            calendar = bool(split_era(axis.first)[1] or split_era(axis.last)[1])
+            self.calendar.setChecked(calendar)
+            self.first.show_text(axis.first, calendar)
+            self.last.show_text(axis.last, calendar)
+            self.step.setText(axis.step)
+            self._shown = self.first.text(), self.last.text(), axis.step.strip()
+            self._follower.refresh()
+            self._list_users()
+
+    def reveal(self, within: Place, span: Span | None) -> None:
+        field = self.name if within == ("name",) else self.first.figures
+        field.setFocus()
+        field.selectAll()
+
+    def _lay_out(self) -> None:
+        uses = QGridLayout()
+        uses.setHorizontalSpacing(MARGIN)
+        uses.setVerticalSpacing(SPACING)
+        uses.setColumnStretch(1, 1)
+        for row, (made, text) in enumerate(
+            (
+                (self.stock_button, "A population or a treasury: each year follows from the last."),
+                (self.curve_button, "You have beliefs for a few dates, and want those between."),
+                (self.finds_button, "How many finds in a table fall in each period."),
+            )
+        ):
+            uses.addWidget(made, row, 0)
+            uses.addWidget(PlainLabel(text, "muted", wrap=True), row, 1)
+        body = QVBoxLayout()
+        body.setContentsMargins(4, 0, 0, 0)
+        body.setSpacing(SPACING)
+        body.addLayout(captioned((self.first, 3), (self.last, 3), (self.step, 2), (self.label, 3)))
+        body.addWidget(self.calendar)
+        body.addWidget(self.positions)
+        body.addSpacing(MARGIN)
+        body.addWidget(PlainLabel("Build on this axis", "heading"))
+        body.addLayout(uses)
+        body.addSpacing(MARGIN)
+        body.addWidget(self.users_heading)
+        body.addWidget(self.users)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN - 4, SPACING, MARGIN, MARGIN)
+        layout.addWidget(self.name)
+        layout.addLayout(body)
+        layout.addStretch()
+
+    def _prepare(self) -> Work | None:
+        axis = self._axis
+        return axis and (lambda simulator, control: _positions(axis))
+
+    def _say(self, sound: bool, text: str) -> None:
+        self.positions.setText(text)
+        set_role(self.positions, "" if sound else "error")
+        for made in (self.stock_button, self.curve_button, self.finds_button):
+            made.setEnabled(sound)
+
+    @Slot()
+    def _commit(self) -> None:
+        axis, typed = self._axis, (self.first.text(), self.last.text(), self.step.text().strip())
+        if axis is not None and typed != self._shown:
+            self._write(*typed)
+
+    @Slot(bool)
+    def _set_calendar(self, calendar: bool) -> None:
+        for field in (self.first, self.last):
+            text = field.text()
+            figures, era = split_era(text)
+            field.show_text(text if calendar else f"-{figures}" if era == "BCE" else figures, calendar)
+            if calendar:
+                field.era.choose("CE")
+        self._write(self.first.text(), self.last.text(), self.step.text().strip())
+
+    def _write(self, first: str, last: str, step: str) -> None:
+        assert self._axis is not None and self._index is not None
+        axis = replace(self._axis, first=first, last=last, step=step)
+        self._workspace.edit(f"Edit {axis.name}", edits.put(self._workspace.document, ("axes", self._index), axis))
+
+    @Slot()
+    def _list_users(self) -> None:
+        run, axis = self._workspace.run, self._axis
+        if axis is None or (run is not None and not self._workspace.runner.checked):
+            return
+        results = run.results if run else {}
+        along = {name for name, result in results.items() if any(each.name == axis.name for each in result.axes)}
+        variables = sorted(self._workspace.document.variables, key=lambda variable: not variable.output)
+        users = [variable.name for variable in variables if variable.name in along][:_LINKED]
+        self.users_heading.setVisible(bool(users))
+        if users != self._users:
+            self._users = users
+            self.users.fill(button(name, partial(self._workspace.select, name), "link") for name in users)
+
+    def _build(self, dialog: Callable[[Workspace, QWidget, Axis], StockDialog | CurveDialog]) -> None:
+        self._workspace.flush()
+        if self._axis is not None:
+            run_dialog(dialog(self._workspace, self, self._axis))
+
+    def _chart_finds(self) -> None:
+        self._workspace.flush()
+        chart_finds(self._workspace, self, periods=self._axis)
+
+
+def _positions(axis: Axis) -> str:
+    # Here, so that the engine loads on the worker.
+    from histprob_desktop.engine.compiling.axes import ordered_axis
+
+    dimension = ordered_axis(axis, 0).dimension
+    labels, widths = list(dimension.labels), dimension.widths
+    listed = labels if len(labels) <= 8 else [*labels[:4], "…", *labels[-2:]]
+    text = f"{count_text(len(labels), 'position')}:  {',  '.join(listed)}"
+    if widths is not None and widths[-1] != widths[0]:
+        text += f"\nThe last is shorter than the others: {widths[-1]:g}, not {widths[0]:g}."
+    return text

@@ -1,0 +1,147 @@
+"""A table's cells as a Qt model. It reads only the cells on screen, so its size does not matter."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
+from PySide6.QtGui import QColor
+
+from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.model import Dating, Table
+from histprob_desktop.document.table_edits import key_index
+from histprob_desktop.language.dates import Conventions, read_date
+from histprob_desktop.language.display import span_text, year_text
+from histprob_desktop.language.literals import read_number
+from histprob_desktop.problems import Mistake, Problem
+from histprob_desktop.ui.theme import colours
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.listing import ROOT, Index
+
+Role = Qt.ItemDataRole
+SHOWN = 200
+"""Characters of a cell."""
+_KINDS = {"formula": "numbers", "text": "text", "date": "dates"}
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_DISPLAY, _EDIT, _ALIGNMENT, _TOOLTIP = Role.DisplayRole, Role.EditRole, Role.TextAlignmentRole, Role.ToolTipRole
+_BACKGROUND, _FOREGROUND, _DESCRIPTION = Role.BackgroundRole, Role.ForegroundRole, Role.AccessibleDescriptionRole
+_ANSWERED = frozenset({_DISPLAY, _EDIT, _ALIGNMENT, _TOOLTIP, _BACKGROUND, _FOREGROUND, _DESCRIPTION})
+
+
+def reading(text: str, conventions: Conventions) -> tuple[bool, str]:
+    """Whether a date is sound, and its years or else what is wrong with it."""
+    try:
+        years = read_date(text, conventions)
+    except Mistake as mistake:
+        return False, mistake.message
+    if years and years[0] > years[1]:
+        return False, f"It ends ({year_text(years[1])}) before it starts ({year_text(years[0])})."
+    return True, span_text(*years) if years else "undated"
+
+
+class CellsModel(QAbstractTableModel):
+    """If it is `editable`, an empty row follows the last, for typing a new one."""
+
+    typed = Signal(int, int, str)
+
+    def __init__(self, parent: QObject, *, editable: bool) -> None:
+        super().__init__(parent)
+        self.table = Table("")
+        self.problems: dict[tuple[int, int], list[Problem]] = {}
+        self._editable = editable
+        self._conventions = conventions_of(Dating())
+
+    def show(self, table: Table, dating: Dating) -> None:
+        old, conventions = self.table, conventions_of(dating)
+        if table is old and conventions is self._conventions:
+            return
+        self._conventions = conventions
+        before, after = self.rowCount(), len(table.rows) + self._editable
+        if _layout(table) != _layout(old) or after < before:
+            self.beginResetModel()
+            self.table, self.problems = table, {}
+            self.endResetModel()
+        elif after > before:
+            self.beginInsertRows(ROOT, before, after - 1)
+            self.table, self.problems = table, {}
+            self.endInsertRows()
+        else:
+            self.table = table
+        self._repaint()
+
+    def mark(self, problems: Iterable[Problem]) -> None:
+        self.problems = {}
+        for problem in problems:
+            match problem.place:
+                case (_, _, "rows", int(row), int(column)):
+                    self.problems.setdefault((row, column), []).append(problem)
+        self._repaint()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.rows) + self._editable
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _EDITABLE if self._editable else _READ_ONLY
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
+        if role not in (_DISPLAY, _TOOLTIP):
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return None if role == _TOOLTIP else f"{section + 1:,}" if section < len(self.table.rows) else "+"
+        if section >= len(self.table.columns):
+            return None
+        column = self.table.columns[section]
+        if role == _TOOLTIP:
+            return tooltip(f"{column.label}\nIn formulas: {self.table.name}.{column.name}".strip())
+        kind = "row names" if section == key_index(self.table) else column.unit or _KINDS[column.type]
+        return f"{column.name}\n({kind})"
+
+    def data(self, index: Index, role: int = _DISPLAY) -> object:
+        if role not in _ANSWERED:
+            return None
+        row, column = index.row(), index.column()
+        if row >= len(self.table.rows):
+            if role == _FOREGROUND:
+                return QColor(colours().faint)
+            return "New row" if role == _DISPLAY and not column else None
+        text = self.table.rows[row][column]
+        if role == _DISPLAY:
+            return " ".join(text[:SHOWN].split())
+        if role == _EDIT:
+            return text
+        if role == _ALIGNMENT:
+            return _RIGHT if self.table.columns[column].type == "formula" and read_number(text) is not None else _LEFT
+        severity, remark = self.remark(row, column)
+        if role == _DESCRIPTION:
+            return remark
+        if role == _TOOLTIP:
+            return tooltip(f"{text[:1500]}\n{remark}".strip())
+        return QColor(getattr(colours(), severity + "_soft" * (role == _BACKGROUND))) if severity else None
+
+    def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
+        if (text := str(value).strip()) != (self.data(index, _EDIT) or ""):
+            self.typed.emit(index.row(), index.column(), text)
+        return True
+
+    def remark(self, row: int, column: int) -> tuple[str, str]:
+        """The severity, if anything is amiss, and what there is to say about a cell."""
+        if problems := self.problems.get((row, column)):
+            return problems[0].severity, problems[0].message
+        if self.table.columns[column].type != "date" or row >= len(self.table.rows):
+            return "", ""
+        sound, said = reading(self.table.rows[row][column], self._conventions)
+        return ("", f"Read as {said}.") if sound else ("notice", said)
+
+    def _repaint(self) -> None:
+        if self.rowCount() and (columns := self.columnCount()):
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, columns - 1))
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
+
+
+def _layout(table: Table) -> list[str]:
+    return [stream_key(item) for item in (table, *table.columns)]

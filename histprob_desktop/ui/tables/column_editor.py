@@ -1,0 +1,154 @@
+"""The current column: what it holds, and what can be done with it."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.control import Control
+from histprob_desktop.document import edits
+from histprob_desktop.document.finds import survey_dates
+from histprob_desktop.document.model import Dating, Table
+from histprob_desktop.document.table_edits import key_index
+from histprob_desktop.exchange.importing.beliefs import range_rows
+from histprob_desktop.language.display import count_text
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.tables.commands import Commands
+from histprob_desktop.ui.tables.finds import chart_finds
+from histprob_desktop.ui.tables.parts import LIMITS, TYPES, Choice, NameField, captioned, card
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.fields import LineField
+from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.workspace import Workspace
+
+
+class Survey(NamedTuple):
+    """Counts of a column's rows."""
+
+    empty: int = 0
+    ranges: int = 0
+    first_range: str = ""
+    unread: int = 0
+
+
+class ColumnEditor(QWidget):
+    surveyed = Signal(object)
+
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__()
+        self._workspace, self._commands = workspace, commands
+        self._subject: tuple[Table, int, Dating] | None = None
+        self._survey = Survey()
+        self.cards: list[QWidget] = []
+        self.name = NameField(workspace, "Column")
+        self.type = Choice("Holds", TYPES.items())
+        self.unit = LineField(workspace, "Unit")
+        self.label = LineField(workspace, "Label")
+        self.key = QCheckBox("Names the rows")
+        self.key.setToolTip(tooltip('The key: its cells label the rows in charts, and pick one, as in area["Italy"].'))
+        self.show_button = button("Show", self._show, tip="Show each row's value or belief in the Result tab")
+        self.sum_button = button("Sum this column", commands.sum_column, tip="Add a variable for its total")
+        self.beliefs_button = button(
+            "Beliefs from three columns…", commands.make_beliefs, tip="From least, most likely and greatest values"
+        )
+        self.finds_button = button("Chart finds per period…", self._chart_finds)
+        actions = QHBoxLayout()
+        actions.addWidget(self.key)
+        actions.addStretch()
+        for made in (self.show_button, self.sum_button, self.beliefs_button, self.finds_button):
+            actions.addWidget(made)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
+        self._layout.addLayout(captioned((self.name, 4), (self.type, 4), (self.unit, 2), (self.label, 4)))
+        self._layout.addLayout(actions)
+        self._follower = Follower(workspace, self, self._prepare, urgent=True)
+        self._follower.finished.connect(self._take)
+        self.type.chosen.connect(self._retype)
+        self.key.clicked.connect(self._use_as_key)
+
+    def bind(self, at: int | None) -> None:
+        """To a column of the commands' table."""
+        place = None if at is None else ("tables", self._commands.index, "columns", at)
+        self.setEnabled(place is not None)
+        self.name.bind(place)
+        for field, name in ((self.unit, "unit"), (self.label, "label")):
+            field.bind(place and (*place, name))
+        before, self._subject = self._subject, None
+        if at is not None:
+            table = self._commands.table
+            self._subject = table, at, self._workspace.document.dating
+            kind = table.columns[at].type
+            self.type.choose(kind)
+            self.key.setChecked(key_index(table) == at)
+            for made in (self.show_button, self.sum_button, self.beliefs_button):
+                made.setVisible(kind == "formula")
+            self.finds_button.setVisible(kind == "date")
+        if _content(before) != _content(self._subject):
+            if _content(before)[1:] != _content(self._subject)[1:]:
+                self._offer(Survey())
+            self._follower.refresh()
+
+    def _prepare(self) -> Work | None:
+        subject = self._subject
+        return subject and (lambda simulator, control: _survey(*subject, control))
+
+    @Slot(object)
+    def _take(self, survey: Survey) -> None:
+        self._offer(survey)
+        self.surveyed.emit(survey)
+
+    def _offer(self, survey: Survey) -> None:
+        if survey == self._survey:
+            return
+        discard(self.cards)
+        self._survey, self.cards = survey, []
+        if survey.ranges:
+            text = f"There are ranges, such as {survey.first_range}, in {count_text(survey.ranges, 'row')}. "
+            offers = [(label, partial(self._commands.settle_ranges, kind)) for kind, label in LIMITS.items()]
+            self.cards.append(card(text + "What kind of limits are they?", offers))
+        if survey.unread:
+            text = f"The dates in {count_text(survey.unread, 'row')} cannot be read yet."
+            self.cards.append(card(text, [("Settle them", partial(self._workspace.reveal, ("dating",)))]))
+        for made in self.cards:
+            self._layout.insertWidget(2, made)
+
+    @Slot()
+    def _retype(self) -> None:
+        commands, kind = self._commands, self.type.value
+        hidden = kind != "formula" and self._workspace.selected == commands.column_name
+        document = edits.put(self._workspace.document, (*commands.column_place, "type"), kind)
+        self._workspace.edit("Change what the column holds", document, select="" if hidden else None)
+
+    @Slot(bool)
+    def _use_as_key(self, wanted: bool) -> None:
+        self.key.setChecked(not wanted)
+        self._commands.use_as_key(wanted)
+
+    def _show(self) -> None:
+        self._workspace.select(self._commands.column_name)
+
+    def _chart_finds(self) -> None:
+        chart_finds(self._workspace, self, table=self._commands.index)
+
+
+def _content(subject: tuple[Table, int, Dating] | None) -> tuple[object, ...]:
+    """What a survey depends on, the rows first."""
+    if subject is None:
+        return ()
+    table, at, dating = subject
+    return id(table.rows), table.name, table.columns[at].name, table.columns[at].type, dating
+
+
+def _survey(table: Table, at: int, dating: Dating, control: Control) -> Survey:
+    if table.columns[at].type == "date":
+        return Survey(unread=sum(len(group.rows) for group in survey_dates([(table, at)], dating, control).unread))
+    if table.columns[at].type == "text":
+        return Survey()
+    ranges = range_rows(table, at)
+    return Survey(
+        sum(not row[at].strip() for row in table.rows), len(ranges), table.rows[ranges[0]][at] if ranges else ""
+    )

@@ -1,0 +1,243 @@
+"""What can be done to the table on show: its menu, keys and clipboard."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from histprob_desktop.document import edits, starters, table_edits
+from histprob_desktop.document.model import Column, Document, Table
+from histprob_desktop.exchange.importing.beliefs import Reshaped, settle_ranges
+from histprob_desktop.exchange.importing.options import MAX_CELLS, MAX_COLUMNS, Limits
+from histprob_desktop.exchange.importing.reading import pasted_grid
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Mistake, Place
+from histprob_desktop.ui.tables.grid import Grid
+from histprob_desktop.ui.tables.importing import paste_table
+from histprob_desktop.ui.tables.parts import cell_count, run_dialog, worked_out
+from histprob_desktop.ui.tables.three_columns import ThreeColumnsDialog
+from histprob_desktop.ui.variables.clipboard import sheet_text
+from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.workspace import Workspace
+
+_Key = QKeySequence.StandardKey
+_LISTED = 8
+
+
+class Commands(QObject):
+    column_added = Signal()
+
+    def __init__(self, workspace: Workspace, grid: Grid) -> None:
+        super().__init__(grid)
+        self.index = 0
+        """Of the table."""
+        self.menu = QMenu(grid)
+        self._workspace, self._grid = workspace, grid
+        self._need_a_column: list[QAction] = []
+        self._add("Cu&t", self.cut, _Key.Cut)
+        self._add("&Copy", self.copy, _Key.Copy)
+        self._add("Copy the whole table, with &headings", self.copy_table)
+        self._add("&Paste", self.paste, _Key.Paste, always=True)
+        self._add("Cl&ear", self.clear, "Del", "Backspace")
+        self._add("&Fill down", self.fill_down, "Ctrl+D")
+        self.menu.addSeparator()
+        self._add("&Insert rows above", self.insert_rows, "Ctrl++", "Ctrl+=")
+        self._add("&Delete rows", self.delete_rows, "Ctrl+-")
+        self.menu.addSeparator()
+        self._add("&Add a column", self.add_column, always=True)
+        self._add("Move the column &left", partial(self.move_column, -1), "Alt+Left")
+        self._add("Move the column &right", partial(self.move_column, 1), "Alt+Right")
+        self._add("Delete the colu&mn", self.delete_column)
+        self.menu.addSeparator()
+        self._add("&Sum this column", self.sum_column)
+        self._add("Make &beliefs from three columns…", self.make_beliefs)
+        grid.cells.typed.connect(self._type)
+        for part in (grid, grid.horizontalHeader(), grid.verticalHeader()):
+            part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        grid.customContextMenuRequested.connect(self._pop_up)
+        grid.horizontalHeader().customContextMenuRequested.connect(self._pop_up_for_column)
+        grid.verticalHeader().customContextMenuRequested.connect(self._pop_up_for_row)
+        grid.cells.modelReset.connect(self._enable)
+
+    @property
+    def table(self) -> Table:
+        return self._workspace.document.tables[self.index]
+
+    @property
+    def column_place(self) -> Place:
+        return "tables", self.index, "columns", self._grid.cell[1]
+
+    @property
+    def column_name(self) -> str:
+        return f"{self.table.name}.{self.table.columns[self._grid.cell[1]].name}"
+
+    def copy(self) -> bool:
+        table, blocks = self.table, self._grid.blocks()
+        cells = sum(len(block.rows) * len(block.columns) for block in blocks)
+        return self._copy(cells, lambda: sheet_text(table_edits.cells_in(table, blocks)))
+
+    def copy_table(self) -> None:
+        table = self.table
+        if self._copy(cell_count(table), lambda: sheet_text([[c.name for c in table.columns], *table.rows])):
+            self._workspace.announce(f"Copied {count_text(len(table.rows), 'row')}.")
+
+    def cut(self) -> None:
+        if self.copy():
+            self.clear()
+
+    def clear(self) -> None:
+        self._fill("Clear cells", "")
+
+    def fill_down(self) -> None:
+        self._change("Fill down", partial(table_edits.fill_down, blocks=self._grid.blocks()))
+
+    def paste(self) -> None:
+        text, table, blocks = QApplication.clipboard().text(), self.table, self._grid.blocks()
+        if not text:
+            self._workspace.announce("There is nothing to paste. Copy some cells in your spreadsheet first.")
+        elif (table_edits.is_blank(table) or not table.columns) and "\t" in text and "\n" in text.strip():
+            paste_table(self._workspace, self._grid, replacing=self.index)
+        elif blocks and not {"\t", "\n"} & set(text.rstrip("\r\n")):
+            self._fill("Paste", next(iter(pasted_grid(text).rows), [""])[0])
+        else:
+            top, left = (blocks[0].rows.start, blocks[0].columns.start) if blocks else self._grid.cell
+            self._change("Paste", partial(_pasted, top=top, left=left, text=text), len(text) // 4)
+
+    def insert_rows(self) -> None:
+        rows = max((block.rows for block in self._grid.blocks()), key=len, default=None)
+        at, number = (rows.start, len(rows)) if rows else (len(self.table.rows), 1)
+        if self._change("Insert rows", partial(table_edits.insert_rows, at=at, number=number)):
+            self._grid.go_to(at, self._grid.cell[1])
+
+    def delete_rows(self) -> None:
+        if rows := table_edits.rows_in(blocks := self._grid.blocks()):
+            top = min(block.rows.start for block in blocks)
+            if self._change(f"Delete {count_text(len(rows), 'row')}", partial(table_edits.delete_rows, rows=rows)):
+                self._grid.go_to(top, self._grid.cell[1])
+
+    def add_column(self) -> None:
+        columns, (row, at) = ("tables", self.index, "columns"), self._grid.cell
+        at = min(at + 1, len(self.table.columns))
+        column = Column(edits.fresh_name(self._workspace.document, "column", columns))
+        if self._edit("Add a column", lambda document: edits.insert(document, (*columns, at), column)):
+            self._grid.go_to(row, at)
+            self.column_added.emit()
+
+    def move_column(self, step: int) -> None:
+        (row, at), place = self._grid.cell, self.column_place
+        if 0 <= at + step < len(self.table.columns):
+            self._edit("Move the column", lambda document: edits.move(document, place, at + step))
+            self._grid.go_to(row, at + step)
+
+    def delete_column(self) -> None:
+        name, place = self.column_name, self.column_place
+        select = "" if self._workspace.selected == name else None
+        self._edit(f"Delete {name}", lambda document: edits.delete(document, place), select=select)
+
+    def use_as_key(self, wanted: bool) -> None:
+        column = self._grid.cell[1] if wanted else None
+        self._change("Change the row names", partial(table_edits.with_key, column=column))
+
+    def sum_column(self) -> None:
+        at = self._grid.cell[1]
+        if self.table.columns[at].type != "formula":
+            self._workspace.announce("Only a column of numbers or beliefs can be summed.")
+            return
+        document, name = starters.add_total(self._workspace.document, self.index, at)
+        self._workspace.edit(f"Add {name}", document, select=name)
+        self._workspace.announce(f"Added {name} = {document.variables[-1].formula} to Variables.")
+
+    def settle_ranges(self, limits: Limits) -> None:
+        self._reshape("Make beliefs of ranges", partial(settle_ranges, column=self._grid.cell[1], limits=limits))
+
+    def make_beliefs(self) -> None:
+        dialog = ThreeColumnsDialog(self.table, self._grid)
+        dialog.agreed.connect(self._add_beliefs)
+        run_dialog(dialog)
+
+    @Slot(object)
+    def _add_beliefs(self, reshape: Callable[[Table], Reshaped]) -> None:
+        if self._reshape("Add a column of beliefs", reshape):
+            self._grid.go_to(0, len(self.table.columns) - 1)
+
+    def _reshape(self, label: str, reshape: Callable[[Table], Reshaped]) -> bool:
+        table = self.table
+        done = worked_out(self._workspace, self._grid, label, cell_count(table), lambda: reshape(table))
+        if done is None:
+            return False
+        self._workspace.edit(label, edits.put(self._workspace.document, ("tables", self.index), done.table))
+        made = f"{count_text(done.changed, 'row')} got a belief or a value."
+        if done.skipped:
+            reasons = [f"Row {row + 1:,}: {done.skipped[row]}" for row in list(done.skipped)[:_LISTED]]
+            more = [f"…and {len(done.skipped) - _LISTED:,} more."] * (len(done.skipped) > _LISTED)
+            tell(self._grid, label, "\n".join([f"{made} These are left for you to mend:", "", *reasons, *more]))
+        else:
+            self._workspace.announce(made)
+        return True
+
+    @Slot(int, int, str)
+    def _type(self, row: int, column: int, text: str) -> None:
+        table = table_edits.paste(self.table, row, column, [[text]])
+        self._workspace.edit("Edit a cell", edits.put(self._workspace.document, ("tables", self.index), table))
+
+    def _fill(self, label: str, text: str) -> None:
+        self._change(label, partial(table_edits.fill, blocks=self._grid.blocks(), text=text))
+
+    def _copy(self, cells: int, write: Callable[[], str]) -> bool:
+        if text := worked_out(self._workspace, self._grid, "Copying", cells, write):
+            QApplication.clipboard().setText(text)
+        return bool(text)
+
+    def _change(self, label: str, change: Callable[[Table], Table], more_cells: int = 0) -> bool:
+        at = self.index
+        return self._edit(label, lambda old: edits.put(old, ("tables", at), change(old.tables[at])), more_cells)
+
+    def _edit(
+        self, label: str, edit: Callable[[Document], Document], more_cells: int = 0, select: str | None = None
+    ) -> bool:
+        self._workspace.flush()
+        before, cells = self._workspace.document, cell_count(self.table) + more_cells
+        if document := worked_out(self._workspace, self._grid, label, cells, lambda: edit(before)):
+            self._workspace.edit(label, document, select=select)
+        return document is not None
+
+    def _add(self, text: str, act: Callable[[], object], *keys: str | _Key, always: bool = False) -> None:
+        action = self.menu.addAction(text)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: act())
+        self._grid.addAction(action)
+        if not always:
+            self._need_a_column.append(action)
+
+    @Slot()
+    def _enable(self) -> None:
+        for action in self._need_a_column:
+            action.setEnabled(bool(self._grid.cells.table.columns))
+
+    @Slot(QPoint)
+    def _pop_up(self, position: QPoint) -> None:
+        self.menu.popup(self._grid.viewport().mapToGlobal(position))
+
+    @Slot(QPoint)
+    def _pop_up_for_column(self, position: QPoint) -> None:
+        if (at := self._grid.columnAt(position.x())) >= 0:
+            self._grid.selectColumn(at)
+        self.menu.popup(self._grid.horizontalHeader().mapToGlobal(position))
+
+    @Slot(QPoint)
+    def _pop_up_for_row(self, position: QPoint) -> None:
+        row = self._grid.rowAt(position.y())
+        if row >= 0 and not any(row in block.rows for block in self._grid.blocks()):
+            self._grid.selectRow(row)
+        self.menu.popup(self._grid.verticalHeader().mapToGlobal(position))
+
+
+def _pasted(table: Table, top: int, left: int, text: str) -> Table:
+    cells = pasted_grid(text).rows or [[""]]
+    width = max(len(table.columns), left + len(cells[0]))
+    if width > MAX_COLUMNS or width * max(len(table.rows), top + len(cells)) > MAX_CELLS:
+        raise Mistake(f"A table may have {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Paste only what you need.")
+    return table_edits.paste(table, top, left, cells)

@@ -1,0 +1,74 @@
+"""How the project's dates are read: those still to be settled above, the named periods below."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.finds import DateSurvey, survey_dates
+from histprob_desktop.document.model import Dating, Document, Table
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Place, Span
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.tables.periods import PeriodsEditor
+from histprob_desktop.ui.tables.unread import UnreadDates
+from histprob_desktop.ui.theme import MARGIN
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+
+def date_columns(document: Document) -> list[tuple[Table, int]]:
+    return [(t, at) for t in document.tables for at, column in enumerate(t.columns) if column.type == "date"]
+
+
+class DatesPage(QWidget):
+    help_page = "dates"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._surveyed: object = None
+        self.summary = PlainLabel("", "muted", wrap=True)
+        self.unread = UnreadDates()
+        self.periods = PeriodsEditor()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
+        layout.setSpacing(MARGIN)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.unread, 1)
+        layout.addWidget(self.periods, 1)
+        self.unread.hide()
+        self._follower = Follower(workspace, self, self._prepare, urgent=True)
+        self._follower.finished.connect(self._take)
+        for editor in (self.unread, self.periods):
+            editor.edited.connect(self._edit)
+
+    def bind(self, index: int | None) -> None:
+        document = self._workspace.document
+        if index is not None and (document.tables, document.dating) != self._surveyed:
+            self._surveyed = document.tables, document.dating
+            self.periods.show_dating(document.dating)
+            self._follower.refresh()
+
+    def reveal(self, within: Place, span: Span | None) -> None:
+        match within:
+            case ("periods", int(row), *_):
+                self.periods.view.setCurrentIndex(self.periods.periods.index(row, 1))
+                self.periods.view.setFocus()
+            case _:
+                self.unread.means.setFocus()
+
+    def _prepare(self) -> Work:
+        document = self._workspace.document
+        return lambda simulator, control: survey_dates(date_columns(document), document.dating, control)
+
+    @Slot(object)
+    def _take(self, survey: DateSurvey) -> None:
+        self.unread.show_groups(survey.unread, self._workspace.document.dating)
+        self.unread.setVisible(bool(survey.unread))
+        counts = f"{count_text(survey.read, 'date')} read, {survey.undated:,} undated."
+        self.summary.setText(f"{counts} What you settle here holds for every table in the project.")
+
+    @Slot(str, object)
+    def _edit(self, label: str, dating: Dating) -> None:
+        self._workspace.edit(label, edits.put(self._workspace.document, ("dating",), dating))

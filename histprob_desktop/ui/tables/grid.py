@@ -1,0 +1,179 @@
+"""The view of a table's cells, which behaves like a spreadsheet's."""
+
+from typing import cast
+
+from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelectionModel, QModelIndex, QObject, Qt, Signal, Slot
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QHeaderView,
+    QLineEdit,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.model import Dating, Table
+from histprob_desktop.document.table_edits import Block
+from histprob_desktop.problems import Span
+from histprob_desktop.ui.tables.cells import SHOWN, CellsModel
+from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, Index
+from histprob_desktop.ui.workspace import Workspace
+
+_Hint = QAbstractItemDelegate.EndEditHint
+_NARROWEST, _WIDEST, _EDITOR_WIDTH = 76, 240, 260
+_MEASURED_CELLS = 600
+
+
+class Grid(QTableView):
+    moved = Signal()
+    """The current cell changed."""
+
+    def __init__(self, name: str, workspace: Workspace | None = None) -> None:
+        """With a workspace, its cells can be typed in."""
+        super().__init__()
+        self.cells = CellsModel(self, editable=workspace is not None)
+        self._widths: dict[tuple[str, str], int] = {}
+        self._fitting = False
+        self.setModel(self.cells)
+        self.setAccessibleName(name)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setEditTriggers(
+            self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed | self.EditTrigger.AnyKeyPressed
+        )
+        columns, rows = self.horizontalHeader(), self.verticalHeader()
+        columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        columns.sectionResized.connect(self._remember_width)
+        rows.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 10)
+        for header in (columns, rows):
+            # To paint itself, a header asks about every cell of a selected column.
+            header.setSelectionModel(QItemSelectionModel(self.cells, header))
+        if workspace is not None:
+            self.setItemDelegate(_Delegate(workspace, self))
+            workspace.flush_requested.connect(self.finish_typing)
+
+    @property
+    def cell(self) -> tuple[int, int]:
+        """The current row and column."""
+        return max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+
+    def show_table(self, table: Table, dating: Dating) -> None:
+        old, (row, column) = self.cells.table, self.cell
+        same = stream_key(table) == stream_key(old)
+        scrolled = self.horizontalScrollBar().value(), self.verticalScrollBar().value()
+        self.cells.show(table, dating)
+        if table is not old:
+            self._fit()
+        if table.columns and not self.currentIndex().isValid():
+            self.updateGeometries()
+            self.horizontalScrollBar().setValue(scrolled[0] * same)
+            self.verticalScrollBar().setValue(scrolled[1] * same)
+            self.go_to(row * same, column * same)
+
+    def go_to(self, row: int, column: int) -> None:
+        index = self.cells.index(min(row, self.cells.rowCount() - 1), min(column, self.cells.columnCount() - 1))
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def reveal(self, row: int, column: int, span: Span | None) -> None:
+        self.go_to(row, column)
+        self.scrollTo(self.currentIndex(), self.ScrollHint.PositionAtCenter)
+        self.setFocus()
+        if span:
+            self.edit(self.currentIndex())
+            if isinstance(editor := self.indexWidget(self.currentIndex()), FormulaLine):
+                editor.select_span(span)
+
+    def blocks(self) -> list[Block]:
+        """What is selected, without the row for new entries."""
+        size = len(self.cells.table.rows)
+        blocks = (
+            Block(range(part.top(), min(part.bottom() + 1, size)), range(part.left(), part.right() + 1))
+            for part in self.selectionModel().selection().toList()
+        )
+        return [block for block in blocks if block.rows]
+
+    @Slot()
+    def finish_typing(self) -> None:
+        if self.state() == self.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
+            self.commitData(editor)
+            self.closeEditor(editor, _Hint.NoHint)
+
+    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
+        super().currentChanged(current, previous)
+        self.moved.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
+            self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, event)
+        else:
+            super().keyPressEvent(event)
+
+    def _fit(self) -> None:
+        """Columns are as wide as their first cells need, unless the user has dragged them."""
+        table, measure = self.cells.table, self.fontMetrics().horizontalAdvance
+        sample = table.rows[: max(1, _MEASURED_CELLS // max(1, len(table.columns)))]
+        self._fitting = True
+        for at, column in enumerate(table.columns):
+            heading = str(self.cells.headerData(at, Qt.Orientation.Horizontal)).splitlines()
+            longest = max((row[at][:SHOWN] for row in sample), key=len, default="")
+            fitted = min(max(_NARROWEST, *(measure(text) + 22 for text in (*heading, longest))), _WIDEST)
+            self.setColumnWidth(at, self._widths.get((stream_key(table), stream_key(column)), fitted))
+        self._fitting = False
+
+    @Slot(int, int, int)
+    def _remember_width(self, at: int, before: int, width: int) -> None:
+        if not self._fitting and QApplication.mouseButtons():
+            self._widths[stream_key(self.cells.table), stream_key(self.cells.table.columns[at])] = width
+
+
+class _Delegate(FormulaDelegate):
+    """Formulas get the formula editor, and words a plain one. Enter moves down."""
+
+    def __init__(self, workspace: Workspace, grid: Grid) -> None:
+        super().__init__(workspace, grid)
+        self._grid = grid
+        self._tabbed_from: int | None = None
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor: FormulaLine | QLineEdit
+        if self._grid.cells.table.columns[index.column()].type == "formula":
+            editor = FormulaLine(self.workspace, parent)
+        else:
+            editor = QLineEdit(parent, maxLength=2**30)
+        editor.setAccessibleName(f"{self._grid.cells.table.columns[index.column()].name}, row {index.row() + 1}")
+        return editor
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if cast(QLineEdit, editor).text() != editor.property("loaded"):
+            super().setModelData(editor, model, index)
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        room = option.rect
+        if isinstance(editor, FormulaLine):
+            room.setWidth(max(room.width(), min(_EDITOR_WIDTH, self._grid.viewport().width())))
+            room.moveRight(min(room.right(), self._grid.viewport().width() - 1))
+        editor.setGeometry(room)
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                self._move_down()
+                return True
+            if event.key() == Qt.Key.Key_Tab and self._tabbed_from is None:
+                self._tabbed_from = self._grid.cell[1]
+            elif event.key() == Qt.Key.Key_Escape:
+                self._tabbed_from = None
+        return super().eventFilter(editor, event)
+
+    def _move_down(self) -> None:
+        """After a run of Tabs, the next row begins where this one did."""
+        row, column = self._grid.cell
+        self._grid.finish_typing()
+        self._grid.go_to(row + 1, column if self._tabbed_from is None else min(column, self._tabbed_from))
+        self._tabbed_from = None

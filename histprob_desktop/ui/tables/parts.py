@@ -1,0 +1,194 @@
+"""Small widgets that the pages and dialogs of the Tables tab share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtWidgets import QComboBox, QDialog, QFrame, QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Table
+from histprob_desktop.exchange.importing.options import Limits
+from histprob_desktop.language.literals import ERAS, read_literal
+from histprob_desktop.language.tokens import is_name, name_from
+from histprob_desktop.problems import Mistake, Place
+from histprob_desktop.ui.theme import Role, set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.flow import Flow
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.workspace import Workspace
+
+TYPES = {"formula": "Numbers or beliefs", "text": "Text", "date": "Dates"}
+LIMITS: dict[Limits, str] = {
+    "absolute": "Absolute: never outside them",
+    "plausible": "Plausible: inside them 9 times in 10",
+}
+QUICK_CELLS = 5000
+"""Work on no more cells than this is over before a frame is due."""
+
+Offer = tuple[str, Callable[[], object]]
+
+
+def cell_count(*tables: Table) -> int:
+    return sum(len(table.rows) * len(table.columns) for table in tables)
+
+
+def worked_out(workspace: Workspace, parent: QWidget, title: str, cells: int, work: Callable[[], Any]) -> Any:
+    """The value of `work`, which goes to the worker if it reads many cells. None if it is refused or cancelled."""
+    if cells > QUICK_CELLS:
+        before = workspace.document
+        value = run_with_progress(workspace, parent, title, lambda simulator, control: work())
+        return value if workspace.document is before else None
+    try:
+        return work()
+    except Mistake as mistake:
+        workspace.announce(mistake.message)
+        return None
+
+
+def run_dialog(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
+def captioned(*fields: tuple[QWidget, int]) -> QGridLayout:
+    """Fields side by side, each with its stretch, under their accessible names."""
+    grid = QGridLayout()
+    grid.setVerticalSpacing(2)
+    for column, (field, stretch) in enumerate(fields):
+        grid.addWidget(PlainLabel(field.accessibleName(), "muted"), 0, column)
+        grid.addWidget(field, 1, column)
+        grid.setColumnStretch(column, stretch)
+    return grid
+
+
+def card(text: str, offers: Sequence[Offer] = (), role: Role = "notice") -> QFrame:
+    made = set_role(QFrame(), role)
+    layout = QVBoxLayout(made)
+    layout.setContentsMargins(10, 6, 10, 6)
+    layout.setSpacing(5)
+    layout.addWidget(PlainLabel(text, wrap=True))
+    if offers:
+        layout.addWidget(Flow(button(label, act, "fix") for label, act in offers))
+    return made
+
+
+class Choice(QComboBox):
+    """Values with their labels. `chosen` is emitted only for what the user does."""
+
+    chosen = Signal()
+
+    def __init__(self, name: str, options: Iterable[tuple[Any, str]] = ()) -> None:
+        super().__init__(minimumContentsLength=8, maxVisibleItems=20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setAccessibleName(name)
+        self._options: list[tuple[Any, str]] = []
+        self.offer(options)
+        self.activated.connect(lambda: self.chosen.emit())
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        if (options := list(options)) != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([label for _, label in options])
+
+    def choose(self, value: Any) -> None:
+        self.setCurrentIndex(next((at for at, (known, _) in enumerate(self._options) if known == value), 0))
+
+
+class NameField(QLineEdit):
+    """Renames an axis, a table or a column everywhere, on Enter or on leaving."""
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._bound: tuple[Place, str] | None = None
+        self.setAccessibleName(name)
+        self.setToolTip("How formulas refer to it. Renaming updates them all.")
+        self.editingFinished.connect(self._commit)
+        workspace.flush_requested.connect(self._commit)
+
+    def bind(self, place: Place | None) -> None:
+        bound = None if place is None else (place, edits.get(self._workspace.document, place).name)
+        if bound != self._bound:
+            self._bound = bound
+            self.setText(bound[1] if bound else "")
+            self.setCursorPosition(0)
+
+    @Slot()
+    def _commit(self) -> None:
+        if self._bound is None or self.text() == self._bound[1]:
+            return
+        (place, old), typed, document = self._bound, self.text().strip(), self._workspace.document
+        new = typed if is_name(typed) else name_from(typed)
+        self.setText(old)
+        cells = cell_count(*document.tables)
+        renamed = worked_out(self._workspace, self, "Renaming", cells, lambda: edits.rename(document, place, new))
+        if renamed:
+            shown = (
+                place[-2] == "columns" and self._workspace.selected == f"{edits.get(document, place[:2]).name}.{old}"
+            )
+            select = f"{edits.get(document, place[:2]).name}.{new}" if shown else None
+            self._workspace.edit(f"Rename {old}", renamed, select=select)
+
+
+class YearField(QWidget):
+    """A number with, for a calendar, its era beside it. An era may also be typed: `31 BC`, `AD 14`, `-31`."""
+
+    changed = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.figures = accessible(QLineEdit(), name)
+        self.figures.setMinimumWidth(56)
+        self.era = Choice(f"{name}: era", [(era, era) for era in ("BCE", "CE")])
+        self.era.setMinimumContentsLength(1)
+        self.era.setFixedWidth(self.fontMetrics().horizontalAdvance("BCE") + 40)
+        self.setFocusProxy(self.figures)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        layout.addWidget(self.figures, 1)
+        layout.addWidget(self.era)
+        self.figures.editingFinished.connect(self.commit)
+        self.era.chosen.connect(self.changed)
+
+    def text(self) -> str:
+        typed = self.figures.text().strip()
+        figures, era = split_era(typed)
+        if self.era.isHidden() or era:
+            return f"{figures} {era}".strip()
+        if typed[:1] in ("-", "−") and typed[1:].isdecimal():
+            return f"{typed[1:]} BCE"
+        return f"{typed} {self.era.value}" if typed.isdecimal() else typed
+
+    def show_text(self, text: str, calendar: bool = True) -> None:
+        figures, era = split_era(text)
+        self.era.setVisible(calendar)
+        if era or not self.figures.text():
+            self.era.choose(era or "CE")
+        if figures != self.figures.text():
+            self.figures.setText(figures)
+
+    @Slot()
+    def commit(self) -> None:
+        if self.figures.isModified():
+            self.figures.setModified(False)
+            text = self.text()
+            self.show_text(text, not self.era.isHidden() or bool(split_era(text)[1]))
+            self.changed.emit()
+
+
+def split_era(text: str) -> tuple[str, str]:
+    """The figures and the era, or `text` and nothing."""
+    try:
+        year = read_literal(text)
+    except Mistake:
+        return text, ""
+    return (year.figures, year.suffix) if year and year.suffix in ERAS else (text, "")

@@ -1,0 +1,217 @@
+"""The project's named periods, and what early, middle, late and circa mean."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QSpinBox,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.document.dating import conventions_of, with_periods
+from histprob_desktop.document.model import Dating, Period
+from histprob_desktop.exchange.importing.reading import pasted_grid
+from histprob_desktop.language.date_words import spelling_of
+from histprob_desktop.ui.tables.cells import reading
+from histprob_desktop.ui.theme import MARGIN, colours
+from histprob_desktop.ui.widgets.buttons import icon_button
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.listing import ROOT, Index
+
+_Role = Qt.ItemDataRole
+_HEADINGS = ("Name", "Dates", "Read as", "Source")
+_NAME, _DATES, _READ, _SOURCE = range(4)
+_PARTS = ("early", "middle", "late")
+
+
+class _Periods(QAbstractTableModel):
+    """An empty row follows the last, for typing a new one."""
+
+    edited = Signal(str, object)
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.dating = Dating()
+
+    def show(self, dating: Dating) -> None:
+        before, after = len(self.dating.periods), len(dating.periods)
+        if after > before:
+            self.beginInsertRows(ROOT, before + 1, after)
+        elif after < before:
+            self.beginRemoveRows(ROOT, after + 1, before)
+        self.dating = dating
+        if after > before:
+            self.endInsertRows()
+        elif after < before:
+            self.endRemoveRows()
+        self.dataChanged.emit(self.index(0, 0), self.index(after, _SOURCE))
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.dating.periods) + 1
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(_HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        return _HEADINGS[section] if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        fixed = index.column() == _READ or (index.row() == len(self.dating.periods) and index.column() != _NAME)
+        return super().flags(index) if fixed else super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        if role not in (_Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole, _Role.ForegroundRole):
+            return None
+        if index.row() >= len(self.dating.periods):
+            if role == _Role.ForegroundRole:
+                return QColor(colours().faint)
+            return "New period" if role == _Role.DisplayRole and index.column() == _NAME else None
+        period = self.dating.periods[index.row()]
+        sound, said = reading(period.dates, conventions_of(self.dating))
+        if role == _Role.ForegroundRole:
+            return QColor(colours().muted if sound else colours().error) if index.column() == _READ else None
+        text = (period.name, period.dates, said, "; ".join(period.sources))[index.column()]
+        if role == _Role.ToolTipRole:
+            return tooltip(text)
+        return "cannot be read" if index.column() == _READ and not sound else text
+
+    def setData(self, index: Index, value: object, role: int = _Role.EditRole) -> bool:
+        text, row, periods = str(value or "").strip(), index.row(), list(self.dating.periods)
+        if text == (self.data(index, _Role.EditRole) or "") or (index.column() == _NAME and not text):
+            return False
+        period = periods[row] if row < len(periods) else Period("")
+        if index.column() == _NAME:
+            if any(spelling_of(other.name) == spelling_of(text) for other in periods if other is not period):
+                self.refused.emit(f"“{text}” is in the list already. Change its dates there.")
+                return False
+            period = replace(period, name=text)
+        elif index.column() == _DATES:
+            period = replace(period, dates=text)
+        else:
+            period = replace(period, sources=(text,) if text else ())
+        periods[row : row + 1] = [period]
+        self.edited.emit("Edit a period", replace(self.dating, periods=tuple(periods)))
+        return True
+
+
+class PeriodsEditor(QWidget):
+    edited = Signal(str, object)
+    """With a label for the undo step, and the new `Dating`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.periods = _Periods(self)
+        self.view = accessible(QTableView(), "Named periods")
+        self.view.setModel(self.periods)
+        self.view.setTabKeyNavigation(False)
+        self.view.setWordWrap(False)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        header = self.view.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        self.refusal = PlainLabel("", "error")
+        self.shares = {part: [_spin(f"{part}: {end}", 100, "%") for end in ("from", "to")] for part in _PARTS}
+        self.circa = _spin("circa: years added at each end", 10_000, " years")
+        self._lay_out()
+        self.periods.edited.connect(self.edited)
+        self.periods.refused.connect(self.refusal.setText)
+        for part, spins in self.shares.items():
+            for spin in spins:
+                spin.valueChanged.connect(partial(self._set_part, part))
+        self.circa.valueChanged.connect(self._set_circa)
+        for key, act in (
+            (QKeySequence.StandardKey.Delete, self._delete),
+            (QKeySequence.StandardKey.Paste, self._paste),
+        ):
+            QShortcut(key, self.view, act, context=Qt.ShortcutContext.WidgetShortcut)
+
+    def show_dating(self, dating: Dating) -> None:
+        self.refusal.clear()
+        self.periods.show(dating)
+        shown = [(self.circa, dating.circa)]
+        for part, (start, end) in self.shares.items():
+            first, last = (round(100 * share) for share in getattr(dating, part))
+            shown += [(start, first), (end, last)]
+        for spin, value in shown:
+            spin.blockSignals(True)
+            spin.setValue(value)
+            spin.blockSignals(False)
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(PlainLabel("Named periods", "heading"))
+        top.addWidget(self.refusal, 1)
+        top.addWidget(icon_button("plus", "Add a period", self._add))
+        top.addWidget(icon_button("delete", "Delete the chosen periods", self._delete))
+        words = QGridLayout()
+        words.setHorizontalSpacing(MARGIN)
+        words.setVerticalSpacing(2)
+        for column, (part, spins) in enumerate(self.shares.items()):
+            pair = QHBoxLayout()
+            pair.setSpacing(3)
+            for widget in (spins[0], PlainLabel("–", "muted"), spins[1]):
+                pair.addWidget(widget)
+                widget.setToolTip(tooltip(f"The share of a century or period that “{part}” stands for"))
+            words.addWidget(PlainLabel(f"“{part.capitalize()}” is", "muted"), 0, column)
+            words.addLayout(pair, 1, column)
+        self.circa.setToolTip(tooltip("Years added at each end of a date with circa, c. or ca."))
+        words.addWidget(PlainLabel("“Circa” adds", "muted"), 0, 3)
+        words.addWidget(self.circa, 1, 3)
+        words.setColumnStretch(4, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(5)
+        layout.addLayout(top)
+        layout.addWidget(self.view, 1)
+        layout.addLayout(words)
+
+    def _add(self) -> None:
+        self.view.setCurrentIndex(self.periods.index(self.periods.rowCount() - 1, _NAME))
+        self.view.edit(self.view.currentIndex())
+
+    def _delete(self) -> None:
+        dating, rows = self.periods.dating, {index.row() for index in self.view.selectedIndexes()}
+        kept = tuple(period for row, period in enumerate(dating.periods) if row not in rows)
+        self.edited.emit("Delete periods", replace(dating, periods=kept))
+
+    def _paste(self) -> None:
+        """Rows of a name and its dates, or of a name and its first and last years."""
+        rows = [row for row in pasted_grid(QApplication.clipboard().text()).rows if row[0] and len(row) > 1]
+        conventions = conventions_of(self.periods.dating)
+        settled = {}
+        for name, dates, *rest in rows:
+            spanned = bool(rest and rest[0] and reading(rest[0], conventions)[0])
+            settled[name] = f"{dates} to {rest[0]}" if spanned else dates
+        if settled:
+            self.edited.emit("Paste periods", with_periods(self.periods.dating, settled))
+        else:
+            self.refusal.setText("Copy two columns: names and their dates.")
+
+    def _set_part(self, part: str, _: int) -> None:
+        start, end = (spin.value() / 100 for spin in self.shares[part])
+        if start < end:
+            self.edited.emit(f"Change “{part}”", replace(self.periods.dating, **{part: (start, end)}))
+        else:
+            self.show_dating(self.periods.dating)
+            self.refusal.setText(f"“{part.capitalize()}” must end after it starts.")
+
+    @Slot(int)
+    def _set_circa(self, years: int) -> None:
+        self.edited.emit("Change “circa”", replace(self.periods.dating, circa=years))
+
+
+def _spin(name: str, most: int, suffix: str) -> QSpinBox:
+    spin = QSpinBox(maximum=most, suffix=suffix, keyboardTracking=False)
+    spin.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+    return accessible(spin, name)

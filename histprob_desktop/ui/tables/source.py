@@ -1,0 +1,39 @@
+"""What the import dialog reads from: a file, or text from the clipboard."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Dating
+from histprob_desktop.exchange.importing.options import Grid, ImportOptions, Preview
+from histprob_desktop.exchange.importing.reading import pasted_grid, preview_grid, read_grid
+
+
+class Source:
+    """Keeps the cells last read, so that a choice about a column does not read the file again."""
+
+    def __init__(self, origin: Path | str) -> None:
+        self._origin = origin
+        self._read: tuple[object, Grid] | None = None
+        self.title = origin.name if isinstance(origin, Path) else "From the clipboard"
+        self.name = (origin.stem.strip() if isinstance(origin, Path) else "") or "table"
+        self.may_be_text = isinstance(origin, Path) and not origin.suffix.lower().startswith((".xls", ".ods"))
+
+    def preview(self, options: ImportOptions, dating: Dating, control: Control) -> Preview:
+        """For the worker. Columns that look like dates are read as such, unless the options say otherwise."""
+        key, read = (options.sheet, options.separator, options.encoding), self._read
+        if read is None or read[0] != key:
+            origin = self._origin
+            grid = read_grid(origin, options, control) if isinstance(origin, Path) else pasted_grid(origin)
+            self._read = read = key, grid
+        preview = preview_grid(read[1], options, dating, control)
+        if dates := [name for name in preview.likely_dates if name not in options.types]:
+            options = replace(options, types={**dict.fromkeys(dates, "date"), **options.types})
+            preview = preview_grid(read[1], options, dating, control)
+        return preview
+
+    def citation(self, preview: Preview) -> tuple[str, ...]:
+        if not isinstance(self._origin, Path):
+            return ()
+        sheet = f", sheet {preview.options.sheet}" if len(preview.sheets) > 1 else ""
+        return (f"Imported from {self.title}{sheet}",)

@@ -1,0 +1,182 @@
+"""One table: its cells above, and the current column below."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Place, Problem, Span
+from histprob_desktop.ui.tables.column_editor import ColumnEditor, Survey
+from histprob_desktop.ui.tables.commands import Commands
+from histprob_desktop.ui.tables.grid import Grid
+from histprob_desktop.ui.tables.parts import NameField
+from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
+from histprob_desktop.ui.widgets.buttons import button, menu_button
+from histprob_desktop.ui.widgets.fields import LineField
+from histprob_desktop.ui.widgets.judgement import JudgementEditor
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.watch import ProblemWatch
+from histprob_desktop.ui.workspace import Workspace
+
+_SHOWN_UNASKED = 2000
+"""The rows of a column whose result is worked out just because the cursor is in it."""
+_PROMPTS = {
+    "formula": "Type a number, a belief such as pert(1, 2, 4), or a formula. Or paste from a spreadsheet.",
+    "text": "Type, or paste from a spreadsheet.",
+    "date": "Type a date, such as AD 117-138 or 2nd c. BC.",
+}
+
+
+class TablePage(QWidget):
+    help_page = "tables"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._bound = self._binding = False
+        self._column: int | None = None
+        self._follow_cursor = False
+        self.name = set_role(NameField(workspace, "Name of the table"), "title")
+        self.size_label = PlainLabel("", "muted")
+        self.grid = Grid("Cells", workspace)
+        self.status = PlainLabel("", "muted")
+        self.commands = Commands(workspace, self.grid)
+        self.column = ColumnEditor(workspace, self.commands)
+        self.column_notes = JudgementEditor(workspace)
+        self.label = LineField(workspace, "Label of the table", "How reports describe this table")
+        self.notes = JudgementEditor(workspace)
+        self.tabs = accessible(QTabBar(expanding=False), "About this column and table")
+        self._pages: list[QWidget] = [self.column]
+        self._lay_out()
+        self._watch = ProblemWatch(workspace, self)
+        self._watch.changed.connect(self._mark)
+        self.grid.moved.connect(self._move)
+        self.grid.horizontalHeader().sectionClicked.connect(self._show_column)
+        self.grid.horizontalHeader().sectionDoubleClicked.connect(self._rename_column)
+        self.commands.column_added.connect(self._rename_column)
+        self.column.surveyed.connect(self._follow)
+        for field in (self.name, self.column.name):
+            field.returnPressed.connect(self.grid.setFocus)
+
+    def bind(self, index: int | None) -> None:
+        place = None if index is None else ("tables", index)
+        self._bound = index is not None
+        self.name.bind(place)
+        self.label.bind(place and (*place, "label"))
+        self.notes.bind(place)
+        if index is not None:
+            document = self._workspace.document
+            table, self.commands.index = document.tables[index], index
+            self._binding = True
+            self.grid.show_table(table, document.dating)
+            self._binding = False
+            self.size_label.setText(count_text(len(table.rows), "row"))
+        self._watch.watch(place)
+        self._refresh()
+
+    def reveal(self, within: Place, span: Span | None) -> None:
+        match within:
+            case ("rows", int(row), int(column)):
+                self.grid.reveal(row, column, span)
+            case ("columns", int(column), *_):
+                self.grid.reveal(0, column, None)
+            case ("name",):
+                self.name.setFocus()
+                self.name.selectAll()
+            case _:
+                self.grid.setFocus()
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.setContentsMargins(MARGIN - 4, 0, MARGIN, 0)
+        top.addWidget(self.name, 1)
+        top.addWidget(self.size_label)
+        top.addSpacing(SPACING)
+        for text, act in (("Row", self._add_row), ("Column", self.commands.add_column)):
+            made = accessible(button(text, act), f"Add a {text.lower()}")
+            made.setIcon(icon("plus"))
+            top.addWidget(made)
+        top.addWidget(menu_button("Rows, columns and the clipboard", self.commands.menu))
+        self.tabs.addTab("Column")
+        for title, widgets in (("Column notes", [self.column_notes]), ("Table notes", [self.label, self.notes])):
+            page = QWidget()
+            page.setFixedHeight(9 * self.fontMetrics().height())
+            page.hide()
+            notes = QVBoxLayout(page)
+            notes.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
+            for widget in widgets:
+                notes.addWidget(widget)
+            self.tabs.addTab(title)
+            self._pages.append(page)
+        self.tabs.currentChanged.connect(self._turn)
+        self.status.setContentsMargins(MARGIN, 0, MARGIN, 0)
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.setSpacing(4)
+        layout.addLayout(top)
+        layout.addWidget(self.grid, 1)
+        layout.addWidget(self.status)
+        titles = QHBoxLayout()
+        titles.setContentsMargins(4, 0, 0, 0)
+        titles.addWidget(self.tabs)
+        layout.addLayout(titles)
+        for shown in self._pages:
+            layout.addWidget(shown)
+
+    @Slot(int)
+    def _turn(self, at: int) -> None:
+        """Unlike a tab widget's, each page takes only the height that it needs."""
+        for page in self._pages:
+            page.setVisible(page is self._pages[at])
+
+    def _refresh(self) -> None:
+        columns = self.grid.cells.table.columns if self._bound else ()
+        row, at = self.grid.cell
+        self._column = at if columns else None
+        self.column.bind(self._column)
+        self.column_notes.bind(self.commands.column_place if columns else None)
+        severity, remark = self.grid.cells.remark(row, at) if columns else ("", "Add a column, or paste a table.")
+        if not remark and not self.grid.currentIndex().data(Qt.ItemDataRole.EditRole):
+            remark = _PROMPTS[columns[at].type]
+        self.status.setText(" ".join(remark.split()))
+        set_role(self.status, "error" if severity == "error" else "notice" if severity else "muted")
+
+    @Slot()
+    def _move(self) -> None:
+        if not self._binding and self._bound:
+            self._follow_cursor |= self.grid.cell[1] != self._column
+            self._refresh()
+
+    @Slot(object)
+    def _mark(self, problems: Sequence[Problem]) -> None:
+        self.grid.cells.mark(problems)
+        self._refresh()
+
+    @Slot(object)
+    def _follow(self, survey: Survey) -> None:
+        """A variable stays on show while its table is edited, since the user is then watching the effect."""
+        wanted = self._follow_cursor and self._workspace.variable is None
+        if wanted and not survey.empty and 0 < len(self.commands.table.rows) <= _SHOWN_UNASKED:
+            self._follow_cursor = False
+            if self.grid.state() != self.grid.State.EditingState:
+                self._show_column(self.grid.cell[1])
+
+    @Slot(int)
+    def _show_column(self, at: int) -> None:
+        table = self.commands.table
+        if table.columns[at].type == "formula" and len(table.rows) <= _SHOWN_UNASKED:
+            self._workspace.select(f"{table.name}.{table.columns[at].name}")
+
+    @Slot()
+    def _rename_column(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.column.name.setFocus()
+        self.column.name.selectAll()
+
+    def _add_row(self) -> None:
+        if self.commands.table.columns:
+            self._workspace.flush()
+            self.grid.reveal(len(self.commands.table.rows), 0, None)
+            self.grid.edit(self.grid.currentIndex())

@@ -1,0 +1,81 @@
+"""Makes a column of beliefs from columns of least, most likely and greatest values."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+
+from histprob_desktop.document.model import Table
+from histprob_desktop.exchange.importing.beliefs import Reshaped, add_belief_column, likely_limit_columns
+from histprob_desktop.ui.tables.parts import LIMITS, Choice
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.listing import Listing
+
+_SHOWN = 5
+
+
+class ThreeColumnsDialog(QDialog):
+    agreed = Signal(object)
+    """With the function that adds the column to a table."""
+
+    def __init__(self, table: Table, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Beliefs from three columns")
+        self.setMinimumWidth(520)
+        self._first_rows = replace(table, rows=table.rows[:_SHOWN])
+        columns = [(at, column.name) for at, column in enumerate(table.columns) if column.type == "formula"]
+        self.low = Choice("At least", [(None, "Choose a column…"), *columns])
+        self.mode = Choice("Most likely", [(None, "None: only the two limits"), *columns])
+        self.high = Choice("At most", [(None, "Choose a column…"), *columns])
+        self.limits = Choice("The limits are", LIMITS.items())
+        self.shape = Choice("Shape", [("pert", "A smooth hump (PERT)"), ("triangle", "A triangle")])
+        self.name = accessible(QLineEdit(), "Name of the new column")
+        self.preview = Listing("The first rows", [1], _SHOWN)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.ok = self.buttons.addButton("Add the column", QDialogButtonBox.ButtonRole.AcceptRole)
+        form = QFormLayout()
+        for choice in (self.low, self.mode, self.high, self.limits, self.shape):
+            form.addRow(choice.accessibleName(), choice)
+            choice.chosen.connect(self._refresh)
+        form.addRow("New column", self.name)
+        layout = QVBoxLayout(self)
+        layout.addWidget(PlainLabel("Each row gets a belief of its own. Your columns stay as they are.", "muted"))
+        layout.addLayout(form)
+        layout.addWidget(self.preview)
+        layout.addStretch()
+        layout.addWidget(self.buttons)
+        for choice, at in zip((self.low, self.mode, self.high), likely_limit_columns(table.columns), strict=True):
+            choice.choose(at)
+        self.buttons.accepted.connect(self._agree)
+        self.buttons.rejected.connect(self.reject)
+        self._refresh()
+
+    def _reshape(self) -> partial[Reshaped]:
+        return partial(
+            add_belief_column,
+            low=self.low.value,
+            mode=self.mode.value,
+            high=self.high.value,
+            name=self.name.text(),
+            limits=self.limits.value,
+            shape=self.shape.value,
+        )
+
+    @Slot()
+    def _refresh(self) -> None:
+        ready = None not in (self.low.value, self.high.value)
+        self.ok.setEnabled(ready)
+        self.shape.setEnabled(self.mode.value is not None)
+        rows = []
+        if ready:
+            table, _, skipped = self._reshape()(self._first_rows)
+            self.name.setPlaceholderText(table.columns[-1].name)
+            rows = [(str(at + 1), skipped.get(at, row[-1])) for at, row in enumerate(table.rows)]
+        self.preview.fill(["Row", "Belief"], rows)
+
+    @Slot()
+    def _agree(self) -> None:
+        self.hide()
+        self.agreed.emit(self._reshape())
+        self.accept()

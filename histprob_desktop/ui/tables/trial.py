@@ -1,0 +1,104 @@
+"""A chart of what a dialog is about to add, from a short run of the model as it would then be."""
+
+import re
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document
+from histprob_desktop.document.starters import Started
+from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.over_axes import Slice
+from histprob_desktop.figures.result_options import ResultOptions
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.charts.view import ChartView
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.theme import MARGIN, set_role
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_SCENARIOS = 1000
+_PAUSE_MS = 200
+_LONGEST_NOTICE = 260
+
+
+class TrialChart(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.view = ChartView()
+        self.message = PlainLabel("", "muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(2 * MARGIN)
+        self.notice = PlainLabel("", "muted", wrap=True)
+        self.formula = PlainLabel("", "muted", wrap=True)
+        self.formula.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.message)
+        self._pages.addWidget(self.view)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(self._pages, 1)
+        layout.addWidget(self.notice)
+        layout.addWidget(self.formula)
+        self._started = Started(Document(), "")
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._start)
+        self._job = Job(workspace, self, urgent=True)
+        self._job.finished.connect(self._draw)
+        self._job.failed.connect(self._fail)
+
+    def try_out(self, started: Started) -> None:
+        self._started = started
+        self._job.cancel()
+        self.view.set_stale(True)
+        self.formula.setText(f"{started.name} = {started.document.variables[-1].formula}")
+        if self.view.chart is None:
+            self._tell("Working it out…")
+        self._pause.start()
+
+    def say(self, text: str) -> None:
+        self._pause.stop()
+        self._job.cancel()
+        self.formula.clear()
+        self._tell(text)
+
+    def _tell(self, text: str, error: bool = False) -> None:
+        self.view.clear()
+        self.notice.hide()
+        set_role(self.message, "error" if error else "muted").setText(text)
+        self._pages.setCurrentWidget(self.message)
+
+    @Slot()
+    def _start(self) -> None:
+        started = self._started
+        self._job.start(lambda simulator, control: _chart(started, simulator, control))
+
+    @Slot(object)
+    def _draw(self, outcome: tuple[Chart, str]) -> None:
+        chart, notice = outcome
+        self._pages.setCurrentWidget(self.view)
+        self.view.show_chart(chart)
+        self.notice.setText(notice if len(notice) <= _LONGEST_NOTICE else re.sub(r" \([\d–, …]+\)", "", notice))
+        self.notice.setVisible(bool(notice))
+
+    @Slot(object)
+    def _fail(self, mistake: Mistake) -> None:
+        self._tell(mistake.message, error=True)
+
+
+def _chart(started: Started, simulator: "Simulator", control: Control) -> tuple[Chart, str]:
+    """With the notices about the new variable. Observations are left out, since they need a full run."""
+    document = replace(started.document, observations=())
+    run = simulator.run(document, [started.name], first=_SCENARIOS, control=control)
+    if started.name not in run.results:
+        blamed = run.blocked.get(started.name)
+        causes = (p for p in run.problems if p.severity == "error" and p.where == blamed)
+        raise Mistake(next((f"{p.where}: {p.message}" for p in causes), f"Mend the problem with {blamed} first."))
+    notices = (problem.message for problem in run.problems if problem.where == started.name)
+    return Slice(run.results[started.name], run.interval, ResultOptions()).chart(), " ".join(notices)

@@ -1,0 +1,113 @@
+"""The dates that cannot be read, grouped by spelling, to be settled once each."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal, Slot
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+
+from histprob_desktop.document.dating import conventions_of, with_period, with_periods
+from histprob_desktop.document.model import Dating
+from histprob_desktop.language.dates import Unread
+from histprob_desktop.language.display import count_text
+from histprob_desktop.ui.tables.cells import reading
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.listing import Listing
+
+_STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+
+
+class UnreadDates(QWidget):
+    edited = Signal(str, object)
+    """With a label for the undo step, and the new `Dating`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups: list[Unread] = []
+        self._dating = Dating()
+        self.heading = PlainLabel("", "heading")
+        self.listing = Listing("Dates that cannot be read", [0, 2], 3)
+        self.listing.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.means = accessible(QLineEdit(placeholderText="Its years, such as 323-31 BC"), "What this spelling means")
+        self.feedback = PlainLabel("", "muted", wrap=True)
+        self.settle_button = button("Settle", self._settle, tip="Read this spelling as these years in every row")
+        self.undated_button = button("Mark as undated", self._mark_undated, tip="Its rows are left out of counts")
+        self.rest_button = button("Mark the rest as undated", self._mark_rest, "link", "Their rows are left out")
+        top, entry = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.heading, 1)
+        top.addWidget(self.rest_button)
+        for widget in (PlainLabel("It means"), self.means, self.settle_button, self.undated_button):
+            entry.addWidget(widget)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(5)
+        layout.addLayout(top)
+        layout.addWidget(self.listing, 1)
+        layout.addLayout(entry)
+        layout.addWidget(self.feedback)
+        self.means.installEventFilter(self)
+        self.means.textChanged.connect(self._check)
+        self.listing.chosen.connect(self._check)
+        self.listing.clicked.connect(lambda: self.means.setFocus())
+
+    def show_groups(self, groups: list[Unread], dating: Dating) -> None:
+        self.groups, self._dating = groups, dating
+        rows = count_text(sum(len(group.rows) for group in groups), "row")
+        self.heading.setText(f"{count_text(len(groups), 'spelling')} to settle, in {rows}")
+        self.listing.fill(["Spelling", "Rows", "Why"], [(g.spelling, f"{len(g.rows):,}", _why(g)) for g in groups])
+        if groups and self.listing.row is None:
+            self.listing.selectRow(0)
+        self._check()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Enter settles, and does not close the dialog that this may be in. The arrows choose another spelling."""
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        key = Qt.Key(event.key())
+        if key in _STEPS:
+            self.listing.selectRow(min(max((self.listing.row or 0) + _STEPS[key], 0), len(self.groups) - 1))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.settle_button.click()
+        else:
+            return False
+        return True
+
+    @property
+    def _group(self) -> Unread | None:
+        row = self.listing.row
+        return None if row is None or row >= len(self.groups) else self.groups[row]
+
+    @Slot()
+    def _check(self) -> None:
+        group, typed = self._group, self.means.text().strip()
+        sound, said = reading(typed, conventions_of(self._dating))
+        self.settle_button.setEnabled(bool(group and typed and sound))
+        self.undated_button.setEnabled(group is not None)
+        if group is None or not typed:
+            said = "Name a period once, and its early and late parts are read too."
+        elif sound:
+            said = f"“{group.spelling[:60]}” will be read as {said}."
+        set_role(self.feedback, "muted" if sound else "notice").setText(said.partition(" Rewrite it")[0])
+
+    def _settle(self) -> None:
+        self._give(self.means.text().strip())
+
+    def _mark_undated(self) -> None:
+        self._give("")
+
+    def _give(self, dates: str) -> None:
+        if group := self._group:
+            dating = with_period(self._dating, group.spelling, dates)
+            self.means.clear()
+            self.means.setFocus()
+            # At once, so that a quick second click meets the next spelling.
+            self.show_groups([other for other in self.groups if other is not group], dating)
+            self.edited.emit("Settle a date", dating)
+
+    def _mark_rest(self) -> None:
+        undated = dict.fromkeys((group.spelling for group in self.groups), "")
+        self.edited.emit("Mark dates as undated", with_periods(self._dating, undated))
+
+
+def _why(group: Unread) -> str:
+    return group.message.rpartition("cannot be read: ")[2].partition(". Rewrite it")[0]
