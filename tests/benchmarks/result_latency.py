@@ -32,18 +32,18 @@ MODEL = Document(
 def main() -> int:
     app = QApplication([])
     theme.install(app, "light")
-    share_the_interpreter(app)
     workspace = Workspace(app)
+    share_the_interpreter(workspace.worker)
     window = MainWindow(workspace)
     window.resize(1366, 740)
     window.show()
     workspace.reset(MODEL)
     panel = window.show_panel("Result")
-    painted: list[float] = []
+    painted: list[tuple[float, float]] = []
 
     def note() -> None:
         panel.chart.view.viewport().repaint()
-        painted.append(time.perf_counter())
+        painted.append((time.perf_counter(), time.process_time()))
 
     def settle() -> None:
         while not workspace.worker.idle:
@@ -53,18 +53,19 @@ def main() -> int:
 
     panel.chart.drawn.connect(note)
     settle()
-    first, full = [], []
+    first, full, work = [], [], []
     for mode in range(50, 80):
         painted.clear()
-        start = time.perf_counter()
+        start, used = time.perf_counter(), time.process_time()
         workspace.edit("Edit", edits.put(workspace.document, ("variables", 0, "formula"), f"pert(40M, {mode}M, 100M)"))
         settle()
-        first.append(1000 * (painted[0] - start))
-        full.append(1000 * (painted[-1] - start))
+        first.append(1000 * (painted[0][0] - start))
+        work.append(1000 * (painted[0][1] - used))
+        full.append(1000 * (painted[-1][0] - start))
     workspace.undo_stack.setClean()
     window.close()
     workspace.close()
-    for name, times in (("first picture", first), ("full picture", full)):
+    for name, times in (("first picture", first), ("its CPU time, all threads", work), ("full picture", full)):
         print(f"{name}: median {statistics.median(times):.0f} ms, least {min(times):.0f}, greatest {max(times):.0f}")
     return int(statistics.median(first) > TARGET_MS)
 

@@ -66,11 +66,12 @@ class Feed(QObject):
     def _receive(self, outcome: Outcome) -> None:
         self._timer.stop()
         self._owing = False
+        # The picture is drawn before more work begins, which would compete with it for the interpreter.
+        self.arrived.emit(outcome)
         if self._overtaken:
             self._begin()
         elif self._quick and not outcome.run.complete:
             self._ask(None)
-        self.arrived.emit(outcome)
 
     @Slot(object)
     def _fail(self, mistake: Mistake) -> None:
