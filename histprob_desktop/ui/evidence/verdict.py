@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.odds import chance_text, odds_text
 from histprob_desktop.analysis.robustness import Robustness
@@ -101,7 +101,7 @@ class VerdictView(QWidget):
         self._choose(self._hypothesis)
 
     def _content(self) -> QWidget:
-        steps, content, views = QWidget(), QWidget(), QStackedLayout()
+        steps, content, views = QWidget(), QWidget(), QStackedWidget()
         views.addWidget(steps)
         views.addWidget(self.robustness)
         self.switch.chosen.connect(views.setCurrentIndex)
@@ -113,7 +113,7 @@ class VerdictView(QWidget):
         inner.addWidget(self.walk, 1)
         for widget in (self.headline, self.note, self.switch):
             outer.addWidget(widget)
-        outer.addLayout(views, 1)
+        outer.addWidget(views, 1)
         return content
 
     @Slot()
