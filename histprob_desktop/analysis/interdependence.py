@@ -99,6 +99,8 @@ class Survey:
     """Errors, by judgement."""
     clash: Sequence[int]
     """Judgements that cannot all hold."""
+    unsettled: frozenset[str]
+    """The beliefs that are connected with them."""
 
     def implied(self, a: str, b: str) -> float:
         first, second = self.seats.get(a), self.seats.get(b)
@@ -132,7 +134,11 @@ def survey(document: Document, simulator: "Simulator") -> Survey:
     errors = (each for each in plan.problems if each.severity == "error" and each.place[:1] == ("correlations",))
     problems = {int(problem.place[1]): problem for problem in errors}
     seats = {name: (group.matrix, row) for group in plan.correlated for row, name in enumerate(group.names)}
-    return Survey(document, names, columns, members, seats, problems, _clash(document, members, problems))
+    clash = _clash(document, members, problems)
+    unsettled = (
+        frozenset(name for ends in members.values() for name in ends if name not in seats) if clash else frozenset()
+    )
+    return Survey(document, names, columns, members, seats, problems, clash, unsettled)
 
 
 class _Pairs:
@@ -183,7 +189,7 @@ def explain_clash(found: Survey) -> str:
         least = rank_text(float(rank_correlation(-1 / (rows - 1))))
         return f"{rows} rows cannot all move so far against each other: {listed[0]} can be no lower than {least}."
     if len(clashing) > 6:
-        return f"{len(clashing)} judgements, outlined below, cannot all hold at once. Weaken or withdraw any of them."
+        return f"{len(clashing)} outlined judgements cannot all hold at once. Weaken or withdraw any of them."
     beliefs = {name for at in found.clash for name in found.members[at]}
     if len(beliefs) != len(clashing) or any(each.within for each in clashing):
         return f"These cannot all hold at once: {_joined(listed)}. Weaken or withdraw any of them."

@@ -1,12 +1,12 @@
 """`histprob compare FILE_A FILE_B OUTPUT [--json]`: which differences between two models move the result."""
 
 import argparse
-import json
 from math import isfinite
 from pathlib import Path
 from textwrap import shorten
 
 from histprob_desktop.analysis.debate.comparison import MEASURES, Comparison, Finding, compare
+from histprob_desktop.cli.output import print_json, table_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.storage import load
 from histprob_desktop.engine.simulator import Simulator
@@ -19,7 +19,10 @@ def run(options: argparse.Namespace, control: Control) -> int:
     comparison = compare(mine, load(b), options.output, Simulator(), control, (str(a), str(b)))
     if comparison.trouble:
         raise Mistake(comparison.trouble)
-    print(json.dumps(_as_data(comparison), indent=2) if options.json else _as_text(comparison, mine.settings.interval))
+    if options.json:
+        print_json(_as_data(comparison))
+    else:
+        print(_as_text(comparison, mine.settings.interval))
     return 0
 
 
@@ -61,7 +64,7 @@ def _as_text(comparison: Comparison, interval: float) -> str:
     findings, measures = comparison.ranked(leading), (leading, "width")
     sides = [(f"{key}: {side.name}", *side.texts()) for key, side in (("A", comparison.mine), ("B", comparison.theirs))]
     parts = [
-        _table([(comparison.target, "Mean", "Median", f"{100 * interval:g}% interval"), *sides]),
+        table_text([(comparison.target, "Mean", "Median", f"{100 * interval:g}% interval"), *sides]),
         comparison.sentence(leading),
     ]
     moving = [
@@ -76,18 +79,13 @@ def _as_text(comparison: Comparison, interval: float) -> str:
     if moving:
         heading = ("Difference", "A", "B", f"Effect on {leading}", "Effect on width")
         total = ("Whole gap", "", "", *(comparison.amount_text(comparison.gap(each), each) for each in measures))
-        parts.append(_table([heading, *moving, total]))
+        parts.append(table_text([heading, *moving, total]))
     if any(finding.entangled for finding in findings):
         parts.append("* Can be made only together with another difference, so their shares are not cleanly apart.")
     if others := [(finding.difference.where, *_versions(finding)) for finding in findings if not finding.amounts]:
-        parts.append(_table([("With no effect of their own", "A", "B"), *others]))
+        parts.append(table_text([("With no separate effect", "A", "B"), *others]))
     return "\n\n".join(parts)
 
 
 def _versions(finding: Finding) -> list[str]:
     return [shorten(text, 44, placeholder=" …") for text in (finding.difference.mine, finding.difference.theirs)]
-
-
-def _table(rows: list[tuple[str, ...]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -73,3 +73,12 @@ def test_every_clash_is_repaired_at_once_columns_included():
 
 def test_a_column_has_a_least_correlation():
     assert "no lower than −0.48" in explain_clash(survey(model(Correlation(within="t.x", rank=-0.9)), Simulator()))
+
+
+def test_a_very_long_column_is_judged_as_a_whole():
+    rows = tuple((f"uniform(0, {row})",) for row in range(1, 301))
+    found = survey(Document(tables=(Table("t", columns=(Column("x"),), rows=rows),)), Simulator())
+    assert found.names == ["t.x"]
+    document = with_rank(found.document, ("t.x", "t.x"), 0.5)
+    draws = prior_draws(document, found.columns["t.x"], Simulator(), Control(), 10_000)
+    assert achieved(draws)[0, 1] == pytest.approx(0.5, abs=0.035)

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
 MEASURES = {"mean": "mean", "median": "median", "width": "width of the interval"}
-_BLEND_SCENARIOS = 10_000
-"""Enough where many blends must be run: on the same random numbers, differences are far steadier than figures."""
+_BLEND_SCENARIOS = (10_000, 4_000)
+"""For several differences, and for many. On the same random numbers, differences are far steadier than figures."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Comparison:
             return f"{what} is about {ours} in both models."
         part = "all" if abs(share - 1) < 0.005 else f"{share:.0%}" if 0 < share < 1 else ""
         cause = f"accounts for {part} of the gap" if part else "has most effect, and others pull the opposite way"
-        return f"{what} goes from {ours} to {other}. The difference in {top.difference.where} {cause}."
+        return f"{what} goes from {ours} to {other}. The difference in “{top.difference.where}” {cause}."
 
     def _scale(self, measure: str) -> float:
         return max([abs(self.gap(measure)), *(abs(each.amounts[measure]) for each in self.findings if each.amounts)])
@@ -150,7 +150,7 @@ def compare(
     start, end = (_measures(side.summary) for side in sides)
     defined, base = np.isfinite(end - start), blend(mine, theirs)
     # Observations may leave few of the first scenarios.
-    first = None if len(active) <= 3 or mine.observations or theirs.observations else _BLEND_SCENARIOS
+    first = None if len(active) <= 3 or mine.observations or theirs.observations else _BLEND_SCENARIOS[len(active) > 16]
 
     def value(made: frozenset[int]) -> Floats | None:
         model = theirs if len(made) == len(active) else base if made else mine

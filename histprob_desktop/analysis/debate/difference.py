@@ -13,6 +13,8 @@ from histprob_desktop.language.tree import fold
 Change = Callable[[Document], Document]
 
 ABSENT = "(none)"
+LISTED_SINGLY = 8
+"""If more correlations than this differ, or more cells of a column, they share one effect."""
 _WORDING = ("label", "unit", "group", "output", "rationale", "sources", "published", "locked", "title", "notes")
 
 

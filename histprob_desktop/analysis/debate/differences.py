@@ -7,7 +7,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.debate.alignment import Alignment, match, meaning, name_of, partners
-from histprob_desktop.analysis.debate.difference import ABSENT, Difference, alike, reasons_of, within, wording, words
+from histprob_desktop.analysis.debate.difference import (
+    ABSENT,
+    LISTED_SINGLY,
+    Difference,
+    alike,
+    reasons_of,
+    within,
+    wording,
+    words,
+)
 from histprob_desktop.analysis.debate.table_differences import comparable, table_differences, with_their_columns
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Dating, Document, Evidence, Observation, Question, Table
@@ -32,10 +41,10 @@ def differences(mine: Document, original: Document, alignment: Alignment) -> lis
     theirs = alignment.theirs
     found = [
         *_definitions(mine, theirs),
-        *_correlations(mine.correlations, theirs.correlations),
+        *_bundled(list(_correlations(mine.correlations, theirs.correlations)), mine, theirs),
         *_items("observation", "", "observations", mine.observations, theirs.observations, _observation_text),
         *_dating(mine.dating, theirs.dating),
-        *(Difference("name", ours, ours, other) for ours, other in alignment.renames),
+        *(Difference("name", f"{ours}: name", ours, other) for ours, other in alignment.renames),
         *wording("The project", mine, theirs),
         *_extras(mine, theirs),
     ]
@@ -64,7 +73,7 @@ def _definitions(mine: Document, theirs: Document) -> Iterator[Difference]:
             yield Difference(whole.part, item.name, whole.mine, whole.theirs, reasons=reasons_of(ours, other))
             continue
         if type(ours) is not type(other) or not _same_outline(ours, other):
-            change = partial(_define, field=fields[type(other)], item=other)
+            change = partial(_define, old=(fields[type(ours)], ours), new=(fields[type(other)], other))
             yield Difference(
                 whole.part, item.name, whole.mine, whole.theirs, change, (item.name,), reasons_of(ours, other)
             )
@@ -95,10 +104,9 @@ def _same_outline(mine: Any, theirs: Any) -> bool:
     return all(alike(getattr(mine, field), getattr(theirs, field)) for field in fields)
 
 
-def _define(document: Document, field: str, item: Any) -> Document:
-    name = name_of(item)
-    lists = {each: tuple(old for old in getattr(document, each) if name_of(old) != name) for each in _PARTS}
-    return replace(document, **lists | {field: (*lists[field], item)})
+def _define(document: Document, old: tuple[str, Any], new: tuple[str, Any]) -> Document:
+    """Each is an item with the name of its list, since a name may pass from a variable to an axis."""
+    return _swap(_swap(document, old[0], old[1], None), new[0], None, new[1])
 
 
 def _question(mine: Question, theirs: Question) -> Iterator[Difference]:
@@ -162,6 +170,23 @@ def _correlations(mine: Sequence[Correlation], theirs: Sequence[Correlation]) ->
         yield from wording(where, ours, other)
 
 
+def _bundled(found: list[Difference], mine: Document, theirs: Document) -> list[Difference]:
+    """Many correlations are exchanged all at once: half of one set with half of another would often clash."""
+    changed = [each for each in found if each.change]
+    if len(changed) <= LISTED_SINGLY:
+        return found
+    whole = Difference(
+        "correlation",
+        f"{len(changed):,} correlations",
+        f"{len(mine.correlations):,} stated",
+        f"{len(theirs.correlations):,} stated",
+        partial(replace, correlations=theirs.correlations),
+        tuple({end: None for each in changed for end in each.about}),
+    )
+    parts = (Difference(each.part, each.where, each.mine, each.theirs, reasons=each.reasons) for each in found)
+    return [whole, *parts]
+
+
 def _dating(mine: Dating, theirs: Dating) -> Iterator[Difference]:
     def setting(document: Document, field: str) -> Document:
         return edits.put(document, ("dating", field), getattr(theirs, field))
@@ -187,7 +212,7 @@ def _extras(mine: Document, theirs: Document) -> Iterator[Difference]:
     texts: dict[str, Callable[[Any], str]] = {
         "variants": lambda variant: "; ".join(f"{name} = {text}" for name, text in variant.formulas.items()),
         "figures": lambda figure: f"{figure.kind} of {', '.join(figure.targets)}",
-        "rounds": lambda kept: f"kept {kept.date}".strip(),
+        "rounds": lambda kept: f"kept {kept.date}" if kept.date else "present",
     }
     for field, text in texts.items():
         for ours, other in _pairs(field, getattr(mine, field), getattr(theirs, field)):

@@ -7,12 +7,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.debate.alignment import name_of, partners
-from histprob_desktop.analysis.debate.difference import ABSENT, Difference, alike, reasons_of, within, wording
+from histprob_desktop.analysis.debate.difference import (
+    ABSENT,
+    LISTED_SINGLY,
+    Difference,
+    alike,
+    reasons_of,
+    within,
+    wording,
+)
 from histprob_desktop.document.model import Table
 from histprob_desktop.language.tree import fold
-
-_CELLS_LISTED = 8
-"""A column in which more cells differ counts as one difference."""
 
 
 def comparable(mine: Table, theirs: Table) -> bool:
@@ -69,7 +74,7 @@ def table_differences(mine: Table, theirs: Table) -> Iterator[Difference]:
         cells = {key: pair for key, pair in cells.items() if pair[0] != pair[1]}
         if len(cells) <= 100:
             cells = {key: pair for key, pair in cells.items() if not same(*pair)}
-        for keys in [[key] for key in cells] if len(cells) <= _CELLS_LISTED else [list(cells)]:
+        for keys in [[key] for key in cells] if len(cells) <= LISTED_SINGLY else [list(cells)]:
             row = their_rows[keys[0]]
             place = f"row {row + 1}" if key_at is None else theirs.rows[row][key_at]
             more = ", …" if len(keys) > 1 else ""

@@ -20,7 +20,7 @@ from histprob_desktop.problems import Mistake
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
-_WIDTH, _HEIGHT = 0.74, 0.66
+_WIDTH, _HEIGHT = 0.7, 0.66
 _MOST_BOXES = 300
 _MOST_ARCS = 40
 _INKS: dict[str, Ink] = {"Belief": 0, "Formula": "muted", "Result": 1, "Table or axis": 2, "Has a mistake": "accent"}
@@ -75,22 +75,31 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
         else:
             kind = "Result" if variable.output else "Belief" if name in beliefs else "Formula"
         tip = "\n".join(filter(None, [variable.label, f"{name} = {variable.formula[:300]}"])) if variable else name
-        box = Box(column, height, _WIDTH, _HEIGHT, name, name, selected=name == selected, tip=tip)
+        box = Box(column, height, _WIDTH, _HEIGHT, _wrapped(name), name, selected=name == selected, tip=tip)
         layers.append(replace(box, ink=_INKS[kind], name=kind))
 
     last = max(column for column, _ in layout.places.values())
-    longest = max(map(len, kept))
+    longest = max(len(line) for name in kept for line in _wrapped(name).split("\n"))
     # A small model would otherwise be blown up to fill the plot.
-    spare_x, spare_y = max(0.0, (2.2 - last) / 2), max(0.0, (9 - layout.height) / 2)
+    spare_x, spare_y = max(0.0, (1.6 - last) / 2), max(0.0, (9 - layout.height) / 2)
     return Chart(
         Scale(
-            -(0.8 if arcs else 0.45) - spare_x, last + 0.45 + spare_x, hidden=True, room=np.clip(0.55 * longest, 6, 11)
+            -(0.8 if arcs else 0.45) - spare_x, last + 0.45 + spare_x, hidden=True, room=np.clip(0.6 * longest, 6, 11)
         ),
-        Scale(layout.height + 0.5 + spare_y, -0.5 - spare_y, hidden=True, room=2.0),
+        Scale(layout.height + 0.5 + spare_y, -0.5 - spare_y, hidden=True, room=2.4),
         layers,
         note=" ".join(notes),
         description=f"A diagram of {len(kept)} quantities, each with arrows from those that it is worked out from.",
     )
+
+
+def _wrapped(name: str) -> str:
+    """A long name is broken at the _ or . nearest its middle."""
+    joints = [at + 1 for at, letter in enumerate(name[:-1]) if letter in "_."]
+    if len(name) <= 10 or not joints:
+        return name
+    at = min(joints, key=lambda joint: abs(joint - len(name) / 2))
+    return f"{name[:at]}\n{name[at:]}"
 
 
 def _arcs(document: Document, sources: Sources) -> dict[tuple[str, str], float]:

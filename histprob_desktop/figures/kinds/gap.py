@@ -39,9 +39,9 @@ def waterfall(comparison: Comparison, measure: str) -> Chart:
     if comparison.trouble or isnan(comparison.gap(measure)):
         raise Mistake(comparison.sentence(measure))
     steps = [(each.difference.where, each.amounts[measure]) for each in comparison.ranked(measure) if each.amounts]
-    if len(steps) > _STEPS:
-        rest = steps[_STEPS - 1 :]
-        steps[_STEPS - 1 :] = [(f"{len(rest)} others", sum(amount for _, amount in rest))]
+    felt = sum(comparison.amount_text(amount, measure) != "0" for _, amount in steps[:_STEPS])
+    if len(rest := steps[min(felt, _STEPS - 1) :]) > 1:
+        steps[-len(rest) :] = [(f"{len(rest)} others", sum(amount for _, amount in rest))]
     start, end = comparison.ends(measure)
     levels = start + np.cumsum([0.0, *(amount for _, amount in steps)])
     rows = np.arange(len(levels))

@@ -36,4 +36,6 @@ def _effect(joined: Outlook, apart: Outlook, interval: float) -> str:
     if not without or not abs(with_them - without) > max(2 * noise, 0.01 * without):
         return f"{figures}."
     change = with_them / without - 1
+    if change >= 1:
+        return f"{figures}: they make it {with_them / without:.1f} times as wide."
     return f"{figures}: they make it {abs(change):.0%} {'wider' if change > 0 else 'narrower'}."

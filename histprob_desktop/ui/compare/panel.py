@@ -1,7 +1,7 @@
 """The Compare tab: the result under variants, in earlier rounds, and in a colleague's model."""
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.compare.colleague import ColleaguePage
@@ -22,7 +22,7 @@ class ComparePanel(QWidget):
         self.variants, self.rounds = VariantsPage(workspace), RoundsPage(workspace)
         self.colleague = ColleaguePage(workspace)
         self.chooser = TargetChooser(workspace)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self.switches = QButtonGroup(self)
         top = QHBoxLayout()
         top.setSpacing(4)
@@ -38,7 +38,7 @@ class ComparePanel(QWidget):
         layout.setSpacing(SPACING)
         layout.addLayout(top)
         layout.addWidget(self.chooser.positions)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
         self.switches.idToggled.connect(lambda: self._pages.setCurrentIndex(self.switches.checkedId()))
         self.rounds.comparison_wanted.connect(self._compare_round)
         self.turn_to(self.variants)

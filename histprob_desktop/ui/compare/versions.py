@@ -108,9 +108,10 @@ class VersionsPage(QWidget):
         self._fill(stale=False)
 
     def _headings(self) -> list[str]:
+        first = f"Choose a {self._field[:-1]} to work on it"
         if any(outlook.result and outlook.result.event for outlook in self._outlooks):
-            return ["", "Probability", "", ""]
-        return ["", "Mean", "Median", f"{100 * self.workspace.document.settings.interval:g}% interval"]
+            return [first, "Probability", "", ""]
+        return [first, "Mean", "Median", f"{100 * self.workspace.document.settings.interval:g}% interval"]
 
     def _fill(self, stale: bool) -> None:
         figures = [outlook.texts() if outlook.result else ("no result", "", "") for outlook in self._outlooks]

@@ -37,8 +37,10 @@ class EffectPanel(QWidget):
         self._aim()
         self.show_pair(None)
 
-    def show_pair(self, beliefs: Ends | None) -> None:
-        if beliefs:
+    def show_pair(self, beliefs: Ends | None, clashing: bool = False) -> None:
+        if clashing:
+            self.scatter.show_message("There are no scenarios for this pair until the judgements agree.")
+        elif beliefs:
             self.scatter.show_figure(Figure(kind="pair", targets=beliefs))
         else:
             self.scatter.show_message("Choose a pair of beliefs to see how they move together.")

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -17,7 +17,7 @@ from histprob_desktop.analysis.interdependence import Ends, Survey, judgements, 
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures import inks
 from histprob_desktop.language.parser import read_number
-from histprob_desktop.ui.theme import colours
+from histprob_desktop.ui.theme import colours, set_role
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.listing import ROOT, Index
 from histprob_desktop.ui.workspace import Workspace
@@ -95,6 +95,10 @@ class Matrix(QAbstractTableModel):
     def faulty(self, ends: Ends) -> bool:
         index, survey = self.judgement(ends), self.survey
         return survey is not None and self.current and index in (survey.clash or survey.problems)
+
+    def unsettled(self, ends: Ends) -> bool:
+        """Whether a clash leaves one of the two without draws."""
+        return self.survey is not None and not self.survey.unsettled.isdisjoint(self.beliefs(ends))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.names)
@@ -223,8 +227,8 @@ class MatrixView(QTableView):
         self.setAccessibleName("Correlations between beliefs")
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
+        set_role(self, "flat")
         self.setCornerButtonEnabled(False)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         matrix.modelReset.connect(self._fit)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
@@ -246,12 +250,22 @@ class MatrixView(QTableView):
         found = ends[0] in names and ends[1] in names
         self.setCurrentIndex(self._matrix.index(names.index(ends[0]), names.index(ends[1])) if found else QModelIndex())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
     def _fit(self) -> None:
         metrics, count = self.fontMetrics(), len(self._matrix.names)
         narrow = metrics.horizontalAdvance("(−0.00)") + 8
         headings = (str(self._matrix.headerData(at, Qt.Orientation.Horizontal)) for at in range(count))
         flat = max((metrics.horizontalAdvance(heading) + 12 for heading in headings), default=0)
         self._top.upright = flat > narrow and flat * (count + 1) > self.width() - 4
-        self._top.setDefaultSectionSize(narrow if self._top.upright else max(narrow, flat))
+        roomy = min(self.width() // (count + 2), 3 * narrow // 2)
+        self._top.setDefaultSectionSize(narrow if self._top.upright else max(narrow, flat, roomy))
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + (18 if count <= 6 else 10))
         self._top.headerDataChanged(Qt.Orientation.Horizontal, 0, max(0, count - 1))
         self.updateGeometries()
+        # What a small matrix does not need goes to the rationale.
+        frame = self.horizontalScrollBar().sizeHint().height() + 2 * self.frameWidth()
+        self.setMaximumHeight(self.verticalHeader().length() + self._top.sizeHint().height() + frame)

@@ -1,7 +1,17 @@
 """One judgement of interdependence, asked for in a historian's terms."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QSlider, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QSizePolicy,
+    QSlider,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from histprob_desktop.analysis.interdependence import (
     STRENGTHS,
@@ -22,6 +32,8 @@ from histprob_desktop.ui.workspace import Workspace
 
 
 class PairEditor(QWidget):
+    """The owner places `reasons`, which can take whatever room is left."""
+
     def __init__(self, workspace: Workspace, matrix: Matrix) -> None:
         super().__init__()
         self._workspace, self._matrix = workspace, matrix
@@ -43,7 +55,8 @@ class PairEditor(QWidget):
         self.trusted.setToolTip(tooltip("If judgements clash, the nearest valid set leaves this one as it is"))
         self.withdraw = button("Withdraw", lambda: self._state(None), "link", "Make no judgement on this pair")
         self.reasons = JudgementEditor(workspace)
-        self.reasons.setFixedHeight(self.reasons.minimumSizeHint().height())
+        self.reasons.setMinimumHeight(self.reasons.minimumSizeHint().height())
+        self.reasons.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.slider.setAccessibleName("Chance that both are above their middle estimates")
         self.chance.setAccessibleName("The same chance, in per cent")
         self.strength.setAccessibleName("Strength")
@@ -63,7 +76,6 @@ class PairEditor(QWidget):
         layout.addWidget(self.question)
         layout.addLayout(answer)
         layout.addWidget(self.status)
-        layout.addWidget(self.reasons)
 
         for control in (self.slider, self.chance):
             control.valueChanged.connect(self._answer)
@@ -86,7 +98,7 @@ class PairEditor(QWidget):
         self.setEnabled(ends is not None)
         self.title.setText(title_of(ends) if ends else "No pair is chosen")
         self.question.setText(self._question(ends) if ends else "Choose a square where two beliefs meet.")
-        self.status.setText(self._status(rank, stated is not None) if ends else "")
+        self.status.setText(self._status(ends, rank, stated is not None) if ends else "")
         self.reasons.bind(None if index is None else ("correlations", index))
         self.withdraw.setEnabled(stated is not None)
         self.trusted.setEnabled(stated is not None)
@@ -105,10 +117,11 @@ class PairEditor(QWidget):
             a, b = f"one row of {a}", "any other given row"
         return f"If you learned that {a} was above your middle estimate, how likely is it that {b} was too?"
 
-    @staticmethod
-    def _status(rank: float, stated: bool) -> str:
+    def _status(self, ends: Ends, rank: float, stated: bool) -> str:
         if stated:
             return "50% means that one tells you nothing about the other. Below 50%, they move in opposite ways."
+        if self._matrix.unsettled(ends):
+            return "You have not judged this pair."
         if abs(rank) >= 0.005:
             return f"You have not judged this pair. Your other judgements imply {rank_text(rank)}, and that is used."
         return "You have not judged this pair, so it is taken as unrelated, which is a chance of 50%."

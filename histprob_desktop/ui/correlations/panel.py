@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.interdependence import (
     Ends,
@@ -60,6 +60,7 @@ class CorrelationsPanel(QWidget):
         self.key = PlainLabel("", "muted", wrap=True)
         self.trouble = PlainLabel(wrap=True)
         self.repair_button = button("Preview the nearest valid set…", self._preview, "fix")
+        self.narrow_button = button("Show only these", self._narrow, "fix")
         self.remove_button = button("Withdraw it", self._withdraw_faulty, "fix")
         self.banner = set_role(QFrame(), "error")
         self.empty = EmptyState(
@@ -100,28 +101,24 @@ class CorrelationsPanel(QWidget):
         top.addWidget(self.show_achieved)
         remedies = QHBoxLayout()
         remedies.addWidget(self.repair_button)
+        remedies.addWidget(self.narrow_button)
         remedies.addWidget(self.remove_button)
         remedies.addStretch()
         alert = QVBoxLayout(self.banner)
         alert.addWidget(self.trouble)
         alert.addLayout(remedies)
         self.banner.hide()
-        full = QWidget()
-        column = QVBoxLayout(full)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(SPACING)
-        column.addLayout(top)
-        column.addWidget(self.view, 1)
-        column.addWidget(self.key)
-        self._pages = QStackedLayout()
-        self._pages.addWidget(full)
-        self._pages.addWidget(self.empty)
+        self._above = QWidget()
+        self._above.setLayout(top)
+        top.setContentsMargins(0, 0, 0, 0)
+        self.empty.hide()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, SPACING)
         layout.setSpacing(SPACING)
-        layout.addLayout(self._pages, 1)
-        layout.addWidget(self.banner)
+        for widget, stretch in ((self._above, 0), (self.empty, 100), (self.view, 100), (self.key, 0), (self.banner, 0)):
+            layout.addWidget(widget, stretch)
         layout.addWidget(self.pair)
+        layout.addWidget(self.pair.reasons, 1)
 
     def _prepare_survey(self) -> Work:
         document = self._workspace.document
@@ -130,14 +127,16 @@ class CorrelationsPanel(QWidget):
     @Slot(object)
     def _take_survey(self, found: Survey) -> None:
         self.matrix.survey = found
-        enough = len(found.names) > 1
-        self._pages.setCurrentIndex(0 if enough else 1)
-        self.pair.setVisible(enough)
+        enough = len(found.names) > 1 or bool(found.columns)
+        self.empty.setVisible(not enough)
+        for widget in (self._above, self.view, self.key, self.pair, self.pair.reasons):
+            widget.setVisible(enough)
         problem = next(iter(found.problems.values()), None)
         self.trouble.setText(
             explain_clash(found) if found.clash else f"{problem.where}: {problem.message}" if problem else ""
         )
         self.repair_button.setVisible(bool(found.clash))
+        self.narrow_button.setVisible(bool(found.clash) and len(found.names) > 8)
         self.remove_button.setVisible(not found.clash)
         self.banner.setVisible(problem is not None)
         self.banner.setEnabled(True)
@@ -157,6 +156,8 @@ class CorrelationsPanel(QWidget):
         self._measuring.refresh()
         if not names:
             self.key.setText("No belief matches. Separate the names that you are looking for with commas.")
+        elif found.clash:
+            self.key.setText("Dashed: judgements that clash. What they imply is unknown until they agree.")
         elif self.matrix.shows_achieved:
             self.key.setText("Measured in the scenarios. Blank: unrelated.")
         else:
@@ -170,8 +171,12 @@ class CorrelationsPanel(QWidget):
         whole = {key_of(ends_of(each)) for each in correlations if each.within}
         judged |= {column for column in found.columns if key_of((column, column)) in whole}
         names = [name for name in found.names if name in judged] if self.only_judged.isChecked() else found.names
-        if words := [fold(word.strip()) for word in self.search.text().split(",") if word.strip()]:
-            return [name for name in names if any(word in fold(name) for word in words)]
+        *finished, last = (fold(word.strip()) for word in self.search.text().split(","))
+        # Before a comma, a whole name means just that one: v1 and not also v10.
+        exact = set(finished).intersection(map(fold, found.names))
+        parts = [word for word in (*finished, last) if word and word not in exact]
+        if exact or parts:
+            return [name for name in names if fold(name) in exact or any(part in fold(name) for part in parts)]
         hidden = {cell for cells in found.columns.values() if len(cells) > _CELLS_SHOWN for cell in cells} - judged
         return [name for name in names if name not in hidden]
 
@@ -194,7 +199,7 @@ class CorrelationsPanel(QWidget):
     def _choose(self) -> None:
         ends = self.matrix.ends(self.view.currentIndex())
         self.pair.bind(ends)
-        self.effect.show_pair(ends and self.matrix.beliefs(ends))
+        self.effect.show_pair(ends and self.matrix.beliefs(ends), bool(ends and self.matrix.unsettled(ends)))
 
     def _prepare_achieved(self) -> Work | None:
         found, document = self.matrix.survey, self._workspace.document
@@ -211,6 +216,11 @@ class CorrelationsPanel(QWidget):
     def _take_achieved(self, measured: tuple[Mapping[str, int], Floats] | None) -> None:
         self.matrix.achieved = measured
         self.matrix.repaint()
+
+    def _narrow(self) -> None:
+        if found := self.matrix.survey:
+            names = dict.fromkeys(name for at in found.clash for name in found.members[at])
+            self.search.setText("".join(f"{name}, " for name in names))
 
     def _preview(self) -> None:
         if self.matrix.survey:

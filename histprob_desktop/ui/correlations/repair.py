@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.interdependence import Survey, ends_of, rank_text, repair, repaired, title_of
@@ -58,6 +58,7 @@ class RepairDialog(QDialog):
         stated = self._stated[index]
         self.rows[index] = row = QTreeWidgetItem([title_of(ends_of(stated)), rank_text(stated.rank)])
         row.setCheckState(0, Qt.CheckState.Checked if index in self._locked else Qt.CheckState.Unchecked)
+        row.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10))
         self.table.addTopLevelItem(row)
 
     def _propose(self) -> None:

@@ -13,6 +13,8 @@ from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.workspace import Workspace
 
 _VIEWS = {"all": "The whole model", "feeding": "All that feeds the selection", "near": "The selection's neighbours"}
+_BIG = 40
+"""A model with more variables does not fit on a screen, so the diagram starts from the selection."""
 
 
 class DiagramPanel(QWidget):
@@ -27,6 +29,8 @@ class DiagramPanel(QWidget):
         self.extent.setAccessibleName("What the diagram shows")
         for key, text in _VIEWS.items():
             self.extent.addItem(text, key)
+        if len(workspace.document.variables) > _BIG:
+            self.extent.setCurrentIndex(self.extent.findData("near"))
         self.chart.buttons.insertWidget(0, self.extent)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)

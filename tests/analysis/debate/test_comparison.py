@@ -35,7 +35,7 @@ def test_a_product_has_its_closed_form_and_the_unrelated_have_no_share():
     assert effects(comparison) == pytest.approx({"a": 15, "b": 25})
     assert (
         comparison.sentence("mean")
-        == "The mean of y goes from 20 to 60. The difference in b accounts for 62% of the gap."
+        == "The mean of y goes from 20 to 60. The difference in “b” accounts for 62% of the gap."
     )
 
 
@@ -115,3 +115,14 @@ def test_rounds_follow_a_rename_and_going_back_loses_nothing():
     assert back.variables == model(y="1").variables
     assert restore_round(back, 1).variables == document.variables
     assert len(restore_round(back, 1).rounds) == 2
+
+
+def test_many_correlations_share_one_effect():
+    def version(rank):
+        beliefs = {f"x{i}": "normal(0, 1)" for i in range(5)}
+        pairs = tuple(Correlation(a, b, rank=rank) for a in beliefs for b in beliefs if a < b)
+        return replace(model(**beliefs, y=" + ".join(beliefs)), correlations=pairs)
+
+    comparison = compared(version(0.0), version(1.0))
+    assert effects(comparison, "width") == pytest.approx({"10 correlations": 2 * 1.96 * (5 - sqrt(5))}, abs=0.2)
+    assert len(comparison.findings) == 11

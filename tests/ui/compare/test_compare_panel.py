@@ -26,7 +26,7 @@ def test_a_variant_is_made_named_edited_and_adopted(qtbot, workspace, settle, pa
     qtbot.keyClick(page.editor.name, Qt.Key.Key_Return)
     page.editor.others.aboutToShow.emit()
     page.editor.others.actions()[0].trigger()
-    assert page.editor.lines["a"].hasFocus()
+    assert page.focusWidget() is page.editor.lines["a"]
     qtbot.keyClicks(page.editor.lines["a"], "3")
     settle()
     assert workspace.document.variants == (Variant("<b>High", {"a": "3"}),)

@@ -123,3 +123,11 @@ def test_a_big_model_is_searched_and_a_problem_link_finds_its_pair(qtbot, worksp
     assert panel.pair.ends == ("v97", "v55")
     panel.only_judged.click()
     assert panel.matrix.names == ["v1", "v2", "v55", "v97"]
+
+
+def test_a_big_matrix_is_narrowed_to_the_clash(opened):
+    variables = tuple(Variable(f"v{number}", "uniform(0, 1)") for number in range(30))
+    ring = tuple(Correlation(a, b, rank=-0.9) for a, b in (("v1", "v2"), ("v2", "v25"), ("v25", "v1")))
+    panel = opened(Document(variables=variables, correlations=ring))
+    panel.narrow_button.click()
+    assert panel.matrix.names == ["v1", "v2", "v25"]
