@@ -1,0 +1,1 @@
+"""Which inputs cause a result's uncertainty."""

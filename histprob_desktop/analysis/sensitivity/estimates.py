@@ -1,0 +1,101 @@
+"""Estimators of the variance that an input accounts for. Outputs are scores with a mean of 0.
+
+Each scenario has a donor. `swapped` is its output when it takes the input over from its donor, and keeps the rest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from histprob_desktop.analysis.sensitivity.ordering import Indices, Smoother
+from histprob_desktop.engine.results import Floats
+
+_FEWEST_GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    """From 0 to 1."""
+    error: float
+    """Its standard error."""
+
+    @property
+    def detected(self) -> bool:
+        return self.value > max(2.5 * self.error, 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Amount:
+    """A variance, as the sums of its terms over groups of scenarios."""
+
+    sums: Floats
+    noise: float = 0.0
+    """A standard error besides that which the spread of `sums` shows."""
+
+    def share_of(self, whole: "Amount") -> Estimate:
+        total = whole.sums.sum()
+        if not total > 0:
+            return Estimate(0.0, 1.0)
+        share = self.sums.sum() / total
+        spread = np.var(self.sums - share * whole.sums, ddof=1) * len(self.sums)
+        return Estimate(float(np.clip(share, 0, 1)), float(np.sqrt(spread + self.noise**2) / total))
+
+
+class Estimator:
+    """Errors come from the spread between the run's hypercubes, which are independent."""
+
+    def __init__(self, scores: Floats, weights: Floats, cube: int) -> None:
+        self._scores, self._weights = scores, weights
+        size = cube if len(scores) >= _FEWEST_GROUPS // 2 * cube else max(1, len(scores) // _FEWEST_GROUPS)
+        self._starts = np.arange(len(scores) // size) * size
+        self._masses = np.add.reduceat(weights, self._starts)
+        self._effects = np.zeros(len(scores))
+        self._squares = np.zeros(len(scores))
+
+    def amount(self, terms: Floats) -> Amount:
+        return Amount(np.add.reduceat(terms * self._weights, self._starts))
+
+    def note_independent(self, effect: Floats) -> None:
+        self._effects += effect
+        self._squares += np.square(effect)
+
+    def variance(self) -> Amount:
+        """Less what the effects of independent inputs have in common by chance, which is most of the sampling error."""
+        return self.amount(np.square(self._scores) - np.square(self._effects) + self._squares)
+
+    def first_by_fit(self, smoother: Smoother, output: Floats | None = None) -> tuple[Amount, Floats]:
+        """The variance of the output's mean given one number, and that mean in each scenario."""
+        output = self._scores if output is None else output
+        effect = smoother.fit(output)
+        residuals = output - effect
+        effect -= self._weights @ effect
+        excess, noise = smoother.by_chance(residuals)
+        return Amount(self.amount(effect * (effect + 2 * residuals)).sums - excess * self._masses, noise), effect
+
+    def first_by_change(self, smoother: Smoother, swapped: Floats, donors: Indices) -> tuple[Amount, Floats]:
+        """The same, fitted to the changes that swapping makes, from which the other inputs' own effects cancel."""
+        change = swapped - self._scores
+        takers = np.empty_like(donors)
+        takers[donors] = np.arange(len(donors))
+        # A scenario's effect, less the mean of its donor's and its taker's. A first fit gives those two back.
+        contrast = (change.take(takers) - change) / 2
+        rough = smoother.fit(contrast)
+        return self.first_by_fit(smoother, contrast + (rough.take(donors) + rough.take(takers)) / 2)
+
+    def first_by_pairs(self, swapped: Floats, donors: Indices) -> Amount:
+        """For an input of many numbers: the covariance of two outputs that have only that input in common."""
+        own, donor = self._scores, self._scores.take(donors)
+        whole = np.mean(np.square(donor) + np.square(swapped)) / 2
+        # Unrelated scenarios have no covariance, so that their product takes out only noise.
+        terms = donor * (swapped - np.mean(own * swapped) / whole * own)
+        # This makes the estimate a correlation, which is far steadier near 1.
+        return self.amount(terms - terms.mean() / whole * ((np.square(donor) + np.square(swapped)) / 2 - own * own))
+
+    def total(self, swapped: Floats, donors: Indices, effect: Floats | None = None) -> Amount:
+        """Half the mean square of the change (Jansen's estimator), less the noise that a known `effect` adds to it."""
+        terms = np.square(swapped - self._scores) / 2
+        if effect is not None:
+            lent = effect.take(donors)
+            terms += np.square(effect) - np.square(lent - effect) / 2
+        return self.amount(terms)

@@ -1,0 +1,124 @@
+"""The inputs of a result: the beliefs that reach it by formula, correlation or observation."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from histprob_desktop.engine.graph.along import Reduce
+from histprob_desktop.engine.graph.elementwise import Apply
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.engine.graph.order import components, upstream
+from histprob_desktop.engine.plan import Belief, Plan, Target
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake, Place, Span
+
+_LONGEST_CALL = 40
+
+
+def random_nodes(roots: Iterable[Node]) -> list[Node]:
+    """`roots` and what they depend on, as far as it differs between scenarios."""
+    return upstream((root for root in roots if root.random), lambda node: [n for n in node.inputs if n.random])
+
+
+def own_nodes(belief: Belief) -> tuple[Node, ...]:
+    """The nodes that hold what a belief adds to its parameters: its value, if they are fixed."""
+    fixed = all(node in belief.sources for node in belief.node.inputs if node.random)
+    return (belief.node,) if fixed else belief.sources
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """One distribution call, or all those in one column."""
+
+    name: str
+    beliefs: tuple[Belief, ...]
+    value: Node
+    unit: str
+    place: Place
+    span: Span | None
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(node for belief in self.beliefs for node in own_nodes(belief))
+
+    @property
+    def single(self) -> bool:
+        """Whether it is one number in each scenario."""
+        return len(self.nodes) == 1 and not self.nodes[0].axes
+
+    @property
+    def nested(self) -> bool:
+        """Whether it has uncertain parameters, which are inputs of their own."""
+        return any(own_nodes(belief) != (belief.node,) for belief in self.beliefs)
+
+    @cached_property
+    def shown(self) -> Node:
+        """The number that stands for it in charts: its value, or the average of its values."""
+        value = self.value
+        if not value.axes:
+            return value
+        total = Node(Reduce(np.add, value.axes), [value], value.site, axes=())
+        return Node(Apply(f"divide by {value.cells}", lambda summed: summed / value.cells), [total], value.site)
+
+
+def input_sets(plan: Plan, target: Target) -> list[list[Input]]:
+    """In sets that are independent of each other before any observation. Most hold one input."""
+    reached = set(random_nodes([target.node]))
+    if any(node.op.random and not node.site.place for node in reached):
+        raise Mistake(f"{target.name} states a belief of its own. Make it a variable, and choose that.")
+    sets = _correlated(plan, _inputs(plan))
+    set_of = {node: number for number, members in enumerate(sets) for each in members for node in each.nodes}
+    parts = [reached, *(random_nodes([node]) for node in (plan.observed.node.inputs if plan.observed else ()))]
+    linked, *waiting = ({set_of[node] for node in part if node in set_of} for part in parts)
+    while joining := [each for each in waiting if each & linked]:
+        waiting = [each for each in waiting if not each & linked]
+        linked = linked.union(*joining)
+    return [sets[number] for number in sorted(linked)]
+
+
+def _inputs(plan: Plan) -> list[Input]:
+    # A call in a circle is compiled more than once, and the last is the one in use.
+    latest = {(each.place, each.span): each for each in plan.beliefs if each.owner not in plan.blocked}
+    formulas: dict[object, list[Belief]] = defaultdict(list)
+    for belief in latest.values():
+        formulas[belief.owner if belief.place[0] == "tables" else belief.place].append(belief)
+    inputs: dict[str, Input] = {}
+    for beliefs in formulas.values():
+        first = beliefs[0]
+        owner = plan.targets.get(fold(first.owner))
+        if first.place[0] == "tables" and owner:
+            value = first.node if len(beliefs) == 1 and not first.node.axes else owner.node
+            inputs[first.owner] = Input(first.owner, tuple(beliefs), value, owner.unit, first.place, None)
+            continue
+        for belief in sorted(beliefs, key=lambda each: each.span):
+            name = _unused(belief.name if belief.whole or len(beliefs) == 1 else _call_name(belief), inputs)
+            unit = owner.unit if owner and belief.whole else ""
+            inputs[name] = Input(name, (belief,), belief.node, unit, belief.place, belief.span)
+    return list(inputs.values())
+
+
+def _call_name(belief: Belief) -> str:
+    call = " ".join(belief.text.split())
+    return f"{belief.name}: {call if len(call) <= _LONGEST_CALL else call[: _LONGEST_CALL - 2] + '…)'}"
+
+
+def _unused(name: str, taken: dict[str, Input]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
+
+
+def _correlated(plan: Plan, inputs: Sequence[Input]) -> list[list[Input]]:
+    holding = {belief.name: each for each in inputs for belief in each.beliefs}
+    partners: dict[Input, list[Input]] = defaultdict(list)
+    for group in plan.correlated:
+        for name, row in zip(group.names, np.abs(group.matrix) > 1e-6, strict=True):
+            if name in holding:
+                names = (group.names[index] for index in np.flatnonzero(row))
+                partners[holding[name]] += [holding[other] for other in names if other in holding]
+    return list(components(inputs, partners.__getitem__))

@@ -1,0 +1,134 @@
+"""What knowing one input would do to a result, found by running the model with that input held."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from histprob_desktop.analysis.sensitivity.ordering import Indices, effective_count
+from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap, Values
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
+from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.analysis.sensitivity.swapping import MOST_WORK
+from histprob_desktop.control import Control
+from histprob_desktop.engine.graph.draws import ruled_out
+from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.blocks import in_order
+from histprob_desktop.engine.sample import Sample
+from histprob_desktop.language.display import interval_text, number_text, probability_text
+
+_LEVELS = np.array([0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95])
+"""Where in its range an input is held, from the middle outwards."""
+_SCENARIOS = 10_000
+_FEWEST_EFFECTIVE = 50
+_LEAST_SHARE = 0.02
+_ALIKE = 0.1
+"""Widths that differ by less than this share count as the same."""
+
+
+@dataclass(frozen=True, eq=False)
+class Priority:
+    share: Share
+    low: float
+    high: float
+    """The credible interval after a typical finding. For an event, its probability after a low and a high one."""
+    sentence: str
+
+
+def priorities(study: Study, found: Sensitivity, control: Control, most: int = 3) -> list[Priority]:
+    """For the inputs with the greatest first-order shares."""
+    shares = [share for share in found.shares if share.first.detected and share.first.value >= _LEAST_SHARE][:most]
+    made = []
+    for number, share in enumerate(shares):
+        part = control.part(number / len(shares), (number + 1) / len(shares))
+        if study.result.event and share.profile and share.input.single and not share.input.nested:
+            made.append(_for_event(study, share, share.profile.means))
+        elif held := _held(study, share, part):
+            means = [np.average(sample.values, weights=sample.weights) for _, sample in held]
+            made.append(
+                _for_event(study, share, np.array(means)) if study.result.event else _typical(study, share, held)
+            )
+    return made
+
+
+def _held(study: Study, share: Share, control: Control) -> list[tuple[float, Sample]]:
+    """For a few findings, the input's value and the result's draws."""
+    member = share.input
+    values = study.draws([member.nodes[0]])[0] if member.single else study.values
+    ordering = study.ordering(values)
+    chosen: Indices = ordering.order[ordering.at(_LEVELS)]
+    swap, observed = study.swap(member), study.plan.observed
+    reruns = Reruns([study.target.node, *([observed.node] if observed else [])], [swap], control)
+    findings = [_finding(study, reruns, swap, int(scenario), control) for scenario in study.kept[chosen]]
+
+    def work(block: Block) -> Floats:
+        base, everywhere = reruns.values(block), np.zeros(len(block), np.intp)
+        spread = ({node: value.take(everywhere, axis=-1) for node, value in each.items()} for each in findings)
+        return np.array([reruns.outputs(swap, block, base, donated) for donated in spread])
+
+    count = np.clip(MOST_WORK / 10 / len(_LEVELS) / max(reruns.work, 1), 1000, _SCENARIOS) / study.efficiency
+    blocks, threads = replace(study.scenarios, count=min(study.count, int(count))).cut(reruns.cells, control)
+    outputs = np.concatenate(list(in_order(work, blocks, control, threads)), axis=-1)
+    samples = map(_sample, outputs)
+    return [(float(value), sample) for value, sample in zip(values[chosen], samples, strict=True) if sample]
+
+
+def _finding(study: Study, reruns: Reruns, swap: Swap, scenario: int, control: Control) -> Values:
+    start = scenario // SMALLEST_BLOCK * SMALLEST_BLOCK
+    block = study.scenarios.block(start, start + SMALLEST_BLOCK, control)
+    values = reruns.values(block)
+    return {node: values[node].take([scenario - start], axis=-1) for node in swap.nodes}
+
+
+def _sample(outputs: Floats) -> Sample | None:
+    """From the result's values and, under observations, the logarithms of their weights."""
+    values, logarithms = outputs[0], outputs[1] if len(outputs) > 1 else np.zeros(outputs.shape[1])
+    sound = np.isfinite(values) & np.isfinite(logarithms) & ~ruled_out(logarithms)
+    if not sound.any():
+        return None
+    weights = np.exp(logarithms[sound] - logarithms[sound].max())
+    return Sample(values[sound], weights) if effective_count(weights) >= _FEWEST_EFFECTIVE else None
+
+
+def _knowing(share: Share) -> str:
+    if share.input.nested:
+        return f"Removing the uncertainty of {share.name}, apart from that of its parameters,"
+    return f"Knowing {'' if share.input.single else 'every value of '}{share.name} exactly"
+
+
+def _for_event(study: Study, share: Share, chances: Floats) -> Priority:
+    low, high = np.clip([chances.min(), chances.max()], 0, 1).round(2).tolist()
+    summary = study.result.summary()
+    now = probability_text(summary.mean, error=summary.mean_error)
+    sentence = f"{_knowing(share)} could move the probability from {now} to about {low:.0%} or {high:.0%}."
+    return Priority(share, low, high, sentence)
+
+
+def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -> Priority:
+    """The finding nearest the middle of the input's range, among those that leave an interval of the usual width."""
+    levels = [(1 - study.interval) / 2, (1 + study.interval) / 2]
+    intervals = np.array([sample.quantile(levels) for _, sample in held])
+    widths = intervals[:, 1] - intervals[:, 0]
+    usual = np.sort(widths)[len(widths) // 2]
+    chosen = int(np.argmax(np.abs(widths - usual) <= _ALIKE * usual))
+    low, high = intervals[chosen].tolist()
+    summary, unit, member = study.result.summary(), study.result.unit, share.input
+    before, name = summary.high - summary.low, f"the {100 * study.interval:g}% interval"
+    # Both intervals get the digits of the present one, so that they can be compared.
+    error = max(min(summary.low_error, summary.high_error), before / 100)
+    now, then = (
+        interval_text(*ends, unit, error=error, short=True) for ends in ((summary.low, summary.high), (low, high))
+    )
+    if widths.max() <= 1e-9 * (summary.greatest - summary.least):
+        return Priority(share, low, high, f"{_knowing(share)} would settle {study.result.name}.")
+    if high - low > 0.98 * before or now == then:
+        return Priority(share, low, high, f"{_knowing(share)} would hardly narrow {name} of {now}.")
+    sentence = f"{_knowing(share)} would narrow {name} from {now} to about {then}"
+    if member.single and not member.nested:
+        value, values = held[chosen][0], [value for value, _ in held]
+        text = number_text(value, member.unit, spread=None if value % 1 == 0 else np.ptp(values), short=True)
+        sentence += (
+            f", if it proved {('false', 'true')[int(value)] if member.value.kind == 'event' else 'to be ' + text}"
+        )
+    return Priority(share, low, high, sentence + ".")

@@ -1,0 +1,55 @@
+"""The scale on which a result's uncertainty is measured."""
+
+from typing import Literal
+
+import numpy as np
+
+from histprob_desktop.engine.results import Floats, Result
+from histprob_desktop.engine.sample import Sample
+from histprob_desktop.language.display import probability_text
+from histprob_desktop.problems import Mistake
+
+ScaleName = Literal["plain", "log", "rank"]
+ScaleChoice = Literal["auto", "plain", "log", "rank"]
+
+
+def suited_scale(result: Result) -> ScaleName:
+    """Where a few scenarios make up most of the variance, its shares would change with every seed."""
+    summary = result.summary()
+    return "plain" if not summary.unstable else "log" if summary.least > 0 else "rank"
+
+
+class Measure:
+    """Turns a result's values into scores on a scale, with a mean of 0 and at most 1 in size, and back."""
+
+    def __init__(self, name: str, sample: Sample, scale: ScaleName) -> None:
+        self._sample, self._scale = sample, scale
+        if scale == "log" and (share := float(sample.share_below(0, inclusive=True))):
+            raise Mistake(
+                f"{name} is 0 or less in {probability_text(share)} of the scenarios, so it has no logarithm. "
+                "Use the rank scale instead."
+            )
+        kept = slice(None) if sample.weights is None else sample.weights > 0
+        values = self._straight(sample.values[kept])
+        self._size = float(values.max() / 2 - values.min() / 2) * 2 or 1.0
+        weights = None if sample.weights is None else sample.weights[kept]
+        self._centre = float(np.average(values / self._size, weights=weights))
+
+    def _straight(self, values: Floats) -> Floats:
+        if self._scale == "rank":
+            # Looking values up in order is several times quicker.
+            order, ranks = np.argsort(values), np.empty(len(values))
+            below = self._sample.share_below
+            ranks[order] = (below(values[order]) + below(values[order], inclusive=True)) / 2
+            return np.where(np.isnan(values), np.nan, ranks)
+        with np.errstate(all="ignore"):
+            return np.log(values) if self._scale == "log" else values
+
+    def scores(self, values: Floats) -> Floats:
+        return self._straight(values) / self._size - self._centre
+
+    def values(self, scores: Floats) -> Floats:
+        straight = (scores + self._centre) * self._size
+        if self._scale == "rank":
+            return self._sample.quantile(np.clip(straight, 0, 1))
+        return np.exp(straight) if self._scale == "log" else straight

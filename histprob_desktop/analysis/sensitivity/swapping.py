@@ -1,0 +1,84 @@
+"""The reruns that the estimators need."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from histprob_desktop.analysis.sensitivity.inputs import Input
+from histprob_desktop.analysis.sensitivity.ordering import Indices
+from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap
+from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.control import Control
+from histprob_desktop.engine.graph.draws import ruled_out
+from histprob_desktop.engine.graph.streams import Block
+from histprob_desktop.engine.results import Floats
+
+MOST_WORK = 3e9
+"""Arithmetic operations: a few seconds' worth. A larger model is studied in fewer scenarios."""
+_MOST_HELD = 20_000
+_COMPANIONS = 12
+"""How many effective scenarios give the output's mean for one value of an input, under observations."""
+
+
+def swapped_scores(study: Study, reruns: Reruns, swaps: Sequence[Swap], control: Control) -> tuple[Floats, Indices]:
+    """The output's scores after each swap, and each scenario's donor."""
+    swapped, donors = np.empty((len(swaps), study.count)), np.empty(study.count, np.intp)
+    measure = study.measure
+    offset = measure.scores(study.values).mean()
+
+    def work(block: Block) -> None:
+        # Scenarios of different hypercubes are independent, and those of the same one very nearly so.
+        shift = block.cube if len(block) >= 2 * block.cube else len(block) // 3
+        lenders, part = np.roll(np.arange(len(block)), shift), slice(block.start, block.stop)
+        donors[part] = lenders + block.start
+        values = reruns.values(block)
+        for row, swap in zip(swapped, swaps, strict=True):
+            scores = measure.scores(reruns.outputs(swap, block, values, swap.donated(block, values, lenders))[0])
+            if not np.isfinite(scores.sum()):
+                # The run had no undefined value, so these are too rare to count.
+                scores = np.where(np.isfinite(scores), scores, measure.scores(study.values[part]))
+            row[part] = scores - offset
+
+    for _ in study.by_block(work, reruns.cells, control):
+        pass
+    return swapped, donors
+
+
+def observed_means(study: Study, member: Input, control: Control) -> tuple[Floats, Floats]:
+    """Scores of scenarios drawn by their weights, and the mean score of others that agree with each about `member`.
+
+    The others are weighed by the observations afresh. The covariance of the two is the input's first-order variance.
+    """
+    assert study.plan.observed is not None
+    swap, measure = study.swap(member), study.measure
+    reruns = Reruns([study.target.node, study.plan.observed.node], [swap], control)
+    companions = int(np.ceil(_COMPANIONS / study.efficiency))
+    count = int(np.clip(MOST_WORK / 4 / reruns.work / companions, 500, _MOST_HELD))
+    count = min(count, int(study.count * study.efficiency))
+    held = study.kept[np.cumsum(study.weights).searchsorted((np.arange(count) + 0.5) / count)]
+
+    def work(block: Block) -> tuple[Floats, Floats]:
+        own = held[(held >= block.start) & (held < block.stop)] - block.start
+        if not own.size:
+            return np.empty(0), np.empty(0)
+        values, size = reruns.values(block), len(block)
+        best, sums, masses = np.full(own.size, -np.inf), np.zeros(own.size), np.zeros(own.size)
+        generator = np.random.Generator(np.random.PCG64DXSM([block.seed, block.start]))
+        for done in range(0, companions * own.size, size):
+            served = (done + generator.permutation(size)) % own.size
+            outputs, logarithms = reruns.outputs(swap, block, values, swap.donated(block, values, own[served]))
+            scores = measure.scores(outputs)
+            sound = np.isfinite(scores + logarithms) & ~ruled_out(logarithms) & (own[served] != np.arange(size))
+            served, scores, logarithms = served[sound], scores[sound], logarithms[sound]
+            before = best.copy()
+            np.maximum.at(best, served, logarithms)
+            fading = np.exp(before - np.where(np.isfinite(best), best, 0))
+            weights = np.exp(logarithms - best[served])
+            sums = sums * fading + np.bincount(served, weights * scores, own.size)
+            masses = masses * fading + np.bincount(served, weights, own.size)
+        scores = measure.scores(study.sample.values[own + block.start])
+        # Where no other scenario survives, the input and the observations leave next to no room.
+        return scores, np.divide(sums, masses, out=scores.copy(), where=masses > 0)
+
+    scores, means = map(np.concatenate, zip(*study.by_block(work, reruns.cells, control), strict=True))
+    return scores - scores.mean(), means - means.mean()

@@ -1,0 +1,91 @@
+"""Shares in words, for the window, the command and the report."""
+
+from collections.abc import Sequence
+
+from histprob_desktop.analysis.sensitivity.estimates import Estimate
+from histprob_desktop.analysis.sensitivity.scales import suited_scale
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
+from histprob_desktop.language.display import count_text
+
+UNDETECTED = "too small to detect"
+HEADINGS = "Input", "Share alone", "With interactions", "Rank correlation"
+_NAMED = 3
+
+
+def share_text(estimate: Estimate, *, noise: bool = False) -> str:
+    """As in "62%", "0.4%". With `noise`, twice the standard error follows where it reaches the last digit."""
+    if not estimate.detected:
+        return UNDETECTED
+    value, margin = 100 * estimate.value, 200 * estimate.error
+    if value < 0.05:
+        return "under 0.1%"
+    digits = int(value < 9.95 and margin < 1)
+    return f"{value:.{digits}f}%" + (f" ± {margin:.{digits}f}" if noise and round(margin, digits) else "")
+
+
+def table_rows(found: Sensitivity) -> list[tuple[str, ...]]:
+    """Cells under `HEADINGS`."""
+    return [
+        (
+            share.name,
+            share_text(share.first, noise=True),
+            "–" if share.total is None else share_text(share.total, noise=True) + " (its set)" * bool(share.partners),
+            "–" if share.rank is None else f"{round(share.rank, 2) + 0:.2f}".replace("-", "−"),
+        )
+        for share in found.shares
+    ]
+
+
+def listed(names: Sequence[str], most: int = _NAMED) -> str:
+    if len(names) > most + 1:
+        names = [*names[:most], count_text(len(names) - most, "other")]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def headline(found: Sensitivity) -> str:
+    name = found.result.name
+    if not found.shares:
+        return f"{name} is the same in every scenario, so there is no uncertainty to explain."
+    leading = [share for share in found.shares if share.first.detected][:_NAMED]
+    if not leading:
+        return f"No input, taken alone, accounts for a share of the uncertainty in {name} that can be detected."
+    first, *others = leading
+    sentence = f"{first.name} accounts for {share_text(first.first)} of the uncertainty in {name}"
+    return (
+        sentence
+        + "".join(
+            f"{', and' if share is others[-1] else ','} {share.name} for {share_text(share.first)}" for share in others
+        )
+        + "."
+    )
+
+
+def scale_note(found: Sensitivity) -> str:
+    suited = suited_scale(found.result)
+    reason = f"A few extreme scenarios make up most of the variance of {found.result.name}, so " * (suited != "plain")
+    if found.scale == "plain":
+        return reason and f"{reason}these shares are unreliable. Use the {suited} scale."
+    return f"{reason}{'shares' if reason else 'Shares'} are measured on a {found.scale} scale."
+
+
+def notes(found: Sensitivity, shown: Sequence[Share] | None = None) -> list[str]:
+    """What a reader must know in order not to misread the shares, or those of them that are `shown`."""
+    if not found.shares:
+        return []
+    shown = found.shares if shown is None else shown
+    said = [scale_note(found)]
+    if found.observed:
+        said.append("Observations tie the inputs together, so shares may overlap, and there are no totals.")
+    if correlated := [share.name for share in shown if share.partners]:
+        total = "" if found.observed else ", and a correlated set has one total"
+        said.append(
+            f"The share of a correlated input ({listed(correlated)}) includes what it tells of its partners, so "
+            f"shares need not add up to 100%{total}."
+        )
+    elif not found.observed and not any(share.partners for share in found.shares):
+        rest = 1 - sum(share.first.value for share in found.shares)
+        if rest > max(0.05, 3 * sum(share.first.error**2 for share in found.shares) ** 0.5):
+            said.append(f"About {rest:.0%} comes from inputs acting together.")
+    if nested := [share.name for share in shown if share.input.nested]:
+        said.append(f"For {listed(nested)}, uncertain parameters are counted apart, as inputs of their own.")
+    return [note for note in said if note]

@@ -1,0 +1,88 @@
+"""The inputs of a result, ranked by their shares of its uncertainty.
+
+Options: "scale" (auto, plain, log or rank) and "most" (how many inputs to show).
+"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share, sensitivity
+from histprob_desktop.analysis.sensitivity.words import headline, share_text
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Bars, Chart, Layer, Scale, Text, Whiskers
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+MOST_SHOWN = 12
+_WORTH_TELLING = 0.01
+"""A total is drawn only if some input's exceeds its share alone by this much."""
+
+
+class Options(Struct):
+    scale: ScaleChoice = "auto"
+    most: Annotated[int, Meta(ge=1, le=100)] = MOST_SHOWN
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    options = read_options(figure, Options)
+    return shares_chart(sensitivity(document, target_of(figure), simulator, control, options.scale), options.most)
+
+
+def leading(found: Sensitivity, most: int = MOST_SHOWN) -> list[Share]:
+    """In their ranked order. An input that acts only through others is not passed over for many slight ones."""
+
+    def size(share: Share) -> float:
+        return share.total.value if share.total and not share.partners else share.first.value
+
+    chosen = set(sorted(found.shares, key=size, reverse=True)[:most])
+    return [share for share in found.shares if share in chosen]
+
+
+def shares_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
+    if not found.shares:
+        raise Mistake(headline(found))
+    shown = leading(found, most)
+    rows = np.arange(len(shown))
+    first = np.array([share.first.value for share in shown])
+    margins = 2 * np.array([share.first.error for share in shown])
+    totals = np.array([(share.total or share.first).value for share in shown])
+    apart = totals - first > _WORTH_TELLING
+    layers: list[Layer] = [
+        Bars(rows - 0.3, rows + 0.3, first, horizontal=True, strength=0.85, name="Alone" if apart.any() else "")
+    ]
+    correlated = np.array([bool(share.partners) for share in shown])
+    for chosen, name, ink in ((~correlated, "With interactions", 1), (correlated, "With its correlated set", 2)):
+        if (at := rows[chosen & apart]).size:
+            layers.append(
+                Bars(at - 0.3, at + 0.3, totals[at], first[at], horizontal=True, ink=ink, strength=0.4, name=name)
+            )
+    ends = np.maximum(np.where(apart, totals, first), np.minimum(first + margins, 1))
+    if (noisy := rows[margins > 0.005 * ends.max()]).size:
+        low, high = np.clip([first - margins, first + margins], 0, 1)[:, noisy]
+        layers.append(Whiskers(noisy, low, high, ink="text", width=1, caps=True, name="Sampling noise"))
+    for row, share in enumerate(shown):
+        text = share_text(share.first)
+        if apart[row] and share.total and share.total.detected:
+            text = f"{text if share.first.detected else 'alone: ' + text} ({share_text(share.total)} in all)"
+        layers.append(Text(ends[row], row, text, "right", ink="text" if share.detected else "muted"))
+    scale = "" if found.scale == "plain" else f", on a {found.scale} scale"
+    label = f"Share of the variance of {found.result.name}{scale}"
+    reach = max(ends.max(), 0.001) * (1.4 if apart.any() else 1.15)
+    ticks = [(step / 5, f"{20 * step}%") for step in range(6)] if reach > 1 else []
+    left_out = len(found.shares) - len(shown)
+    return Chart(
+        Scale(0, reach, label, unit="%", ticks=ticks, grid=True),
+        Scale.rows([share.name for share in shown]),
+        layers,
+        note=f"Not shown: {count_text(left_out, 'input')} of less weight." if left_out else "",
+        description=headline(found),
+    )
