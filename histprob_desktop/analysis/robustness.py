@@ -53,7 +53,7 @@ class Robustness:
             return "No bias overturns it, since a likelihood or prior of 0 rules its rivals out."
         which = "the one item" if self.items == 1 else f"each of the {number_text(round(self.items, 1))} items"
         return (
-            f"It is overturned if you have overrated {which} in favour of “{self.names[self.leader]}” "
+            f"It is overturned if {which} has been overrated in favour of “{self.names[self.leader]}” "
             f"by a factor of {factor_text(self.flip_bias)} or more."
         )
 
@@ -62,7 +62,7 @@ class Robustness:
             return "No prior above 0 overturns it, since a likelihood of 0 rules its rivals out."
         return (
             f"It is overturned if the prior for “{self.names[self.leader]}” is below "
-            f"{chance_text(self.flip_prior)}. Yours is {chance_text(self.prior)}."
+            f"{chance_text(self.flip_prior)}. As stated, it is {chance_text(self.prior)}."
         )
 
     def _strongest_sentence(self) -> str:

@@ -1,5 +1,169 @@
-"""PLACEHOLDER."""
+"""The manual's window: contents, search, and the page."""
+
+import re
+
+from PySide6.QtCore import QSize, Qt, QTimer, QUrl
+from PySide6.QtGui import QColor, QDesktopServices, QKeySequence, QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from histprob_desktop.bundle import DOCS
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.help import manual
+from histprob_desktop.ui.help.page import PageView
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import accessible
+
+_SEARCH = "?"
+"""An address is a page, perhaps with `#` and an anchor, or this mark and what to search for."""
+_PAGE = Qt.ItemDataRole.UserRole
 
 
-def show_help(*arguments: object) -> None:
-    pass
+def show_help(page: str, parent: QWidget) -> "HelpViewer":
+    """Each window has its own viewer, since a modal dialog shuts out all but its children."""
+    owner = parent.window()
+    viewer = owner.findChild(HelpViewer, options=Qt.FindChildOption.FindDirectChildrenOnly) or HelpViewer(owner)
+    viewer.show()
+    viewer.open(page)
+    viewer.raise_()
+    viewer.activateWindow()
+    return viewer
+
+
+class HelpViewer(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("HistProb manual")
+        self.resize(self.screen().availableSize().boundedTo(QSize(1020, 690)))
+        self.address = ""
+        self._earlier: list[tuple[str, int]] = []
+        self._later: list[tuple[str, int]] = []
+        self.search = accessible(QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True), "Search")
+        self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.contents = theme.set_role(accessible(QListWidget(), "Contents"), "flat")
+        self.page = PageView()
+        self.back = button("‹ Back", lambda: self._step(self._earlier, self._later))
+        self.forward = button("Forward ›", lambda: self._step(self._later, self._earlier))
+        self._pause = QTimer(self, singleShot=True, interval=200)
+        self._list_contents()
+        self._lay_out()
+        self._pause.timeout.connect(self._search)
+        self.search.textEdited.connect(self._await_more)
+        self.search.returnPressed.connect(self._open_best)
+        self.contents.currentItemChanged.connect(self._choose)
+        self.page.anchorClicked.connect(self._follow)
+        theme.notifier().changed.connect(self._recolour)
+        self.back.setShortcut(QKeySequence.StandardKey.Back)
+        self.forward.setShortcut(QKeySequence.StandardKey.Forward)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
+        QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
+        self.page.setFocus()
+
+    def open(self, address: str) -> None:
+        refining = address.startswith(_SEARCH) and self.address.startswith(_SEARCH)
+        if self.address and address != self.address and not refining:
+            self._earlier.append(self._place())
+            self._later.clear()
+        self._show(address)
+
+    def _lay_out(self) -> None:
+        steps = QHBoxLayout()
+        steps.addWidget(self.back)
+        steps.addWidget(self.forward)
+        side = QWidget()
+        side.setFixedWidth(self.contents.sizeHintForColumn(0) + 48)
+        column = QVBoxLayout(side)
+        column.setContentsMargins(*[theme.MARGIN] * 4)
+        column.addLayout(steps)
+        column.addWidget(self.search)
+        column.addWidget(self.contents)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(side)
+        layout.addWidget(self.page, 1)
+
+    def _list_contents(self) -> None:
+        self.contents.setStyleSheet("QListWidget { background: transparent; } QListWidget::item { padding: 2px 4px; }")
+        QListWidgetItem("Contents", self.contents).setData(_PAGE, manual.CONTENTS)
+        bold = self.contents.font()
+        bold.setBold(True)
+        for heading, titles in manual.contents().items():
+            item = QListWidgetItem(heading, self.contents)
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+            item.setFont(bold)
+            item.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+            item.setSizeHint(QSize(0, 2 * self.contents.fontMetrics().height()))
+            for page, title in titles.items():
+                QListWidgetItem(title, self.contents).setData(_PAGE, page)
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.contents.item(row) for row in range(self.contents.count())]
+
+    def _place(self) -> tuple[str, int]:
+        return self.address, self.page.verticalScrollBar().value()
+
+    def _show(self, address: str, position: int | None = None) -> None:
+        self.address = address
+        page, _, anchor = address.partition("#")
+        self.page.show_markdown(_findings(address[1:]) if address.startswith(_SEARCH) else manual.source(page))
+        if position is not None:
+            self.page.scroll_to(position)
+        elif anchor:
+            self.page.go_to(anchor)
+        self.back.setEnabled(bool(self._earlier))
+        self.forward.setEnabled(bool(self._later))
+        pages = [item.data(_PAGE) for item in self._items()]
+        self.contents.setCurrentRow(pages.index(page) if page in pages else -1)
+        for item in self._items():
+            if not item.data(_PAGE):
+                item.setForeground(QColor(theme.colours().muted))
+
+    def _recolour(self) -> None:
+        self._show(*self._place())
+
+    def _step(self, source: list[tuple[str, int]], other: list[tuple[str, int]]) -> None:
+        other.append(self._place())
+        self._show(*source.pop())
+
+    def _choose(self, item: QListWidgetItem | None) -> None:
+        if item and item.data(_PAGE) not in (None, self.address.partition("#")[0]):
+            self.open(item.data(_PAGE))
+
+    def _follow(self, link: QUrl) -> None:
+        page = link.path().removesuffix(".md") or self.address.partition("#")[0]
+        if link.isRelative() and page in manual.pages():
+            self.open(f"{page}#{link.fragment()}" if link.hasFragment() else page)
+        else:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(DOCS / f"{manual.CONTENTS}.md").resolved(link))
+
+    def _await_more(self) -> None:
+        self._pause.start()
+
+    def _search(self) -> None:
+        if query := self.search.text().strip():
+            self.open(_SEARCH + query)
+        elif self.address.startswith(_SEARCH):
+            self.back.click()
+
+    def _open_best(self) -> None:
+        self._pause.stop()
+        self._search()
+        if self.search.text().strip() and (found := manual.search(self.search.text())):
+            self.open(found[0].address)
+
+
+def _findings(query: str) -> str:
+    """As Markdown."""
+    found = manual.search(query)
+    lines = [f"# Search for “{_escaped(query)}”"]
+    if not found:
+        lines.append(f"No page has all these words. Try fewer, or look through the [contents]({manual.CONTENTS}.md).")
+    for section in found:
+        title = " › ".join(dict.fromkeys((section.page_title, section.heading)))
+        link = f"{section.page}.md#{manual.anchor(section.heading)}"
+        lines.append(f"**[{_escaped(title)}]({link})**\\\n{_escaped(manual.excerpt(section, query))}")
+    return "\n\n".join(lines)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)

@@ -1,5 +1,105 @@
-"""PLACEHOLDER."""
+"""Publish > Export data."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from histprob_desktop.control import Control
+from histprob_desktop.exchange.data.limits import check_size
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.publish.saving import Choice, PublishDialog, choose_file, is_ready, offer_to_open
+from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_TITLE = "Export data"
+_CONTENTS = {
+    "summaries": "Summaries: means, medians and intervals, a row for each quantity",
+    "draws": "Draws: every value in every scenario, for checking or further work",
+}
+_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV, for R, Python or any spreadsheet"}
+_BYTES_PER_VALUE = {"xlsx": 12, "csv": 19}
 
 
-def export_data(*arguments: object) -> None:
-    pass
+class ExportDialog(PublishDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        document = workspace.document
+        contents, format = Choice("What to export", "contents", _CONTENTS), Choice("Format", "data", _FORMATS)
+        only, extent = QCheckBox("Only the outputs"), PlainLabel(" ", "muted", wrap=True)
+        super().__init__(parent, _TITLE, contents, only, format, extent)
+        self.contents, self.format, self.only, self.extent = contents, format, only, extent
+        self._outputs = [variable.name for variable in document.variables if variable.output]
+        self._scenarios = workspace.run.draws if workspace.run and not workspace.stale else document.settings.draws
+        self._weighted = bool(document.observations)
+        self._cells: dict[str, int] = {}
+        only.setVisible(bool(self._outputs))
+        for signal in (contents.group.buttonToggled, format.group.buttonToggled, only.toggled):
+            signal.connect(self._describe)
+
+        def count(simulator: "Simulator", _control: Control) -> dict[str, int]:
+            from histprob_desktop.exchange.data.draws import numeric_targets
+
+            return {target.name: target.node.cells for target in numeric_targets(simulator.plan(document), None)}
+
+        job = Job(workspace, self, urgent=True)
+        job.finished.connect(self._counted)
+        job.start(count)
+
+    @property
+    def names(self) -> list[str] | None:
+        return self._outputs if self.only.isChecked() else None
+
+    @property
+    def summaries_only(self) -> bool:
+        return self.contents.value == "summaries"
+
+    def _counted(self, cells: dict[str, int]) -> None:
+        self._cells = cells
+        self._describe()
+
+    def _describe(self) -> None:
+        if not self._cells:
+            return
+        values, excel = sum(self._cells.get(name, 0) for name in self.names or self._cells), self.format.value == "xlsx"
+        rows, columns = (values, 1) if self.summaries_only else (self._scenarios, values + self._weighted)
+        text, possible = f"{count_text(rows, 'row')}.", True
+        if not self.summaries_only:
+            size = max(1, float(f"{rows * columns * _BYTES_PER_VALUE[self.format.value] / 1e6:.1g}"))
+            text = f"{count_text(rows, 'row')} and {count_text(columns, 'column')}: about {size:,.0f} MB."
+            text += " The summaries are on a sheet of their own." * excel
+            text += " The first column is each scenario’s weight, given the observations." * self._weighted
+        try:
+            check_size(rows, columns, excel=excel)
+        except Mistake as mistake:
+            text, possible = mistake.message, False
+        self.extent.setText(text)
+        set_role(self.extent, "muted" if possible else "error")
+        self.save.setEnabled(possible)
+
+
+def export_data(workspace: Workspace, parent: QWidget) -> None:
+    if not is_ready(workspace, parent, _TITLE):
+        return
+    document = workspace.document
+    dialog = ExportDialog(workspace, parent)
+    accepted, name = dialog.exec(), f"{document.title} {dialog.contents.value}"
+    suffix, names, summaries_only = dialog.format.value, dialog.names, dialog.summaries_only
+    dialog.deleteLater()
+    path = choose_file(parent, _TITLE, name, suffix) if accepted else None
+    if path is None:
+        return
+
+    def work(simulator: "Simulator", control: Control) -> bool:
+        from histprob_desktop.exchange.data import files
+
+        files.export_data(document, path, simulator, control, summaries_only=summaries_only, names=names)
+        return True
+
+    if run_with_progress(workspace, parent, "Exporting the data", work):
+        offer_to_open(parent, _TITLE, path)

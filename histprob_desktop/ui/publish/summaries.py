@@ -1,5 +1,35 @@
-"""PLACEHOLDER."""
+"""Publish > Copy the table of results."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from histprob_desktop.control import Control
+from histprob_desktop.language.display import count_text
+from histprob_desktop.ui.publish.saving import is_ready
+from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
 
 
-def copy_results_table(*arguments: object) -> None:
-    pass
+def copy_results_table(workspace: Workspace, parent: QWidget) -> None:
+    if not is_ready(workspace, parent, "Copy the table of results"):
+        return
+    document = workspace.document
+
+    def work(simulator: "Simulator", control: Control) -> tuple[str, str, int]:
+        from histprob_desktop.exchange.pasting import results_for_pasting
+
+        return results_for_pasting(document, simulator, control)
+
+    if found := run_with_progress(workspace, parent, "Copying the table", work):
+        html, text, rows = found
+        content = QMimeData()
+        content.setHtml(html)
+        content.setText(text)
+        QGuiApplication.clipboard().setMimeData(content)
+        workspace.announce(f"Copied {count_text(rows, 'row')}. Paste into Word or Excel.")

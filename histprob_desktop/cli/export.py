@@ -1,0 +1,50 @@
+"""`histprob export FILE -o OUT`."""
+
+import argparse
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.document.storage import load
+from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.exchange.data.files import export_data
+from histprob_desktop.exchange.figure_files import FORMATS, sized_for, write_figure
+from histprob_desktop.figures.catalogue import chart_for
+from histprob_desktop.language.tree import fold
+from histprob_desktop.problems import Mistake, near_names
+
+
+def run(options: argparse.Namespace, control: Control) -> int:
+    picture = options.out.suffix.lower().removeprefix(".") in FORMATS
+    if picture and options.figure is None:
+        raise Mistake("Say which figure to draw: add --figure with the name of a variable or of a saved figure.")
+    if not picture and options.figure is not None:
+        raise Mistake("With --figure, end the name after -o with .svg, .pdf or .png.")
+    document = load(options.file)
+    if picture:
+        simulator = Simulator()
+        figure = _figure(options.figure, document, simulator)
+        chart = chart_for(figure, document, simulator, control)
+        write_figure(chart, sized_for(chart, figure), options.out)
+    else:
+        # Draws are written as they are made, so none need be kept.
+        export_data(document, options.out, Simulator(kept_bytes=0), control, summaries_only=options.summaries)
+    print(f"Wrote {options.out}")
+    return 0
+
+
+def _figure(name: str, document: Document, simulator: Simulator) -> Figure:
+    """A saved figure comes before a variable of the same name."""
+    for figure in document.figures:
+        if fold(figure.name) == fold(name):
+            return figure
+    if any(fold(question.name) == fold(name) for question in document.questions):
+        return Figure(name, "verdict", (name,))
+    plan = simulator.plan(document)
+    try:
+        plan.target(name)
+    except Mistake as mistake:
+        if fold(name) not in map(fold, plan.results):
+            saved = [figure.name for figure in document.figures]
+            hint = f" The saved figures are: {', '.join(near_names(name, saved) or saved)}." if saved else ""
+            raise Mistake(f"“{name}” cannot be drawn. {mistake.message}{hint}") from None
+    return Figure(name, targets=(name,))

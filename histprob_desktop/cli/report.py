@@ -1,0 +1,17 @@
+"""`histprob report FILE -o OUT`."""
+
+import argparse
+import sys
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.storage import load
+from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.exchange.report.files import write_report
+
+
+def run(options: argparse.Namespace, control: Control) -> int:
+    report = write_report(load(options.file), options.out, Simulator(), control)
+    print(f"Wrote {options.out}")
+    for gap in report.gaps:
+        print(gap, file=sys.stderr)
+    return int(bool(report.gaps))

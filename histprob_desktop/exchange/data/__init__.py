@@ -1,0 +1,1 @@
+"""Draws and summaries as CSV and XLSX."""

@@ -1,0 +1,1 @@
+"""The methods appendix: one outline, and a writer for each format."""

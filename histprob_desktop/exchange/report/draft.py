@@ -1,0 +1,108 @@
+"""A report while it is being put together: numbering, sources and gaps."""
+
+import re
+from typing import Literal
+
+from msgspec.structs import replace
+
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure, Judgement
+from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.exchange.figure_files import sized_for
+from histprob_desktop.exchange.report.outline import (
+    Block,
+    Caption,
+    Grid,
+    Heading,
+    Paragraph,
+    Picture,
+    Table,
+    Words,
+    printable,
+)
+from histprob_desktop.figures.catalogue import chart_for
+from histprob_desktop.figures.chart import Chart
+
+_HEIGHT_CM = 7.5
+
+
+def sentence(text: str) -> str:
+    """With a full stop, unless it has one."""
+    text = text.strip()
+    return text if not text or text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
+def titled(label: str, name: str, unit: str = "") -> Paragraph:
+    """As in "Peak population (population; people)"."""
+    unit = unit.strip()
+    if not label.strip():
+        return Paragraph(Words(name, "bold"), f" ({unit})" if unit else "")
+    return Paragraph(Words(label, "bold"), " (", Words(name, "code"), f"; {unit})" if unit else ")")
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    return [Paragraph(part.strip()) for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+
+class Draft:
+    def __init__(self, document: Document, run: Run, simulator: Simulator, control: Control) -> None:
+        self.document, self.run, self.simulator, self.control = document, run, simulator, control
+        self.plan = simulator.plan(document)
+        self.blocks: list[Block] = []
+        self.gaps: list[str] = []
+        self.cited: dict[str, dict[str, None]] = {}
+        """For each source, what it is cited for."""
+        self._counts = {"Figure": 0, "Table": 0, "section": 0}
+
+    def add(self, *blocks: Block) -> None:
+        self.control.check()
+        self.blocks += blocks
+
+    def say(self, text: str) -> None:
+        self.add(Paragraph(text))
+
+    def section(self, title: str) -> None:
+        self._counts["section"] += 1
+        self.add(Heading(f"{self._counts['section']}. {title}", 1))
+
+    def subsection(self, title: str) -> None:
+        self.add(Heading(printable(title), 2))
+
+    def table(self, caption: str, grid: Grid) -> None:
+        self.add(Table(grid, self._caption("Table", caption)))
+
+    def figure(self, caption: str, kind: str, *targets: str) -> None:
+        figure = Figure(kind=kind, targets=targets)
+        self.chart(caption, chart_for(figure, self.document, self.simulator, self.control))
+
+    def chart(self, caption: str, chart: Chart) -> None:
+        figure = sized_for(chart, Figure())
+        self.picture(caption, chart, replace(figure, height_cm=_HEIGHT_CM) if figure == Figure() else figure)
+
+    def picture(self, caption: str, chart: Chart, figure: Figure) -> None:
+        self.add(Picture(chart, figure, self._caption("Figure", caption)))
+
+    def cite(self, source: str, subject: str) -> None:
+        if source.strip():
+            self.cited.setdefault(source.strip(), {})[subject] = None
+
+    def grounds(self, judgement: Judgement, subject: str) -> list[Paragraph]:
+        """Its rationale and its sources, which are noted for the list."""
+        sources = [source.strip() for source in judgement.sources if source.strip()]
+        for source in sources:
+            self.cite(source, subject)
+        lead = Words("Sources: " if len(sources) > 1 else "Source: ", "italic")
+        listed = [Paragraph(lead, sentence("; ".join(sources)), role="note")] if sources else []
+        return [*paragraphs(judgement.rationale), *listed]
+
+    def grounds_under(self, judgement: Judgement, subject: str) -> list[Paragraph]:
+        """`grounds` led by the subject, for a judgement that is stated in a table."""
+        found = self.grounds(judgement, subject)
+        if not found:
+            return []
+        return [Paragraph(Words(f"{sentence(subject)} ", "italic"), *found[0].parts), *found[1:]]
+
+    def _caption(self, kind: Literal["Figure", "Table"], text: str) -> Caption:
+        self._counts[kind] += 1
+        return Caption(kind, self._counts[kind], printable(sentence(text)))

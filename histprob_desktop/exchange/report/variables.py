@@ -1,0 +1,130 @@
+"""The report's beliefs and formulas."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from math import isnan
+
+from histprob_desktop.analysis.elicitation.draws import draws_text, meetings
+from histprob_desktop.analysis.elicitation.spelling import shown_unit
+from histprob_desktop.analysis.elicitation.spread import Sampled, spread_of
+from histprob_desktop.analysis.elicitation.statement import read
+from histprob_desktop.analysis.elicitation.words import describe, value_text
+from histprob_desktop.document.model import Published, Variable
+from histprob_desktop.exchange.intervals import interval_at
+from histprob_desktop.exchange.report.draft import Draft, sentence, titled
+from histprob_desktop.exchange.report.outline import Entries, Entry, Paragraph, Words
+from histprob_desktop.exchange.report.result_rows import results_grid
+from histprob_desktop.exchange.report.results import main_results, varies
+from histprob_desktop.exchange.report.sketch import sketch, spread_of_result
+from histprob_desktop.figures.published import published_values
+from histprob_desktop.figures.sentences import result_sentence
+from histprob_desktop.problems import Mistake
+
+_MOST_PORTRAITS = 8
+"""Large figures of beliefs that are pooled, or are set against published estimates."""
+_PLOTS = "In each small plot the darker part, between the two marked values, is the 95% credible interval."
+
+
+def add_beliefs(draft: Draft) -> None:
+    beliefs = [variable for variable in draft.document.variables if describe(variable.formula)]
+    if not beliefs:
+        return
+    draft.section("Beliefs")
+    before = " They are shown as stated, before the observations." if draft.document.observations else ""
+    draft.say(f"These are the judgements on which the results rest.{before} {_PLOTS}")
+    _add_groups(draft, beliefs, _belief)
+    drawn = {result.name for result in main_results(draft)}
+    portraits = [each for each in beliefs if each.name not in drawn and (_pooled(each) or _estimated(each))]
+    for variable in portraits[:_MOST_PORTRAITS]:
+        beside = " and ".join(
+            ["the views that it pools"] * _pooled(variable) + ["published estimates"] * _estimated(variable)
+        )
+        try:
+            draft.figure(f"{variable.label or variable.name}: the belief, with {beside}", "belief", variable.name)
+        except Mistake:
+            # As in `_belief`.
+            continue
+
+
+def add_formulas(draft: Draft) -> None:
+    formulas = [variable for variable in draft.document.variables if not describe(variable.formula)]
+    if not formulas:
+        return
+    draft.section("Formulas and fixed values")
+    draft.say("Each formula is worked out in every scenario. A distribution within a formula is a belief of its own.")
+    _add_groups(draft, formulas, _formula)
+    main, results = main_results(draft), draft.run.results.values()
+    if others := [result for result in results if result.axes and result not in main and varies(result)]:
+        caption = "The other uncertain quantities that lie over an axis or a table, at the first and last position"
+        draft.table(caption, results_grid(others, draft.run.interval, most=2))
+
+
+def _add_groups(draft: Draft, variables: Sequence[Variable], entry: Callable[[Draft, Variable], Entry]) -> None:
+    order = {group: at for at, group in enumerate(dict.fromkeys(["", *(each.group for each in variables)]))}
+    for group, members in groupby(sorted(variables, key=lambda each: order[each.group]), lambda each: each.group):
+        if group.strip():
+            draft.subsection(group)
+        draft.add(Entries([entry(draft, variable) for variable in members]))
+
+
+def _belief(draft: Draft, variable: Variable) -> Entry:
+    draft.control.check()
+    statement, words = read(variable.formula), describe(variable.formula, variable.unit)
+    assert statement and words
+    lines = [Paragraph(sentence(words[0].upper() + words[1:])), Paragraph(variable.formula, role="formula")]
+    try:
+        spread = spread_of(variable.formula, draft.document, draft.simulator, draft.control)
+    except Mistake:
+        # Its parameters are sound only in the scenarios that the observations keep.
+        return Entry(_around(draft, variable, lines))
+    if isinstance(spread, Sampled) and spread.where:
+        lines.append(Paragraph(f"The plot is for {spread.where}.", role="note"))
+    unit = shown_unit(variable.unit, statement.positions.values())
+    return Entry(_around(draft, variable, lines), sketch(spread, unit))
+
+
+def _formula(draft: Draft, variable: Variable) -> Entry:
+    draft.control.check()
+    lines, plot = [Paragraph(f"{variable.name} = {variable.formula}", role="formula")], None
+    result = draft.run.results.get(variable.name)
+    if result and (varies(result) or result.axes or draft.plan.uses[variable.name]):
+        # The entry is headed by its title already.
+        told = result_sentence(result, draft.run.interval).removeprefix(f"{result.label or result.name}: ")
+        lines.append(Paragraph(told[0].upper() + told[1:]))
+        if not result.axes and not result.event:
+            low, high = map(float, interval_at(result, 0.95, draft.run.interval))
+            plot = sketch(spread_of_result(result), result.unit, (low, high))
+    return Entry(_around(draft, variable, lines), plot)
+
+
+def _around(draft: Draft, variable: Variable, lines: list[Paragraph]) -> list[Paragraph]:
+    found = [titled(variable.label, variable.name, variable.unit), *lines]
+    met = meetings(variable, draft.plan)
+    for meeting in met:
+        call = variable.formula[slice(*meeting.span)]
+        which = [] if call == variable.formula.strip() else [Words(call, "code"), ": "]
+        found.append(Paragraph(*which, sentence(draws_text(meeting.axes, meeting.each))))
+    found += draft.grounds(variable, variable.name)
+    if estimates := [text for each in variable.published if (text := _estimate(each, variable.unit))]:
+        found.append(Paragraph(Words("Published estimates: ", "italic"), sentence("; ".join(estimates)), role="note"))
+    for each in variable.published:
+        draft.cite(each.by, variable.name)
+    return found
+
+
+def _estimate(published: Published, unit: str) -> str:
+    value, low, high = (
+        value_text(text, unit) if text else "" for text in (published.value, published.low, published.high)
+    )
+    span = f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}" if high else ""
+    figures, by = ", ".join(filter(None, (value, span))), published.by.strip()
+    return f"{figures} ({by})" if figures and by else figures or by
+
+
+def _pooled(variable: Variable) -> bool:
+    statement = read(variable.formula)
+    return statement is not None and statement.family == "either"
+
+
+def _estimated(variable: Variable) -> bool:
+    return not all(isnan(number) for each in variable.published for number in published_values(each))

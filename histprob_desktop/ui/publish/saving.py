@@ -1,0 +1,111 @@
+"""What writing a report and exporting data share: the choices, the file's name, and opening it afterwards."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLayout,
+    QRadioButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from histprob_desktop.exchange.soundness import insist_on_content, insist_on_no_errors
+from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.files.recent import usual_folder
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.labels import PlainLabel, caption
+from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.messages import ask, tell
+from histprob_desktop.ui.workspace import Workspace
+
+_FOLDER_KEY = "publish/folder"
+
+
+def is_ready(workspace: Workspace, parent: QWidget, title: str) -> bool:
+    """Says why not, so that nobody chooses a file in vain. The work itself checks the model again."""
+    workspace.flush()
+    try:
+        insist_on_content(workspace.document)
+        insist_on_no_errors(workspace.run.problems if workspace.run and not workspace.stale else ())
+    except Mistake as mistake:
+        tell(parent, title, mistake.message)
+        return False
+    return True
+
+
+class Choice(QWidget):
+    """Radio buttons under a heading. The last choice is remembered under `key`."""
+
+    def __init__(self, heading: str, key: str, options: Mapping[str, str]) -> None:
+        super().__init__()
+        self._key, self.group = f"publish/{key}", QButtonGroup(self)
+        self.buttons = {value: QRadioButton(caption(text)) for value, text in options.items()}
+        self.setAccessibleName(heading)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, SPACING // 2, 0, 0)
+        layout.addWidget(PlainLabel(heading, "heading"))
+        for made in self.buttons.values():
+            self.group.addButton(made)
+            layout.addWidget(made)
+        self.buttons.get(str(QSettings().value(self._key)), self.group.buttons()[0]).setChecked(True)
+        self.group.buttonClicked.connect(self._remember)
+
+    @property
+    def value(self) -> str:
+        return next(value for value, made in self.buttons.items() if made.isChecked())
+
+    def _remember(self) -> None:
+        QSettings().setValue(self._key, self.value)
+
+
+class PublishDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, *parts: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel | QDialogButtonBox.StandardButton.Help)
+        self.save = box.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.save.setDefault(True)
+        box.button(QDialogButtonBox.StandardButton.Help).setShortcut("F1")
+        box.accepted.connect(self.accept)
+        box.rejected.connect(self.reject)
+        box.helpRequested.connect(self._help)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(*[MARGIN + 6] * 4)
+        layout.setSpacing(MARGIN)
+        layout.addStrut(440)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        for part in (*parts, box):
+            layout.addWidget(part)
+
+    def _help(self) -> None:
+        load("help.viewer:show_help")("publishing", self)
+
+
+def choose_file(parent: QWidget, title: str, name: str, suffix: str) -> Path | None:
+    stem = re.sub(r"[^\w -]+", " ", name)[:80].strip()
+    suggested = Path(str(QSettings().value(_FOLDER_KEY, usual_folder())), f"{stem}.{suffix}")
+    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggested), f"{suffix.upper()} (*.{suffix})")
+    if not chosen:
+        return None
+    path = Path(chosen)
+    if path.suffix.lower() != f".{suffix}":
+        # The dialog asked about replacing only the name as typed.
+        path = path.with_name(f"{path.name}.{suffix}")
+        if path.exists() and not ask(parent, title, f"“{path.name}” already exists.", ["Replace it"]):
+            return None
+    QSettings().setValue(_FOLDER_KEY, str(path.parent))
+    return path
+
+
+def offer_to_open(parent: QWidget, title: str, path: Path, *remarks: str) -> None:
+    text = "\n\n".join([f"Saved “{path.name}” in {path.parent}.", *remarks])
+    if ask(parent, title, text, ["Open it", "Close"], cancel=False) == "Open it":
+        QDesktopServices.openUrl(QUrl.fromLocalFile(path))
