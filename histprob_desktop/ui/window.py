@@ -13,6 +13,7 @@ from histprob_desktop.ui.files.controller import FileController
 from histprob_desktop.ui.header import Header
 from histprob_desktop.ui.menus import add_menus
 from histprob_desktop.ui.problem_list import ProblemList
+from histprob_desktop.ui.tab_order import next_stop
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.remark import Remark
@@ -53,8 +54,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace = workspace
         self.left, self.right = QTabWidget(), QTabWidget()
-        self.left.setAccessibleName("Model")
-        self.right.setAccessibleName("Results")
+        self.left.tabBar().setAccessibleName("Model")
+        self.right.tabBar().setAccessibleName("Results")
         self.pages: dict[str, LazyPage] = {}
         for tabs, panels in ((self.left, _LEFT), (self.right, _RIGHT)):
             for title, name in panels.items():
@@ -95,6 +96,11 @@ class MainWindow(QMainWindow):
 
     def reset_layout(self) -> None:
         self._splitter.setSizes([self.width() // 2] * 2)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        if stop := next_stop(self, (self.header, self.left, self.right), forward):
+            stop.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+        return stop is not None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

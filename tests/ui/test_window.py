@@ -155,3 +155,19 @@ window.show()
 app.exec()
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_tab_visits_the_model_and_then_the_results_and_every_stop_has_a_name(window, workspace, settle, press):
+    workspace.reset(SMALL)
+    settle()
+    window.left.tabBar().setFocus()
+    stops = []
+    while window.focusWidget() not in stops:
+        stops.append(window.focusWidget())
+        press(Key.Key_Tab)
+    assert window.focusWidget() is stops[0]
+    assert all(stop.accessibleName() or stop.text() for stop in stops)
+    sides = [window.left.isAncestorOf(stop) for stop in stops]
+    assert sides == sorted(sides, reverse=True)
+    form = window.show_panel("Variables").editor.form
+    assert any(form.isAncestorOf(stop) for stop in stops)

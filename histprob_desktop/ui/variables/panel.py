@@ -81,7 +81,6 @@ class VariablesPanel(QWidget):
                 self.editor.reveal(tuple(field), span)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        # A focus proxy would make Tab skip whatever comes before the table.
         (self.table if self._workspace.document.variables else self.blank.buttons[0]).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
