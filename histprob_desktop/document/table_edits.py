@@ -1,13 +1,15 @@
 """Edits of a table's cells and rows. A row that an edit does not touch stays the same object."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count, islice
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from histprob_desktop.document import references
 from histprob_desktop.document.ids import unused, with_distinct_ids
-from histprob_desktop.document.model import Column, Table
+from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.language.tokens import tokens
@@ -15,6 +17,7 @@ from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 
 _SAMPLE = 200
+_NUMBERED_PICK = re.compile(r"[\[,]\s*\d+\s*\]|\[\s*\d+\s*,")
 
 
 class Block(NamedTuple):
@@ -68,6 +71,12 @@ def insert_rows(table: Table, at: int, number: int) -> Table:
 
 def delete_rows(table: Table, rows: Collection[int]) -> Table:
     return replace(table, rows=tuple([row for index, row in enumerate(table.rows) if index not in rows]))
+
+
+def picks_by_number(document: Document, table: Table) -> bool:
+    """Whether anything outside the tables may rely on the numbers of this table's rows."""
+    texts = (text for _, text in references.formulas(replace(document, tables=())))
+    return not table.key and any(_NUMBERED_PICK.search(text) for text in texts)
 
 
 def paste(table: Table, top: int, left: int, cells: Sequence[Sequence[str]]) -> Table:

@@ -113,7 +113,7 @@ class AxisPage(QWidget):
 
     def _prepare(self) -> Work | None:
         axis = self._axis
-        return axis and (lambda simulator, control: _positions(axis))
+        return None if axis is None else lambda simulator, control: _positions(axis)
 
     def _say(self, sound: bool, text: str) -> None:
         self.positions.setText(text)

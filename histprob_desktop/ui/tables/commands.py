@@ -109,13 +109,13 @@ class Commands(QObject):
         rows = max((block.rows for block in self._grid.blocks()), key=len, default=None)
         at, number = (rows.start, len(rows)) if rows else (len(self.table.rows), 1)
         if self._change("Insert rows", partial(table_edits.insert_rows, at=at, number=number)):
-            self._grid.go_to(at, self._grid.cell[1])
+            self._after_moving_rows(at)
 
     def delete_rows(self) -> None:
         if rows := table_edits.rows_in(blocks := self._grid.blocks()):
             top = min(block.rows.start for block in blocks)
             if self._change(f"Delete {count_text(len(rows), 'row')}", partial(table_edits.delete_rows, rows=rows)):
-                self._grid.go_to(top, self._grid.cell[1])
+                self._after_moving_rows(top)
 
     def add_column(self) -> None:
         columns, (row, at) = ("tables", self.index, "columns"), self._grid.cell
@@ -181,6 +181,11 @@ class Commands(QObject):
     def _type(self, row: int, column: int, text: str) -> None:
         table = table_edits.paste(self.table, row, column, [[text]])
         self._workspace.edit("Edit a cell", edits.put(self._workspace.document, ("tables", self.index), table))
+
+    def _after_moving_rows(self, row: int) -> None:
+        self._grid.go_to(row, self._grid.cell[1])
+        if table_edits.picks_by_number(self._workspace.document, self.table):
+            self._workspace.announce("Some rows have new numbers. Check the formulas that pick a row by its number.")
 
     def _fill(self, label: str, text: str) -> None:
         self._change(label, partial(table_edits.fill, blocks=self._grid.blocks(), text=text))

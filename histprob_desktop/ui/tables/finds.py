@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -78,10 +78,10 @@ class FindsDialog(QDialog):
         self._connect()
         dated = (at for at, each in enumerate(tables) if any(column.type == "date" for column in each.columns))
         self.table.choose(max(dated, default=len(tables) - 1) if table is None else table)
-        self.name.setText(edits.fresh_name(workspace.document, "finds_per_period"))
         self.periods.show_dating(self._dating)
         self._show_periods(periods or Axis("", "", "", "50"))
         self._choose_table()
+        self.step.setFocus()
 
     def reject(self) -> None:
         """Dates that were settled here are kept, since that was work."""
@@ -95,6 +95,7 @@ class FindsDialog(QDialog):
         left.setFixedWidth(40 * self.fontMetrics().horizontalAdvance("0") + 40)
         form = QFormLayout(left)
         form.setContentsMargins(0, SPACING, SPACING, 0)
+        form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         form.addRow(PlainLabel("1. The finds", "heading"), button("Import another file…", self._import, "link"))
         for heading, fields in (
             ("", (self.table, self.start, self.end, self.amount, self.where)),
@@ -160,6 +161,8 @@ class FindsDialog(QDialog):
         weights = [((None, at), f"an amount: {name}") for at, name in numeric]
         self.amount.offer([((None, None), "one find"), *counts, *weights])
         self.where.setText("")
+        if not self.name.isModified():
+            self.name.setText(edits.fresh_name(self._workspace.document, f"{table.name}_per_period"))
         words = next((at for at, column in enumerate(table.columns) if column.type == "text"), None)
         if words is not None and table.rows:
             example = f'{table.name}.{table.columns[words].name} == "{table.rows[0][words][:30]}"'
@@ -182,6 +185,7 @@ class FindsDialog(QDialog):
             self.tabs.setTabVisible(_UNREAD, waiting)
             if shown != _PERIODS:
                 self.tabs.setCurrentIndex(_UNREAD if waiting else _CHART)
+                (self.unread.means if waiting else self.ok).setFocus()
         if survey.years and not self._own_step:
             self._show_step(fitting_step(survey.years))
         self._refresh()

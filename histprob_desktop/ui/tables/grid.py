@@ -114,6 +114,15 @@ class Grid(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, onward: bool) -> bool:
+        """Tab goes along the row, and then out of the table."""
+        row, column = self.cell
+        column += 1 if onward else -1
+        if self.hasFocus() and 0 <= column < self.cells.columnCount():
+            self.go_to(row, column)
+            return True
+        return super().focusNextPrevChild(onward)
+
     def _fit(self) -> None:
         """Columns are as wide as their first cells need, unless the user has dragged them."""
         table, measure = self.cells.table, self.fontMetrics().horizontalAdvance

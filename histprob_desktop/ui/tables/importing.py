@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QScrollArea,
     QSpinBox,
-    QStackedLayout,
+    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -93,9 +93,9 @@ class ImportDialog(QDialog):
         self.title = PlainLabel("", "title")
         self.name = accessible(QLineEdit(), "Name in formulas")
         self.sheet = Choice("Sheet")
-        self.header = accessible(
-            QSpinBox(maximum=9999, specialValueText="none", keyboardTracking=False), "Headings in row"
-        )
+        self.header = accessible(QSpinBox(maximum=9999), "Headings in row")
+        self.header.setSpecialValueText("none")
+        self.header.setKeyboardTracking(False)
         self.separator = Choice("Between cells", SEPARATORS.items())
         self.encoding = Choice("Encoding")
         self.decimal = Choice("Decimal mark", [(None, "Automatic"), (".", "Point: 1.5"), (",", "Comma: 1,5")])
@@ -137,7 +137,7 @@ class ImportDialog(QDialog):
         self._fields.addWidget(self.all_rows, 1, len(fields))
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(3 * MARGIN)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.grid)
         self._pages.addWidget(self.message)
         notes = QWidget()
@@ -148,7 +148,7 @@ class ImportDialog(QDialog):
         self._scroll.setWidget(notes)
         self._scroll.setFixedWidth(36 * self.fontMetrics().horizontalAdvance("0") + 30)
         body, foot = QHBoxLayout(), QHBoxLayout()
-        body.addLayout(self._pages, 1)
+        body.addWidget(self._pages, 1)
         body.addWidget(self._scroll)
         self.type.setMinimumContentsLength(14)
         self.ranges.setMinimumContentsLength(24)
@@ -262,7 +262,7 @@ class ImportDialog(QDialog):
             cards.append(card(f"{name} has ranges. To make beliefs of them, say what their limits are.", offers))
         if guessed := [c.name for c in preview.table.columns if c.type == "date" and c.name not in self._options.types]:
             text = f"Read as dates: {', '.join(guessed)}. A year such as -31 is 31 BCE."
-            cards.append(card(text + " To change this, click the column and choose below.", role="card"))
+            cards.append(card(text + " If that is wrong, click the column and say what it holds.", role="card"))
         notices = list(preview.notices)
         notices[_MOST_NOTICES:] = ["\n".join(notices[_MOST_NOTICES:])] * (len(notices) > _MOST_NOTICES)
         return cards + [card(notice, role="card") for notice in notices]

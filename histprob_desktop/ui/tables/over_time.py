@@ -17,6 +17,7 @@ from histprob_desktop.document.model import Axis
 from histprob_desktop.document.starters import Started
 from histprob_desktop.exchange.importing.beliefs import belief_from
 from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.ranges import read_range
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.tables.parts import Choice, YearField, captioned, split_era
 from histprob_desktop.ui.tables.trial import TrialChart
@@ -44,9 +45,17 @@ class Estimate:
         if self._percent:
             low, mode, high = (text and f"{text.rstrip('% ')}%" for text in (low, mode, high))
         try:
+            _refuse_shared_suffix(low, high)
             return belief_from(low, mode, high)
         except Mistake as mistake:
             raise Mistake(f"{self._name}: {mistake.message}") from None
+
+
+def _refuse_shared_suffix(low: str, high: str) -> None:
+    """40 and 60M are likelier to mean 40 to 60 million than what they say."""
+    ends = read_range(f"{low} to {high}")
+    if ends and read_number(low) not in (None, read_number(ends[0])):
+        raise Mistake(f"Do you mean {ends[0]}, not {low}? Write each number in full.")
 
 
 class _Builder(QDialog):

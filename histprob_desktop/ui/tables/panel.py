@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QStackedLayout, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QStackedLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.ids import stream_key
@@ -99,6 +99,9 @@ class TablesPanel(QWidget):
             self.tabs.setCurrentIndex(self._entries.index(entry))
             self._pages[entry.part].content.reveal(place[2:], span)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        (self.tabs if self._entries else self.blank.buttons[0]).setFocus()
+
     def _lay_out(self) -> None:
         menu = QMenu(self)
         for text, act in (
@@ -118,7 +121,8 @@ class TablesPanel(QWidget):
         top.addWidget(self.tabs, 1)
         for made in (self.add_button, self.duplicate_button, self.delete_button):
             top.addWidget(made)
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
+        # A page is built when it is first shown, so none of them may be the first.
         self._stack.addWidget(QWidget())
         for page in self._pages.values():
             self._stack.addWidget(page)
@@ -127,7 +131,7 @@ class TablesPanel(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(top)
-        column.addLayout(self._stack, 1)
+        column.addWidget(self._stack, 1)
         finds = button("Chart dated finds from a file…", self._chart_finds, "link")
         self._start = QWidget()
         start = QVBoxLayout(self._start)
@@ -147,7 +151,7 @@ class TablesPanel(QWidget):
 
     @Slot()
     def _refresh(self) -> None:
-        entries, shown = _entries(self._workspace.document, self._dates_wanted), self._entry
+        entries, shown = _entries(self._workspace.document, self._dates_wanted), self._chosen()
         known = [(entry.part, entry.key) for entry in entries]
         current = known.index((shown.part, shown.key)) if shown and (shown.part, shown.key) in known else None
         if entries != self._entries:
@@ -168,8 +172,11 @@ class TablesPanel(QWidget):
         self._workspace.flush()
         self._bind()
 
+    def _chosen(self) -> _Entry | None:
+        return self._entries[self.tabs.currentIndex()] if self._entries else None
+
     def _bind(self) -> None:
-        before, entry = self._entry, self._entries[self.tabs.currentIndex()] if self._entries else None
+        before, entry = self._entry, self._chosen()
         self._entry = entry
         if before and (entry is None or entry.part != before.part):
             self._pages[before.part].content.bind(None)

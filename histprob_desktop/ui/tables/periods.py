@@ -212,6 +212,7 @@ class PeriodsEditor(QWidget):
 
 
 def _spin(name: str, most: int, suffix: str) -> QSpinBox:
-    spin = QSpinBox(maximum=most, suffix=suffix, keyboardTracking=False)
+    spin = QSpinBox(maximum=most, suffix=suffix)
+    spin.setKeyboardTracking(False)
     spin.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     return accessible(spin, name)
