@@ -5,18 +5,25 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from histprob_desktop.ui.widgets.problems import ProblemBox
+
 
 def next_stop(window: QWidget, regions: Sequence[QWidget], forward: bool) -> QWidget | None:
     """Goes through `regions` one by one, and within each in Qt's order."""
-    current, stops = window.focusWidget(), []
+    chain: dict[QWidget, int] = {}
     widget = window.nextInFocusChain()
     while widget is not None and widget is not window:
-        if widget is current or _takes_tab(widget):
-            stops.append(widget)
+        chain[widget] = len(chain)
         widget = widget.nextInFocusChain()
-    stops.sort(
-        key=lambda stop: next((i for i, region in enumerate(regions) if region.isAncestorOf(stop)), len(regions))
-    )
+    boxes = [widget for widget in chain if isinstance(widget, ProblemBox)]
+
+    def rank(stop: QWidget) -> tuple[int, int]:
+        region = next((index for index, region in enumerate(regions) if region.isAncestorOf(stop)), len(regions))
+        # Remedies are made late, but belong straight after the field that they mend.
+        return region, chain[next((box for box in boxes if box.isAncestorOf(stop)), stop)]
+
+    current = window.focusWidget()
+    stops = sorted((widget for widget in chain if widget is current or _takes_tab(widget)), key=rank)
     if current not in stops:
         return stops[0] if stops else None
     return stops[(stops.index(current) + (1 if forward else -1)) % len(stops)]

@@ -53,6 +53,7 @@ def test_a_random_walk(window, workspace, qtbot, press, settle):
 
     actions = [click_row, type_in_field, use_remedy, settle, lambda: press(chooser.choice(TEXTS))]
     actions += [lambda: press(*chooser.choice(KEYS))] * 4
+    actions += [lambda: panel.editor.formula.setFocus() or window.focusNextPrevChild(chooser.random() < 0.5)]
     actions += [lambda: panel.filter.setText(chooser.choice(("", "", "", "a")))]
     for _ in range(STEPS):
         if not QApplication.focusWidget() or not panel.isAncestorOf(QApplication.focusWidget()):

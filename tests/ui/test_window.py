@@ -162,10 +162,10 @@ def test_tab_visits_the_model_and_then_the_results_and_every_stop_has_a_name(win
     settle()
     window.left.tabBar().setFocus()
     stops = []
-    while window.focusWidget() not in stops:
+    while not stops or window.focusWidget() is not stops[0]:
         stops.append(window.focusWidget())
         press(Key.Key_Tab)
-    assert window.focusWidget() is stops[0]
+        assert len(stops) < 100
     assert all(stop.accessibleName() or stop.text() for stop in stops)
     sides = [window.left.isAncestorOf(stop) for stop in stops]
     assert sides == sorted(sides, reverse=True)

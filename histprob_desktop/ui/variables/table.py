@@ -12,7 +12,7 @@ from histprob_desktop.ui.variables.model import Column, VariablesModel
 from histprob_desktop.ui.workspace import Workspace
 
 _Select = QItemSelectionModel.SelectionFlag
-_WIDTHS = {Column.NAME: 19, Column.SHAPE: 10, Column.MEAN: 9, Column.INTERVAL: 15}
+_WIDTHS = {Column.NAME: 19, Column.SHAPE: 9, Column.MEAN: 9, Column.INTERVAL: 16}
 """In digits."""
 
 

@@ -54,7 +54,10 @@ def test_tab_completes_and_the_hint_follows_the_cursor(editor, workspace, press)
 
 def test_a_range_offers_its_readings_under_the_editor(editor, workspace, qtbot, press, settle):
     press("40-100")
-    remedy(qtbot, editor.problems, "uniform(40, 100)").click()
+    absolute = remedy(qtbot, editor.problems, "uniform(40, 100)")
+    press(Key.Key_Tab)
+    assert absolute.hasFocus()
+    press(Key.Key_Space)
     settle()
     assert workspace.run.results["x"].summary().mean == pytest.approx(70, abs=0.1)
     assert editor.problems.isHidden()
