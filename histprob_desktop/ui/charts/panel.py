@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.catalogue import chart_for
@@ -36,13 +36,13 @@ class ChartPanel(QWidget):
         self.buttons.addStretch()
         self.buttons.addWidget(self.copy_button)
         self.buttons.addWidget(self.save_button)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.view)
         self._pages.addWidget(self.message)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
         layout.addLayout(self.buttons)
 
         self._workspace = workspace

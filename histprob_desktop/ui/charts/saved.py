@@ -1,7 +1,7 @@
 """The figures that are kept in the project."""
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Figure
@@ -42,7 +42,7 @@ class FiguresDialog(QDialog):
         columns.setContentsMargins(0, 0, 0, 0)
         columns.addWidget(self.names)
         columns.addLayout(shown, 1)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(
             EmptyState(
                 "No figures are kept yet",
@@ -58,7 +58,7 @@ class FiguresDialog(QDialog):
             buttons.addWidget(made)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
         layout.addLayout(buttons)
 
         self.names.currentRowChanged.connect(self._show)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.figures import sentences
 from histprob_desktop.figures.chart import Chart
@@ -100,7 +100,7 @@ class ResultPanel(QWidget):
         body.setSpacing(SPACING)
         body.addWidget(self.chart, 1)
         body.addWidget(card)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._body)
         header = QHBoxLayout()
@@ -112,7 +112,7 @@ class ResultPanel(QWidget):
         layout.setSpacing(SPACING)
         layout.addLayout(header)
         layout.addWidget(self.positions)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._due:

@@ -1,6 +1,6 @@
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QGuiApplication
 
 from histprob_desktop.document import edits
@@ -171,3 +171,20 @@ def test_an_empty_project_says_what_to_do(panel, workspace):
     workspace.reset(Document())
     assert panel.empty.isVisible()
     assert "Add a variable" in panel.empty.text.text()
+
+
+def test_building_the_panel_flashes_no_window(workspace, qapp):
+    flashed = []
+
+    class Watcher(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Show and watched.isWindowType():
+                flashed.append(watched.objectName())
+            return False
+
+    watcher = Watcher()
+    qapp.installEventFilter(watcher)
+    made = ResultPanel(workspace)
+    qapp.removeEventFilter(watcher)
+    made.deleteLater()
+    assert not flashed
