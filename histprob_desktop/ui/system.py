@@ -53,8 +53,8 @@ def check_system() -> None:
     x11 = uses_x11()
     if missing := missing_libraries(x11=x11):
         raise Mistake(advice(missing))
-    if x11 and not _display_answers():
-        display = os.environ.get("DISPLAY")
+    display = os.environ.get("DISPLAY")
+    if x11 and not (display and _display_answers()):
         cause = f"the display “{display}” does not answer" if display else "there is no display"
         raise Mistake(
             f"HistProb cannot open its window: {cause}. Start it from a desktop, or use its commands, which need "

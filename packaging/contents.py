@@ -1,0 +1,57 @@
+"""What goes into the standalone app, and what stays out."""
+
+import re
+from importlib.metadata import Distribution, distribution, packages_distributions
+
+from packaging.requirements import Requirement
+
+UNUSED_MODULES = (
+    # Readline and gdbm are GPL.
+    *("readline", "dbm", "curses", "sqlite3", "ssl", "_ssl", "_hashlib", "tkinter", "pydoc_data"),
+    *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "Test", "UiTools")),
+    *(f"pyqtgraph.{name}" for name in ("examples", "jupyter", "opengl")),
+    *(f"scipy.{name}" for name in ("cluster", "constants", "datasets", "differentiate", "fft", "fftpack")),
+    *(f"scipy.{name}" for name in ("integrate", "interpolate", "io", "linalg", "ndimage", "odr", "optimize")),
+    *(f"scipy.{name}" for name in ("signal", "sparse", "spatial", "stats")),
+    *(f"PIL.{name}" for name in ("_avif", "_imagingcms", "_imagingft", "_imagingtk", "_webp")),
+    *(f"lxml.{name}" for name in ("html", "isoschematron", "objectify")),
+)
+
+_UNUSED_FILES = re.compile(
+    r"""
+    PySide6/(Qt/)?translations/
+    | PySide6/opengl32sw\.dll
+    | matplotlib/mpl-data/(images|sample_data|plot_directive)/
+    | reportlab/fonts/DarkGarden  # a GPL font
+    | [^/]+\.dist-info/(sboms/|RECORD|direct_url)
+    | lib(stdc\+\+|gcc_s)\.so  # every Linux has them, and a newer one's other libraries need its own
+    """,
+    re.VERBOSE,
+)
+
+# PyInstaller takes these for granted, but a bare system lacks them. They hold no drivers, and we load none.
+LINUX_LIBRARIES = ("libEGL.so.1", "libGL.so.1", "libGLX.so.0", "libGLdispatch.so.0", "libxcb.so.1")
+
+
+def is_used(path: str) -> bool:
+    return not _UNUSED_FILES.match(path.replace("\\", "/"))
+
+
+def libraries() -> list[Distribution]:
+    """All that HistProb requires, directly or not."""
+    found: dict[str, Distribution] = {}
+    waiting = [distribution("histprob-desktop")]
+    while waiting:
+        for requirement in map(Requirement, waiting.pop().requires or ()):
+            if requirement.marker is None or requirement.marker.evaluate({"extra": ""}):
+                library = distribution(requirement.name)
+                if library.name not in found:
+                    found[library.name] = library
+                    waiting.append(library)
+    return sorted(found.values(), key=lambda library: library.name.lower())
+
+
+def strangers() -> list[str]:
+    """Modules of whatever else is installed. Libraries import such things if they can, which would drag them in."""
+    ours = {"histprob-desktop", *(library.name for library in libraries())}
+    return [module for module, owners in packages_distributions().items() if ours.isdisjoint(owners)]

@@ -1,0 +1,83 @@
+"""`histprob --self-check FOLDER`: tries the parts of a standalone app that no command reaches.
+
+Loads every module, then opens every example in the real window and shows every tab. Leaves pictures of the window in
+FOLDER, and `self-check.json` with what it found. The user's own settings and unsaved work are left alone.
+"""
+
+import json
+import sys
+import threading
+import time
+from importlib import import_module
+from pathlib import Path
+from pkgutil import walk_packages
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication
+
+import histprob_desktop
+from histprob_desktop.bundle import DOCS, RESOURCES
+from histprob_desktop.document.examples import examples
+from histprob_desktop.ui import theme
+from histprob_desktop.ui.app import share_the_interpreter
+from histprob_desktop.ui.window import MainWindow
+from histprob_desktop.ui.workspace import Workspace
+
+
+def check(folder: Path) -> int:
+    folder.mkdir(parents=True, exist_ok=True)
+    faults = []
+    sys.excepthook = lambda kind, error, trace: (faults.append(repr(error)), sys.__excepthook__(kind, error, trace))
+    threading.excepthook = lambda fault: sys.excepthook(fault.exc_type, fault.exc_value, fault.exc_traceback)
+    QStandardPaths.setTestModeEnabled(True)
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    app = QApplication(sys.argv[:1])
+    theme.install(app, "light")
+    modules = walk_packages(histprob_desktop.__path__, "histprob_desktop.")
+    found = {
+        "modules": [import_module(module.name).__name__ for module in modules],
+        "manual": sorted(page.name for page in DOCS.glob("*.md")),
+        "licences": (RESOURCES / "licences.txt").is_file(),
+        "icon": not theme.icon("histprob").pixmap(32).isNull(),
+        "letters": QFontMetrics(app.font()).inFont("a"),
+        "means": _tour(app, folder),
+        "faults": faults,
+    }
+    (folder / "self-check.json").write_text(json.dumps(found, indent=1), encoding="utf-8")
+    return int(bool(faults))
+
+
+def _tour(app: QApplication, folder: Path) -> dict[str, dict[str, object]]:
+    """The mean of each result of each example, as the window has it."""
+    workspace = Workspace(app)
+    share_the_interpreter(workspace.worker)
+    window = MainWindow(workspace)
+    window.show()
+    workspace.resume()
+
+    def settle() -> None:
+        # Panels start their work from timers, so one quiet moment is not the end.
+        quiet = 0
+        while quiet < 5:
+            app.processEvents()
+            time.sleep(0.01)
+            quiet = quiet + 1 if workspace.worker.idle else 0
+
+    means = {}
+    for example in examples():
+        window.files.open_example(example)
+        settle()
+        results = workspace.run.results.values()
+        means[example.path.name] = {result.name: result.figures["mean"].tolist() for result in results}
+        for title in reversed(window.pages):
+            window.show_panel(title)
+            settle()
+        window.grab().save(str(folder / f"{example.path.stem}.png"))
+    window.close()
+    return means
+
+
+if __name__ == "__main__":
+    sys.exit(check(Path(sys.argv[1])))
