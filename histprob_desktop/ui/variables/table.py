@@ -3,7 +3,17 @@
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QDrag, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QDrag,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from histprob_desktop.ui import theme
@@ -14,6 +24,7 @@ from histprob_desktop.ui.workspace import Workspace
 _Select = QItemSelectionModel.SelectionFlag
 _WIDTHS = {Column.NAME: 19, Column.SHAPE: 9, Column.MEAN: 9, Column.INTERVAL: 16}
 """In digits."""
+_LEAST_FORMULA = 20
 
 
 class VariableTable(QTableView):
@@ -32,6 +43,7 @@ class VariableTable(QTableView):
         self.setAccessibleName("Variables")
         theme.set_role(self, "flat")
         self.setShowGrid(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
@@ -111,6 +123,13 @@ class VariableTable(QTableView):
         group = variable.group if (variable := self.source.variable(above)) else str(rows[above])
         below = next((entry for entry in rows[max(gap, int(variable is None)) :][:1] if isinstance(entry, int)), None)
         self.dropped.emit(group, below)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a narrow screen, the formula is worth more than the mean and the picture."""
+        super().resizeEvent(event)
+        spare = self.width() / self.fontMetrics().horizontalAdvance("0") - sum(_WIDTHS.values()) - _LEAST_FORMULA
+        self.setColumnHidden(Column.MEAN, spare < 0)
+        self.setColumnHidden(Column.SHAPE, spare < -_WIDTHS[Column.MEAN])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
