@@ -11,6 +11,8 @@ from histprob_desktop.analysis.sensitivity.ordering import Indices, Smoother
 from histprob_desktop.engine.results import Floats
 
 _FEWEST_GROUPS = 20
+_ROUGH_FITS = 2
+"""With one, a share comes out about a hundredth too low."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,12 @@ class Estimator:
         change = swapped - self._scores
         takers = np.empty_like(donors)
         takers[donors] = np.arange(len(donors))
-        # A scenario's effect, less the mean of its donor's and its taker's. A first fit gives those two back.
-        contrast = (change.take(takers) - change) / 2
-        rough = smoother.fit(contrast)
-        return self.first_by_fit(smoother, contrast + (rough.take(donors) + rough.take(takers)) / 2)
+        # A scenario's effect, less the mean of its donor's and its taker's. Each fit gives those two back more exactly.
+        output = contrast = (change.take(takers) - change) / 2
+        for _ in range(_ROUGH_FITS):
+            rough = smoother.fit(output)
+            output = contrast + (rough.take(donors) + rough.take(takers)) / 2
+        return self.first_by_fit(smoother, output)
 
     def first_by_pairs(self, swapped: Floats, donors: Indices) -> Amount:
         """For an input of many numbers: the covariance of two outputs that have only that input in common."""

@@ -67,7 +67,7 @@ class Input:
 def input_sets(plan: Plan, target: Target) -> list[list[Input]]:
     """In sets that are independent of each other before any observation. Most hold one input."""
     reached = set(random_nodes([target.node]))
-    if any(node.op.random and not node.site.place for node in reached):
+    if any(node.op.random and node.site.stream == ("formula", target.name) for node in reached):
         raise Mistake(f"{target.name} states a belief of its own. Make it a variable, and choose that.")
     sets = _correlated(plan, _inputs(plan))
     set_of = {node: number for number, members in enumerate(sets) for each in members for node in each.nodes}

@@ -18,6 +18,11 @@ def effective_count(weights: Floats) -> float:
     return float(weights.sum() ** 2 / np.square(weights).sum())
 
 
+def varies(values: Floats) -> bool:
+    """By more than rounding does. False if any is undefined."""
+    return bool(np.ptp(values) > 1e-13 * abs(values[0]))
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     """The output in slices of an input's range, from its lowest values to its highest."""

@@ -1,7 +1,8 @@
 """What knowing one input would do to a result, found by running the model with that input held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from math import floor, log10
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap, Values
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
 from histprob_desktop.analysis.sensitivity.study import Study
 from histprob_desktop.analysis.sensitivity.swapping import MOST_WORK
+from histprob_desktop.analysis.sensitivity.words import value_text
 from histprob_desktop.control import Control
 from histprob_desktop.engine.graph.draws import ruled_out
 from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.running.blocks import in_order
 from histprob_desktop.engine.sample import Sample
-from histprob_desktop.language.display import interval_text, number_text, probability_text
+from histprob_desktop.language.display import interval_text, probability_text
 
 _LEVELS = np.array([0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95])
 """Where in its range an input is held, from the middle outwards."""
@@ -68,8 +69,7 @@ def _held(study: Study, share: Share, control: Control) -> list[tuple[float, Sam
         return np.array([reruns.outputs(swap, block, base, donated) for donated in spread])
 
     count = np.clip(MOST_WORK / 10 / len(_LEVELS) / max(reruns.work, 1), 1000, _SCENARIOS) / study.efficiency
-    blocks, threads = replace(study.scenarios, count=min(study.count, int(count))).cut(reruns.cells, control)
-    outputs = np.concatenate(list(in_order(work, blocks, control, threads)), axis=-1)
+    outputs = np.concatenate(list(study.shortened(count).by_block(work, reruns.cells, control)), axis=-1)
     samples = map(_sample, outputs)
     return [(float(value), sample) for value, sample in zip(values[chosen], samples, strict=True) if sample]
 
@@ -116,7 +116,7 @@ def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -
     summary, unit, member = study.result.summary(), study.result.unit, share.input
     before, name = summary.high - summary.low, f"the {100 * study.interval:g}% interval"
     # Both intervals get the digits of the present one, so that they can be compared.
-    error = max(min(summary.low_error, summary.high_error), before / 100)
+    error = max(min(summary.low_error, summary.high_error), 10.0 ** floor(log10(before) - 1) if before else 0)
     now, then = (
         interval_text(*ends, unit, error=error, short=True) for ends in ((summary.low, summary.high), (low, high))
     )
@@ -126,9 +126,5 @@ def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -
         return Priority(share, low, high, f"{_knowing(share)} would hardly narrow {name} of {now}.")
     sentence = f"{_knowing(share)} would narrow {name} from {now} to about {then}"
     if member.single and not member.nested:
-        value, values = held[chosen][0], [value for value, _ in held]
-        text = number_text(value, member.unit, spread=None if value % 1 == 0 else np.ptp(values), short=True)
-        sentence += (
-            f", if it proved {('false', 'true')[int(value)] if member.value.kind == 'event' else 'to be ' + text}"
-        )
+        sentence += f", if it proved to be {value_text(member, held[chosen][0], np.ptp([each for each, _ in held]))}"
     return Priority(share, low, high, sentence + ".")

@@ -16,24 +16,25 @@ ScaleChoice = Literal["auto", "plain", "log", "rank"]
 def suited_scale(result: Result) -> ScaleName:
     """Where a few scenarios make up most of the variance, its shares would change with every seed."""
     summary = result.summary()
-    return "plain" if not summary.unstable else "log" if summary.least > 0 else "rank"
+    return (
+        "plain" if not summary.unstable or summary.least == summary.greatest else "log" if summary.least > 0 else "rank"
+    )
 
 
 class Measure:
-    """Turns a result's values into scores on a scale, with a mean of 0 and at most 1 in size, and back."""
+    """Turns a result's values into scores on a scale, with a mean of 0 and at most 2 in size, and back."""
 
-    def __init__(self, name: str, sample: Sample, scale: ScaleName) -> None:
+    def __init__(self, name: str, sample: Sample, scale: ScaleName, values: Floats, weights: Floats) -> None:
+        """`values`, with their `weights`, are those of `sample` that are in use."""
         self._sample, self._scale = sample, scale
         if scale == "log" and (share := float(sample.share_below(0, inclusive=True))):
             raise Mistake(
                 f"{name} is 0 or less in {probability_text(share)} of the scenarios, so it has no logarithm. "
                 "Use the rank scale instead."
             )
-        kept = slice(None) if sample.weights is None else sample.weights > 0
-        values = self._straight(sample.values[kept])
-        self._size = float(values.max() / 2 - values.min() / 2) * 2 or 1.0
-        weights = None if sample.weights is None else sample.weights[kept]
-        self._centre = float(np.average(values / self._size, weights=weights))
+        values = self._straight(values)
+        self._size = float(values.max() / 2 - values.min() / 2) or 1.0
+        self._centre = float(weights @ (values / self._size))
 
     def _straight(self, values: Floats) -> Floats:
         if self._scale == "rank":

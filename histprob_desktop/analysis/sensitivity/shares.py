@@ -7,7 +7,7 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.estimates import Amount, Estimate, Estimator
 from histprob_desktop.analysis.sensitivity.inputs import Input
-from histprob_desktop.analysis.sensitivity.ordering import Indices, Ordering, Profile, Smoother
+from histprob_desktop.analysis.sensitivity.ordering import Indices, Ordering, Profile, Smoother, varies
 from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap
 from histprob_desktop.analysis.sensitivity.scales import ScaleChoice, ScaleName
 from histprob_desktop.analysis.sensitivity.study import Study
@@ -19,6 +19,7 @@ from histprob_desktop.engine.results import Floats, Result
 from histprob_desktop.engine.simulator import Simulator
 
 TORNADO_SLICES = 10
+_ALL = Estimate(1.0, 0.0)
 _FEWEST_AFFORDED = 2000
 _FIT_WORK = 150
 """What sorting and fitting one input costs for each scenario, in the units of `MOST_WORK`."""
@@ -70,39 +71,41 @@ def sensitivity(
 def shares_of(study: Study, control: Control) -> Sensitivity:
     if study.constant:
         return Sensitivity(study.result, study.scale, study.count, study.observed, (), study.result.summary().median)
-    centre = float(study.measure.values(np.zeros(1))[0])
-    shares = sorted(_Survey(study, control).shares(), key=lambda share: (-share.first.value, share.name))
-    return Sensitivity(study.result, study.scale, study.count, study.observed, tuple(shares), centre)
+    survey = _Survey(study, control)
+    centre = float(survey.study.measure.values(np.zeros(1))[0])
+    shares = sorted(survey.shares(), key=lambda share: (-share.first.value, share.name))
+    return Sensitivity(study.result, study.scale, survey.study.count, study.observed, tuple(shares), centre)
 
 
 class _Survey:
     """Goes through the inputs, a batch at a time, with the estimator that suits each."""
 
     def __init__(self, study: Study, control: Control) -> None:
-        self._study, self._control = study, control
-        self._swaps = {} if study.observed else {Swap.of_set(members): members for members in study.sets}
+        self._control = control
+        # A set that holds all the inputs has all the variance.
+        swapped = study.sets if len(study.sets) > 1 and not study.observed else []
+        self._swaps = {Swap.of_set(members): members for members in swapped}
         wide = [each for each in study.inputs if not each.single and len(study.partners[each]) > 1]
         self._own_swaps = {} if study.observed else {study.swap(each): each for each in wide}
         self._reruns = Reruns([study.target.node], [*self._swaps, *self._own_swaps], control)
         affordable = MOST_WORK / (self._reruns.work + _FIT_WORK * len(study.inputs))
-        if affordable < study.count:
-            study.limit(max(affordable, _FEWEST_AFFORDED / study.efficiency))
-        self._scores, self._ranks = study.scores(), study.ordering(study.values).ranks * study.weights
-        self._offset = float(study.weights @ study.measure.scores(study.values))
-        self._estimator = Estimator(self._scores, study.weights, study.scenarios.cube)
+        self.study = study = study.shortened(max(affordable, _FEWEST_AFFORDED / study.efficiency))
+        self._estimator = Estimator(study.scores, study.weights, study.scenarios.cube)
         self._first: dict[Input, Amount | Estimate] = {}
         self._total: dict[Input, Amount] = {}
         self._described: dict[Input, tuple[float | None, Profile | None]] = {}
 
     def shares(self) -> Iterator[Share]:
-        study = self._study
-        self._swap_all(self._control.part(0, 0 if study.observed else 0.9))
-        self._fit_rest(self._control.part(0 if study.observed else 0.9, 1))
+        study = self.study
+        swapping = 0.9 if self._swaps else 0
+        self._swap_all(self._control.part(0, swapping))
+        self._fit_rest(self._control.part(swapping, 1))
         variance = self._estimator.variance()
         for each in study.inputs:
-            first = self._first[each]
+            first = self._first.get(each, _ALL)
             first = first.share_of(variance) if isinstance(first, Amount) else first
-            total = None if study.observed else self._total[each].share_of(variance)
+            first = _ALL if len(study.inputs) == 1 else first
+            total = self._total[each].share_of(variance) if self._swaps else None if study.observed else _ALL
             if total and total.value < first.value and not first.detected:
                 first = replace(first, value=total.value)
             elif total and total.value < first.value:
@@ -113,10 +116,10 @@ class _Survey:
 
     def _draws(self, inputs: Sequence[Input]) -> dict[Node, Floats]:
         nodes = [*(each.shown for each in inputs), *(each.nodes[0] for each in inputs if each.single)]
-        return dict(zip(nodes, self._study.draws(nodes), strict=True))
+        return dict(zip(nodes, self.study.draws(nodes), strict=True))
 
     def _swap_all(self, control: Control) -> None:
-        study, estimator = self._study, self._estimator
+        study, estimator = self.study, self._estimator
         batches = study.batches([*self._swaps, *self._own_swaps])
         for number, batch in enumerate(batches):
             part = control.part(number / len(batches), (number + 1) / len(batches))
@@ -137,14 +140,14 @@ class _Survey:
             self._first[member] = self._estimator.first_by_pairs(swapped, donors)
             self._describe(member, draws)
             return None
-        ordering = self._study.ordering(draws[member.nodes[0]])
+        ordering = self.study.ordering(draws[member.nodes[0]])
         self._first[member], effect = self._estimator.first_by_change(Smoother(ordering), swapped, donors)
         self._estimator.note_independent(effect)
         self._describe(member, draws, (ordering, effect))
         return effect
 
     def _fit_rest(self, control: Control) -> None:
-        study = self._study
+        study = self.study
         rest, done = [each for each in study.inputs if each not in self._described], 0
         for batch in study.batches(rest):
             draws = self._draws(batch)
@@ -156,7 +159,7 @@ class _Survey:
                     ordering = study.ordering(draws[each.nodes[0]])
                     self._first[each], effect = self._estimator.first_by_fit(Smoother(ordering))
                     fit = ordering, effect
-                elif study.observed:
+                elif study.observed and len(study.inputs) > 1:
                     scores, means = observed_means(study, each, part)
                     even = Estimator(scores, np.full(len(scores), 1 / len(scores)), 1)
                     self._first[each] = even.amount(scores * means).share_of(even.variance())
@@ -165,12 +168,12 @@ class _Survey:
     def _describe(self, member: Input, draws: dict[Node, Floats], fit: tuple[Ordering, Floats] | None = None) -> None:
         values = draws[member.shown]
         # An empty cell leaves a column without an average, and shares of a whole always have the same one.
-        if not np.ptp(values) > 1e-12 * abs(values[0]):
+        if not varies(values):
             self._described[member] = None if member.value.axes else 0.0, None
             return
         ordering, output = (
-            fit if fit and member.nodes[0] is member.shown else (self._study.ordering(values), self._scores)
+            fit if fit and member.nodes[0] is member.shown else (self.study.ordering(values), self.study.scores)
         )
         profile = ordering.profile(output, TORNADO_SLICES)
-        rank = None if member.value.axes else float(np.clip(ordering.ranks @ self._ranks, -1, 1))
-        self._described[member] = rank, replace(profile, means=self._study.measure.values(profile.means + self._offset))
+        rank = None if member.value.axes else self.study.rank_correlation(ordering)
+        self._described[member] = rank, replace(profile, means=self.study.measure.values(profile.means))

@@ -1,14 +1,14 @@
 """One result, with the scenarios and the inputs from which its sensitivity is worked out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from copy import copy
 from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.sensitivity.inputs import Input, input_sets
-from histprob_desktop.analysis.sensitivity.ordering import Ordering
+from histprob_desktop.analysis.sensitivity.ordering import Indices, Ordering, varies
 from histprob_desktop.analysis.sensitivity.reruns import Swap
 from histprob_desktop.analysis.sensitivity.scales import Measure, ScaleChoice, suited_scale
 from histprob_desktop.control import Control
@@ -16,7 +16,7 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.streams import CUBE, Block
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.running.blocks import in_order, single_threaded_blas
+from histprob_desktop.engine.running.blocks import ALL_BLOCKS_BYTES, BLOCK_BYTES, in_order, single_threaded_blas
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import Mistake
 
@@ -26,6 +26,7 @@ FEWEST_SCENARIOS = 100
 MOST_SCENARIOS = 200_000
 """Effective ones. They fix a share to about 0.1%, which is finer than it is shown."""
 _BATCH_VALUES = 5_000_000
+_LONGEST_BLOCK = 25_000
 
 
 class Study:
@@ -48,36 +49,53 @@ class Study:
         self.inputs = [each for members in self.sets for each in members]
         self.partners = {each: members for members in self.sets for each in members}
         """The correlated set of each input, itself included."""
-        summary = self.result.summary()
-        self.constant = summary.greatest - summary.least <= 1e-13 * abs(summary.median)
+        self.constant = not varies(self.sample.ranking.sorted[0])
         if run.draws < FEWEST_SCENARIOS and self.inputs:
             raise Mistake(f"This needs at least {FEWEST_SCENARIOS} scenarios. Raise their number in the settings.")
         self.count = run.draws
-        self.limit(MOST_SCENARIOS / self.efficiency)
+        self._limit(MOST_SCENARIOS / self.efficiency)
         single_threaded_blas()
 
-    def limit(self, count: float) -> None:
-        """Uses no more than about `count` scenarios, from the start of the run."""
+    def shortened(self, count: float) -> "Study":
+        """With no more than about `count` scenarios, from the start of the run."""
+        if count >= self.count:
+            return self
+        shorter = copy(self)
+        shorter._limit(count)
+        return shorter
+
+    def _limit(self, count: float) -> None:
         self.count = min(self.count, int(np.ceil(count / CUBE)) * CUBE)
         self._request = self._simulator.request(self._document, self.count, self._control)
         self.scenarios = self._request.evaluation.scenarios
         weights = self.sample.weights
         self.kept = np.arange(self.count) if weights is None else np.flatnonzero(weights[: self.count])
-        """The scenarios that no observation discards. `weights`, `draws` and `scores` are of these alone."""
+        """The scenarios that no observation discards. `weights`, `values`, `scores` and draws are of these alone."""
         self.weights = np.ones(self.count) if weights is None else weights[self.kept]
         self.weights /= self.weights.sum()
         self.values = self.sample.values[self.kept]
+        scale = "plain" if self.constant else self.scale
+        self.measure = Measure(self.target.name, self.sample, scale, self.values, self.weights)
+        self.scores = self.measure.scores(self.values)
+        self._ranks = self.ordering(self.values).ranks * self.weights
 
-    @cached_property
-    def measure(self) -> Measure:
-        return Measure(self.target.name, self.sample, self.scale)
+    @property
+    def stated(self) -> bool:
+        """Whether the result is itself one belief, and nothing else bears on it."""
+        return len(self.inputs) == 1 and self.inputs[0].value is self.target.node
 
-    def scores(self) -> Floats:
-        scores = self.measure.scores(self.values)
-        return scores - self.weights @ scores
+    def rank_correlation(self, ordering: Ordering) -> float:
+        return float(np.clip(ordering.ranks @ self._ranks, -1, 1))
+
+    def other(self, formula: str) -> Floats:
+        return self._simulator.sample(self._document, [formula], control=self._control)[formula].values[self.kept]
 
     def ordering(self, values: Floats) -> Ordering:
         return Ordering(values, self.weights)
+
+    def resampled(self, count: int) -> Indices:
+        """Among the kept scenarios, `count` that are chosen evenly by weight."""
+        return np.cumsum(self.weights).searchsorted((np.arange(count) + 0.5) / count)
 
     def draws(self, nodes: Sequence[Node]) -> list[Floats]:
         draws = self._request.draws([self.target], nodes)
@@ -89,7 +107,12 @@ class Study:
         return [items[start : start + size] for start in range(0, len(items), size)]
 
     def by_block(self, work: Callable[[Block], T], cells: int, control: Control) -> Iterator[T]:
+        """The blocks are the same on any number of cores, so that work which pairs their scenarios is repeatable."""
         blocks, threads = self.scenarios.cut(cells, control)
+        if cubes := min(BLOCK_BYTES // (8 * cells), _LONGEST_BLOCK) // self.scenarios.cube:
+            size = cubes * self.scenarios.cube
+            blocks = [self.scenarios.block(start, start + size, control) for start in range(0, self.count, size)]
+            threads = ALL_BLOCKS_BYTES // BLOCK_BYTES
         return in_order(work, blocks, control, threads)
 
     def swap(self, member: Input) -> Swap:

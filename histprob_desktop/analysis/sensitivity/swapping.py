@@ -10,7 +10,7 @@ from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap
 from histprob_desktop.analysis.sensitivity.study import Study
 from histprob_desktop.control import Control
 from histprob_desktop.engine.graph.draws import ruled_out
-from histprob_desktop.engine.graph.streams import Block
+from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block
 from histprob_desktop.engine.results import Floats
 
 MOST_WORK = 3e9
@@ -22,22 +22,23 @@ _COMPANIONS = 12
 
 def swapped_scores(study: Study, reruns: Reruns, swaps: Sequence[Swap], control: Control) -> tuple[Floats, Indices]:
     """The output's scores after each swap, and each scenario's donor."""
-    swapped, donors = np.empty((len(swaps), study.count)), np.empty(study.count, np.intp)
+    swapped = np.empty((len(swaps), study.count))
+    # Each takes from the next, in rings that no block cuts through.
+    donors = np.arange(1, study.count + 1)
+    donors[SMALLEST_BLOCK - 1 :: SMALLEST_BLOCK] -= SMALLEST_BLOCK
+    donors[-1] = (study.count - 1) // SMALLEST_BLOCK * SMALLEST_BLOCK
     measure = study.measure
-    offset = measure.scores(study.values).mean()
 
     def work(block: Block) -> None:
-        # Scenarios of different hypercubes are independent, and those of the same one very nearly so.
-        shift = block.cube if len(block) >= 2 * block.cube else len(block) // 3
-        lenders, part = np.roll(np.arange(len(block)), shift), slice(block.start, block.stop)
-        donors[part] = lenders + block.start
+        part = slice(block.start, block.stop)
+        lenders = donors[part] - block.start
         values = reruns.values(block)
         for row, swap in zip(swapped, swaps, strict=True):
             scores = measure.scores(reruns.outputs(swap, block, values, swap.donated(block, values, lenders))[0])
             if not np.isfinite(scores.sum()):
                 # The run had no undefined value, so these are too rare to count.
-                scores = np.where(np.isfinite(scores), scores, measure.scores(study.values[part]))
-            row[part] = scores - offset
+                scores = np.where(np.isfinite(scores), scores, study.scores[part])
+            row[part] = scores
 
     for _ in study.by_block(work, reruns.cells, control):
         pass
@@ -55,7 +56,7 @@ def observed_means(study: Study, member: Input, control: Control) -> tuple[Float
     companions = int(np.ceil(_COMPANIONS / study.efficiency))
     count = int(np.clip(MOST_WORK / 4 / reruns.work / companions, 500, _MOST_HELD))
     count = min(count, int(study.count * study.efficiency))
-    held = study.kept[np.cumsum(study.weights).searchsorted((np.arange(count) + 0.5) / count)]
+    held = study.kept[study.resampled(count)]
 
     def work(block: Block) -> tuple[Floats, Floats]:
         own = held[(held >= block.start) & (held < block.stop)] - block.start

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from histprob_desktop.analysis.interdependence import rank_text
 from histprob_desktop.analysis.sensitivity.estimates import Estimate
-from histprob_desktop.analysis.sensitivity.scales import suited_scale
+from histprob_desktop.analysis.sensitivity.inputs import Input
+from histprob_desktop.analysis.sensitivity.scales import ScaleName, suited_scale
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
-from histprob_desktop.language.display import count_text
+from histprob_desktop.engine.results import Result
+from histprob_desktop.language.display import count_text, number_text
 
 UNDETECTED = "too small to detect"
 HEADINGS = "Input", "Share alone", "With interactions", "Rank correlation"
@@ -30,10 +33,22 @@ def table_rows(found: Sensitivity) -> list[tuple[str, ...]]:
             share.name,
             share_text(share.first, noise=True),
             "–" if share.total is None else share_text(share.total, noise=True) + " (its set)" * bool(share.partners),
-            "–" if share.rank is None else f"{round(share.rank, 2) + 0:.2f}".replace("-", "−"),
+            "–" if share.rank is None else rank_text(share.rank),
         )
         for share in found.shares
     ]
+
+
+def mean_name(result: Result, scale: ScaleName) -> str:
+    """What a mean on this scale is, in the result's own units."""
+    return "probability" if result.event else {"plain": "mean", "log": "geometric mean", "rank": "typical value"}[scale]
+
+
+def value_text(member: Input, value: float, spread: float) -> str:
+    """One of the input's values, among others that lie over `spread`."""
+    if member.shown.kind == "event":
+        return "true" if value else "false"
+    return number_text(value, member.unit, spread=None if value % 1 == 0 and abs(value) < 1e6 else spread, short=True)
 
 
 def listed(names: Sequence[str], most: int = _NAMED) -> str:
@@ -42,10 +57,14 @@ def listed(names: Sequence[str], most: int = _NAMED) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
+def constant_sentence(result: Result) -> str:
+    return f"{result.name} is the same in every scenario, so there is no uncertainty to explain."
+
+
 def headline(found: Sensitivity) -> str:
     name = found.result.name
     if not found.shares:
-        return f"{name} is the same in every scenario, so there is no uncertainty to explain."
+        return constant_sentence(found.result)
     leading = [share for share in found.shares if share.first.detected][:_NAMED]
     if not leading:
         return f"No input, taken alone, accounts for a share of the uncertainty in {name} that can be detected."
@@ -89,3 +108,14 @@ def notes(found: Sensitivity, shown: Sequence[Share] | None = None) -> list[str]
     if nested := [share.name for share in shown if share.input.nested]:
         said.append(f"For {listed(nested)}, uncertain parameters are counted apart, as inputs of their own.")
     return [note for note in said if note]
+
+
+def details(share: Share) -> str:
+    """A line for each of the input's figures, with their technical names."""
+    lines = [share.name, f"Alone (first-order index): {share_text(share.first, noise=True)}"]
+    if share.total:
+        company = f"with {listed(share.partners)}" if share.partners else "with interactions"
+        lines.append(f"In all, {company} (total index): {share_text(share.total, noise=True)}")
+    if share.rank is not None:
+        lines.append(f"Rank correlation with the result: {rank_text(share.rank)}")
+    return "\n".join(lines)

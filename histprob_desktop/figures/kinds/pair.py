@@ -7,14 +7,13 @@ import numpy as np
 from histprob_desktop.analysis.interdependence import achieved, prior_draws, rank_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import Chart, Mark, Points, Scale
+from histprob_desktop.figures.chart import Chart, Mark, Points
+from histprob_desktop.figures.clouds import DOTS, cloud_scale, scattered
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
-_DOTS = 1200
 _SCENARIOS = 50_000
 
 
@@ -29,24 +28,11 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
         note += f" Where {a} is above its middle (dashed), {b} is too in {np.mean(y[high] > np.median(y)):.0%} of them."
     if document.observations:
         note += " Observations are left aside."
-    across, up = _scattered(x[:_DOTS], 0), _scattered(y[:_DOTS], 1)
+    across, up = scattered(x[:DOTS], 0), scattered(y[:DOTS], 1)
     layers = [
         Points(across, up, size=3.5, strength=0.4),
         Mark(float(np.median(x)), dashed=True, ink="muted"),
         Mark(float(np.median(y)), axis="y", dashed=True, ink="muted"),
     ]
-    scales = _scale(across, a, units.get(a, "")), _scale(up, b, units.get(b, ""))
+    scales = cloud_scale(across, a, units.get(a, "")), cloud_scale(up, b, units.get(b, ""))
     return Chart(*scales, layers, note=note, description=f"{b} against {a}. {note}")
-
-
-def _scattered(values: Floats, seed: int) -> Floats:
-    """Equal values would hide behind one dot, so those of a discrete belief are shaken a little apart."""
-    distinct = np.unique(values)
-    if not 1 < distinct.size <= 30:
-        return values
-    return values + np.diff(distinct).min() * np.random.Generator(np.random.PCG64(seed)).uniform(-0.2, 0.2, values.size)
-
-
-def _scale(values: Floats, label: str, unit: str) -> Scale:
-    ends = np.quantile(values, [0.002, 0.998])
-    return Scale.around(ends, label=label, unit=unit, log=bool(0 < 300 * ends[0] < ends[1]))

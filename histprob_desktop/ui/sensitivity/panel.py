@@ -1,8 +1,142 @@
-"""PLACEHOLDER."""
+"""The What matters tab: which beliefs cause a result's uncertainty, and whether the run is long enough."""
 
-from PySide6.QtWidgets import QWidget
+from msgspec.structs import replace
+from PySide6.QtCore import QModelIndex, Qt, Slot
+from PySide6.QtWidgets import QApplication, QButtonGroup, QCheckBox, QSizePolicy
+
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.sensitivity.frame import Frame
+from histprob_desktop.ui.sensitivity.views import Findings, Row, View
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.listing import Listing
+from histprob_desktop.ui.workspace import Workspace
+
+_PAGES = {
+    "Shares": "Each input's share of the result's uncertainty (Sobol' sensitivity indices)",
+    "Tornado": "How far the result's mean moves across each input's range",
+    "Table": "The figures for every input",
+    "Stability": "Whether there are enough scenarios (convergence)",
+}
 
 
-class SensitivityPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
-        super().__init__()
+class SensitivityPanel(Frame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "This tab shows which of your beliefs make a result uncertain.")
+        self._findings: Findings | None = None
+        self._view: View | None = None
+        self.switches = QButtonGroup(self)
+        for number, (title, tip) in enumerate(_PAGES.items()):
+            switch = button(title, lambda: None, tip=tip)
+            switch.setCheckable(True)
+            switch.setChecked(not number)
+            self.switches.addButton(switch, number)
+            self.top.addWidget(switch)
+        self.top.addStretch()
+        self.top.addWidget(self.chooser)
+        self.table = Listing("Inputs", [0], 3)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.column.insertWidget(0, self.table, 1)
+        self.copy_button = button("Copy table", self._copy, tip="To paste into Word or Excel")
+        self.until_stable = QCheckBox("Run until the figures are stable")
+        self.until_stable.setToolTip(tooltip("Runs more scenarios than stated if the digits shown need them."))
+        self.chart.buttons.insertWidget(1, self.until_stable)
+        self.column.insertWidget(1, self.copy_button, 0, Qt.AlignmentFlag.AlignRight)
+
+        self.switches.idToggled.connect(self._turn)
+        self.until_stable.clicked.connect(self._set_until_stable)
+        self.table.activated.connect(self._reveal_listed)
+        self.chart.view.clicked.connect(self._reveal_drawn)
+        self.chart.view.tip_at = self._tip_at
+        workspace.document_changed.connect(self._arrange)
+        self._arrange()
+
+    @property
+    def page(self) -> str:
+        return list(_PAGES)[self.switches.checkedId()]
+
+    def turn_to(self, page: str) -> None:
+        self.switches.button(list(_PAGES).index(page)).setChecked(True)
+
+    def prepare(self) -> Work:
+        return self.work("settling") if self.page == "Stability" else self.work("findings", self.scale.currentData())
+
+    def take(self, outcome: object) -> None:
+        if isinstance(outcome, Findings):
+            self._findings = outcome
+            self.table.fill(outcome.cells[0], outcome.cells[1:])
+            outcome = {"Shares": outcome.shares, "Tornado": outcome.tornado, "Table": outcome.table}[self.page]
+        assert isinstance(outcome, View)
+        self.show_view(outcome)
+
+    def show_view(self, view: View) -> None:
+        super().show_view(view)
+        self._view = view
+        self._arrange()
+
+    @Slot()
+    def start_afresh(self) -> None:
+        self._findings = None
+        super().start_afresh()
+
+    @Slot()
+    def outdate(self) -> None:
+        super().outdate()
+        self._view = None
+        self.table.setEnabled(False)
+        self.copy_button.setEnabled(False)
+
+    @Slot(int, bool)
+    def _turn(self, _: int, checked: bool) -> None:
+        if not checked:
+            return
+        if self._findings and self.page != "Stability":
+            self.follower.job.cancel()
+            self.follower.due = False
+            self.take(self._findings)
+        else:
+            self.fail("Working it out…")
+            self.follower.refresh()
+
+    @Slot()
+    def _arrange(self) -> None:
+        page, view = self.page, self._view
+        self.until_stable.setChecked(self.workspace.document.settings.until_stable)
+        self.until_stable.setVisible(page == "Stability")
+        self.scale.setVisible(page != "Stability")
+        # While the figures are out of date, what was shown stays in place, greyed.
+        if view or page != "Table":
+            listed = page == "Table" and bool(view and view.rows)
+            self.table.setVisible(listed)
+            self.table.setEnabled(listed)
+            self.copy_button.setEnabled(listed)
+            self.copy_button.setVisible(listed)
+            self.chart.setVisible(not listed)
+
+    def _row_at(self, position: float) -> Row | None:
+        rows = self._view.rows if self._view else ()
+        return rows[round(position)] if 0 <= round(position) < len(rows) else None
+
+    def _tip_at(self, _: float, y: float) -> str:
+        row = self._row_at(y)
+        return f"{row.details}\nClick to edit it." if row else ""
+
+    @Slot(float, float)
+    def _reveal_drawn(self, _: float, y: float) -> None:
+        if row := self._row_at(y):
+            self.workspace.reveal(row.place, row.span)
+
+    @Slot(QModelIndex)
+    def _reveal_listed(self, index: QModelIndex) -> None:
+        self._reveal_drawn(0, index.row())
+
+    @Slot(bool)
+    def _set_until_stable(self, wanted: bool) -> None:
+        document = self.workspace.document
+        settings = replace(document.settings, until_stable=wanted)
+        self.workspace.edit("Change when the run ends", replace(document, settings=settings))
+
+    def _copy(self) -> None:
+        if self._findings:
+            QApplication.clipboard().setText("\n".join("\t".join(row) for row in self._findings.cells))
+            self.workspace.announce("Copied")

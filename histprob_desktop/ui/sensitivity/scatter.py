@@ -1,8 +1,51 @@
-"""PLACEHOLDER."""
+"""The Scatter tab: a result against one of its inputs."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QComboBox
+
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.sensitivity.frame import Frame
+from histprob_desktop.ui.sensitivity.views import Scatter
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.workspace import Workspace
 
 
-class ScatterPanel(QWidget):
-    def __init__(self, workspace: object) -> None:
-        super().__init__()
+class ScatterPanel(Frame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "This tab shows how a result changes with each of your beliefs.")
+        self._chosen: dict[str, str] = {}
+        """What the user last plotted each result against."""
+        self._offered: tuple[object, ...] = ()
+        self.against = accessible(QComboBox(minimumContentsLength=20, maxVisibleItems=18), "Plotted against")
+        self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.top.addWidget(self.chooser)
+        self.top.addSpacing(4)
+        self.top.addWidget(PlainLabel("against", "muted"))
+        self.top.addWidget(self.against)
+        self.top.addStretch()
+        self.against.textActivated.connect(self._choose)
+        workspace.selection_changed.connect(self._withdraw)
+
+    def prepare(self) -> Work:
+        return self.work("scatter", self._chosen.get(self.workspace.selected, ""), self.scale.currentData())
+
+    def take(self, outcome: object) -> None:
+        assert isinstance(outcome, Scatter)
+        if self._offered != (outcome.inputs, outcome.others):
+            self._offered = outcome.inputs, outcome.others
+            self.against.clear()
+            self.against.addItems([*outcome.inputs, *outcome.others])
+            if outcome.inputs and outcome.others:
+                self.against.insertSeparator(len(outcome.inputs))
+        self.against.setCurrentText(outcome.against)
+        self.show_view(outcome.view)
+
+    @Slot(str)
+    def _choose(self, name: str) -> None:
+        self._chosen[self.workspace.selected] = name
+        self.follower.refresh()
+
+    @Slot()
+    def _withdraw(self) -> None:
+        self._offered = ()
+        self.against.clear()

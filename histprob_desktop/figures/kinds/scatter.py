@@ -1,0 +1,73 @@
+"""A result against one input, scenario by scenario, with the result's mean along the input.
+
+The targets are the result, and the input or any formula; without the second, the strongest input is shown.
+The option "scale" is that of the kind "sensitivity".
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.interdependence import rank_text
+from histprob_desktop.analysis.sensitivity.relation import Relation, relation, strongest_first
+from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.analysis.sensitivity.words import constant_sentence, mean_name, share_text
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale
+from histprob_desktop.figures.clouds import DOTS, cloud_scale, scattered
+from histprob_desktop.figures.kinds.sensitivity import Options
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_FEW_SLICES = 12
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    study = Study(document, target_of(figure), read_options(figure, Options).scale, simulator, control.part(0, 0.5))
+    if study.constant:
+        raise Mistake(constant_sentence(study.result))
+    names = figure.targets[1:] or [each.name for each in strongest_first(study, control.part(0.5, 1))]
+    if not names:
+        raise Mistake(f"No input of {study.result.name} is one number. Choose something to plot it against.")
+    return scatter_chart(relation(study, names[0], DOTS))
+
+
+def scatter_chart(found: Relation) -> Chart:
+    result, profile = found.result, found.profile
+    across, up = scattered(found.x, 0), scattered(found.y, 1)
+    what = mean_name(result, found.scale).capitalize()
+    layers: list[Layer] = [
+        Points(across, up, size=3.5, strength=0.35, name="One scenario"),
+        Curve(profile.inputs, profile.means, ink=1, width=2.5, name=what),
+    ]
+    if len(profile.inputs) <= _FEW_SLICES:
+        layers.append(Points(profile.inputs, profile.means, ink=1))
+    name = f"Average of {found.name}" if found.averaged else found.name
+    x = cloud_scale(
+        np.append(across, np.repeat(profile.inputs, 4)), axis_label(name, found.unit), tick_unit(found.unit)
+    )
+    label, unit = axis_label(title_of(result), result.unit), tick_unit(result.unit)
+    if result.event:
+        y = Scale(-0.25, 1.25, label, ticks=[(0, "false"), (0.25, "25%"), (0.5, "50%"), (0.75, "75%"), (1, "true")])
+    elif found.scale == "log":
+        y = Scale.around(up, label=label, unit=unit, log=True)
+    else:
+        trim = 0.02 if found.scale == "rank" else 0.002
+        y = Scale.around(np.quantile(up, [trim, 1 - trim]), profile.means, label=label, unit=unit)
+    return Chart(x, y, layers, description=relation_sentence(found))
+
+
+def relation_sentence(found: Relation) -> str:
+    name = f"The average of {found.name}" if found.averaged else found.name
+    scale = "" if found.scale == "plain" else f" on a {found.scale} scale"
+    share = share_text(found.share) if found.share.detected else "no detectable share"
+    return (
+        f"{name}, taken alone, accounts for {share} of the uncertainty in {found.result.name}{scale}. "
+        f"Their rank correlation is {rank_text(found.rank)}."
+    )

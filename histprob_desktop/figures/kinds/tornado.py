@@ -1,0 +1,80 @@
+"""How far a result's mean moves across each input's range, while the other inputs stay uncertain.
+
+The options are those of the kind "sensitivity".
+"""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from histprob_desktop.analysis.sensitivity.ordering import Profile
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share, sensitivity
+from histprob_desktop.analysis.sensitivity.words import headline, listed, mean_name, value_text
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, Scale, Text
+from histprob_desktop.figures.kinds.sensitivity import MOST_SHOWN, Options
+from histprob_desktop.figures.options import read_options
+from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
+from histprob_desktop.language.display import count_text, interval_text
+from histprob_desktop.problems import Mistake
+
+if TYPE_CHECKING:
+    from histprob_desktop.engine.simulator import Simulator
+
+_PARTS = "Input low", "Input high", "Input middling"
+
+
+def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
+    options = read_options(figure, Options)
+    return tornado_chart(sensitivity(document, target_of(figure), simulator, control, options.scale), options.most)
+
+
+def swings(found: Sensitivity, most: int = MOST_SHOWN) -> list[tuple[Share, Profile]]:
+    """The rows of the chart. Inputs whose swing could be noise are left out."""
+    rows = [(share, share.profile) for share in found.shares if share.profile and share.first.detected]
+    straight = np.log if found.scale == "log" else np.asarray
+    return sorted(rows, key=lambda row: -np.ptp(straight(row[1].means)))[:most]
+
+
+def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
+    rows, result = swings(found, most), found.result
+    unranged = [share.name for share in found.shares if share.first.detected and not share.profile]
+    lacking = f"With many values and no average that varies, {listed(unranged)} cannot be shown." if unranged else ""
+    if not rows:
+        raise Mistake(lacking or headline(found))
+    bars: list[list[tuple[int, float]]] = [[], [], []]
+    texts: list[Layer] = []
+    for row, (share, profile) in enumerate(rows):
+        levels = np.cumsum(profile.weights) - profile.weights / 2
+        for at, side in ((profile.means.argmin(), "left"), (profile.means.argmax(), "right")):
+            low, high = at == 0 or levels[at] < 0.3, at == len(levels) - 1 or levels[at] > 0.7
+            bars[1 if high and at else 0 if low else 2].append((row, profile.means[at]))
+            text = value_text(share.input, profile.inputs[at], np.ptp(profile.inputs))
+            texts.append(Text(profile.means[at], row, text, "left" if side == "left" else "right", ink="muted"))
+    layers: list[Layer] = []
+    for ink, (name, part) in enumerate(zip(_PARTS, bars, strict=True)):
+        if part:
+            at_rows, means = np.transpose(part)
+            layers.append(
+                Bars(
+                    at_rows - 0.3, at_rows + 0.3, means, found.centre, horizontal=True, ink=ink, strength=0.8, name=name
+                )
+            )
+    what, unit = mean_name(result, found.scale), "%" if result.event else result.unit
+    label = axis_label(f"{what.capitalize()} of {title_of(result)}", unit)
+    x = Scale.around(*(each.means for _, each in rows), found.centre, log=found.scale == "log", margin=0.16)
+    left_out = len(found.shares) - len(rows) - len(unranged)
+    notes = ["Each bar ends at the input's value in one tenth of its range.", lacking]
+    notes.append(f"Not shown: {count_text(left_out, 'input')} with little or no effect on the {what}." * bool(left_out))
+    top, means = rows[0][0].name, rows[0][1].means
+    return Chart(
+        replace(x, label=label, unit=tick_unit(unit), grid=True),
+        Scale.rows([share.name + " (average)" * bool(share.input.value.axes) for share, _ in rows]),
+        [*layers, Mark(found.centre, ink="text"), *texts],
+        note=" ".join(filter(None, notes)),
+        description=f"Across the range of {top}, the {what} of {result.name} runs from "
+        f"{interval_text(means.min(), means.max(), unit)}.",
+    )

@@ -1,0 +1,138 @@
+"""What the What matters and Scatter tabs share: a choice of result and scale, a chart, and words under it."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.sensitivity.views import Nothing, View
+from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.empty import EmptyState
+from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.following import Follower
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.target import TargetChooser
+from histprob_desktop.ui.workspace import Workspace
+
+_SCALES = {"auto": "Automatic scale", "plain": "Plain scale", "log": "Log scale", "rank": "Rank scale"}
+
+
+class Frame(QWidget):
+    """A subclass fills `top`, says in `prepare` what the worker is to do, and shows the outcome in `take`."""
+
+    help_page = "sensitivity"
+
+    def __init__(self, workspace: Workspace, purpose: str) -> None:
+        super().__init__()
+        self.workspace, self._purpose = workspace, purpose
+        self.chooser = TargetChooser(workspace)
+        self.chart = ChartPanel(workspace)
+        self.scale = accessible(QComboBox(), "Scale")
+        for key, text in _SCALES.items():
+            self.scale.addItem(text, key)
+        self.scale.setToolTip(
+            tooltip(
+                "Where a few extreme scenarios swamp the rest, measure the result by its logarithm or its rank. "
+                "Automatic does so when it is needed."
+            )
+        )
+        self.chart.buttons.insertWidget(0, self.scale)
+        self.sentences, self.notes = PlainLabel(wrap=True), PlainLabel("", "muted", wrap=True)
+        self.sentences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.empty = EmptyState("")
+        self.top = QHBoxLayout()
+        self.top.setSpacing(4)
+        self._full = QWidget()
+        self.column = QVBoxLayout(self._full)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(SPACING)
+        self.column.addWidget(self.chart, 1)
+        self.column.addWidget(self.sentences)
+        self.column.addWidget(self.notes)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self._full)
+        self._pages.addWidget(self.empty)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, SPACING)
+        layout.setSpacing(SPACING)
+        layout.addLayout(self.top)
+        layout.addWidget(self.chooser.positions)
+        layout.addLayout(self._pages, 1)
+
+        self.follower = Follower(workspace, self, self._prepare)
+        self.follower.outdated.connect(self.outdate)
+        self.follower.finished.connect(self._take)
+        self.follower.failed.connect(self.fail)
+        for signal in (workspace.model_changed, workspace.selection_changed, self.scale.currentIndexChanged):
+            signal.connect(self.start_afresh)
+
+    def prepare(self) -> Work:
+        raise NotImplementedError
+
+    def take(self, outcome: object) -> None:
+        raise NotImplementedError
+
+    def work(self, function: str, *arguments: object) -> Work:
+        """Calls this function of `work.py` on the present document and result."""
+        document, target = self.workspace.document, self.workspace.target
+        return lambda simulator, control: getattr(import_module(f"{__package__}.work"), function)(
+            document, target, *arguments, simulator, control
+        )
+
+    @Slot()
+    def start_afresh(self) -> None:
+        self.follower.refresh()
+
+    @Slot()
+    def outdate(self) -> None:
+        if self.chart.view.chart is None:
+            self.chart.show_message("Working it out…")
+        self.chart.set_stale()
+        for widget in (self.sentences, self.notes, self.empty):
+            widget.setEnabled(False)
+
+    @Slot(str)
+    def fail(self, message: str) -> None:
+        self.show_view(View(None, None, (), (), trouble=message))
+
+    def show_view(self, view: View) -> None:
+        self._pages.setCurrentWidget(self._full)
+        if view.chart:
+            self.chart.show_chart(view.chart, view.figure)
+        else:
+            self.chart.show_message(view.trouble)
+        _fill(self.sentences, view.sentences, "\n")
+        _fill(self.notes, view.notes, " ")
+
+    def _prepare(self) -> Work | None:
+        if self.workspace.target:
+            if self._pages.currentWidget() is self.empty:
+                self.fail("Working it out…")
+            return self.prepare()
+        self._show_nothing(Nothing("Choose a result", self._purpose, ()))
+        return None
+
+    @Slot(object)
+    def _take(self, outcome: object) -> None:
+        if isinstance(outcome, Nothing):
+            self._show_nothing(outcome)
+        else:
+            self.take(outcome)
+
+    def _show_nothing(self, nothing: Nothing) -> None:
+        self.fail("")
+        discard([self.empty])
+        self._pages.removeWidget(self.empty)
+        actions = [(f"Show {name}", partial(self.workspace.select, name)) for name in nothing.outputs]
+        self.empty = EmptyState(nothing.title, nothing.text, actions)
+        self._pages.setCurrentIndex(self._pages.addWidget(self.empty))
+
+
+def _fill(label: PlainLabel, parts: Sequence[str], joint: str) -> None:
+    label.setText(joint.join(filter(None, parts)))
+    label.setEnabled(True)
+    label.setVisible(bool(label.text()))
