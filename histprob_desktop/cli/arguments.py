@@ -69,6 +69,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     add = command("export", "write draws and summaries, or a figure", "file")
     add("-o", dest="out", type=Path, required=True, metavar="OUT", help=".csv or .xlsx; a figure: .svg, .pdf or .png")
     add("--figure", metavar="NAME", help="a variable, or a figure kept in the project")
+    add("--only", action="append", metavar="NAME", help="just this result, or one position of it; may be repeated")
     add("--summaries", action="store_true", help="the summaries alone, without the draws")
 
     add = command("examples", "list the bundled examples, or write them out")

@@ -39,7 +39,7 @@ def test_only_and_variant(path):
 def test_the_table_is_readable(path, capsys):
     assert main(["run", str(path)]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert lines[2].split() == ["y", "10", "10", "0.50", "to", "20", "10"]
+    assert lines[2].split() == ["y", "10.0", "10.0", "0.50", "to", "19", "10"]
     assert "go by the median" in lines[-1]
 
 

@@ -169,7 +169,7 @@ def test_a_column_of_beliefs_gets_a_draw_for_each_row(count):
     {
         'sum(regions.area, where=regions.region == "Itlay")': 'Did you mean "Italy"?',
         'regions.area["Itlay"]': 'Did you mean "Italy"?',
-        "regions.aera": "Did you mean regions.area?",
+        "regions.aera": "Did you mean area?",
         "area": "Did you mean regions.area?",
         "year[300 CE]": "no position 300 CE",
         "year[integers(200, 219)]": "in 35% of scenarios",

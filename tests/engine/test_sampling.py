@@ -51,7 +51,7 @@ EVERYTHING = {
         "finds": "tally(year, t.dating, count=t.n)",
         "all": "gdp + stock[20 CE] + finds[3 CE] + sum(normal(0, 1, each=long)) + sum(t.rate)",
     },
-    "axes": [axis("year", "1 CE", "20 CE"), axis("long", 1, 2100)],
+    "axes": [axis("year", "1 CE", "20 CE"), axis("long", 1, 10_001)],
     "tables": [table("t", ["dating:date", "n", "rate"], [["AD 1-9", 3, "pert(1, 2, 4)"], ["AD 2-6", 900, "2"]])],
     "correlations": [{"a": "population", "b": "income", "rank": 0.3}],
 }
@@ -63,9 +63,9 @@ def test_no_cut_into_threads_or_blocks_changes_a_draw(monkeypatch, sampling):
         return draws_of(EVERYTHING["formulas"], "all", **parts)[0]
 
     parts = {name: part for name, part in EVERYTHING.items() if name != "formulas"}
-    parts |= {"draws": 1_234, "settings": {"sampling": sampling}}
+    parts |= {"draws": 534, "settings": {"sampling": sampling}}
     usual = draw()
-    for threads, room in ((1, 1 << 30), (3, 1 << 22)):
+    for threads, room in ((1, 1 << 30), (3, 1 << 24)):
         monkeypatch.setenv("HISTPROB_THREADS", str(threads))
         monkeypatch.setattr(blocks, "BLOCK_BYTES", room)
         np.testing.assert_array_equal(draw(), usual)

@@ -88,8 +88,8 @@ class Compiler:
                 self._scopes[definition] = evidence.observation_formulas(self, definition)
         return [(scope.site, scope.text) for scope in self._scopes.get(definition, ())]
 
-    def _used_by(self, text: str) -> list[Definition]:
-        return [used for name in _names_in(text) if (used := self.names.resolve(name))]
+    def _used_by(self, text: str, user: Definition | None = None) -> list[Definition]:
+        return [used for name in _names_in(text) if (used := self.names.resolve(name, user))]
 
     def _needs(self, definition: Definition) -> list[Definition]:
         used: list[Definition] = []
@@ -101,7 +101,7 @@ class Compiler:
             return []
         for site, text in formulas:
             try:
-                used += self._used_by(text)
+                used += self._used_by(text, definition)
             except Mistake as mistake:
                 self._fail(definition, mistake, site)
                 if len(self.plan.problems) >= most:

@@ -105,13 +105,13 @@ class Names:
         self.problems.append(mistake.at(definition.name, place))
         self.blocked[definition.name] = definition.name
 
-    def resolve(self, name: Name) -> Definition | None:
+    def resolve(self, name: Name, user: Definition | None = None) -> Definition | None:
         """None for a built-in constant. A posterior resolves to its question."""
         owner = self.definitions.get(fold(name.name))
         if owner is None:
             if name.member is None and fold(name.name) in BUILT_IN:
                 return None
-            raise self._unknown(name)
+            raise self._unknown(name, user)
         if name.member is None:
             if isinstance(owner.item, model.Question):
                 options = [f"{owner.name}.{hypothesis.name}" for hypothesis in owner.item.hypotheses]
@@ -123,16 +123,16 @@ class Names:
             return self.definitions.get(fold(f"{name.name}.{name.member}"), owner)
         if not isinstance(owner.item, model.Table | model.Question):
             raise Mistake(f"{owner.name} is not a table or a question, so no dot can follow it.", name.span)
-        known = [f"{owner.name}.{member.name}" for member in members]
+        known, span = [member.name for member in members], (name.span[1] - len(name.member), name.span[1])
         what = "column" if isinstance(owner.item, model.Table) else "hypothesis"
         problem = f"{owner.name} has no {what} called “{name.member}”."
-        raise unknown(f"{owner.name}.{name.member}", known, name.span, problem, f"Add that {what} first.")
+        raise unknown(name.member, known, span, problem, f"Add that {what} first.")
 
-    def _unknown(self, name: Name) -> Mistake:
+    def _unknown(self, name: Name, user: Definition | None) -> Mistake:
         span = name.span[0], name.span[0] + len(name.name)
         problem = f"Nothing is called “{name.name}”."
         for each in self.definitions.values():
             if each.table and name.member is None and fold(each.item.name) == fold(name.name):
                 return unknown(each.name, [each.name], span, problem, "")
-        known = (each.name for each in self.definitions.values() if not each.table)
+        known = (each.name for each in self.definitions.values() if not each.table and each is not user)
         return unknown(name.name, known, span, problem, "Add a variable of that name, or correct the spelling.")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine import juries
 from histprob_desktop.engine.compiling.records import Arguments, Build, Function, record
-from histprob_desktop.engine.graph.elementwise import Apply
+from histprob_desktop.engine.graph.elementwise import Apply, undefined
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.problems import Fix, Mistake
 
@@ -58,7 +58,7 @@ def _round(x: NDArray, digits: NDArray) -> NDArray:
 
 def _clamp(x: NDArray, low: NDArray, high: NDArray) -> NDArray:
     clamped = np.clip(x, low, high)
-    return np.where(low > high, np.nan, clamped) if np.any(low > high) else clamped
+    return np.where(low > high, undefined(), clamped) if np.any(low > high) else clamped
 
 
 def _logistic(x: NDArray) -> NDArray:
@@ -141,7 +141,6 @@ PLAIN = (
         _clamp,
         "The lower limit of clamp, {1}, is above the upper, {2}. Swap them.",
         labels="Value, Lower limit, Upper limit",
-        unchecked=True,
     ),
     _plain("sin(x)", "The sine of an angle in radians.", "sin(pi / 2)", np.sin, labels="Angle"),
     _plain("cos(x)", "The cosine of an angle in radians.", "cos(pi)", np.cos, labels="Angle"),

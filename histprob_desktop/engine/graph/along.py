@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.graph.elementwise import quoted
+from histprob_desktop.engine.graph.elementwise import quoted, undefined
 from histprob_desktop.engine.graph.nodes import Axes, Axis, Cell, Node, Op, element, first_undefined, trimmed
 
 
@@ -120,8 +120,7 @@ class Previous(Op):
         if index.min() >= 0:
             return gather(history, self.axis, np.asarray(index))
         result = np.where(index < 0, before, gather(history, self.axis, np.asarray(np.maximum(index, 0))))
-        # The root of -1 raises the flag that has the result looked at.
-        return result if valid.all() else np.where(valid, result, np.sqrt(-1.0))
+        return result if valid.all() else np.where(valid, result, undefined())
 
     def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell] | None:
         steps = element(values[1], cell)

@@ -11,7 +11,16 @@ from histprob_desktop.beliefs.distribution import Distribution, Recipe
 from histprob_desktop.engine.graph.elementwise import quoted
 from histprob_desktop.engine.graph.nodes import Axes, Axis, Cell, Op, digest, element, shape_of
 from histprob_desktop.engine.graph.strata import Strata
-from histprob_desktop.engine.graph.streams import CUBE, Block, Cubes, Stream, stratified, uniforms
+from histprob_desktop.engine.graph.streams import (
+    CUBE,
+    MOST_STRATIFIED_ROWS,
+    Block,
+    Cubes,
+    Stream,
+    latin,
+    stratified,
+    uniforms,
+)
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.problems import Mistake
 
@@ -23,8 +32,12 @@ class Fixed:
         self.distribution, self.key = distribution, key
 
     @cached_property
-    def strata(self) -> Strata:
+    def _strata(self) -> Strata:
         return Strata(self.distribution)
+
+    def values(self, cubes: Cubes) -> Floats:
+        whole = cubes.jitter.shape[1] == CUBE
+        return self._strata.values(cubes) if whole else self.distribution.quantile(cubes.uniforms())
 
     @cached_property
     def most_likely(self) -> Floats:
@@ -40,12 +53,12 @@ class Source(Op):
     """Uniform random numbers, or with `fixed` a belief's own draws, one for each cell of `axes`."""
 
     random = fresh = True
-    scratch = 4
 
     def __init__(self, stream: Stream, axes: Axes, fixed: Fixed | None = None) -> None:
         self._stream, self.moves, self._fixed = stream, axes, fixed
         self.key = stream, fixed and fixed.key
         self.unchecked = fixed is not None and fixed.overflows
+        self.scratch = 2 if prod(axis.size for axis in axes) <= MOST_STRATIFIED_ROWS else 6
 
     def bind(self, block: Block) -> Callable[..., NDArray]:
         return partial(self._draw, block)
@@ -54,9 +67,8 @@ class Source(Op):
         if block.point:
             return self._fixed.most_likely if self._fixed else np.asarray(0.5)
         rows = prod(axis.size for axis in self.moves)
-        if self._fixed and block.cube == CUBE and stratified(block, rows):
-            cubes = Cubes(block, self._stream, rows)
-            values = cubes.shuffled(self._fixed.strata.values(cubes))
+        if self._fixed and stratified(block, rows):
+            values = latin(block, self._stream, rows, self._fixed.values)
         else:
             values = uniforms(block, self._stream, rows)
             if self._fixed:

@@ -1,5 +1,6 @@
 """Operations that work on each element alone."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
@@ -14,6 +15,11 @@ from histprob_desktop.engine.graph.streams import Block
 def quoted(value: float) -> str:
     """A scenario's value in a message."""
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def undefined() -> NDArray:
+    """NaN, made so that it raises the floating-point flag that has a result looked at."""
+    return np.asarray(np.sqrt(-1.0))
 
 
 class Constant(Op):
@@ -55,9 +61,9 @@ def require(name: str, holds: Callable[..., NDArray], cause: str) -> Apply:
 
     def guarded(*values: NDArray) -> NDArray:
         fine = holds(*values)
-        return values[0] if np.all(fine) else np.where(fine, values[0], np.nan)
+        return values[0] if np.all(fine) else np.where(fine, values[0], undefined())
 
-    return Apply(name, guarded, cause, unchecked=True)
+    return Apply(name, guarded, cause)
 
 
 def _test(name: str, function: Callable[..., NDArray]) -> Apply:
@@ -114,7 +120,7 @@ class Choose(Op):
 class Interpolate(Op):
     """Inputs: x, then the dates, then as many values. Linear or stepped, and level beyond the ends."""
 
-    absorbs = unchecked = True
+    absorbs = True
     scratch = 6
 
     def __init__(self, stepped: bool) -> None:
@@ -122,10 +128,12 @@ class Interpolate(Op):
 
     def compute(self, x: NDArray, *points: NDArray) -> NDArray:
         dates, values = points[: len(points) // 2], points[len(points) // 2 :]
-        if all(np.ndim(date) == 0 for date in dates):
-            knots = np.array(dates)
-            if (knots[1:] < knots[:-1]).any():
-                return np.asarray(np.nan)
+        if not any(date.ndim for date in dates):
+            knots = [float(date) for date in dates]
+            if knots != sorted(knots):
+                return undefined()
+            if not x.ndim:
+                return self._at(float(x), knots, values)
             passed = np.searchsorted(knots, x, side="right")
             crossed: Any = np.False_
         else:
@@ -137,7 +145,17 @@ class Interpolate(Op):
             start = _select(dates, before)
             length = _select(dates, after) - start
             result = result + (_select(values, after) - result) * ((x - start) / np.where(length > 0, length, np.inf))
-        return np.where(crossed, np.nan, result) if np.any(crossed) else result
+        return np.where(crossed, undefined(), result) if np.any(crossed) else result
+
+    def _at(self, x: float, dates: list[float], values: Sequence[NDArray]) -> NDArray:
+        """The usual case within a recurrence, where the general way would cost more than the arithmetic."""
+        passed = bisect_right(dates, x)
+        if self._stepped or passed in (0, len(dates)):
+            return values[max(passed - 1, 0)]
+        result = values[passed] - values[passed - 1]
+        result *= (x - dates[passed - 1]) / (dates[passed] - dates[passed - 1])
+        result += values[passed - 1]
+        return result
 
     def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
         dates = [element(value, cell) for value in values[1 : 1 + len(values) // 2]]

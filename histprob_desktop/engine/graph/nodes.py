@@ -54,8 +54,10 @@ class Axis:
 
     def at(self, value: NDArray, index: int) -> NDArray:
         """`value` at one position."""
-        if np.ndim(value) < -self.slot or value.shape[self.slot] == 1:
+        if value.ndim < -self.slot or value.shape[self.slot] == 1:
             return value
+        if value.ndim == -self.slot:
+            return trimmed(value[index])
         where: Any = (slice(None),) * (value.ndim + self.slot) + (slice(index, index + 1),)
         return trimmed(value[where])
 

@@ -31,6 +31,7 @@ class Strata:
             width = exact[3] - exact[0]
             rounding = 8 * np.spacing(np.abs(exact[4]))
             fits = width == 0 if distribution.discrete else error <= _TOLERANCE * width + rounding
+        fits &= (width == 0) | ((width > 1e-18) & (width < 1e36))  # What single precision can hold.
         fits[[0, -1]] = False
         self._missed = np.flatnonzero(~fits)
         self._terms[:, self._missed] = 0

@@ -14,10 +14,11 @@ from histprob_desktop.engine.results import Floats
 CUBE = 1000
 """Scenarios in one Latin hypercube. A run is a series of independent ones."""
 SMALLEST_BLOCK = 10
-MOST_STRATIFIED_ROWS = 2000
+MOST_STRATIFIED_ROWS = 10_000
 """A call with more draws than this in each scenario is sampled at random, so that a block can be less than a cube."""
 JITTER_STEPS = 65536
 _POOL = 256
+_IN_CACHE = 100_000
 
 Stream = tuple[str | int, ...]
 _local = threading.local()
@@ -80,46 +81,53 @@ def _shuffles(size: int) -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArra
 
 
 class Cubes:
-    """The hypercubes that a block touches, for `rows` separate draws: a line for each row and cube, in stratum order.
+    """Some hypercubes of one belief: a line for each, in stratum order.
 
-    A line's shuffle is the composition of two of 256,000 stored permutations. That is three times quicker than
-    shuffling afresh, and two lines share one with a chance of 1 in 65,000 million.
+    A line's shuffle is the composition of two of 256,000 stored permutations. That is quicker than shuffling afresh,
+    and two lines share one with a chance of 1 in 65,000 million.
     """
 
-    def __init__(self, block: Block, stream: Stream, rows: int) -> None:
-        self._block, self._rows = block, rows
-        cubes, width = block.units(block.cube), block.cube // 4 + 2
-        words = bits(block.seed, stream, cubes.start * rows * width).random_raw((len(cubes), rows, width))
-        self._words = words.transpose(1, 0, 2).reshape(-1, width)
-        self.jitter = self._words[:, 2:].view(np.uint16)
+    def __init__(self, words: NDArray[np.uint64], size: int) -> None:
+        self._words, self._size = words, size
+        self.jitter = words[:, 2:].view(np.uint16)
         """Where in its stratum each draw falls, in `JITTER_STEPS`."""
 
     def uniforms(self, strata: NDArray[np.intp] | None = None) -> Floats:
-        within = (self.jitter if strata is None else self.jitter[:, strata]) + open_unit(self._words[:, 1:2])
-        within += (np.arange(self._block.cube) if strata is None else strata) * float(JITTER_STEPS)
-        within *= (1 - 2.0**-52) / (JITTER_STEPS * self._block.cube)
+        within = (self.jitter if strata is None else self.jitter[:, strata]).astype(np.float64)
+        within += open_unit(self._words[:, 1:2])
+        within += (np.arange(self._size) if strata is None else strata) * float(JITTER_STEPS)
+        within *= (1 - 2.0**-52) / (JITTER_STEPS * self._size)
         return within
 
-    def shuffled(self, values: Floats) -> Floats:
-        """From lines in stratum order to (rows, scenarios)."""
-        size = self._block.cube
-        flat, windows, starts = _shuffles(size)
+    def shuffle(self, values: Floats, out: Floats) -> None:
+        flat, windows, starts = _shuffles(self._size)
         chosen = starts[self._words[:, :1].view(np.uint32) % len(starts)]
         order = windows[chosen[:, 0]].astype(np.intp)
         order += chosen[:, 1:]
         order[...] = flat.take(order, mode="wrap")
-        order += np.arange(0, values.size, size)[:, None]
-        return self._block.cut(values.take(order, mode="wrap").reshape(self._rows, -1), size)
+        order += np.arange(0, values.size, self._size)[:, None]
+        values.take(order, mode="wrap", out=out)
 
 
 def stratified(block: Block, rows: int) -> bool:
     return block.latin and rows <= MOST_STRATIFIED_ROWS
 
 
+def latin(block: Block, stream: Stream, rows: int, values: Callable[[Cubes], Floats]) -> Floats:
+    """`values` of the hypercubes that the block touches, shuffled, as (rows, scenarios)."""
+    cubes, width = block.units(block.cube), block.cube // 4 + 2
+    words = bits(block.seed, stream, cubes.start * rows * width).random_raw((len(cubes), rows, width))
+    words = words.transpose(1, 0, 2).reshape(-1, width)
+    lines, step = np.empty((len(words), block.cube)), _IN_CACHE // block.cube
+    for start in range(0, len(words), step):
+        some = Cubes(words[start : start + step], block.cube)
+        some.shuffle(values(some), lines[start : start + step])
+    return block.cut(lines.reshape(rows, -1), block.cube)
+
+
 def uniforms(block: Block, stream: Stream, rows: int) -> Floats:
     """Shaped (rows, scenarios)."""
     if stratified(block, rows):
-        cubes = Cubes(block, stream, rows)
-        return cubes.shuffled(cubes.uniforms())
+        return latin(block, stream, rows, Cubes.uniforms)
     words = bits(block.seed, stream, block.start * rows).random_raw((len(block), rows))
     return np.ascontiguousarray(open_unit(words).T)

@@ -22,7 +22,7 @@ U = TypeVar("U")
 LONGEST_BLOCK = 100_000
 """Long enough for threads to gain, and short enough to stay in cache."""
 BLOCK_BYTES = 64 << 20
-ALL_BLOCKS_BYTES = 512 << 20
+ALL_BLOCKS_BYTES = 640 << 20
 
 
 def thread_count() -> int:
@@ -86,11 +86,12 @@ class Scenarios:
     def cut(self, cells: int, control: Control) -> tuple[list[Block], int]:
         """Blocks for a program that needs `cells` values for each scenario, and how many to run at once."""
         threads, room = thread_count(), BLOCK_BYTES // (8 * cells)
-        if room >= self.cube:
+        # Part of a cube costs nearly as much to draw as all of it, so a whole one may take more room.
+        if 4 * room >= self.cube:
             # Small blocks of a small model lose more to the interpreter's lock than they gain from a second thread.
-            longest = min(LONGEST_BLOCK, room, max(self.count // threads, 10_000 if room > 10_000 else 0))
-            rounds = -(-self.count // max(1, longest * threads))
-            size = -(-max(self.count // (rounds * threads), min(longest, 10_000), 1) // self.cube) * self.cube
+            longest = max(1, min(LONGEST_BLOCK, room))
+            rounds = -(-self.count // (longest * threads))
+            size = -(-max(self.count // (rounds * threads), min(longest, 10_000)) // self.cube) * self.cube
         else:
             parts = range(SMALLEST_BLOCK, max(room, SMALLEST_BLOCK) + 1, SMALLEST_BLOCK)
             size = max(part for part in parts if self.cube % part == 0)

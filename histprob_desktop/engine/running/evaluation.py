@@ -92,7 +92,7 @@ class Evaluation:
         batch: list[Node] = []
         used = 0
         for node in nodes:
-            size = 8 * node.cells * (12 * MARKS if self._streamed(node) else self.scenarios.count)
+            size = 8 * node.cells * (8 * MARKS if self._streamed(node) else self.scenarios.count)
             size += 8 * _PILOT_VALUES if self._streamed(node) else 0
             if batch and used + size > PASS_BYTES:
                 yield batch
@@ -162,9 +162,7 @@ class Evaluation:
             }
             return frame.undefined, measures
 
-        blocks, threads = self.scenarios.cut(
-            program.peak_cells + 2 * max((n.cells for n in streams), default=0), control
-        )
+        blocks, threads = self.scenarios.cut(program.peak_cells, control)
         weights = self.design.weights
         total = count if weights is None else int(np.count_nonzero(weights))
         faults: dict[Node, Undefined] = {}

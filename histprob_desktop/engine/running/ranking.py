@@ -58,6 +58,16 @@ class Ranking:
         index = self.sorted[cell].searchsorted(x, side="right" if inclusive else "left")
         return index / self.count if self.cumulative is None else self.cumulative[cell, index]
 
+    def shares_up_to(self, marks: Floats) -> Floats:
+        """For marks shaped (cells, any). A binary search of all cells at once, which frees the interpreter's lock."""
+        first = np.arange(len(marks))[:, None] * self.count
+        index, length = np.repeat(first, marks.shape[1], axis=1), self.count
+        while length > 1:
+            index += (self.sorted.ravel()[length // 2 - 1 :].take(index, mode="wrap") <= marks) * (length // 2)
+            length -= length // 2
+        index += (self.sorted.take(index) <= marks) - first
+        return index / self.count if self.cumulative is None else np.take_along_axis(self.cumulative, index, axis=1)
+
     def most_frequent(self, cell: int) -> float:
         line = self.sorted[cell]
         distinct = line[np.append(True, line[1:] != line[:-1])]

@@ -7,8 +7,7 @@ from histprob_desktop.engine.running.ranking import Ranking
 from histprob_desktop.engine.running.summaries import Design, Figures, character, figures_from, sums_for
 
 MARKS = 257
-# Closer together in the tails, where a quantile function bends most.
-_AT = np.sin(np.linspace(0, np.pi / 2, MARKS)) ** 2
+_IN_CACHE = 200_000
 
 Measures = tuple[Floats, Floats, Floats, Floats]
 
@@ -20,7 +19,9 @@ class Streaming:
         with np.errstate(all="ignore"):
             ranking = Ranking(pilot, weights)
             self._sums = sums_for(ranking, design)
-            self._marks = ranking.quantiles(_AT)
+            # Closer together in the tails, where a quantile function bends most; and finer for a longer run.
+            count = MARKS if design.draws > 100_000 else MARKS // 2 + 1
+            self._marks = ranking.quantiles(np.sin(np.linspace(0, np.pi / 2, count)) ** 2)
             # A value that holds several marks is a jump: move the first just below it, to count both sides.
             repeated = self._marks[:, :-1] == self._marks[:, 1:]
             repeated[:, 1:] &= ~repeated[:, :-1]
@@ -38,12 +39,15 @@ class Streaming:
         mass = values.shape[1] if weights is None else weights.sum()
         if not mass:
             return None
+        sums, below, ends = [], [], []
+        step = max(1, _IN_CACHE // values.shape[1])
         with np.errstate(all="ignore"):
-            ranking = Ranking(values, weights)
-            below = np.array([ranking.share_below(cell, marks, True) for cell, marks in enumerate(self._marks)])
-            ends = ranking.sorted[:, [0, -1]]
-            del ranking
-            return self._sums.measure(values, start), below * mass, ends[:, 0], ends[:, 1]
+            for cells in (slice(first, first + step) for first in range(0, len(values), step)):
+                ranking = Ranking(values[cells], weights)
+                sums.append(self._sums.measure(values[cells], start, cells))
+                below.append(ranking.shares_up_to(self._marks[cells]) * mass)
+                ends.append(ranking.sorted[:, [0, -1]])
+        return np.concatenate(sums, axis=1), np.concatenate(below), *np.concatenate(ends).T
 
     def add(self, measures: Measures | None, start: int) -> None:
         if measures is not None:

@@ -46,13 +46,13 @@ class Sums:
         self._scale = np.exp2(np.clip(np.frexp(scale)[1], -1000, 1000).astype(float))[:, None]
         self._sums = np.zeros((5, len(marks), -(-design.draws // design.cube)))
 
-    def measure(self, values: Floats, start: int) -> Floats:
+    def measure(self, values: Floats, start: int, cells: slice = slice(None)) -> Floats:
         """The sums for scenarios from `start` on, which begin a cube or lie within one."""
         cube, weights = self._design.cube, self._design.weights
         edges = np.arange(0, values.shape[1], cube)
-        deviation = values - self._marks[:, :1]
-        deviation *= 1 / self._scale
-        below = [values <= self._marks[:, level, None] for level in range(3)]
+        deviation = values - self._marks[cells, :1]
+        deviation *= 1 / self._scale[cells]
+        below = [values <= self._marks[cells, level, None] for level in range(3)]
         if weights is None:
             terms = [deviation, np.square(deviation)]
             counts = [np.add.reduceat(mask.view(np.uint8), edges, axis=1, dtype=np.uint16) for mask in below]
