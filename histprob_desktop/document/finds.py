@@ -12,7 +12,7 @@ from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Axis, Dating, Document, Table, Variable
 from histprob_desktop.document.starters import Started, free_name
 from histprob_desktop.language.date_words import spelling_of
-from histprob_desktop.language.dates import Unread, Years, read_date, unread
+from histprob_desktop.language.dates import Years, read_date, unread
 from histprob_desktop.problems import Mistake
 
 STEPS = (1, 5, 10, 25, 50, 100, 250, 500, 1000, 10_000, 100_000)
@@ -21,8 +21,21 @@ _STRAYS = 0.01
 """The share of dates at each end that may be left off a first chart, where they would stretch it far."""
 
 
+class Spelling(NamedTuple):
+    """One way of writing a date that cannot be read."""
+
+    text: str
+    message: str
+    rows: dict[str, set[int]]
+    """By table, counted from 0."""
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.rows.values()))
+
+
 class DateSurvey(NamedTuple):
-    unread: list[Unread]
+    unread: list[Spelling]
     read: int
     """Cells."""
     undated: int
@@ -47,9 +60,8 @@ class Counting:
 
 def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: Control) -> DateSurvey:
     """A row with the same spelling in two of its columns counts once for that spelling."""
-    conventions, groups = conventions_of(dating), dict[str, Unread]()
+    conventions, groups = conventions_of(dating), dict[str, Spelling]()
     spans: Counter[Years | None] = Counter()
-    owners: dict[tuple[str, str], set[int]] = {}
     for table, column in columns:
         cells = [row[column] for row in table.rows]
         for cell, number in Counter(cells).items():
@@ -57,13 +69,10 @@ def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: 
             with suppress(Mistake):
                 spans[read_date(cell, conventions)] += number
         for group in unread(cells, conventions):
-            spelling = spelling_of(group.spelling)
-            earlier, seen = groups.get(spelling), owners.setdefault((table.name, spelling), set())
-            rows = tuple(row for row in group.rows if row not in seen)
-            seen.update(rows)
-            groups[spelling] = Unread(earlier.spelling, earlier.rows + rows, earlier.message) if earlier else group
+            found = groups.setdefault(spelling_of(group.spelling), Spelling(group.spelling, group.message, {}))
+            found.rows.setdefault(table.name, set()).update(group.rows)
     ends = sorted(year for span in spans.elements() if span for year in span)
-    ranked = sorted(groups.values(), key=lambda group: -len(group.rows))
+    ranked = sorted(groups.values(), key=lambda group: -group.size)
     return DateSurvey(ranked, len(ends) // 2, spans[None], _bulk(ends) if ends else None)
 
 

@@ -1,7 +1,7 @@
 """Edits of a table's cells and rows. A row that an edit does not touch stays the same object."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import Literal, NamedTuple
 
@@ -111,17 +111,26 @@ def fill(table: Table, blocks: Iterable[Block], text: str) -> Table:
 
 
 def fill_down(table: Table, blocks: Iterable[Block]) -> Table:
-    """Repeats the first row of each block in its other rows."""
+    """Repeats the first row of each block in its other rows. A block of one row repeats the row above."""
     for block in blocks:
-        first = table.rows[block.rows.start][block.columns.start : block.columns.stop]
+        first = table.rows[max(block.rows.start - (len(block.rows) == 1), 0)][block.columns.start : block.columns.stop]
         table = paste(table, block.rows.start, block.columns.start, [first] * len(block.rows))
     return table
 
 
-def cells_in(table: Table, blocks: Sequence[Block]) -> list[list[str]]:
+def empty_rows(table: Table, column: int) -> list[int]:
+    return [index for index, row in enumerate(table.rows) if not row[column].strip()]
+
+
+def fill_empty(table: Table, column: int, text: str) -> Table:
+    rows = [row if row[column].strip() else _written(row, column, [text]) for row in table.rows]
+    return replace(table, rows=tuple(rows))
+
+
+def cells_in(table: Table, blocks: Sequence[Block]) -> Iterator[list[str]]:
     """The cells where the blocks' rows and columns cross, as a spreadsheet copies them."""
     columns = sorted({at for block in blocks for at in block.columns})
-    return [[table.rows[index][at] for at in columns] for index in sorted(rows_in(blocks))]
+    return ([table.rows[index][at] for at in columns] for index in sorted(rows_in(blocks)))
 
 
 def rows_in(blocks: Iterable[Block]) -> set[int]:

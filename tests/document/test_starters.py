@@ -41,7 +41,7 @@ def test_a_curve_passes_through_its_points():
 
 def test_a_survey_counts_each_row_once_for_a_spelling():
     survey = finds.survey_dates([(FINDS, 0), (FINDS, 1)], Dating(), Control())
-    assert [(group.spelling, group.rows) for group in survey.unread] == [("lost", (2,))]
+    assert [(group.text, group.rows) for group in survey.unread] == [("lost", {"t": {2}})]
     assert (survey.read, survey.undated, survey.years) == (4, 2, (-49, 100))
 
 

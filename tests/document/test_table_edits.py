@@ -31,7 +31,7 @@ def test_blocks_are_filled_and_copied():
     assert [row[1] for row in table_edits.fill_down(TABLE, [block]).rows] == ["1", "1", "1"]
     assert table_edits.fill(TABLE, [Block(range(1), range(1, 3))], "").rows[0] == ("Italy", "", "")
     apart = [Block(range(2, 3), range(2)), Block(range(1), range(2))]
-    assert table_edits.cells_in(TABLE, apart) == [["Italy", "1"], ["Gaul", "5"]]
+    assert list(table_edits.cells_in(TABLE, apart)) == [["Italy", "1"], ["Gaul", "5"]]
 
 
 def test_a_key_must_be_filled_in_and_unique():

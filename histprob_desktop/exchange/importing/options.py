@@ -1,6 +1,6 @@
 """What a user may choose about an import, and what comes back for them to check."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -43,6 +43,8 @@ class ImportOptions:
     decimal: str | None = None
     """The decimal mark, "." or ",", which settles numbers such as 1,500."""
     types: Mapping[str, ColumnType] = field(default_factory=dict)
+    guess_dates: bool = False
+    """Read the other columns that look like dates as such."""
     ranges: Mapping[str, Limits] = field(default_factory=dict)
     """The columns whose ranges, such as 39-42, become beliefs."""
     all_ranges: Limits | None = None
@@ -83,6 +85,8 @@ class Stored(str):
 class Preview:
     table: Table
     """All of it. While there are `questions` it is only fit to be shown."""
+    row_numbers: Sequence[int]
+    """Each row's number in the file, which is how the notices refer to it."""
     options: ImportOptions
     """With the name, sheet, header row, separator and encoding that were used."""
     sheets: tuple[str, ...]

@@ -71,7 +71,8 @@ def preview_grid(
     drafts = [Draft(name, cells, layout.row_numbers) for name, cells in zip(names, layout.columns, strict=True)]
     for index, draft in enumerate(drafts):
         control.report(0.2 + 0.4 * index / len(drafts))
-        columns.classify(draft, types.get(index))
+        guessed = options.guess_dates and index not in types and columns.looks_like_dates(draft, conventions)
+        columns.classify(draft, "date" if guessed else types.get(index))
     marks = {mark for draft in drafts for mark in draft.marks}
     for index, draft in enumerate(drafts):
         control.report(0.6 + 0.4 * index / len(drafts))
@@ -88,6 +89,7 @@ def preview_grid(
     used = replace(options, sheet=grid.sheet, separator=grid.separator, encoding=grid.encoding)
     return Preview(
         table=table,
+        row_numbers=layout.row_numbers,
         options=replace(used, name=table.name, header_row=layout.header_row),
         sheets=grid.sheets,
         notices=(*grid.notices, *layout.notices, *(notice for draft in drafts for notice in draft.notices)),

@@ -1,6 +1,6 @@
 """A table's cells as a Qt model. It reads only the cells on screen, so its size does not matter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor
@@ -12,6 +12,7 @@ from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.dates import Conventions, read_date
 from histprob_desktop.language.display import span_text, year_text
 from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.problems import Mistake, Problem
 from histprob_desktop.ui.theme import colours
 from histprob_desktop.ui.widgets.labels import tooltip
@@ -50,6 +51,8 @@ class CellsModel(QAbstractTableModel):
         super().__init__(parent)
         self.table = Table("")
         self.problems: dict[tuple[int, int], list[Problem]] = {}
+        self.row_numbers: Sequence[int] = ()
+        """To show in place of 1, 2, 3."""
         self._editable = editable
         self._conventions = conventions_of(Dating())
 
@@ -92,7 +95,8 @@ class CellsModel(QAbstractTableModel):
         if role not in (_DISPLAY, _TOOLTIP):
             return None
         if orientation == Qt.Orientation.Vertical:
-            return None if role == _TOOLTIP else f"{section + 1:,}" if section < len(self.table.rows) else "+"
+            number = self.row_numbers[section] if section < len(self.row_numbers) else section + 1
+            return None if role == _TOOLTIP else f"{number:,}" if section < len(self.table.rows) else "+"
         if section >= len(self.table.columns):
             return None
         column = self.table.columns[section]
@@ -132,9 +136,15 @@ class CellsModel(QAbstractTableModel):
         """The severity, if anything is amiss, and what there is to say about a cell."""
         if problems := self.problems.get((row, column)):
             return problems[0].severity, problems[0].message
-        if self.table.columns[column].type != "date" or row >= len(self.table.rows):
+        kind = self.table.columns[column].type
+        if kind == "text" or row >= len(self.table.rows):
             return "", ""
-        sound, said = reading(self.table.rows[row][column], self._conventions)
+        text = self.table.rows[row][column]
+        if kind == "formula":
+            # A run lists only a column's first problems, and a preview has no run.
+            unsettled = (pair := read_pair(text)) and not pair.is_subtraction()
+            return ("error", "This is a range. Say what kind of limits it has.") if unsettled else ("", "")
+        sound, said = reading(text, self._conventions)
         return ("", f"Read as {said}.") if sound else ("notice", said)
 
     def _repaint(self) -> None:

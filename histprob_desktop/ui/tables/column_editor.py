@@ -10,7 +10,8 @@ from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.finds import survey_dates
 from histprob_desktop.document.model import Dating, Table
-from histprob_desktop.document.table_edits import key_index
+from histprob_desktop.document.references import mentions
+from histprob_desktop.document.table_edits import empty_rows, key_index
 from histprob_desktop.exchange.importing.beliefs import range_rows
 from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.jobs import Work
@@ -42,7 +43,7 @@ class ColumnEditor(QWidget):
         super().__init__()
         self._workspace, self._commands = workspace, commands
         self._subject: tuple[Table, int, Dating] | None = None
-        self._survey = Survey()
+        self._survey, self._used = Survey(), False
         self.cards: list[QWidget] = []
         self.name = NameField(workspace, "Column")
         self.type = Choice("Holds", TYPES.items())
@@ -67,6 +68,7 @@ class ColumnEditor(QWidget):
         self._layout.addLayout(actions)
         self._follower = Follower(workspace, self, self._prepare, urgent=True)
         self._follower.finished.connect(self._take)
+        workspace.selection_changed.connect(self._offer_again)
         self.type.chosen.connect(self._retype)
         self.key.clicked.connect(self._use_as_key)
 
@@ -102,10 +104,17 @@ class ColumnEditor(QWidget):
         self.surveyed.emit(survey)
 
     def _offer(self, survey: Survey) -> None:
-        if survey == self._survey:
+        used = bool(survey.empty) and self._is_used()
+        if (survey, used) == (self._survey, self._used):
             return
         discard(self.cards)
-        self._survey, self.cards = survey, []
+        self._survey, self._used, self.cards = survey, used, []
+        if used and not survey.ranges:
+            text = f"This column is empty in {count_text(survey.empty, 'row')}. An empty cell never counts as 0."
+            commands = self._commands
+            self.cards.append(
+                card(text, [("Fill with 0", commands.fill_empty), ("Delete the rows", commands.delete_empty)])
+            )
         if survey.ranges:
             text = f"There are ranges, such as {survey.first_range}, in {count_text(survey.ranges, 'row')}. "
             offers = [(label, partial(self._commands.settle_ranges, kind)) for kind, label in LIMITS.items()]
@@ -115,6 +124,15 @@ class ColumnEditor(QWidget):
             self.cards.append(card(text, [("Settle them", partial(self._workspace.reveal, ("dating",)))]))
         for made in self.cards:
             self._layout.insertWidget(2, made)
+
+    def _is_used(self) -> bool:
+        name, variables = self._commands.column_name, self._workspace.document.variables
+        return self._workspace.selected == name or any(mentions(variable.formula, name) for variable in variables)
+
+    @Slot()
+    def _offer_again(self) -> None:
+        if self._subject is not None and not self._follower.due:
+            self._offer(self._survey)
 
     @Slot()
     def _retype(self) -> None:
@@ -145,10 +163,8 @@ def _content(subject: tuple[Table, int, Dating] | None) -> tuple[object, ...]:
 
 def _survey(table: Table, at: int, dating: Dating, control: Control) -> Survey:
     if table.columns[at].type == "date":
-        return Survey(unread=sum(len(group.rows) for group in survey_dates([(table, at)], dating, control).unread))
+        return Survey(unread=sum(group.size for group in survey_dates([(table, at)], dating, control).unread))
     if table.columns[at].type == "text":
         return Survey()
     ranges = range_rows(table, at)
-    return Survey(
-        sum(not row[at].strip() for row in table.rows), len(ranges), table.rows[ranges[0]][at] if ranges else ""
-    )
+    return Survey(len(empty_rows(table, at)), len(ranges), table.rows[ranges[0]][at] if ranges else "")

@@ -117,6 +117,14 @@ class Commands(QObject):
             if self._change(f"Delete {count_text(len(rows), 'row')}", partial(table_edits.delete_rows, rows=rows)):
                 self._after_moving_rows(top)
 
+    def fill_empty(self) -> None:
+        self._change("Fill empty cells", partial(table_edits.fill_empty, column=self._grid.cell[1], text="0"))
+
+    def delete_empty(self) -> None:
+        at = self._grid.cell[1]
+        if self._change("Delete rows", lambda old: table_edits.delete_rows(old, set(table_edits.empty_rows(old, at)))):
+            self._after_moving_rows(0)
+
     def add_column(self) -> None:
         columns, (row, at) = ("tables", self.index, "columns"), self._grid.cell
         at = min(at + 1, len(self.table.columns))
@@ -160,7 +168,7 @@ class Commands(QObject):
     @Slot(object)
     def _add_beliefs(self, reshape: Callable[[Table], Reshaped]) -> None:
         if self._reshape("Add a column of beliefs", reshape):
-            self._grid.go_to(0, len(self.table.columns) - 1)
+            self._grid.reveal(0, len(self.table.columns) - 1, None)
 
     def _reshape(self, label: str, reshape: Callable[[Table], Reshaped]) -> bool:
         table = self.table

@@ -206,6 +206,7 @@ class ImportDialog(QDialog):
         source, dating = self._source, self._workspace.document.dating
         self._enable(False)
         self.progress.show()
+        self.size_label.setText("Reading…")
         self._job.start(lambda simulator, control: source.preview(options, dating, control))
 
     def _settle_ranges(self, column: str, limits: Any) -> None:
@@ -217,6 +218,8 @@ class ImportDialog(QDialog):
         self.preview, used, table = preview, preview.options, preview.table
         self.progress.hide()
         self._pages.setCurrentWidget(self.grid)
+        self.grid.cells.row_numbers = preview.row_numbers
+        self.grid.verticalHeader().viewport().update()
         self.grid.show_table(table, self._workspace.document.dating)
         self.size_label.setText(f"{count_text(len(table.rows), 'row')}, {count_text(len(table.columns), 'column')}")
         self.sheet.offer((sheet, sheet) for sheet in preview.sheets)
@@ -291,7 +294,7 @@ class ImportDialog(QDialog):
         self.type.setVisible(column is not None)
         self.ranges.setVisible(column is not None and column.type == "formula" and column.name in ranged)
         if column is not None:
-            name = self.fontMetrics().elidedText(column.name, Qt.TextElideMode.ElideMiddle, 140)
+            name = self.fontMetrics().elidedText(column.name, Qt.TextElideMode.ElideMiddle, 180)
             self.column_name.setText(f"The column {name} holds")
             self.type.choose(column.type)
             self.ranges.choose(self._options.ranges.get(column.name))

@@ -26,11 +26,7 @@ class Source:
             origin = self._origin
             grid = read_grid(origin, options, control) if isinstance(origin, Path) else pasted_grid(origin)
             self._read = read = key, grid
-        preview = preview_grid(read[1], options, dating, control)
-        if dates := [name for name in preview.likely_dates if name not in options.types]:
-            options = replace(options, types={**dict.fromkeys(dates, "date"), **options.types})
-            preview = preview_grid(read[1], options, dating, control)
-        return preview
+        return preview_grid(read[1], replace(options, guess_dates=True), dating, control)
 
     def citation(self, preview: Preview) -> tuple[str, ...]:
         if not isinstance(self._origin, Path):

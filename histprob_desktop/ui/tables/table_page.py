@@ -15,7 +15,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button, menu_button
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
 
@@ -140,7 +140,9 @@ class TablePage(QWidget):
         severity, remark = self.grid.cells.remark(row, at) if columns else ("", "Add a column, or paste a table.")
         if not remark and not self.grid.currentIndex().data(Qt.ItemDataRole.EditRole):
             remark = _PROMPTS[columns[at].type]
-        self.status.setText(" ".join(remark.split()))
+        room = self.width() - 2 * MARGIN if self.isVisible() else 2**20
+        self.status.setText(self.fontMetrics().elidedText(" ".join(remark.split()), Qt.TextElideMode.ElideRight, room))
+        self.status.setToolTip(tooltip(remark))
         set_role(self.status, "error" if severity == "error" else "notice" if severity else "muted")
 
     @Slot()

@@ -1,12 +1,14 @@
 """The dates that cannot be read, grouped by spelling, to be settled once each."""
 
+from heapq import nsmallest
+
 from PySide6.QtCore import QEvent, QObject, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from histprob_desktop.document.dating import conventions_of, with_period, with_periods
+from histprob_desktop.document.finds import Spelling
 from histprob_desktop.document.model import Dating
-from histprob_desktop.language.dates import Unread
 from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.tables.cells import reading
 from histprob_desktop.ui.theme import set_role
@@ -14,6 +16,7 @@ from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.listing import Listing
 
+_LISTED = 6
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
@@ -23,7 +26,7 @@ class UnreadDates(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.groups: list[Unread] = []
+        self.groups: list[Spelling] = []
         self._dating = Dating()
         self.heading = PlainLabel("", "heading")
         self.listing = Listing("Dates that cannot be read", [0, 2], 3)
@@ -50,11 +53,11 @@ class UnreadDates(QWidget):
         self.listing.chosen.connect(self._check)
         self.listing.clicked.connect(lambda: self.means.setFocus())
 
-    def show_groups(self, groups: list[Unread], dating: Dating) -> None:
+    def show_groups(self, groups: list[Spelling], dating: Dating) -> None:
         self.groups, self._dating = groups, dating
-        rows = count_text(sum(len(group.rows) for group in groups), "row")
+        rows = count_text(sum(group.size for group in groups), "row")
         self.heading.setText(f"{count_text(len(groups), 'spelling')} to settle, in {rows}")
-        self.listing.fill(["Spelling", "Rows", "Why"], [(g.spelling, f"{len(g.rows):,}", _why(g)) for g in groups])
+        self.listing.fill(["Spelling", "Rows", "Why"], [(g.text, f"{g.size:,}", _why(g)) for g in groups])
         if groups and self.listing.row is None:
             self.listing.selectRow(0)
         self._check()
@@ -73,7 +76,7 @@ class UnreadDates(QWidget):
         return True
 
     @property
-    def _group(self) -> Unread | None:
+    def _group(self) -> Spelling | None:
         row = self.listing.row
         return None if row is None or row >= len(self.groups) else self.groups[row]
 
@@ -84,9 +87,9 @@ class UnreadDates(QWidget):
         self.settle_button.setEnabled(bool(group and typed and sound))
         self.undated_button.setEnabled(group is not None)
         if group is None or not typed:
-            said = "Name a period once, and its early and late parts are read too."
+            said = _whereabouts(group) if group else ""
         elif sound:
-            said = f"“{group.spelling[:60]}” will be read as {said}."
+            said = f"“{group.text[:60]}” will be read as {said}."
         set_role(self.feedback, "muted" if sound else "notice").setText(said.partition(" Rewrite it")[0])
 
     def _settle(self) -> None:
@@ -97,7 +100,7 @@ class UnreadDates(QWidget):
 
     def _give(self, dates: str) -> None:
         if group := self._group:
-            dating = with_period(self._dating, group.spelling, dates)
+            dating = with_period(self._dating, group.text, dates)
             self.means.clear()
             self.means.setFocus()
             # At once, so that a quick second click meets the next spelling.
@@ -105,9 +108,16 @@ class UnreadDates(QWidget):
             self.edited.emit("Settle a date", dating)
 
     def _mark_rest(self) -> None:
-        undated = dict.fromkeys((group.spelling for group in self.groups), "")
+        undated = dict.fromkeys((group.text for group in self.groups), "")
         self.edited.emit("Mark dates as undated", with_periods(self._dating, undated))
 
 
-def _why(group: Unread) -> str:
+def _whereabouts(group: Spelling) -> str:
+    table, rows = next(iter(group.rows.items()))
+    first = [str(row + 1) for row in nsmallest(_LISTED, rows)]
+    more = f" and {group.size - len(first):,} more" if group.size > len(first) else ""
+    return f"In {table}, {'row' if group.size == 1 else 'rows'} {', '.join(first)}{more}."
+
+
+def _why(group: Spelling) -> str:
     return group.message.rpartition("cannot be read: ")[2].partition(". Rewrite it")[0]

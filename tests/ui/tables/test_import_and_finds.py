@@ -92,7 +92,7 @@ def test_unread_dates_are_settled_before_the_chart(window, workspace, dialog, se
         finds.unread.means.setText(typed)
         qtbot.keyClick(finds.unread.means, Qt.Key.Key_Return)
     settle()
-    assert [group.spelling for group in finds.unread.groups] == ["after 212"]
+    assert [group.text for group in finds.unread.groups] == ["after 212"]
     finds.unread.rest_button.click()
     settle()
     finds.ok.click()

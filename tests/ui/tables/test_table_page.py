@@ -155,3 +155,16 @@ def test_deleting_everything_leaves_the_empty_page(panel, workspace):
     assert panel.blank.isVisible()
     workspace.undo_stack.setIndex(0)
     assert panel.tabs.count() == 3
+
+
+@pytest.mark.parametrize(("answer", "left"), [("Fill with 0", 2), ("Delete the rows", 1)])
+def test_empty_cells_are_settled_once_they_are_needed(panel, workspace, settle, click, answer, left):
+    panel.page.grid.go_to(1, 1)
+    panel.page.commands.clear()
+    settle()
+    assert not panel.page.column.cards
+    panel.page.column.sum_button.click()
+    settle()
+    click(panel, answer)
+    settle()
+    assert len(rows(workspace)) == left and workspace.run.results["total_low"].summary().mean == 1
