@@ -165,9 +165,17 @@ def citizenship():
 
 
 FEATURES = [
-    many_variables, correlated, mixtures, truncation, uncertain_parameters, yearly_draws, observations, big_table, finds,
+    many_variables,
+    correlated,
+    mixtures,
+    truncation,
+    uncertain_parameters,
+    yearly_draws,
+    observations,
+    big_table,
+    finds,
     citizenship,
-]  # fmt: skip
+]
 
 
 def measure(name, document, plain, folder):

@@ -109,9 +109,8 @@ def main():
         ]
         assert all(abs(theirs / mean - 1) < 0.002 for _, theirs in peers), (mean, peers)
         (numpy, _), (squigglepy, _) = peers
-        print(
-            f"{name:12}{seconds:9.3f}s{first:9.3f}s{numpy:9.3f}s{squigglepy:11.3f}s{min(numpy, squigglepy) / seconds:7.1f}x"
-        )
+        gain = min(numpy, squigglepy) / seconds
+        print(f"{name:12}{seconds:9.3f}s{first:9.3f}s{numpy:9.3f}s{squigglepy:11.3f}s{gain:7.1f}x")
 
 
 if __name__ == "__main__":

@@ -85,7 +85,8 @@ def test_a_recurrence_agrees_with_a_plain_loop():
 
 
 def test_cohorts_age_along_a_second_axis():
-    formula = "evolve(year, 10, previous(previous(x, over=year) * 0.5, over=age, before=sum(previous(x, over=year), over=age)))"
+    last = "previous(x, over=year)"
+    formula = f"evolve(year, 10, previous({last} * 0.5, over=age, before=sum({last}, over=age)))"
     result = results({"x": formula}, axes=[axis("year", 1, 3), axis("age", 0, 2)], draws=10)["x"]
     assert [dimension.name for dimension in result.axes] == ["age", "year"]
     assert result.figures["mean"].T.tolist() == [[10, 10, 10], [30, 5, 5], [40, 15, 2.5]]
