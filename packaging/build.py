@@ -66,8 +66,13 @@ def linux_archive() -> Path:
         shutil.copy(file, APP)
     archive = DIST / f"HistProb-{__version__}-linux-{platform.machine()}.tar.xz"
     with tarfile.open(archive, "w:xz") as tar:
-        tar.add(APP, APP.name, filter=lambda member: member.replace(uid=0, gid=0, uname="", gname=""))
+        tar.add(APP, APP.name, filter=unowned)
     return archive
+
+
+def unowned(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    return member
 
 
 def makensis() -> str:

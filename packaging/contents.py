@@ -13,8 +13,8 @@ UNUSED_MODULES = (
     *(f"scipy.{name}" for name in ("cluster", "constants", "datasets", "differentiate", "fft", "fftpack")),
     *(f"scipy.{name}" for name in ("integrate", "interpolate", "io", "linalg", "ndimage", "odr", "optimize")),
     *(f"scipy.{name}" for name in ("signal", "sparse", "spatial", "stats")),
-    *(f"PIL.{name}" for name in ("_avif", "_imagingcms", "_imagingft", "_imagingtk", "_webp")),
-    *(f"lxml.{name}" for name in ("html", "isoschematron", "objectify")),
+    *(f"PIL.{name}" for name in ("_avif", "_imagingcms", "_imagingtk", "_webp")),
+    *(f"lxml.{name}" for name in ("isoschematron", "objectify")),
 )
 
 _UNUSED_FILES = re.compile(

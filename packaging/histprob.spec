@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata, get_module_file_attribute
 
 HERE = Path(SPECPATH)
 ROOT = HERE.parent
@@ -18,6 +18,8 @@ BUNDLED = "histprob_desktop/bundled"
 datas = [(ROOT / "resources", f"{BUNDLED}/resources"), (ROOT / "docs", f"{BUNDLED}/docs")]
 datas += collect_data_files("histprob_desktop")
 datas += [entry for library in contents.libraries() for entry in copy_metadata(library.name)]
+# python-docx reaches its templates by way of parts/.., so that folder must exist.
+datas.append((get_module_file_attribute("docx.parts"), "docx/parts"))
 binaries = []
 if sys.platform == "linux":
     from PyInstaller.depend.bindepend import resolve_library_path

@@ -50,7 +50,7 @@ def check(folder: Path) -> int:
 
 
 def _tour(app: QApplication, folder: Path) -> dict[str, dict[str, object]]:
-    """The mean of each result of each example, as the window has it."""
+    """For each example, the mean of each result that the window has run in full."""
     workspace = Workspace(app)
     share_the_interpreter(workspace.worker)
     window = MainWindow(workspace)
@@ -69,7 +69,7 @@ def _tour(app: QApplication, folder: Path) -> dict[str, dict[str, object]]:
     for example in examples():
         window.files.open_example(example)
         settle()
-        results = workspace.run.results.values()
+        results = [result for name, result in workspace.run.results.items() if workspace.is_final(name)]
         means[example.path.name] = {result.name: result.figures["mean"].tolist() for result in results}
         for title in reversed(window.pages):
             window.show_panel(title)
