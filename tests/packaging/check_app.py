@@ -186,8 +186,8 @@ def test_export_of_draws(histprob, project, folder, kind):
     if kind == "csv":
         headings, *rows = csv.reader(out.read_text(encoding="utf-8-sig").splitlines())
     else:
-        book = CalamineWorkbook.from_path(out, load_merged_cells=False)
-        headings, *rows = book.get_sheet_by_name("Draws").to_python()
+        sheet = CalamineWorkbook.from_path(out).get_sheet_by_name("Draws", load_merged_cells=False)
+        headings, *rows = sheet.to_python()
     draws = dict(zip(headings, np.array(rows, float).T, strict=True))
     assert len(rows) == DRAWS
     assert is_near(draws["total"].mean(), 150, 412 / 3)
