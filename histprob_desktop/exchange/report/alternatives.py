@@ -85,8 +85,7 @@ def add_variants(draft: Draft) -> None:
         try:
             runs.append((variant.name, _run(draft, with_variant(document, variant.name), list(targets))))
         except Mistake as mistake:
-            draft.gaps.append(f"The variant “{variant.name}” has an error, and so no figures. {mistake.message}")
-            draft.say(draft.gaps[-1])
+            draft.gap(f"The variant “{variant.name}” has an error, and so no figures. {mistake.message}")
     if targets and len(runs) > 1:
         draft.subsection("The results in each variant")
         for number, (target, title) in enumerate(targets.items()):

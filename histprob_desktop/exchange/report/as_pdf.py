@@ -33,7 +33,7 @@ _STYLES: dict[str, tuple[float, dict[str, Any]]] = {
 _LOOKS: dict[str, outline.Style] = {"t": "", "n": "", "f": "code"}
 _CELL_PADDING = {"TOP": 1.5, "BOTTOM": 2.5, "LEFT": 4, "RIGHT": 4}
 _FRAME_PADDING = 6
-_ROOM_AFTER_HEADING = {1: 4.5 * cm, 2: 3.5 * cm}
+_ROOM_AFTER_HEADING = {1: 5.5 * cm, 2: 4 * cm}
 
 # Encoding pictures as text takes longer than all the rest.
 rl_config.useA85 = 0
@@ -146,19 +146,20 @@ def _grid(grid: outline.Grid) -> Any:
         ("LINEBELOW", (0, 0), (-1, 0), 0.4, "black"),
         ("LINEBELOW", (0, -1), (-1, -1), 0.9, "black"),
         *((f"{side}PADDING", (0, 0), (-1, -1), size) for side, size in _CELL_PADDING.items()),
+        # Formulas are in smaller type, and would stand above the line of their neighbours.
+        *(("TOPPADDING", (at, 1), (at, -1), 2.9) for at, kind in enumerate(grid.kinds) if kind == "f"),
     ]
     return _table([cells(grid.heading, True), *map(cells, grid.rows)], grid.widths_cm(), commands, 1)
 
 
 def _entry(entry: outline.Entry) -> Any:
     side = SKETCH_CM[0] + 0.4
-    row = [
-        [_paragraph(each, "entry") for each in entry.paragraphs],
-        [_image(entry.sketch.png, SKETCH_CM)] if entry.sketch else [platypus.Spacer(0, 0)],
-    ]
+    text = [_paragraph(each, "entry") for each in entry.paragraphs]
     commands: list[tuple] = [
         ("LINEABOVE", (0, 0), (-1, 0), 0.3, "#bbbbbb"),
         ("LEFTPADDING", (0, 0), (0, 0), 0),
         *((f"{edge}PADDING", (0, 0), (-1, -1), 5) for edge in ("TOP", "BOTTOM")),
     ]
-    return _table([row], [outline.WIDTH_CM - side, side], commands)
+    if entry.sketch is None:
+        return _table([[text]], [outline.WIDTH_CM], commands)
+    return _table([[text, [_image(entry.sketch.png, SKETCH_CM)]]], [outline.WIDTH_CM - side, side], commands)

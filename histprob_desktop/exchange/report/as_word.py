@@ -135,10 +135,13 @@ class _Writer:
             for at, each in enumerate(entry.paragraphs):
                 style = "Entry" if each.role == "body" else _ROLES[each.role]
                 self._paragraph(style, each.parts, text.add_paragraph() if at else text.paragraphs[0])
-            if entry.sketch:
-                _picture(plot.paragraphs[0], entry.sketch.png, SKETCH_CM, entry.sketch.description)
             for cell in (text, plot):
                 cell.paragraphs[0].paragraph_format.space_before = Pt(5)
+            if entry.sketch:
+                _picture(plot.paragraphs[0], entry.sketch.png, SKETCH_CM, entry.sketch.description)
+            else:
+                text._tc.grid_span, text.width = 2, Cm(outline.WIDTH_CM)
+                plot._tc.getparent().remove(plot._tc)
 
 
 def _define(styles: Any, name: str, size: float, before: float, after: float) -> str:

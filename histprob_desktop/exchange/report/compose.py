@@ -6,7 +6,7 @@ from histprob_desktop import __version__
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.exchange.report import alternatives, evidence, method, results, tables, variables
+from histprob_desktop.exchange.report import alternatives, evidence, method, results, sensitivity, tables, variables
 from histprob_desktop.exchange.report.draft import Draft, paragraphs
 from histprob_desktop.exchange.report.outline import Paragraph, Report, Words, printable
 from histprob_desktop.exchange.soundness import insist_on_content, insist_on_no_errors
@@ -22,6 +22,7 @@ _SECTIONS = (
     evidence.add_questions,
     evidence.add_observations,
     alternatives.add_variants,
+    sensitivity.add_sensitivity,
     results.add_saved_figures,
     method.add_method,
     method.add_sources,

@@ -9,7 +9,7 @@ from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure, Judgement
 from histprob_desktop.engine.results import Run
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.exchange.figure_files import sized_for
+from histprob_desktop.exchange.figure_files import SIZES_CM, sized_for
 from histprob_desktop.exchange.report.outline import (
     Block,
     Caption,
@@ -23,6 +23,7 @@ from histprob_desktop.exchange.report.outline import (
 )
 from histprob_desktop.figures.catalogue import chart_for
 from histprob_desktop.figures.chart import Chart
+from histprob_desktop.problems import Mistake
 
 _HEIGHT_CM = 7.5
 
@@ -51,6 +52,8 @@ class Draft:
         self.plan = simulator.plan(document)
         self.blocks: list[Block] = []
         self.gaps: list[str] = []
+        self.unplaced = list(document.figures)
+        """The saved figures that are not in the report yet."""
         self.cited: dict[str, dict[str, None]] = {}
         """For each source, what it is cited for."""
         self._counts = {"Figure": 0, "Table": 0, "section": 0}
@@ -73,25 +76,43 @@ class Draft:
         self.add(Table(grid, self._caption("Table", caption)))
 
     def figure(self, caption: str, kind: str, *targets: str) -> None:
-        figure = Figure(kind=kind, targets=targets)
-        self.chart(caption, chart_for(figure, self.document, self.simulator, self.control))
+        """A saved figure that shows the same takes its place."""
+        if saved := next((each for each in self.unplaced if (each.kind, each.targets) == (kind, targets)), None):
+            self.saved_figure(saved, saved.title or (saved.name if saved.options else caption))
+        else:
+            figure = Figure(kind=kind, targets=targets)
+            self.chart(caption, chart_for(figure, self.document, self.simulator, self.control))
+
+    def saved_figure(self, figure: Figure, caption: str) -> None:
+        """`caption` serves if it has none of its own."""
+        self.unplaced.remove(figure)
+        try:
+            chart = chart_for(figure, self.document, self.simulator, self.control)
+        except Mistake as mistake:
+            self.gap(f"The saved figure “{figure.name}” could not be drawn. {mistake.message}")
+            return
+        sized = sized_for(chart, figure)
+        width, height = (min(max(side, SIZES_CM[0]), SIZES_CM[1]) for side in (sized.width_cm, sized.height_cm))
+        # One that is shrunk to fit the page needs fewer dots to print as sharply.
+        dpi = round(Figure().dpi * min(1, 20 / max(width, height)))
+        self._picture(figure.caption or caption, chart, replace(sized, width_cm=width, height_cm=height, dpi=dpi))
+
+    def gap(self, text: str) -> None:
+        self.gaps.append(text)
+        self.say(text)
 
     def chart(self, caption: str, chart: Chart) -> None:
         figure = sized_for(chart, Figure())
-        self.picture(caption, chart, replace(figure, height_cm=_HEIGHT_CM) if figure == Figure() else figure)
+        self._picture(caption, chart, replace(figure, height_cm=_HEIGHT_CM) if figure == Figure() else figure)
 
-    def picture(self, caption: str, chart: Chart, figure: Figure) -> None:
+    def _picture(self, caption: str, chart: Chart, figure: Figure) -> None:
         self.add(Picture(chart, figure, self._caption("Figure", caption)))
-
-    def cite(self, source: str, subject: str) -> None:
-        if source.strip():
-            self.cited.setdefault(source.strip(), {})[subject] = None
 
     def grounds(self, judgement: Judgement, subject: str) -> list[Paragraph]:
         """Its rationale and its sources, which are noted for the list."""
         sources = [source.strip() for source in judgement.sources if source.strip()]
         for source in sources:
-            self.cite(source, subject)
+            self.cited.setdefault(source, {})[subject] = None
         lead = Words("Sources: " if len(sources) > 1 else "Source: ", "italic")
         listed = [Paragraph(lead, sentence("; ".join(sources)), role="note")] if sources else []
         return [*paragraphs(judgement.rationale), *listed]

@@ -10,7 +10,7 @@ from histprob_desktop.document.model import Question
 from histprob_desktop.exchange.report.draft import Draft, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.exchange.report.result_rows import row_title
-from histprob_desktop.exchange.report.results import single_targets, varies
+from histprob_desktop.exchange.report.results import name_of, single_targets, varies
 from histprob_desktop.figures.sentences import level_text
 from histprob_desktop.language.display import count_text
 from histprob_desktop.language.tree import fold
@@ -113,7 +113,7 @@ def add_observations(draft: Draft) -> None:
     if rows:
         draft.table("Before and after the observations, the most changed first", Grid(heading, rows, "tnnnn", note))
     for target, title in list(single_targets(draft).items())[:_MOST_FIGURES]:
-        if varies(run.results.get(target) or run.results[target.partition("[")[0]]):
+        if varies(run.results[name_of(target)]):
             draft.figure(f"{title}, before and after the observations", "observed", target)
 
 

@@ -16,6 +16,7 @@ WIDTH_CM = PAGE_CM[0] - 2 * MARGIN_CM
 UNBROKEN_ROWS = 12
 """A table of up to so many rows is kept on one page."""
 _TALLEST_PICTURE_CM = 20.0
+_LETTER_CM = {"t": 0.145, "n": 0.14, "f": 0.165}
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 Style = Literal["", "bold", "italic", "code"]
@@ -89,10 +90,10 @@ class Grid:
         """Each column has room for its longest word if that can be; the rest goes to those that would wrap."""
         least, most = [], []
         for kind, (heading, *cells) in zip(self.kinds, zip(self.heading, *self.rows, strict=True), strict=True):
-            letter = 0.17 if kind == "f" else 0.155
+            letter = _LETTER_CM[kind]
             longest = max(map(len, cells), default=0)
             word = max((len(word) for cell in (heading, *cells) for word in cell.split()), default=1)
-            least.append(0.45 + letter * min(max(word, longest if kind == "n" else 0), 20))
+            least.append(0.45 + max(0.17 * min(word, 18), letter * min(longest, 20) * (kind == "n")))
             most.append(max(least[-1], 0.45 + letter * min(max(longest, len(heading)), 70)))
         if sum(least) >= WIDTH_CM or sum(most) <= WIDTH_CM:
             fitted = least if sum(least) >= WIDTH_CM else most

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.results import Result, Summary
 from histprob_desktop.exchange.intervals import LEVELS, interval_at
 from histprob_desktop.exchange.report.outline import Grid
 from histprob_desktop.figures import sentences
@@ -25,10 +25,19 @@ def figure_cells(result: Result, run_level: float, index: tuple[int, ...] = ()) 
     if summary.least == summary.greatest:
         return [mean, "", "", ""]
     cells = [mean + _UNSTABLE * summary.unstable, sentences.figure_text(summary, "median", unit)]
-    for level in LEVELS:
-        low, high = (float(ends[index]) for ends in interval_at(result, level, run_level))
-        cells.append(sentences.ends_text(replace(summary, low=low, high=high), unit))
-    return cells
+    narrow, wide = (
+        replace(summary, low=float(low[index]), high=float(high[index]))
+        for low, high in (interval_at(result, level, run_level) for level in LEVELS)
+    )
+    # The narrower interval would otherwise get a digit more than its neighbours.
+    if (step := _last_digit(wide)) > _last_digit(narrow) > 0:
+        narrow = replace(narrow, low_error=max(step, narrow.low_error), high_error=max(step, narrow.high_error))
+    return [*cells, *(sentences.ends_text(each, unit) for each in (narrow, wide))]
+
+
+def _last_digit(summary: Summary) -> float:
+    width = summary.high - summary.low
+    return 10.0 ** (math.floor(math.log10(width)) - 1) if 0 < width < math.inf else 0
 
 
 def row_title(result: Result, index: tuple[int, ...] = ()) -> str:

@@ -1,22 +1,18 @@
 """The report's results, and the figures that the project keeps."""
 
-from msgspec.structs import replace
+import numpy as np
 
 from histprob_desktop.analysis.elicitation.words import describe
 from histprob_desktop.engine.results import Result
 from histprob_desktop.engine.stability import outputs_of
-from histprob_desktop.exchange.figure_files import SIZES_CM, sized_for
 from histprob_desktop.exchange.report.draft import Draft
 from histprob_desktop.exchange.report.result_rows import figure_cells, figures_grid, results_grid, selection
 from histprob_desktop.figures import sentences
-from histprob_desktop.figures.catalogue import chart_for
-from histprob_desktop.problems import Mistake
 
 MOST_UNMARKED = 12
 """The results that get a large figure where none is marked as an output."""
 _MOST_POSITIONS = 25
 _MOST_ROWS = 60
-_PRINT_DPI = 300
 
 
 def main_results(draft: Draft) -> list[Result]:
@@ -33,15 +29,30 @@ def varies(result: Result) -> bool:
     return bool((result.figures["least"] < result.figures["greatest"]).any())
 
 
+def over_time(result: Result) -> bool:
+    """Whether it lies over no table."""
+    return all(axis.positions is not None for axis in result.axes)
+
+
 def single_targets(draft: Draft) -> dict[str, str]:
-    """The main results as single quantities, with their titles. One over time is taken at its end."""
+    """The main results as single quantities, with their titles.
+
+    One over time is taken at its end, or if that is certain, as when a series dies away, where it is least certain.
+    """
     found = {}
     for result in main_results(draft):
-        if all(axis.positions is not None for axis in result.axes):
-            index = tuple(len(axis) - 1 for axis in result.axes)
+        if over_time(result):
+            widths = np.asarray(result.figures["high"] - result.figures["low"])
+            cell = widths.size - 1 if widths.flat[-1] or not widths.any() else widths.argmax()
+            index = tuple(map(int, np.unravel_index(cell, widths.shape)))
             pick = ", ".join(axis.literal(at) for axis, at in zip(result.axes, index, strict=True))
             found[f"{result.name}[{pick}]" if pick else result.name] = sentences.title_of(result, index)
     return found
+
+
+def name_of(target: str) -> str:
+    """The result that one of `single_targets` is taken from."""
+    return target.partition("[")[0]
 
 
 def add_results(draft: Draft) -> None:
@@ -49,17 +60,16 @@ def add_results(draft: Draft) -> None:
     draft.section("Results")
     for result in main:
         draft.say(sentences.result_sentence(result, run.interval))
+        if result.axes or varies(result):
+            draft.figure(_caption(result, run.interval), "result", result.name)
+            if result.axes:
+                add_positions(draft, result)
     # Beliefs come last: the reader looks for what follows from them.
     believed = {belief.name for belief in draft.plan.beliefs if belief.whole}
     ordered = dict.fromkeys([*main, *sorted(run.results.values(), key=lambda result: result.name in believed)])
     if singles := [result for result in ordered if not result.axes]:
         given = ", given the observations" if draft.document.observations else ""
-        draft.table(f"Every single quantity, with its credible intervals{given}", results_grid(singles, run.interval))
-    for result in main:
-        if result.figures["mean"].size and (result.axes or varies(result)):
-            draft.figure(_caption(result, run.interval), "result", result.name)
-            if result.axes:
-                add_positions(draft, result)
+        draft.table(f"Results and inputs, with credible intervals{given}", results_grid(singles, run.interval))
 
 
 def _caption(result: Result, interval: float) -> str:
@@ -76,8 +86,10 @@ def _caption(result: Result, interval: float) -> str:
 
 def add_positions(draft: Draft, result: Result, most: int | None = None) -> None:
     """A table of a result over axes."""
-    timed = all(axis.positions is not None for axis in result.axes)
-    shown, size = selection(result, most or (_MOST_POSITIONS if timed else _MOST_ROWS)), result.figures["mean"].size
+    shown, size = (
+        selection(result, most or (_MOST_POSITIONS if over_time(result) else _MOST_ROWS)),
+        result.figures["mean"].size,
+    )
     rows = [
         [
             ", ".join(sentences.position_text(result, axis, at) for axis, at in enumerate(index)),
@@ -92,18 +104,7 @@ def add_positions(draft: Draft, result: Result, most: int | None = None) -> None
 
 
 def add_saved_figures(draft: Draft) -> None:
-    if draft.document.figures:
+    if draft.unplaced:
         draft.section("Further figures")
-    for figure in draft.document.figures:
-        try:
-            chart = chart_for(figure, draft.document, draft.simulator, draft.control)
-        except Mistake as mistake:
-            draft.gaps.append(f"The saved figure “{figure.name}” could not be drawn. {mistake.message}")
-            draft.say(draft.gaps[-1])
-            continue
-        sized = sized_for(chart, figure)
-        width, height = (min(max(side, SIZES_CM[0]), SIZES_CM[1]) for side in (sized.width_cm, sized.height_cm))
-        # One that is shrunk to fit the page needs fewer dots to print as sharply.
-        dpi = round(_PRINT_DPI * min(1, 20 / max(width, height)))
-        sized = replace(sized, width_cm=width, height_cm=height, dpi=dpi)
-        draft.picture(figure.caption or figure.title or figure.name, chart, sized)
+    for figure in list(draft.unplaced):
+        draft.saved_figure(figure, figure.title or figure.name)

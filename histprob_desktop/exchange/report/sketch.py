@@ -11,23 +11,28 @@ from PIL import Image, ImageDraw, ImageFont
 from histprob_desktop.analysis.elicitation.spread import Sampled, Spread, quantiles
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.sample import Sample
+from histprob_desktop.exchange.intervals import interval_at
 from histprob_desktop.exchange.report.outline import Sketch
 from histprob_desktop.figures.belief_curves import Trace, axis_for, belief_chart
-from histprob_desktop.figures.chart import Bars, Chart, Curve
-from histprob_desktop.language.display import number_text
+from histprob_desktop.figures.chart import Bars, Chart, Curve, Scale
+from histprob_desktop.language.display import is_year, number_text
 
 FONTS = Path(get_data_path(), "fonts", "ttf")
 SKETCH_CM = (4.0, 1.7)
 _WIDTH, _HEIGHT, _BASE = 480, 204, 150
-_INK, _INSIDE, _OUTSIDE = 40, 185, 235
+_TALLEST = _BASE - 4
+_ACROSS = (np.arange(_WIDTH) + 0.5) / _WIDTH
+_UP = np.arange(_BASE, 0, -1)[:, None] - 0.5
+_INK, _BAR, _INSIDE, _BAND, _OUTSIDE = 40, 130, 190, 205, 238
 _LINE = 1.3
 """Half the width of the curve."""
 
 
 def spread_of_result(result: Result) -> Spread:
     """Near enough for a small plot, from the percentiles alone."""
-    if result.summary().discrete:
-        return Sampled(Sample(result.percentiles[2:-2]))
+    even = result.percentiles[2:-2]
+    if len(np.unique(even)) < 0.9 * len(even):
+        return Sampled(Sample(np.repeat(even, 50)))
     return Sampled(Sample(np.interp(np.linspace(0.001, 0.999, 5000), PROBABILITIES, result.percentiles)))
 
 
@@ -41,52 +46,69 @@ def sketch(spread: Spread, unit: str, ends: tuple[float, float] | None = None) -
     chart = belief_chart(traces, axis_for(traces, (low, high), margin=0.04))
     width = None if spread.discrete else high - low
     ticks = chart.x.ticks or [(end, number_text(end, unit, spread=width, short=True)) for end in {low: 0, high: 0}]
-    image = Image.fromarray(_pixels(chart, *chart.x.share([low, high]) * _WIDTH))
-    _letter(image, [(float(chart.x.share(value)) * _WIDTH, text) for value, text in ticks], chart.x.kind == "log")
-    png = io.BytesIO()
-    image.save(png, "png", compress_level=3)
-    return Sketch(png.getvalue(), f"A small plot of the distribution, marked at {' and '.join(t for _, t in ticks)}")
+    marks = [(float(chart.x.share(value)), text) for value, text in ticks]
+    png = _png(_shades(chart, *chart.x.share([low, high])), marks, "log" * (chart.x.kind == "log"))
+    return Sketch(png, f"A small plot of the distribution, marked at {' and '.join(text for _, text in ticks)}")
 
 
-def _pixels(chart: Chart, low: float, high: float) -> np.ndarray:
-    columns = np.arange(_WIDTH, dtype=np.float32) + 0.5
-    top = (np.minimum(_heights(chart, columns / _WIDTH), 1) * (_BASE - 4)).astype(np.float32)
-    under = top - np.arange(_BASE, 0, -1, dtype=np.float32)[:, None] + 0.5
-    curved = isinstance(chart.layers[0], Curve)
-    fill = np.where((low <= columns) & (columns <= high), _INSIDE, _OUTSIDE) if curved else np.array(_INSIDE - 60)
-    shade = 255 - np.clip(under + 0.5, 0, 1) * (255 - fill).astype(np.float32)
-    if curved:
-        # Each column's piece of the line reaches halfway to its neighbours, so that steep parts stay joined.
-        slope = np.gradient(top)
-        reach = np.maximum(_LINE * np.hypot(1, np.minimum(abs(slope), 4)), abs(slope))
-        shade -= np.clip(reach + 0.5 - abs(under), 0, 1) * (shade - _INK)
-    pixels = np.full((_HEIGHT, _WIDTH), 255, np.uint8)
-    pixels[:_BASE] = shade
-    pixels[_BASE - 1 : _BASE + 1] = _INK
-    return pixels
+def fan_sketch(result: Result, run_level: float) -> Sketch | None:
+    """The median along one axis, within its 95% interval. The scale takes in 0."""
+    axis, middle = result.axes[0], result.figures["mean" if result.event else "median"]
+    ends = (middle, middle) if result.event else interval_at(result, 0.95, run_level)
+    y = Scale.around(*ends, *[0] * (not is_year(result.unit)), margin=0)
+    if len(axis) < 2 or not np.isfinite(y.high - y.low):
+        return None
+    low, centre, high = (
+        np.interp(_ACROSS, np.linspace(0, 1, len(axis)), y.share(line)) * _TALLEST
+        for line in (ends[0], middle, ends[1])
+    )
+    shades = 255 - (_covered(high) - _covered(low)) * (255 - _BAND)
+    png = _png(_stroked(shades, centre), [(0, axis.labels[0]), (1, axis.labels[-1])])
+    return Sketch(png, f"A small plot from {axis.labels[0]} to {axis.labels[-1]}")
 
 
-def _heights(chart: Chart, shares: Floats) -> Floats:
+def _shades(chart: Chart, low: float, high: float) -> Floats:
     layer = chart.layers[0]
-    if isinstance(layer, Curve):
-        return np.interp(shares, chart.x.share(layer.x), chart.y.share(layer.y))
-    assert isinstance(layer, Bars)
-    covered = (chart.x.share(layer.start)[:, None] <= shares) & (shares <= chart.x.share(layer.end)[:, None])
-    return (covered * chart.y.share(layer.value)[:, None]).max(axis=0)
+    if isinstance(layer, Bars):
+        within = (chart.x.share(layer.start)[:, None] <= _ACROSS) & (chart.x.share(layer.end)[:, None] >= _ACROSS)
+        return 255 - _covered((within * chart.y.share(layer.value)[:, None]).max(axis=0) * _TALLEST) * (255 - _BAR)
+    assert isinstance(layer, Curve)
+    top = np.minimum(np.interp(_ACROSS, chart.x.share(layer.x), chart.y.share(layer.y)), 1) * _TALLEST
+    fill = np.where((low <= _ACROSS) & (high >= _ACROSS), _INSIDE, _OUTSIDE)
+    return _stroked(255 - _covered(top) * (255 - fill), top)
 
 
-def _letter(image: Image.Image, ticks: list[tuple[float, str]], log: bool) -> None:
+def _covered(heights: Floats) -> Floats:
+    """How much of each pixel lies under a line."""
+    return np.clip(heights - _UP + 0.5, 0, 1)
+
+
+def _stroked(shades: Floats, heights: Floats) -> Floats:
+    # Each column's piece of the line reaches to its neighbours, so that steep parts stay joined.
+    slope = abs(np.gradient(heights))
+    reach = np.maximum(_LINE * np.hypot(1, np.minimum(slope, 4)), slope)
+    return shades - np.clip(reach + 0.5 - abs(heights - _UP), 0, 1) * (shades - _INK)
+
+
+def _png(shades: Floats, marks: list[tuple[float, str]], corner: str = "") -> bytes:
+    """`marks` are one or two shares of the way along the axis, with their labels."""
+    pixels = np.full((_HEIGHT, _WIDTH), 255, np.uint8)
+    pixels[:_BASE] = shades
+    pixels[_BASE - 1 : _BASE + 1] = _INK
+    image = Image.fromarray(pixels)
     pen, font = ImageDraw.Draw(image), _font()
-    widths = [font.getlength(text) for _, text in ticks]
-    starts = [min(max(x - width / 2, 0), _WIDTH - width) for (x, _), width in zip(ticks, widths, strict=True)]
-    if len(ticks) > 1:
+    places, widths = [share * (_WIDTH - 2) for share, _ in marks], [font.getlength(text) for _, text in marks]
+    starts = [min(max(x - width / 2, 0), _WIDTH - width) for x, width in zip(places, widths, strict=True)]
+    if len(marks) > 1:
         starts[1] = min(max(starts[1], starts[0] + widths[0] + 16), _WIDTH - widths[1])
         starts[0] = min(starts[0], starts[1] - widths[0] - 16)
-    for (x, text), start in zip(ticks, starts, strict=True):
+    for x, start, (_, text) in zip(places, starts, marks, strict=True):
         pen.line([x, _BASE, x, _BASE + 9], _INK, 2)
         pen.text((start, _BASE + 12), text, _INK, font)
-    if log:
-        pen.text((_WIDTH, 0), "log", 110, font, anchor="ra")
+    pen.text((_WIDTH, 0), corner, _BAR, font, anchor="ra")
+    png = io.BytesIO()
+    image.save(png, "png", compress_level=3)
+    return png.getvalue()
 
 
 @cache

@@ -10,18 +10,20 @@ from histprob_desktop.analysis.elicitation.spread import Sampled, spread_of
 from histprob_desktop.analysis.elicitation.statement import read
 from histprob_desktop.analysis.elicitation.words import describe, value_text
 from histprob_desktop.document.model import Published, Variable
+from histprob_desktop.engine.graph.finds import Tally
 from histprob_desktop.exchange.intervals import interval_at
 from histprob_desktop.exchange.report.draft import Draft, sentence, titled
 from histprob_desktop.exchange.report.outline import Entries, Entry, Paragraph, Words
 from histprob_desktop.exchange.report.result_rows import results_grid
-from histprob_desktop.exchange.report.results import main_results, varies
-from histprob_desktop.exchange.report.sketch import sketch, spread_of_result
+from histprob_desktop.exchange.report.results import add_positions, main_results, over_time, varies
+from histprob_desktop.exchange.report.sketch import fan_sketch, sketch, spread_of_result
 from histprob_desktop.figures.published import published_values
 from histprob_desktop.figures.sentences import result_sentence
 from histprob_desktop.problems import Mistake
 
 _MOST_PORTRAITS = 8
 """Large figures of beliefs that are pooled, or are set against published estimates."""
+_MOST_ROWS = 20
 _PLOTS = "In each small plot the darker part, between the two marked values, is the 95% credible interval."
 
 
@@ -51,12 +53,18 @@ def add_formulas(draft: Draft) -> None:
     if not formulas:
         return
     draft.section("Formulas and fixed values")
-    draft.say("Each formula is worked out in every scenario. A distribution within a formula is a belief of its own.")
+    draft.say(
+        "Each formula is worked out in every scenario, and a distribution within one is a belief of its own. "
+        "The small plots shade the 95% credible interval."
+    )
     _add_groups(draft, formulas, _formula)
     main, results = main_results(draft), draft.run.results.values()
-    if others := [result for result in results if result.axes and result not in main and varies(result)]:
-        caption = "The other uncertain quantities that lie over an axis or a table, at the first and last position"
-        draft.table(caption, results_grid(others, draft.run.interval, most=2))
+    others = [result for result in results if result.axes and result not in main and varies(result)]
+    if timed := [result for result in others if over_time(result)]:
+        draft.table("The other uncertain quantities over an axis", results_grid(timed, draft.run.interval, most=3))
+    for result in others:
+        if not over_time(result):
+            add_positions(draft, result, _MOST_ROWS)
 
 
 def _add_groups(draft: Draft, variables: Sequence[Variable], entry: Callable[[Draft, Variable], Entry]) -> None:
@@ -91,7 +99,9 @@ def _formula(draft: Draft, variable: Variable) -> Entry:
         # The entry is headed by its title already.
         told = result_sentence(result, draft.run.interval).removeprefix(f"{result.label or result.name}: ")
         lines.append(Paragraph(told[0].upper() + told[1:]))
-        if not result.axes and not result.event:
+        if len(result.axes) == 1 and over_time(result):
+            plot = fan_sketch(result, draft.run.interval)
+        elif not result.axes and not result.event:
             low, high = map(float, interval_at(result, 0.95, draft.run.interval))
             plot = sketch(spread_of_result(result), result.unit, (low, high))
     return Entry(_around(draft, variable, lines), plot)
@@ -99,16 +109,17 @@ def _formula(draft: Draft, variable: Variable) -> Entry:
 
 def _around(draft: Draft, variable: Variable, lines: list[Paragraph]) -> list[Paragraph]:
     found = [titled(variable.label, variable.name, variable.unit), *lines]
-    met = meetings(variable, draft.plan)
-    for meeting in met:
+    # A tally dates each find afresh, so there is no draw for its periods to share.
+    tallies = {
+        each.span for each in draft.plan.beliefs if each.owner == variable.name and isinstance(each.node.op, Tally)
+    }
+    for meeting in (each for each in meetings(variable, draft.plan) if each.span not in tallies):
         call = variable.formula[slice(*meeting.span)]
-        which = [] if call == variable.formula.strip() else [Words(call, "code"), ": "]
+        which: list[str | Words] = [] if call == variable.formula.strip() else [Words(call, "code"), ": "]
         found.append(Paragraph(*which, sentence(draws_text(meeting.axes, meeting.each))))
     found += draft.grounds(variable, variable.name)
     if estimates := [text for each in variable.published if (text := _estimate(each, variable.unit))]:
         found.append(Paragraph(Words("Published estimates: ", "italic"), sentence("; ".join(estimates)), role="note"))
-    for each in variable.published:
-        draft.cite(each.by, variable.name)
     return found
 
 

@@ -68,7 +68,9 @@ def search(query: str) -> list[Section]:
     def score(section: Section) -> float:
         heading, title, text = (part.casefold() for part in (section.heading, section.page_title, section.text))
         each = [10 * (word in heading) + 2 * (word in title) + min(text.count(word), 4) for word in words]
-        return sum(each) + 10 * (heading.split() == words) if all(each) else 0
+        # A page's title alone would otherwise bring up every one of its sections.
+        own = any(word in heading or word in text for word in words)
+        return sum(each) + 10 * (heading.split() == words) if own and all(each) else 0
 
     scored = [(score(section), section) for page in pages() if page != CONTENTS for section in sections(page)]
     return [section for points, section in sorted(scored, key=lambda pair: -pair[0]) if points][:_MOST_HITS]

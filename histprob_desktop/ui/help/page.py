@@ -26,7 +26,7 @@ from histprob_desktop.ui.help.manual import anchor
 
 _HEADINGS = {1: (1.75, 0, 12), 2: (1.3, 24, 8), 3: (1.1, 18, 6)}
 """The size of the type, and the space before and after."""
-_WIDEST_PICTURE = 640
+_WIDEST_PICTURE = 680
 _MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 
 
@@ -34,6 +34,8 @@ class PageView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
         self.setOpenLinks(False)
+        # A bar that came and went would rewrap the page after a place in it had been found.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setAccessibleName("Page of the manual")
         theme.set_role(self, "flat")
 
@@ -45,7 +47,7 @@ class PageView(QTextBrowser):
         page.setDefaultFont(font)
         page.setUndoRedoEnabled(False)
         page.setMarkdown(text, _MARKDOWN)
-        page.setDocumentMargin(28)
+        page.setDocumentMargin(22)
         page.setIndentWidth(26)
         for block in _blocks(page):
             _style_block(block, font.pointSizeF())
@@ -117,6 +119,7 @@ def _restyled(look: QTextCharFormat, block: QTextBlock, size: float) -> QTextCha
         ratio = block.document().parent().devicePixelRatioF()  # type: ignore[union-attr]
         width = min(image.width(), _WIDEST_PICTURE)
         picture.setWidth(width)
+        picture.setMaximumWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
         scaled = image.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
         block.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), scaled)
         return picture

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QSize, Qt, QTimer, QUrl
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
@@ -33,7 +33,6 @@ class HelpViewer(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("HistProb manual")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1020, 690)))
         self.address = ""
         self._earlier: list[tuple[str, int]] = []
         self._later: list[tuple[str, int]] = []
@@ -43,9 +42,13 @@ class HelpViewer(QWidget):
         self.page = PageView()
         self.back = button("‹ Back", lambda: self._step(self._earlier, self._later))
         self.forward = button("Forward ›", lambda: self._step(self._later, self._earlier))
+        self.listing = button("Contents", self._fit, tip="Hide the contents for a narrow window beside your work")
+        self.listing.setCheckable(True)
+        self.listing.setChecked(True)
         self._pause = QTimer(self, singleShot=True, interval=200)
         self._list_contents()
         self._lay_out()
+        self._fit()
         self._pause.timeout.connect(self._search)
         self.search.textEdited.connect(self._await_more)
         self.search.returnPressed.connect(self._open_best)
@@ -66,25 +69,26 @@ class HelpViewer(QWidget):
         self._show(address)
 
     def _lay_out(self) -> None:
-        steps = QHBoxLayout()
-        steps.addWidget(self.back)
-        steps.addWidget(self.forward)
-        side = QWidget()
-        side.setFixedWidth(self.contents.sizeHintForColumn(0) + 48)
-        column = QVBoxLayout(side)
-        column.setContentsMargins(*[theme.MARGIN] * 4)
-        column.addLayout(steps)
-        column.addWidget(self.search)
-        column.addWidget(self.contents)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(side)
-        layout.addWidget(self.page, 1)
+        bar, body, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        for widget in (self.listing, self.back, self.forward, self.search):
+            bar.addWidget(widget)
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 28)
+        body.addWidget(self.contents)
+        body.addWidget(self.page, 1)
+        layout.setContentsMargins(*[theme.SPACING] * 4)
+        layout.addLayout(bar)
+        layout.addLayout(body)
+
+    def _fit(self) -> None:
+        """Without its contents the window is narrow, and stands aside for the work that it describes."""
+        wide, room = self.listing.isChecked(), self.screen().availableGeometry().adjusted(8, 40, -8, -16)
+        self.contents.setVisible(wide)
+        size = room.size().boundedTo(QSize(1000 if wide else 460, 820))
+        self.setGeometry(QRect(QPoint(room.right() - size.width(), room.top()), size))
 
     def _list_contents(self) -> None:
         self.contents.setStyleSheet("QListWidget { background: transparent; } QListWidget::item { padding: 2px 4px; }")
-        QListWidgetItem("Contents", self.contents).setData(_PAGE, manual.CONTENTS)
+        QListWidgetItem("Overview", self.contents).setData(_PAGE, manual.CONTENTS)
         bold = self.contents.font()
         bold.setBold(True)
         for heading, titles in manual.contents().items():
@@ -161,7 +165,7 @@ def _findings(query: str) -> str:
     for section in found:
         title = " › ".join(dict.fromkeys((section.page_title, section.heading)))
         link = f"{section.page}.md#{manual.anchor(section.heading)}"
-        lines.append(f"**[{_escaped(title)}]({link})**\\\n{_escaped(manual.excerpt(section, query))}")
+        lines.append(f"[**{_escaped(title)}**]({link})\u2028{_escaped(manual.excerpt(section, query))}")
     return "\n\n".join(lines)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QUrl
+from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLayout,
+    QMessageBox,
     QRadioButton,
     QVBoxLayout,
     QWidget,
@@ -107,5 +108,10 @@ def choose_file(parent: QWidget, title: str, name: str, suffix: str) -> Path | N
 
 def offer_to_open(parent: QWidget, title: str, path: Path, *remarks: str) -> None:
     text = "\n\n".join([f"Saved “{path.name}” in {path.parent}.", *remarks])
-    if ask(parent, title, text, ["Open it", "Close"], cancel=False) == "Open it":
+    buttons = QMessageBox.StandardButton
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, buttons.Open | buttons.Close, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(buttons.Open)
+    if box.exec() == buttons.Open:
         QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+    box.deleteLater()

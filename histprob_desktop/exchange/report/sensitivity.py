@@ -1,0 +1,56 @@
+"""The report's account of which inputs matter."""
+
+from histprob_desktop.analysis.sensitivity import words
+from histprob_desktop.analysis.sensitivity.priorities import priorities
+from histprob_desktop.analysis.sensitivity.shares import shares_of
+from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.exchange.report.draft import Draft
+from histprob_desktop.exchange.report.outline import Grid, Paragraph
+from histprob_desktop.exchange.report.results import name_of, single_targets, varies
+from histprob_desktop.figures.kinds.sensitivity import shares_chart
+from histprob_desktop.language.display import count_text
+from histprob_desktop.problems import Mistake
+
+_MOST_RESULTS = 4
+_MOST_INPUTS = 20
+_FEWEST_FOR_FIGURE = 3
+
+
+def add_sensitivity(draft: Draft) -> None:
+    # There is nothing to explain in a result that is certain, or is one belief and nothing else.
+    plain = {belief.name for belief in draft.plan.beliefs if belief.whole and belief.distribution}
+    plain |= {name for name, result in draft.run.results.items() if not varies(result)}
+    targets = [(target, title) for target, title in single_targets(draft).items() if name_of(target) not in plain]
+    if not targets:
+        return
+    draft.section("Sensitivity")
+    draft.say(
+        "An input’s share alone is the part of a result’s variance that would go, on average, if that input were known "
+        "exactly (the first-order index). With interactions, it includes what the input does together with others "
+        "(the total index)."
+        + f" The first {_MOST_RESULTS} of the main results are analysed."
+        * (len(targets) > _MOST_RESULTS)
+    )
+    for target, title in targets[:_MOST_RESULTS]:
+        if len(targets) > 1:
+            draft.subsection(title)
+        try:
+            _add_study(draft, target, title)
+        except Mistake as mistake:
+            draft.say(f"The shares could not be worked out. {mistake.message}")
+
+
+def _add_study(draft: Draft, target: str, title: str) -> None:
+    study = Study(draft.document, target, "auto", draft.simulator, draft.control)
+    found = shares_of(study, draft.control)
+    draft.say(words.headline(found))
+    if len(found.shares) < 2:
+        return
+    draft.add(*(Paragraph(each.sentence, role="item") for each in priorities(study, found, draft.control)))
+    notes = words.notes(found, found.shares[:_MOST_INPUTS])
+    if len(found.shares) > _MOST_INPUTS:
+        notes.append(f"Not listed: {count_text(len(found.shares) - _MOST_INPUTS, 'input')} with a smaller share alone.")
+    caption = f"{title}: the inputs’ shares of its uncertainty"
+    draft.table(caption, Grid(words.HEADINGS, words.table_rows(found)[:_MOST_INPUTS], "tnnn", " ".join(notes)))
+    if len(found.shares) >= _FEWEST_FOR_FIGURE:
+        draft.chart(caption, shares_chart(found))

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import pytest
+
+from histprob_desktop.cli import main
+from tests.exchange.published import project, text_of, variables
+
+
+@pytest.fixture
+def call(tmp_path):
+    path, _ = project(
+        tmp_path,
+        axes=[{"name": "year", "from": "14 CE", "to": "20 CE"}],
+        variables=variables(rate="pert(1, 2, 4)", share="rate * year"),
+        questions=[{"name": "will", "hypotheses": [{"name": "genuine"}, {"name": "forged"}]}],
+        figures=[{"name": "My figure", "targets": ["rate"], "title": "As kept"}],
+    )
+    return lambda command, out, *more: main([command, str(path), "-o", str(tmp_path / out), *more])
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("RATE", "rate"), ("share[20 CE]", "20 CE"), ("my figure", "As kept"), ("will", "genuine")]
+)
+def test_a_figure_is_a_variable_a_pick_a_question_or_a_saved_one(call, tmp_path, name, words):
+    assert call("export", "figure.svg", "--figure", name) == 0
+    assert words in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+
+
+def test_summaries_alone(call, tmp_path):
+    assert call("export", "out.CSV", "--summaries") == 0
+    names = [line.split(",")[0] for line in (tmp_path / "out.CSV").read_text().splitlines()]
+    assert names[:3] == ["name", "rate", "share[14 CE]"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("export", "out.png"), "--figure"),
+        (("export", "out.csv", "--figure", "rate"), ".svg"),
+        (("export", "out.png", "--figure", "My figur"), "saved figures are: My figure"),
+        (("export", "out.ods"), ".xlsx"),
+        (("report", "out.doc"), ".docx"),
+        (("report", "missing/out.pdf"), "folder is not there"),
+    ],
+)
+def test_a_mistake_says_what_to_do_and_writes_nothing(call, tmp_path, capsys, arguments, words):
+    assert call(*arguments) == 1
+    assert words in capsys.readouterr().err
+    assert [each.name for each in tmp_path.iterdir()] == ["model.histprob"]
+
+
+def test_an_incomplete_report_is_written_but_fails(tmp_path, capsys):
+    path, _ = project(tmp_path, variables=variables(x="2"), figures=[{"name": "Stale", "targets": ["gone"]}])
+    assert main(["report", str(path), "-o", str(tmp_path / "out.html")]) == 1
+    assert "Stale" in capsys.readouterr().err
+    assert "Thisreportisincomplete" in text_of(tmp_path / "out.html")
+
+
+def test_a_report_loads_no_qt(tmp_path):
+    path, _ = project(tmp_path, variables=variables(x="uniform(1, 2)"))
+    script = "import sys; from histprob_desktop.cli import main; sys.exit(main() or 'PySide6' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, "report", path, "-o", tmp_path / "out.pdf"], check=True)
+    assert "uniform(1,2)" in text_of(tmp_path / "out.pdf")
