@@ -1,6 +1,7 @@
 """`histprob [FILE]`."""
 
 import argparse
+import gc
 
 from histprob_desktop.control import Control
 from histprob_desktop.ui.system import check_system
@@ -8,7 +9,10 @@ from histprob_desktop.ui.system import check_system
 
 def run(options: argparse.Namespace, control: Control) -> int:
     check_system()
-    # Importing Qt is the first thing to fail where a library is missing.
+    # Imports leave no garbage worth the search, and the window does its own collecting from then on.
+    gc.disable()
+    # Not at the top: this is the first thing to fail where a library is missing.
     from histprob_desktop.ui.app import main
 
+    gc.freeze()
     return main(options.file)

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from histprob_desktop.cli import main
 
+# A frozen Matplotlib lists its fonts afresh in every session, and figures use only its own.
+os.environ["MPL_IGNORE_SYSTEM_FONTS"] = "1"
 if sys.platform == "linux":
-    # The loader has read this by now. Left set, it would force our libraries on the browser that opens a report.
-    os.environ.pop("LD_LIBRARY_PATH", None)
+    # These have done their work, and would force our libraries on the program that opens a report.
+    del os.environ["LD_LIBRARY_PATH"], os.environ["QT_PLUGIN_PATH"]
     if theirs := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
         os.environ["LD_LIBRARY_PATH"] = theirs
     if not Path("/etc/fonts/fonts.conf").exists():
