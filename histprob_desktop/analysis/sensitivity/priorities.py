@@ -21,7 +21,7 @@ from histprob_desktop.language.display import interval_text, probability_text
 
 _LEVELS = np.array([0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95])
 """Where in its range an input is held, from the middle outwards."""
-_SCENARIOS = 10_000
+_SCENARIOS = 6000
 _FEWEST_EFFECTIVE = 50
 _LEAST_SHARE = 0.02
 _ALIKE = 0.1
@@ -64,11 +64,11 @@ def _held(study: Study, share: Share, control: Control) -> list[tuple[float, Sam
     findings = [_finding(study, reruns, swap, int(scenario), control) for scenario in study.kept[chosen]]
 
     def work(block: Block) -> Floats:
-        base, everywhere = reruns.values(block), np.zeros(len(block), np.intp)
+        base, everywhere = reruns.base(block), np.zeros(len(block), np.intp)
         spread = ({node: value.take(everywhere, axis=-1) for node, value in each.items()} for each in findings)
-        return np.array([reruns.outputs(swap, block, base, donated) for donated in spread])
+        return np.array([reruns.after(swap, base, donated) for donated in spread])
 
-    count = np.clip(MOST_WORK / 10 / len(_LEVELS) / max(reruns.work, 1), 1000, _SCENARIOS) / study.efficiency
+    count = np.clip(MOST_WORK / 30 / len(_LEVELS) / max(reruns.work, 1), 1000, _SCENARIOS) / study.efficiency
     outputs = np.concatenate(list(study.shortened(count).by_block(work, reruns.cells, control)), axis=-1)
     samples = map(_sample, outputs)
     return [(float(value), sample) for value, sample in zip(values[chosen], samples, strict=True) if sample]
@@ -77,7 +77,7 @@ def _held(study: Study, share: Share, control: Control) -> list[tuple[float, Sam
 def _finding(study: Study, reruns: Reruns, swap: Swap, scenario: int, control: Control) -> Values:
     start = scenario // SMALLEST_BLOCK * SMALLEST_BLOCK
     block = study.scenarios.block(start, start + SMALLEST_BLOCK, control)
-    values = reruns.values(block)
+    values = reruns.base(block).values
     return {node: values[node].take([scenario - start], axis=-1) for node in swap.nodes}
 
 
@@ -115,16 +115,16 @@ def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -
     low, high = intervals[chosen].tolist()
     summary, unit, member = study.result.summary(), study.result.unit, share.input
     before, name = summary.high - summary.low, f"the {100 * study.interval:g}% interval"
-    # Both intervals get the digits of the present one, so that they can be compared.
-    error = max(min(summary.low_error, summary.high_error), 10.0 ** floor(log10(before) - 1) if before else 0)
-    now, then = (
-        interval_text(*ends, unit, error=error, short=True) for ends in ((summary.low, summary.high), (low, high))
-    )
+    error = min(summary.low_error, summary.high_error)
+    now = interval_text(summary.low, summary.high, unit, error=error, short=True)
+    # The new interval is a forecast, so it gets no more digits than the present width warrants.
+    error = max(error, 10.0 ** floor(log10(before) - 1) if before else 0)
+    then = interval_text(low, high, unit, error=error, short=True)
     if widths.max() <= 1e-9 * (summary.greatest - summary.least):
         return Priority(share, low, high, f"{_knowing(share)} would settle {study.result.name}.")
     if high - low > 0.98 * before or now == then:
         return Priority(share, low, high, f"{_knowing(share)} would hardly narrow {name} of {now}.")
     sentence = f"{_knowing(share)} would narrow {name} from {now} to about {then}"
     if member.single and not member.nested:
-        sentence += f", if it proved to be {value_text(member, held[chosen][0], np.ptp([each for each, _ in held]))}"
+        sentence += f" (if it is {value_text(member, held[chosen][0], np.ptp([each for each, _ in held]))})"
     return Priority(share, low, high, sentence + ".")

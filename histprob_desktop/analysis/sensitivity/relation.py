@@ -37,13 +37,13 @@ class Relation:
 def strongest_first(study: Study, control: Control) -> list[Input]:
     """The inputs that can be plotted, in a rough order that needs no reruns."""
     study = study.shortened(max(_SCREENED_VALUES / max(len(study.inputs), 1), _FEWEST_SCREENED) / study.efficiency)
-    scores, strengths = study.scores, {}
+    strengths: dict[Input, float] = {}
     for batch in study.batches(study.inputs):
         for each, values in zip(batch, study.draws([each.shown for each in batch]), strict=True):
             control.report(len(strengths) / len(study.inputs))
             if varies(values):
-                profile = study.ordering(values).profile(scores, 12)
-                strengths[each] = profile.weights @ np.square(profile.means)
+                profile = study.ordering(values).profile(study.scores, 12)
+                strengths[each] = float(profile.weights @ np.square(profile.means))
     return sorted(strengths, key=strengths.__getitem__, reverse=True)
 
 

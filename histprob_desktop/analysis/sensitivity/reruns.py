@@ -1,13 +1,15 @@
 """Running scenarios again with some inputs taken from other scenarios, working out only what those inputs feed."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.analysis.sensitivity.inputs import Input, own_nodes, random_nodes
+from histprob_desktop.analysis.sensitivity.inputs import Input, own_nodes
 from histprob_desktop.analysis.sensitivity.ordering import Indices
 from histprob_desktop.control import Control
 from histprob_desktop.engine.graph.draws import Member
@@ -16,8 +18,13 @@ from histprob_desktop.engine.graph.streams import Block
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.running.steps import Frame, Step
+from histprob_desktop.engine.running.sweep import Sweep
 
 Values = Mapping[Node, NDArray]
+
+_STEP_WORK = 2
+"""The interpreter's share of a step, beside the arithmetic."""
 
 
 def picked(value: NDArray, scenarios: Indices) -> NDArray:
@@ -53,9 +60,9 @@ class Swap:
             pulls[mixed] = rows, group.matrix[:, rows] @ np.linalg.pinv(group.matrix[np.ix_(rows, rows)], 1e-9)
         return cls((*nodes, *pulls), pulls)
 
-    def donated(self, block: Block, values: Values, donors: Indices) -> Values:
+    def donated(self, base: Frame, donors: Indices) -> Values:
         """For each scenario of the block, the values of the scenario that `donors` names."""
-        taken = {}
+        block, values, taken = base.block, base.values, {}
         for node in self.nodes:
             value = values[node]
             if node.op.random and any(each.random for each in node.inputs):
@@ -69,48 +76,77 @@ class Swap:
         return taken
 
 
-class Reruns:
-    """`outputs` are single numbers. `work` and `cells` are the arithmetic and the memory that one scenario needs."""
+class Reruns(Program):
+    """One program for the outputs, which are single numbers. Each swap runs only the steps that it feeds."""
 
     def __init__(self, outputs: Sequence[Node], swaps: Sequence[Swap], control: Control) -> None:
-        self._outputs = outputs
-        nodes = random_nodes(outputs)
-        users: dict[Node, list[Node]] = defaultdict(list)
-        for node in nodes:
-            for each in node.inputs:
-                users[each].append(node)
-        # What lies along a recurrence is worked out one position at a time, and would be costly to keep whole.
-        swept = {node.loop.axis for node in nodes if node.loop}
-        keepable = {node for node in nodes if not node.loop and (node.op.random or swept.isdisjoint(node.axes))}
-        self._programs = {}
+        swapped = [node for swap in swaps for node in swap.nodes]
+        # A sweep would work these out afresh, over the values that were swapped in.
+        super().__init__(outputs, given={node for node in swapped if node.axes and not node.op.random})
+        made = [step.outputs if isinstance(step, Sweep) else (step.node,) for step in self._steps]
+        users: dict[Node, list[int]] = defaultdict(list)
+        for number, step in enumerate(self._steps):
+            for node in step.inputs:
+                users[node].append(number)
+        following = [[number for node in nodes for number in users[node]] for nodes in made]
+        costs = [_step_work(step) for step in self._steps]
+        kept = {*swapped, *(each for node in swapped if node.op.random for each in node.inputs)}
+        self._fed: dict[Swap, list[int]] = {}
         for swap in swaps:
             control.check()
-            given = keepable.difference(_fed(swap.nodes, users)).union(swap.nodes)
-            self._programs[swap] = Program(outputs, given=given)
-        kept = [node for swap, program in self._programs.items() for node in (*swap.nodes, *program.given)]
-        kept += [each for node in kept if node.op.random for each in node.inputs]
-        self._base = Program(dict.fromkeys(kept))
-        programs = [self._base, *self._programs.values()]
-        self.work = sum(max(n.cells, n.op.work) * n.op.scratch for program in programs for n in program.nodes)
-        self.cells = 2 * self._base.peak_cells + max(program.peak_cells for program in programs)
+            fed = self._fed[swap] = _reached([number for node in swap.nodes for number in users[node]], following)
+            needed = {node for number in fed for node in self._steps[number].inputs} - kept
+            kept |= needed.difference(*(made[number] for number in fed))
+        for node in outputs:
+            maker = next((number for number, nodes in enumerate(made) if node in nodes), None)
+            if not all(maker in fed for fed in self._fed.values()):
+                kept.add(node)
+        self._base = Program(kept)
+        self.work = sum(map(_work, self._base.nodes)) + sum(costs[n] for fed in self._fed.values() for n in fed)
+        """The arithmetic that one scenario needs for all the swaps."""
+        donated = max((sum(node.cells for node in swap.nodes) for swap in swaps), default=0)
+        self.cells = self._base.peak_cells + self.peak_cells + donated
+        """The most values that one scenario needs at once."""
 
-    def values(self, block: Block) -> Values:
-        return self._base.run(block).values
+    def base(self, block: Block) -> Frame:
+        """What the swaps need of the block's own scenarios."""
+        return self._base.run(block)
 
-    def outputs(self, swap: Swap, block: Block, values: Values, donated: Values) -> list[Floats]:
-        program = self._programs[swap]
-        given = {node: donated[node] if node in donated else values[node] for node in program.given}
-        for node, (rows, regression) in swap.pulls.items():
-            given[node] = values[node] + regression @ (donated[node][rows] - values[node][rows])
-        found = program.run(block, given).values
-        return [node.flat(found[node], len(block))[0] for node in self._outputs]
+    def after(self, swap: Swap, base: Frame, donated: Values) -> list[Floats]:
+        """The outputs, once each scenario has taken the `donated` values."""
+        block = base.block
+        frame = Frame(block, frozenset())
+        frame.values, frame.tainted = dict(base.values), set(base.tainted)
+        for node, value in donated.items():
+            if node in swap.pulls:
+                (rows, regression), own = swap.pulls[node], base.values[node]
+                value = own + regression @ (value[rows] - own[rows])
+            frame.put(node, value, node in base.tainted or bool(np.isnan(value.sum())))
+        with frame.flags():
+            for swept, steps in groupby(map(self._steps.__getitem__, self._fed[swap]), lambda s: isinstance(s, Sweep)):
+                block.check()
+                if swept:
+                    for sweep in cast("Iterable[Sweep]", steps):
+                        sweep.run(frame)
+                else:
+                    # Not `Step.bind`, which may write over an input that the next swap needs.
+                    frame.run((step, step.node.op.bind(block)) for step in cast("Iterable[Step]", steps))
+        return [node.flat(frame.values[node], len(block))[0] for node in self.outputs]
 
 
-def _fed(nodes: Sequence[Node], users: Mapping[Node, list[Node]]) -> set[Node]:
-    reached, waiting = set(nodes), list(nodes)
+def _work(node: Node) -> int:
+    return max(node.cells, node.op.work) * node.op.scratch + _STEP_WORK
+
+
+def _step_work(step: Step | Sweep) -> int:
+    return sum(_work(each.node) for each in (step.steps if isinstance(step, Sweep) else [step]))
+
+
+def _reached(starts: list[int], following: list[list[int]]) -> list[int]:
+    reached, waiting = set(starts), list(starts)
     while waiting:
-        for user in users.get(waiting.pop(), ()):
-            if user not in reached:
-                reached.add(user)
-                waiting.append(user)
-    return reached
+        for number in following[waiting.pop()]:
+            if number not in reached:
+                reached.add(number)
+                waiting.append(number)
+    return sorted(reached)

@@ -12,13 +12,21 @@ from histprob_desktop.problems import Mistake
 ScaleName = Literal["plain", "log", "rank"]
 ScaleChoice = Literal["auto", "plain", "log", "rank"]
 
+_WILD_KURTOSIS = 150
+"""Beyond this, 50,000 scenarios leave the variance itself in doubt by a tenth."""
 
-def suited_scale(result: Result) -> ScaleName:
+
+def suited_scale(result: Result, sample: Sample) -> ScaleName:
     """Where a few scenarios make up most of the variance, its shares would change with every seed."""
     summary = result.summary()
-    return (
-        "plain" if not summary.unstable or summary.least == summary.greatest else "log" if summary.least > 0 else "rank"
-    )
+    if result.event or not summary.greatest > summary.least:
+        return "plain"
+    if not summary.unstable:
+        kept = slice(None) if sample.weights is None else sample.weights > 0
+        squares = np.square((sample.values[kept] - summary.mean) / summary.sd)
+        if np.average(squares**2, weights=None if sample.weights is None else sample.weights[kept]) < _WILD_KURTOSIS:
+            return "plain"
+    return "log" if summary.least > 0 else "rank"
 
 
 class Measure:

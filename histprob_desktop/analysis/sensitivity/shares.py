@@ -21,7 +21,7 @@ from histprob_desktop.engine.simulator import Simulator
 TORNADO_SLICES = 10
 _ALL = Estimate(1.0, 0.0)
 _FEWEST_AFFORDED = 2000
-_FIT_WORK = 150
+_FIT_WORK = 500
 """What sorting and fitting one input costs for each scenario, in the units of `MOST_WORK`."""
 
 
@@ -52,8 +52,12 @@ class Share:
 class Sensitivity:
     result: Result
     scale: ScaleName
+    suited: ScaleName
+    """The scale that the result's tails call for."""
     scenarios: int
     """How many the shares come from."""
+    shortened: bool
+    """That is fewer than the run has, for the sake of time."""
     observed: bool
     shares: tuple[Share, ...]
     """By falling first-order share. There are none if the result is the same in every scenario."""
@@ -68,19 +72,28 @@ def sensitivity(
     return shares_of(Study(document, target, scale, simulator, control.part(0, 0.2)), control.part(0.2, 1))
 
 
-def shares_of(study: Study, control: Control) -> Sensitivity:
-    if study.constant:
-        return Sensitivity(study.result, study.scale, study.count, study.observed, (), study.result.summary().median)
-    survey = _Survey(study, control)
-    centre = float(survey.study.measure.values(np.zeros(1))[0])
-    shares = sorted(survey.shares(), key=lambda share: (-share.first.value, share.name))
-    return Sensitivity(study.result, study.scale, survey.study.count, study.observed, tuple(shares), centre)
+def shares_of(study: Study, control: Control, work: float = MOST_WORK) -> Sensitivity:
+    """With less `work`, a large model is studied in fewer scenarios."""
+    used, shares = study, []
+    if not study.constant:
+        survey = _Survey(study, control, work)
+        used, shares = survey.study, sorted(survey.shares(), key=lambda share: (-share.first.value, share.name))
+    return Sensitivity(
+        result=study.result,
+        scale=study.scale,
+        suited=study.suited,
+        scenarios=used.count,
+        shortened=used.count < study.count,
+        observed=study.observed,
+        shares=tuple(shares),
+        centre=float(used.measure.values(np.zeros(1))[0]),
+    )
 
 
 class _Survey:
     """Goes through the inputs, a batch at a time, with the estimator that suits each."""
 
-    def __init__(self, study: Study, control: Control) -> None:
+    def __init__(self, study: Study, control: Control, work: float) -> None:
         self._control = control
         # A set that holds all the inputs has all the variance.
         swapped = study.sets if len(study.sets) > 1 and not study.observed else []
@@ -88,8 +101,10 @@ class _Survey:
         wide = [each for each in study.inputs if not each.single and len(study.partners[each]) > 1]
         self._own_swaps = {} if study.observed else {study.swap(each): each for each in wide}
         self._reruns = Reruns([study.target.node], [*self._swaps, *self._own_swaps], control)
-        affordable = MOST_WORK / (self._reruns.work + _FIT_WORK * len(study.inputs))
-        self.study = study = study.shortened(max(affordable, _FEWEST_AFFORDED / study.efficiency))
+        affordable = work / (self._reruns.work + _FIT_WORK * len(study.inputs))
+        if affordable < study.count / 2:
+            study = study.shortened(max(affordable, _FEWEST_AFFORDED / study.efficiency))
+        self.study = study
         self._estimator = Estimator(study.scores, study.weights, study.scenarios.cube)
         self._first: dict[Input, Amount | Estimate] = {}
         self._total: dict[Input, Amount] = {}
@@ -124,7 +139,7 @@ class _Survey:
         for number, batch in enumerate(batches):
             part = control.part(number / len(batches), (number + 1) / len(batches))
             rows, donors = swapped_scores(study, self._reruns, batch, part.part(0, 0.6))
-            alone = {swap: members[0] for swap in batch if len(members := self._swaps.get(swap, ())) == 1}
+            alone = {swap: members[0] for swap in batch if len(members := self._swaps.get(swap, [])) == 1}
             draws = self._draws(list(alone.values()))
             for done, (swap, swapped) in enumerate(zip(batch, rows, strict=True)):
                 part.report(0.6 + 0.4 * done / len(batch))

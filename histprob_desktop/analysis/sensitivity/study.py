@@ -42,7 +42,8 @@ class Study:
         """Of the whole run."""
         self.result, self.interval, self.plan = run.results[target], run.interval, simulator.plan(document)
         self.target = self.plan.target(target)
-        self.scale = suited_scale(self.result) if scale == "auto" else scale
+        self.suited = suited_scale(self.result, self.sample)
+        self.scale = self.suited if scale == "auto" else scale
         self.observed = self.plan.observed is not None
         self.efficiency = (run.effective or run.draws) / run.draws
         self.sets = input_sets(self.plan, self.target)

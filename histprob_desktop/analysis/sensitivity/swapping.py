@@ -32,9 +32,9 @@ def swapped_scores(study: Study, reruns: Reruns, swaps: Sequence[Swap], control:
     def work(block: Block) -> None:
         part = slice(block.start, block.stop)
         lenders = donors[part] - block.start
-        values = reruns.values(block)
+        base = reruns.base(block)
         for row, swap in zip(swapped, swaps, strict=True):
-            scores = measure.scores(reruns.outputs(swap, block, values, swap.donated(block, values, lenders))[0])
+            scores = measure.scores(reruns.after(swap, base, swap.donated(base, lenders))[0])
             if not np.isfinite(scores.sum()):
                 # The run had no undefined value, so these are too rare to count.
                 scores = np.where(np.isfinite(scores), scores, study.scores[part])
@@ -62,12 +62,12 @@ def observed_means(study: Study, member: Input, control: Control) -> tuple[Float
         own = held[(held >= block.start) & (held < block.stop)] - block.start
         if not own.size:
             return np.empty(0), np.empty(0)
-        values, size = reruns.values(block), len(block)
+        base, size = reruns.base(block), len(block)
         best, sums, masses = np.full(own.size, -np.inf), np.zeros(own.size), np.zeros(own.size)
         generator = np.random.Generator(np.random.PCG64DXSM([block.seed, block.start]))
         for done in range(0, companions * own.size, size):
             served = (done + generator.permutation(size)) % own.size
-            outputs, logarithms = reruns.outputs(swap, block, values, swap.donated(block, values, own[served]))
+            outputs, logarithms = reruns.after(swap, base, swap.donated(base, own[served]))
             scores = measure.scores(outputs)
             sound = np.isfinite(scores + logarithms) & ~ruled_out(logarithms) & (own[served] != np.arange(size))
             served, scores, logarithms = served[sound], scores[sound], logarithms[sound]

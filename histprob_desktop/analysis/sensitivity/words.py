@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from histprob_desktop.analysis.interdependence import rank_text
 from histprob_desktop.analysis.sensitivity.estimates import Estimate
 from histprob_desktop.analysis.sensitivity.inputs import Input
-from histprob_desktop.analysis.sensitivity.scales import ScaleName, suited_scale
+from histprob_desktop.analysis.sensitivity.scales import ScaleName
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
 from histprob_desktop.engine.results import Result
 from histprob_desktop.language.display import count_text, number_text
@@ -80,8 +80,8 @@ def headline(found: Sensitivity) -> str:
 
 
 def scale_note(found: Sensitivity) -> str:
-    suited = suited_scale(found.result)
-    reason = f"A few extreme scenarios make up most of the variance of {found.result.name}, so " * (suited != "plain")
+    suited = found.suited
+    reason = f"A few extreme scenarios make up much of the variance of {found.result.name}, so " * (suited != "plain")
     if found.scale == "plain":
         return reason and f"{reason}these shares are unreliable. Use the {suited} scale."
     return f"{reason}{'shares' if reason else 'Shares'} are measured on a {found.scale} scale."
@@ -107,6 +107,8 @@ def notes(found: Sensitivity, shown: Sequence[Share] | None = None) -> list[str]
             said.append(f"About {rest:.0%} comes from inputs acting together.")
     if nested := [share.name for share in shown if share.input.nested]:
         said.append(f"For {listed(nested)}, uncertain parameters are counted apart, as inputs of their own.")
+    if found.shortened:
+        said.append(f"To save time, this is from the first {found.scenarios:,} scenarios.")
     return [note for note in said if note]
 
 

@@ -24,7 +24,7 @@ def convergence_chart(found: Convergence) -> Chart:
     result, title = found.result, title_of(found.result)
     if result.event:
         lines = [(found.mean, "Probability", 0)]
-        y = Scale.around(found.mean, label=f"Probability of {title}", unit="%")
+        y = Scale.around(found.mean, label=f"{title}: probability", unit="%")
     else:
         middle = (found.median, "Median", 0) if median_leads(result.summary()) else (found.mean, "Mean", 0)
         ends = f"Ends of the {level_text(found.run.interval)} interval"

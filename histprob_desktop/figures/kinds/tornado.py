@@ -4,7 +4,7 @@ The options are those of the kind "sensitivity".
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
 _PARTS = "Input low", "Input high", "Input middling"
+_SIDES: tuple[Literal["left", "right"], ...] = "left", "right"
 
 
 def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
@@ -49,11 +50,11 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     texts: list[Layer] = []
     for row, (share, profile) in enumerate(rows):
         levels = np.cumsum(profile.weights) - profile.weights / 2
-        for at, side in ((profile.means.argmin(), "left"), (profile.means.argmax(), "right")):
+        for at, side in zip((profile.means.argmin(), profile.means.argmax()), _SIDES, strict=True):
             low, high = at == 0 or levels[at] < 0.3, at == len(levels) - 1 or levels[at] > 0.7
             bars[1 if high and at else 0 if low else 2].append((row, profile.means[at]))
             text = value_text(share.input, profile.inputs[at], np.ptp(profile.inputs))
-            texts.append(Text(profile.means[at], row, text, "left" if side == "left" else "right", ink="muted"))
+            texts.append(Text(profile.means[at], row, text, side, ink="muted"))
     layers: list[Layer] = []
     for ink, (name, part) in enumerate(zip(_PARTS, bars, strict=True)):
         if part:
@@ -64,11 +65,11 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
                 )
             )
     what, unit = mean_name(result, found.scale), "%" if result.event else result.unit
-    label = axis_label(f"{what.capitalize()} of {title_of(result)}", unit)
+    label = f"{axis_label(title_of(result), unit)}: {what}"
     x = Scale.around(*(each.means for _, each in rows), found.centre, log=found.scale == "log", margin=0.16)
     left_out = len(found.shares) - len(rows) - len(unranged)
-    notes = ["Each bar ends at the input's value in one tenth of its range.", lacking]
-    notes.append(f"Not shown: {count_text(left_out, 'input')} with little or no effect on the {what}." * bool(left_out))
+    notes = ["Beside each bar is the input's value.", lacking]
+    notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
     top, means = rows[0][0].name, rows[0][1].means
     return Chart(
         replace(x, label=label, unit=tick_unit(unit), grid=True),

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.views import Nothing, View
-from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.following import Follower
@@ -51,8 +52,12 @@ class Frame(QWidget):
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(SPACING)
         self.column.addWidget(self.chart, 1)
-        self.column.addWidget(self.sentences)
-        self.column.addWidget(self.notes)
+        self._card = set_role(QFrame(), "card")
+        words = QVBoxLayout(self._card)
+        words.addWidget(self.sentences)
+        words.addWidget(self.notes)
+        self.column.addWidget(self._card)
+        self._card.hide()
         self._pages = QStackedLayout()
         self._pages.addWidget(self._full)
         self._pages.addWidget(self.empty)
@@ -75,6 +80,12 @@ class Frame(QWidget):
 
     def take(self, outcome: object) -> None:
         raise NotImplementedError
+
+    def tab_through(self, *first: QWidget) -> None:
+        """These come before the chart and its buttons, whatever the order in which they were made."""
+        for before, after in pairwise((*first, self.chart.view, self.scale, self.chart.copy_button)):
+            self.setTabOrder(before, after)
+        self.setTabOrder(self.chart.copy_button, self.chart.save_button)
 
     def work(self, function: str, *arguments: object) -> Work:
         """Calls this function of `work.py` on the present document and result."""
@@ -105,8 +116,10 @@ class Frame(QWidget):
             self.chart.show_chart(view.chart, view.figure)
         else:
             self.chart.show_message(view.trouble)
-        _fill(self.sentences, view.sentences, "\n")
+        bullet = "•  " if len(view.sentences) > 1 else ""
+        _fill(self.sentences, [bullet + sentence for sentence in view.sentences], "\n")
         _fill(self.notes, view.notes, " ")
+        self._card.setVisible(bool(view.sentences))
 
     def _prepare(self) -> Work | None:
         if self.workspace.target:

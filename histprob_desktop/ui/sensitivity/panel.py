@@ -1,8 +1,8 @@
 """The What matters tab: which beliefs cause a result's uncertainty, and whether the run is long enough."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import QModelIndex, Qt, Slot
-from PySide6.QtWidgets import QApplication, QButtonGroup, QCheckBox, QSizePolicy
+from PySide6.QtCore import QModelIndex, Slot
+from PySide6.QtWidgets import QApplication, QButtonGroup, QCheckBox, QHBoxLayout, QSizePolicy
 
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.frame import Frame
@@ -41,7 +41,10 @@ class SensitivityPanel(Frame):
         self.until_stable = QCheckBox("Run until the figures are stable")
         self.until_stable.setToolTip(tooltip("Runs more scenarios than stated if the digits shown need them."))
         self.chart.buttons.insertWidget(1, self.until_stable)
-        self.column.insertWidget(1, self.copy_button, 0, Qt.AlignmentFlag.AlignRight)
+        self._table_buttons = QHBoxLayout()
+        self._table_buttons.addStretch()
+        self._table_buttons.addWidget(self.copy_button)
+        self.column.insertLayout(1, self._table_buttons)
 
         self.switches.idToggled.connect(self._turn)
         self.until_stable.clicked.connect(self._set_until_stable)
@@ -49,6 +52,7 @@ class SensitivityPanel(Frame):
         self.chart.view.clicked.connect(self._reveal_drawn)
         self.chart.view.tip_at = self._tip_at
         workspace.document_changed.connect(self._arrange)
+        self.tab_through(*self.switches.buttons(), self.chooser.names, self.table, self.copy_button)
         self._arrange()
 
     @property
@@ -59,7 +63,9 @@ class SensitivityPanel(Frame):
         self.switches.button(list(_PAGES).index(page)).setChecked(True)
 
     def prepare(self) -> Work:
-        return self.work("settling") if self.page == "Stability" else self.work("findings", self.scale.currentData())
+        if self.page == "Stability":
+            return self.work("settling")
+        return self.work("findings", self.scale.currentData(), self._findings is None)
 
     def take(self, outcome: object) -> None:
         if isinstance(outcome, Findings):
@@ -68,6 +74,9 @@ class SensitivityPanel(Frame):
             outcome = {"Shares": outcome.shares, "Tornado": outcome.tornado, "Table": outcome.table}[self.page]
         assert isinstance(outcome, View)
         self.show_view(outcome)
+        if self.page != "Stability" and self._findings and self._findings.rough:
+            self.follower.due = True
+            self.follower.job.start(self.prepare())
 
     def show_view(self, view: View) -> None:
         super().show_view(view)
@@ -103,7 +112,6 @@ class SensitivityPanel(Frame):
         page, view = self.page, self._view
         self.until_stable.setChecked(self.workspace.document.settings.until_stable)
         self.until_stable.setVisible(page == "Stability")
-        self.scale.setVisible(page != "Stability")
         # While the figures are out of date, what was shown stays in place, greyed.
         if view or page != "Table":
             listed = page == "Table" and bool(view and view.rows)
@@ -112,6 +120,9 @@ class SensitivityPanel(Frame):
             self.copy_button.setEnabled(listed)
             self.copy_button.setVisible(listed)
             self.chart.setVisible(not listed)
+            if (row := self._table_buttons if listed else self.chart.buttons).indexOf(self.scale) < 0:
+                row.insertWidget(0, self.scale)
+        self.scale.setVisible(page != "Stability")
 
     def _row_at(self, position: float) -> Row | None:
         rows = self._view.rows if self._view else ()

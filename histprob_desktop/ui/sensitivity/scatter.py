@@ -23,6 +23,7 @@ class ScatterPanel(Frame):
         self.top.addWidget(PlainLabel("against", "muted"))
         self.top.addWidget(self.against)
         self.top.addStretch()
+        self.tab_through(self.chooser.names, self.against)
         self.against.textActivated.connect(self._choose)
         workspace.selection_changed.connect(self._withdraw)
 

@@ -35,6 +35,8 @@ class Findings:
     table: View
     cells: Sequence[Sequence[str]]
     """Of the table, with the headings first."""
+    rough: bool
+    """It is a first picture, and a second look would give a sharper one."""
 
 
 @dataclass(frozen=True)

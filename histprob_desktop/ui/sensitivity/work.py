@@ -1,6 +1,7 @@
 """What the panels ask of the worker. Only the worker imports this, since it loads the engine."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from histprob_desktop.analysis.sensitivity import words
 from histprob_desktop.analysis.sensitivity.convergence import convergence
@@ -9,6 +10,7 @@ from histprob_desktop.analysis.sensitivity.relation import relation, strongest_f
 from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share, shares_of
 from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.analysis.sensitivity.swapping import MOST_WORK
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Plan
@@ -24,19 +26,23 @@ from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.sensitivity.views import Findings, Nothing, Row, Scatter, View
 
+_QUICK_WORK = MOST_WORK / 12
 _MOST_OFFERED = 3
 _MOST_CELLS_OFFERED = 60
 
 
 def findings(
-    document: Document, target: str, scale: ScaleChoice, simulator: Simulator, control: Control
+    document: Document, target: str, scale: ScaleChoice, quick: bool, simulator: Simulator, control: Control
 ) -> Findings | Nothing:
+    """If `quick`, a large model gets a rough answer."""
     formula, remarks = _one_value(simulator.plan(document), target)
     study = Study(document, formula, scale, simulator, control.part(0, 0.1))
     if nothing := _nothing_to_show(document, study):
         return nothing
-    found = shares_of(study, control.part(0.1, 0.9))
-    advice = tuple(each.sentence for each in priorities(study, found, control.part(0.9, 1)))
+    found = shares_of(study, control.part(0.1, 0.9), _QUICK_WORK if quick else MOST_WORK)
+    if rough := quick and found.shortened:
+        found, remarks = replace(found, shortened=False), (*remarks, "A first picture: a sharper one is on its way.")
+    advice = () if rough else tuple(each.sentence for each in priorities(study, found, control.part(0.9, 1)))
 
     def view(kind: str, draw: Callable[[Sensitivity], Chart], shown: list[Share]) -> View:
         figure = Figure(kind=kind, targets=(formula,), options={"scale": scale})
@@ -53,12 +59,16 @@ def findings(
         view("tornado", tornado_chart, [share for share, _ in swings(found)]),
         View(None, None, (words.headline(found),), (*remarks, *words.notes(found)), _rows(list(found.shares))),
         (words.HEADINGS, *words.table_rows(found)),
+        rough,
     )
 
 
 def settling(document: Document, target: str, simulator: Simulator, control: Control) -> View:
     formula, remarks = _one_value(simulator.plan(document), target)
-    chart = convergence_chart(convergence(document, formula, simulator, control))
+    found = convergence(document, formula, simulator, control)
+    chart, name = convergence_chart(found), target.partition("[")[0]
+    if not found.stable and name not in outputs_of(document, simulator.plan(document)):
+        remarks += (f"A run until stable watches only the outputs. To include {name}, tick its Output box.",)
     return View(chart, Figure(kind="convergence", targets=(formula,)), (chart.description,), remarks)
 
 

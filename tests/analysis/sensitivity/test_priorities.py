@@ -1,0 +1,56 @@
+"""What knowing an input would do, against closed forms."""
+
+from math import pi, sin, sqrt
+
+import pytest
+
+from histprob_desktop.analysis.sensitivity.priorities import priorities
+from histprob_desktop.analysis.sensitivity.shares import shares_of
+from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.control import Control
+from histprob_desktop.engine.simulator import Simulator
+from tests.engine.models import model, table
+
+N = "normal(0, 1)"
+
+
+def advice(formulas, **parts):
+    study = Study(model(formulas, **parts), "y", "plain", Simulator(), Control())
+    return {each.share.name: each for each in priorities(study, shares_of(study, Control()), Control())}
+
+
+@pytest.mark.parametrize(
+    ("formula", "parts", "name", "variance"),
+    [
+        ("2*a + b", {}, "a", 1),
+        ("a + b", {"correlations": [{"a": "a", "b": "b", "rank": 0.5}]}, "a", 1 - (2 * sin(pi / 12)) ** 2),
+        ("b", {"observations": [{"formula": "normal(a + b, 1)", "value": "1"}]}, "a", 0.5),
+        ("sum(t.x) + a", {"tables": [table("t", ["x"], [[N]] * 3)]}, "t.x", 1),
+        ("normal(2*a, 1)", {}, "y", 4),
+    ],
+)
+def test_the_interval_is_that_of_the_result_given_the_input(formula, parts, name, variance):
+    found = advice({"a": N, "b": N, "y": formula}, **parts)[name]
+    assert found.high - found.low == pytest.approx(2 * 1.96 * sqrt(variance), rel=0.05)
+
+
+def test_the_sentence_gives_both_intervals_and_the_finding():
+    found = advice({"a": "uniform(90, 110)", "b": "uniform(0, 4)", "y": "a + b"})
+    assert found["a"].sentence == (
+        "Knowing a exactly would narrow the 95% interval from 92–112 to about 100–104 (if it is 100)."
+    )
+
+
+def test_a_likely_finding_is_quoted_for_an_event():
+    found = advice({"plague": "chance(0.1)", "b": "uniform(0, 4)", "y": "b - 20 * plague"})
+    assert found["plague"].sentence.endswith("to about 0–4 (if it is false).")
+
+
+def test_a_probability_moves_between_its_conditional_values():
+    found = advice({"a": "chance(0.5)", "b": "chance(0.4)", "y": "a and b"})["a"]
+    assert (found.low, found.high) == pytest.approx((0, 0.4), abs=0.015)
+    assert "could move the probability from 20%" in found.sentence
+
+
+def test_a_sole_input_settles_the_result():
+    assert advice({"a": N, "y": "a ^ 2"})["a"].sentence == "Knowing a exactly would settle y."

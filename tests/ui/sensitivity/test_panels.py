@@ -1,0 +1,112 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from histprob_desktop.document import edits
+from tests.engine.models import axis, model
+
+U = "uniform(0, 1)"
+FORMULAS = {"a": U, "b": U, "y": "a - 3*b", "trend": "a * year + b", "fixed": "2"}
+
+
+@pytest.fixture
+def show(window, workspace, settle):
+    def show(title, target="y", formulas=FORMULAS, draws=5000):
+        workspace.reset(model(formulas, draws=draws, axes=[axis("year", 0, 2)]))
+        workspace.select(target)
+        panel = window.show_panel(title)
+        settle()
+        return panel
+
+    return show
+
+
+def names(panel):
+    return list(panel.chart.view.chart.y.categories)
+
+
+def test_the_ranking_follows_edits_and_never_looks_current_while_stale(show, workspace, settle):
+    panel = show("What matters")
+    assert names(panel) == ["b", "a"]
+    assert "Knowing b exactly would narrow" in panel.sentences.text()
+    workspace.edit("Widen", edits.put(workspace.document, ("variables", 0, "formula"), "uniform(0, 10)"))
+    assert not panel.sentences.isEnabled()
+    settle()
+    assert names(panel) == ["a", "b"]
+    assert panel.sentences.isEnabled()
+
+
+def test_the_pages_share_one_analysis_and_the_table_can_be_copied(show, qtbot):
+    panel = show("What matters")
+    panel.turn_to("Tornado")
+    assert panel.chart.figure.kind == "tornado"
+    assert not panel.follower.job.running
+    panel.turn_to("Table")
+    assert panel.table.isVisible() and panel.scale.isVisible() and not panel.chart.isVisible()
+    qtbot.mouseClick(panel.copy_button, Qt.MouseButton.LeftButton)
+    assert QApplication.clipboard().text().splitlines()[1].startswith("b\t90%")
+
+
+def test_a_click_on_a_bar_leads_to_its_belief_and_back(show, workspace, qtbot, settle):
+    panel = show("What matters")
+    view = panel.chart.view
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.position_of(0.3, 0))
+    settle()
+    assert workspace.selected == "b"
+    assert panel.empty.title.text() == "b is one of your beliefs"
+    qtbot.mouseClick(panel.empty.buttons[0], Qt.MouseButton.LeftButton)
+    settle()
+    assert workspace.selected == "y"
+    assert names(panel) == ["b", "a"]
+
+
+def test_a_result_over_years_is_shown_for_one(show, workspace, settle):
+    panel = show("What matters", "trend")
+    assert names(panel) == ["a", "b"]
+    assert "this is for 2" in panel.notes.text()
+    panel.chooser.positions.pick(0)
+    settle()
+    assert workspace.target == "trend[0]"
+    assert names(panel) == ["b", "a"]
+
+
+def test_an_impossible_scale_and_a_constant_are_explained(show, workspace, settle):
+    panel = show("What matters")
+    panel.scale.setCurrentText("Log scale")
+    settle()
+    assert "no logarithm" in panel.chart.message.text()
+    workspace.select("fixed")
+    settle()
+    assert panel.empty.isVisible() and "same in every scenario" in panel.empty.text.text()
+
+
+def test_a_run_can_be_made_to_go_on_until_stable(show, workspace, qtbot, settle):
+    panel = show("What matters", formulas={"a": U, "b": U, "y": "a - 3*b"}, draws=200)
+    panel.turn_to("Stability")
+    settle()
+    assert "may still change" in panel.sentences.text()
+    qtbot.keyClick(panel.until_stable, Qt.Key.Key_Space)
+    settle()
+    assert "the digits shown are stable" in panel.sentences.text()
+    workspace.undo_stack.undo()
+    assert not panel.until_stable.isChecked()
+
+
+def test_a_large_model_gets_a_first_picture_and_then_a_sharp_one(window, show, settle):
+    drawn = []
+    window.show_panel("What matters").chart.drawn.connect(drawn.append)
+    inputs = {f"x{number}": f"uniform(0, {number + 1})" for number in range(30)}
+    panel = show("What matters", formulas=inputs | {"y": " + ".join(inputs)}, draws=40_000)
+    settle()
+    assert len(drawn) == 2
+    assert names(panel)[0] == "x29"
+    assert "Knowing x29" in panel.sentences.text() and "first picture" not in panel.notes.text()
+
+
+def test_scatter_starts_with_the_strongest_input(show, qtbot, settle):
+    panel = show("Scatter")
+    assert panel.chart.view.chart.x.label == panel.against.currentText() == "b"
+    qtbot.keyClick(panel.against, Qt.Key.Key_Down)
+    settle()
+    assert panel.chart.figure.targets == ("y", "a")
+    assert panel.chart.view.chart.x.label == "a"
