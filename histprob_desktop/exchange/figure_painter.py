@@ -61,7 +61,8 @@ def paint(chart: Chart, figure: Figure, format: str) -> bytes:
         drawing = lay_out(chart, width, height, lettering, GREY if figure.greyscale else LIGHT, interactive=False)
         page = Page(figsize=tuple(inches), dpi=figure.dpi, facecolor="white")
         to_page = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + page.transFigure
-        plot = TransformedBbox(Bbox.from_extents(*np.array(drawing.plot)[[0, 3, 2, 1]]), to_page)
+        # The box keeps the order of its corners, and browsers show nothing within one whose height is negative.
+        plot = TransformedBbox(Bbox.from_extents(*drawing.plot), to_page)
         for depth, shape in enumerate(drawing.shapes):
             for artist in _artists(shape):
                 # Only scrolling can take words over the edge of the plot, and a file does not scroll.
