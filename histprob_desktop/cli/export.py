@@ -27,7 +27,8 @@ def run(options: argparse.Namespace, control: Control) -> int:
         write_figure(chart, sized_for(chart, figure), options.out)
     else:
         # Draws are written as they are made, so none need be kept.
-        export_data(document, options.out, Simulator(kept_bytes=0), control, summaries_only=options.summaries)
+        simulator = Simulator(kept_bytes=0)
+        export_data(document, options.out, simulator, control, summaries_only=options.summaries, names=options.only)
     print(f"Wrote {options.out}")
     return 0
 

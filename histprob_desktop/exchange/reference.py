@@ -41,7 +41,6 @@ def _entry(entry: Entry) -> Iterator[str]:
     if isinstance(entry, Family):
         yield f"When to choose it: {entry.suits[0].lower()}{entry.suits[1:]}\n"
     yield "\n".join(["```", *entry.usages, "```\n"])
-    # Between the two, since Qt spoils a table that directly follows code.
     yield f"Example: `{entry.example}`\n"
     if len(entry.parameters) > 1:
         yield "\n".join(["| Argument | Meaning |", "|---|---|", *map(_row, entry.parameters), ""])

@@ -27,6 +27,13 @@ def test_a_figure_is_a_variable_a_pick_a_question_or_a_saved_one(call, tmp_path,
     assert words in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("more", [(), ("--summaries",)])
+def test_only_some_results(call, tmp_path, more):
+    assert call("export", "out.csv", "--only", "share[20 CE]", "--only", "RATE", "--only", "rate", *more) == 0
+    lines = (tmp_path / "out.csv").read_text().splitlines()
+    assert ([line.split(",")[0] for line in lines[1:]] if more else lines[0].split(",")) == ["share[20 CE]", "rate"]
+
+
 def test_summaries_alone(call, tmp_path):
     assert call("export", "out.CSV", "--summaries") == 0
     names = [line.split(",")[0] for line in (tmp_path / "out.CSV").read_text().splitlines()]
@@ -39,6 +46,7 @@ def test_summaries_alone(call, tmp_path):
         (("export", "out.png"), "--figure"),
         (("export", "out.csv", "--figure", "rate"), ".svg"),
         (("export", "out.png", "--figure", "My figur"), "saved figures are: My figure"),
+        (("export", "out.csv", "--only", "rat"), "rate"),
         (("export", "out.ods"), ".xlsx"),
         (("report", "out.doc"), ".docx"),
         (("report", "missing/out.pdf"), "folder is not there"),

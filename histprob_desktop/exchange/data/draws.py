@@ -20,8 +20,8 @@ _VALUES_AT_ONCE = 50_000
 
 def numeric_targets(plan: Plan, names: Sequence[str] | None) -> list[Target]:
     """Those of `names`, or of all results, that hold numbers."""
-    targets = map(plan.target, plan.results if names is None else names)
-    return [target for target in targets if target.node.kind not in ("text", "date")]
+    targets = {target.name: target for target in map(plan.target, plan.results if names is None else names)}
+    return [target for target in targets.values() if target.node.kind not in ("text", "date")]
 
 
 def cell_names(name: str, axes: Sequence[Dimension]) -> list[str]:

@@ -105,20 +105,22 @@ class _Writer:
             column.width = Cm(width)
         return table
 
-    def _row(self, table: Any, heading: bool = False) -> Any:
+    def _row(self, table: Any, texts: Iterable[str], heading: bool = False) -> Any:
         self._control.check()
         row = table.add_row()
-        row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", "tblHeader"][: 1 + heading]))
+        # Word cuts off a row that is taller than a page and may not break.
+        short = sum(len(text) + 60 * text.count("\n") for text in texts) < 900
+        row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit"] * short + ["tblHeader"] * heading))
         return row.cells
 
     def _grid(self, grid: outline.Grid) -> None:
         table = self._table(grid.widths_cm(), _rule("top", 8) + _rule("bottom", 8))
-        for cell, text, kind in zip(self._row(table, heading=True), grid.heading, grid.kinds, strict=True):
+        for cell, text, kind in zip(self._row(table, grid.heading, True), grid.heading, grid.kinds, strict=True):
             cell._tc.get_or_add_tcPr().append(_element("tcBorders", _rule("bottom", 4)))
             made = self._paragraph(_KINDS[kind.replace("f", "t")], [Words(text, "bold")], cell.paragraphs[0])
             made.paragraph_format.keep_with_next = True
         for at, row in enumerate(grid.rows, 1):
-            for cell, text, kind in zip(self._row(table), row, grid.kinds, strict=True):
+            for cell, text, kind in zip(self._row(table, row), row, grid.kinds, strict=True):
                 made = self._paragraph(_KINDS[kind], [Words(text)], cell.paragraphs[0])
                 if at < len(grid.rows) <= outline.UNBROKEN_ROWS:
                     made.paragraph_format.keep_with_next = True
@@ -128,10 +130,7 @@ class _Writer:
         side = SKETCH_CM[0] + 0.5
         table = self._table([outline.WIDTH_CM - side, side], _rule("top", 2, "BBBBBB") + _rule("insideH", 2, "BBBBBB"))
         for entry in block.entries:
-            text, plot = self._row(table)
-            if sum(len(words.text) for each in entry.paragraphs for words in each.parts) > 1500:
-                # Word cuts off a row that is taller than a page and may not break.
-                text._tc.getparent().trPr.clear()
+            text, plot = self._row(table, (words.text for each in entry.paragraphs for words in each.parts))
             for at, each in enumerate(entry.paragraphs):
                 style = "Entry" if each.role == "body" else _ROLES[each.role]
                 self._paragraph(style, each.parts, text.add_paragraph() if at else text.paragraphs[0])

@@ -79,9 +79,14 @@ class Draft:
         """A saved figure that shows the same takes its place."""
         if saved := next((each for each in self.unplaced if (each.kind, each.targets) == (kind, targets)), None):
             self.saved_figure(saved, saved.title or (saved.name if saved.options else caption))
-        else:
-            figure = Figure(kind=kind, targets=targets)
-            self.chart(caption, chart_for(figure, self.document, self.simulator, self.control))
+            return
+        try:
+            self.chart(
+                caption, chart_for(Figure(kind=kind, targets=targets), self.document, self.simulator, self.control)
+            )
+        except Mistake as mistake:
+            # The model is sound, but a belief may make sense only in the scenarios that the observations keep.
+            self.add(Paragraph(f"A figure could not be drawn ({caption}). {mistake.message}", role="note"))
 
     def saved_figure(self, figure: Figure, caption: str) -> None:
         """`caption` serves if it has none of its own."""

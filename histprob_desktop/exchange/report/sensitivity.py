@@ -1,11 +1,13 @@
 """The report's account of which inputs matter."""
 
+import re
+
 from histprob_desktop.analysis.sensitivity import words
 from histprob_desktop.analysis.sensitivity.priorities import priorities
 from histprob_desktop.analysis.sensitivity.shares import shares_of
 from histprob_desktop.analysis.sensitivity.study import Study
 from histprob_desktop.exchange.report.draft import Draft
-from histprob_desktop.exchange.report.outline import Grid, Paragraph
+from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.exchange.report.results import name_of, single_targets, varies
 from histprob_desktop.figures.kinds.sensitivity import shares_chart
 from histprob_desktop.language.display import count_text
@@ -43,14 +45,22 @@ def add_sensitivity(draft: Draft) -> None:
 def _add_study(draft: Draft, target: str, title: str) -> None:
     study = Study(draft.document, target, "auto", draft.simulator, draft.control)
     found = shares_of(study, draft.control)
-    draft.say(words.headline(found))
+    names = [target, *(share.name for share in found.shares)]
+    draft.add(_with_names(words.headline(found), names))
     if len(found.shares) < 2:
         return
-    draft.add(*(Paragraph(each.sentence, role="item") for each in priorities(study, found, draft.control)))
+    draft.add(*(_with_names(each.sentence, names) for each in priorities(study, found, draft.control)))
     notes = words.notes(found, found.shares[:_MOST_INPUTS])
     if len(found.shares) > _MOST_INPUTS:
         notes.append(f"Not listed: {count_text(len(found.shares) - _MOST_INPUTS, 'input')} with a smaller share alone.")
     caption = f"{title}: the inputs’ shares of its uncertainty"
-    draft.table(caption, Grid(words.HEADINGS, words.table_rows(found)[:_MOST_INPUTS], "tnnn", " ".join(notes)))
+    draft.table(caption, Grid(words.HEADINGS, words.table_rows(found)[:_MOST_INPUTS], "fnnn", " ".join(notes)))
     if len(found.shares) >= _FEWEST_FOR_FIGURE:
         draft.chart(caption, shares_chart(found))
+
+
+def _with_names(text: str, names: list[str]) -> Paragraph:
+    """With `names` set as formulas, so that they do not read as words of the sentence."""
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pieces = re.split(rf"(?<!\w)({either})(?!\w)", text)
+    return Paragraph(*(Words(piece, "code" if at % 2 else "") for at, piece in enumerate(pieces)))

@@ -41,11 +41,7 @@ def add_beliefs(draft: Draft) -> None:
         beside = " and ".join(
             ["the views that it pools"] * _pooled(variable) + ["published estimates"] * _estimated(variable)
         )
-        try:
-            draft.figure(f"{variable.label or variable.name}: the belief, with {beside}", "belief", variable.name)
-        except Mistake:
-            # As in `_belief`.
-            continue
+        draft.figure(f"{variable.label or variable.name}: the belief, with {beside}", "belief", variable.name)
 
 
 def add_formulas(draft: Draft) -> None:

@@ -46,7 +46,8 @@ class PageView(QTextBrowser):
         font.setPointSizeF(font.pointSizeF() * 1.08)
         page.setDefaultFont(font)
         page.setUndoRedoEnabled(False)
-        page.setMarkdown(text, _MARKDOWN)
+        # Qt spoils the first cell of a table that directly follows code.
+        page.setMarkdown(text.replace("```\n\n|", "```\n\n&#8203;\n\n|"), _MARKDOWN)
         page.setDocumentMargin(22)
         page.setIndentWidth(26)
         for block in _blocks(page):
@@ -69,9 +70,10 @@ class PageView(QTextBrowser):
                 return
 
     def scroll_to(self, position: int) -> None:
-        # Asking for its size finishes the layout, without which the bar may not reach that far yet.
-        self.document().documentLayout().documentSize()
-        self.verticalScrollBar().setValue(position)
+        # A long page is laid out in the background, so the bar may not reach that far yet.
+        bar = self.verticalScrollBar()
+        bar.setMaximum(max(0, round(self.document().size().height()) - self.viewport().height()))
+        bar.setValue(position)
 
 
 def _blocks(page: QTextDocument) -> Iterator[QTextBlock]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from base64 import b64decode
 
 import docx
 import numpy as np
@@ -89,6 +90,14 @@ def test_the_page_needs_no_other_file_and_takes_no_markup_from_the_user(full):
     assert len(pictures) > 10
     assert all(each["src"].startswith("data:image/") and each["alt"] for each in pictures)
     assert len(docx.Document(full[0] / "report.docx").inline_shapes) == len(pictures)
+
+
+def test_a_browser_would_not_clip_the_figures_away(full):
+    # It takes a clipping box of negative height as empty, though other programs turn it over.
+    html = (full[0] / "report.html").read_text(encoding="utf-8")
+    pictures = "".join(b64decode(each).decode() for each in re.findall(r'svg\+xml;base64,([^"]+)', html))
+    sizes = re.findall(r'<clipPath[^>]*>\s*<rect [^>]*width="([^"]+)" height="([^"]+)"', pictures)
+    assert sizes and np.array(sizes, float).min() > 0
 
 
 def test_the_pdf_carries_its_fonts(full):
@@ -206,6 +215,13 @@ def test_awkward_models_and_texts_are_written_whole(tmp_path, suffix):
     assert len(set(re.findall(r"(?:word|cell)\d+", found))) >= 2990
     assert ("[U+9577][U+5B89]" if suffix == "pdf" else "長安") in found
     assert "gobythemedian" in found
+
+
+def test_a_belief_that_is_sound_only_under_the_observations_is_still_reported(tmp_path):
+    model = variables(size="normal(1, 1)", count="poisson(size)", y="count * 2")
+    model[1]["published"] = [{"by": "A scholar", "value": "2"}]
+    found = text_of(written(tmp_path, "html", variables=model, observations=[{"formula": "size > 0"}]))
+    assert "poisson(size)" in found and "Afigurecouldnotbedrawn" in found
 
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.path.stem)
