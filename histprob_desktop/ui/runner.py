@@ -1,6 +1,7 @@
 """The main run, in stages, so that what the user is looking at comes first."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -15,8 +16,8 @@ QUICK = 2000
 """The scenarios of a first picture."""
 _LONG_RUN = 200_000
 """Beyond so many scenarios, the other rows get their first figures before the selected result is run in full."""
-_COURTESY = 0.25
-"""Seconds for which the other rows' first figures wait for an urgent job."""
+_COURTESY = 0.4
+"""Seconds for which first figures wait for an urgent job."""
 
 
 class Runner(QObject):
@@ -96,21 +97,20 @@ class Runner(QObject):
             self._lane.post(control, self._receive, run, targets or [], first is not None, everything)
             return run
 
-        def after_urgent_jobs(timeout: float | None = None) -> None:
-            self._worker.wait_until(lambda: not any(lane.urgent for lane in self._worker.active), control, timeout)
-
+        give_way = partial(self._worker.let_urgent_work_pass, control)
         long = document.settings.draws > _LONG_RUN or document.settings.until_stable
         if target:
+            give_way(_COURTESY)
             stage([target], QUICK)
-            after_urgent_jobs(_COURTESY)
+            long = long or not give_way(_COURTESY)
             if not long:
                 stage([target], None)
         glimpse = stage(None, QUICK, everything=True)
         if target and long:
-            after_urgent_jobs()
+            give_way()
             stage([target], None)
         self._lane.post(control, self._yield_precedence)
-        after_urgent_jobs()
+        give_way()
         # Rows over axes show only a thumbnail, for which the first scenarios are plenty.
         full = stage([name for name, result in glimpse.results.items() if not result.axes], None, everything=True)
         if _failures(full) - _failures(glimpse):

@@ -64,6 +64,27 @@ class Worker(QObject):
             self.changed.wait_for(lambda: control.cancelled or ready(), timeout)
         control.check()
 
+    def let_urgent_work_pass(self, control: Control, timeout: float | None = None) -> bool:
+        """Holds the calling lane until the urgent work in hand is done, and says whether it was done in time.
+
+        That work mostly needs the same draws, and side by side each would make them for itself.
+        """
+        marks: list[dict[Lane, int]] = []
+
+        def take_stock() -> None:
+            with self.changed:
+                marks.append({lane: lane.completed for lane in self.active if lane.urgent})
+                self.changed.notify_all()
+
+        def passed() -> bool:
+            return all(lane.completed > mark or lane not in self.active for lane, mark in marks[0].items())
+
+        # On the GUI thread, so that panels have answered the latest news and started their jobs.
+        self.post(take_stock)
+        self.wait_until(lambda: bool(marks), control)
+        self.wait_until(passed, control, timeout)
+        return passed()
+
     def close(self) -> None:
         with self.changed:
             self.closed = True
@@ -85,6 +106,7 @@ class Lane:
 
     def __init__(self, worker: Worker, urgent: bool = False) -> None:
         self.urgent = urgent
+        self.completed = 0
         self._worker = worker
         self._control = Control()
         self._pending: Callable[[Control], None] | None = None
@@ -132,6 +154,9 @@ class Lane:
                     return
             try:
                 work(control)
+                with self._worker.changed:
+                    self.completed += 1
+                    self._worker.changed.notify_all()
             except Cancelled:
                 pass
             except Exception as error:

@@ -93,7 +93,7 @@ class VariableEditor(QWidget):
             (
                 (self.name, 4, "How formulas refer to it. Renaming updates them all."),
                 (self.label, 5, "How figures and reports describe it, such as “Peak population”."),
-                (self.unit, 2, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
+                (self.unit, 3, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
                 (self.group, 3, "Variables with the same group are listed together."),
             )
         ):
