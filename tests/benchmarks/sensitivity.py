@@ -1,6 +1,6 @@
 """First-order and total shares for 20 PERT inputs, against `scipy.stats.sobol_indices` at equal accuracy.
 
-    python -m tests.benchmarks.sensitivity
+Run it with `python -m tests.benchmarks.sensitivity`.
 
 The error is the root mean square over the 40 shares and the seeds, against closed forms. Times are CPU times, so
 HistProb gains nothing from its second thread. They include compiling the model and tabulating its beliefs.
@@ -71,7 +71,7 @@ def main():
         for draws, (seconds, error) in mine.items():
             ratio = np.exp(np.interp(np.log(error), peer[:, 1], peer[:, 0])) / seconds
             bound = "more than " if np.log(error) < peer[0, 1] else ""
-            print(f"  For the error of {draws:,} scenarios, SciPy takes {bound}{ratio:.1f} times as long.")
+            print(f"  For the error at a setting of {draws:,} scenarios, SciPy takes {bound}{ratio:.1f} times as long.")
 
 
 if __name__ == "__main__":

@@ -97,9 +97,12 @@ class Estimator:
         return self.amount(terms - terms.mean() / whole * ((np.square(donor) + np.square(swapped)) / 2 - own * own))
 
     def total(self, swapped: Floats, donors: Indices, effect: Floats | None = None) -> Amount:
-        """Half the mean square of the change (Jansen's estimator), less the noise that a known `effect` adds to it."""
-        terms = np.square(swapped - self._scores) / 2
+        """Half the mean square of the change (Jansen's estimator). A known `effect` leaves less to estimate."""
+        rest, squares = np.square(swapped - self._scores) / 2, np.square(self._scores)
         if effect is not None:
-            lent = effect.take(donors)
-            terms += np.square(effect) - np.square(lent - effect) / 2
-        return self.amount(terms)
+            rest -= np.square(effect.take(donors) - effect) / 2
+        # Swapping leaves the variance as it is, so any change in it is noise, and tells of the noise in `rest`.
+        drift = np.square(swapped) - squares
+        if size := drift @ drift:
+            rest -= (rest - rest.sum() / squares.sum() * squares) @ drift / size * drift
+        return self.amount(rest if effect is None else rest + np.square(effect))

@@ -54,6 +54,14 @@ class Input:
         """Whether it has uncertain parameters, which are inputs of their own."""
         return any(own_nodes(belief) != (belief.node,) for belief in self.beliefs)
 
+    @property
+    def phrase(self) -> str:
+        """For sentences, where the name alone would be taken for the whole formula."""
+        belief = self.beliefs[0]
+        return (
+            f"the belief in {self.name}" if self.span and self.name == belief.name and not belief.whole else self.name
+        )
+
     @cached_property
     def shown(self) -> Node:
         """The number that stands for it in charts: its value, or the average of its values."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.ordering import Indices, effective_count
 from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap, Values
-from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity
 from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.analysis.sensitivity.survey import Share
 from histprob_desktop.analysis.sensitivity.swapping import MOST_WORK
 from histprob_desktop.analysis.sensitivity.words import value_text
 from histprob_desktop.control import Control
@@ -93,8 +94,8 @@ def _sample(outputs: Floats) -> Sample | None:
 
 def _knowing(share: Share) -> str:
     if share.input.nested:
-        return f"Removing the uncertainty of {share.name}, apart from that of its parameters,"
-    return f"Knowing {'' if share.input.single else 'every value of '}{share.name} exactly"
+        return f"Removing the uncertainty of {share.input.phrase}, apart from that of its parameters,"
+    return f"Knowing {'' if share.input.single else 'every value of '}{share.input.phrase} exactly"
 
 
 def _for_event(study: Study, share: Share, chances: Floats) -> Priority:
@@ -126,5 +127,5 @@ def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -
         return Priority(share, low, high, f"{_knowing(share)} would hardly narrow {name} of {now}.")
     sentence = f"{_knowing(share)} would narrow {name} from {now} to about {then}"
     if member.single and not member.nested:
-        sentence += f" (if it is {value_text(member, held[chosen][0], np.ptp([each for each, _ in held]))})"
+        sentence += f" (if it is {value_text(member, held[chosen][0], [each for each, _ in held])})"
     return Priority(share, low, high, sentence + ".")

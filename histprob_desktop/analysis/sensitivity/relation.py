@@ -63,7 +63,7 @@ def relation(study: Study, name: str, dots: int) -> Relation:
     return Relation(
         result=study.result,
         scale=study.scale,
-        name=name,
+        name=member.phrase if member else name,
         unit=unit,
         averaged=bool(member and member.value.axes),
         x=values[shown],

@@ -102,8 +102,10 @@ class Reruns(Program):
             if not all(maker in fed for fed in self._fed.values()):
                 kept.add(node)
         self._base = Program(kept)
-        self.work = sum(map(_work, self._base.nodes)) + sum(costs[n] for fed in self._fed.values() for n in fed)
-        """The arithmetic that one scenario needs for all the swaps."""
+        self.work = (
+            sum(costs) + sum(map(_work, self._base.nodes)) + sum(costs[n] for fed in self._fed.values() for n in fed)
+        )
+        """The arithmetic that one scenario needs for the run and all the swaps."""
         donated = max((sum(node.cells for node in swap.nodes) for swap in swaps), default=0)
         self.cells = self._base.peak_cells + self.peak_cells + donated
         """The most values that one scenario needs at once."""

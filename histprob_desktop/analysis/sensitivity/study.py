@@ -23,8 +23,8 @@ from histprob_desktop.problems import Mistake
 T = TypeVar("T")
 
 FEWEST_SCENARIOS = 100
-MOST_SCENARIOS = 200_000
-"""Effective ones. They fix a share to about 0.1%, which is finer than it is shown."""
+MOST_SCENARIOS = 400_000
+"""Effective ones. They fix most shares more finely than they are shown."""
 _BATCH_VALUES = 5_000_000
 _LONGEST_BLOCK = 25_000
 
@@ -37,7 +37,7 @@ class Study:
     ) -> None:
         run = simulator.run(document, [target], control=control)
         self._document = replace(document, settings=replace(document.settings, draws=run.draws, until_stable=False))
-        self._simulator, self._control = simulator, control.part(1, 1)
+        self._formula, self._simulator, self._control = target, simulator, control.part(1, 1)
         self.sample = simulator.sample(self._document, [target], control=self._control)[target]
         """Of the whole run."""
         self.result, self.interval, self.plan = run.results[target], run.interval, simulator.plan(document)
@@ -64,6 +64,15 @@ class Study:
         shorter = copy(self)
         shorter._limit(count)
         return shorter
+
+    def lengthened(self, count: int, control: Control) -> "Study":
+        """With the run carried on to `count` scenarios."""
+        longer = copy(self)
+        longer._document = replace(self._document, settings=replace(self._document.settings, draws=count))
+        name = self._formula
+        longer.sample, longer.count = self._simulator.sample(longer._document, [name], control=control)[name], count
+        longer._limit(count)
+        return longer
 
     def _limit(self, count: float) -> None:
         self.count = min(self.count, int(np.ceil(count / CUBE)) * CUBE)

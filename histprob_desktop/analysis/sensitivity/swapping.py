@@ -15,8 +15,8 @@ from histprob_desktop.engine.results import Floats
 
 MOST_WORK = 3e9
 """Arithmetic operations: a few seconds' worth. A larger model is studied in fewer scenarios."""
-_MOST_HELD = 20_000
-_COMPANIONS = 12
+_MOST_HELD = 50_000
+_COMPANIONS = 30
 """How many effective scenarios give the output's mean for one value of an input, under observations."""
 
 
@@ -54,7 +54,7 @@ def observed_means(study: Study, member: Input, control: Control) -> tuple[Float
     swap, measure = study.swap(member), study.measure
     reruns = Reruns([study.target.node, study.plan.observed.node], [swap], control)
     companions = int(np.ceil(_COMPANIONS / study.efficiency))
-    count = int(np.clip(MOST_WORK / 4 / reruns.work / companions, 500, _MOST_HELD))
+    count = int(np.clip(MOST_WORK / 3 / reruns.work / companions, 500, _MOST_HELD))
     count = min(count, int(study.count * study.efficiency))
     held = study.kept[study.resampled(count)]
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from histprob_desktop.analysis.interdependence import rank_text
 from histprob_desktop.analysis.sensitivity.estimates import Estimate
 from histprob_desktop.analysis.sensitivity.inputs import Input
 from histprob_desktop.analysis.sensitivity.scales import ScaleName
-from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity
+from histprob_desktop.analysis.sensitivity.survey import Share
 from histprob_desktop.engine.results import Result
 from histprob_desktop.language.display import count_text, number_text
 
@@ -44,11 +48,16 @@ def mean_name(result: Result, scale: ScaleName) -> str:
     return "probability" if result.event else {"plain": "mean", "log": "geometric mean", "rank": "typical value"}[scale]
 
 
-def value_text(member: Input, value: float, spread: float) -> str:
-    """One of the input's values, among others that lie over `spread`."""
+def value_text(member: Input, value: float, among: ArrayLike) -> str:
+    """One of the input's values, with the digits that tell it from the others."""
     if member.shown.kind == "event":
         return "true" if value else "false"
-    return number_text(value, member.unit, spread=None if value % 1 == 0 and abs(value) < 1e6 else spread, short=True)
+    if value % 1 == 0 and abs(value) < 1e6:
+        return number_text(value, member.unit)
+    low, high = float(np.min(among)), float(np.max(among))
+    # Near 0, a quantity that may have either sign needs no more decimals than elsewhere.
+    error = (high - low) / 100 if low < 0 < high else None
+    return number_text(value, member.unit, spread=high - low, error=error, short=True)
 
 
 def listed(names: Sequence[str], most: int = _NAMED) -> str:
@@ -107,7 +116,9 @@ def notes(found: Sensitivity, shown: Sequence[Share] | None = None) -> list[str]
             said.append(f"About {rest:.0%} comes from inputs acting together.")
     if nested := [share.name for share in shown if share.input.nested]:
         said.append(f"For {listed(nested)}, uncertain parameters are counted apart, as inputs of their own.")
-    if found.shortened:
+    if found.rough:
+        said.append("This is a first picture: a sharper one is on its way.")
+    elif found.shortened:
         said.append(f"To save time, this is from the first {found.scenarios:,} scenarios.")
     return [note for note in said if note]
 

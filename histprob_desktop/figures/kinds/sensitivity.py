@@ -9,7 +9,8 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
-from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share, sensitivity
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, sensitivity
+from histprob_desktop.analysis.sensitivity.survey import Share
 from histprob_desktop.analysis.sensitivity.words import headline, share_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.ordering import Profile
-from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share, sensitivity
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, sensitivity
+from histprob_desktop.analysis.sensitivity.survey import Share
 from histprob_desktop.analysis.sensitivity.words import headline, listed, mean_name, value_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
@@ -53,7 +54,7 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
         for at, side in zip((profile.means.argmin(), profile.means.argmax()), _SIDES, strict=True):
             low, high = at == 0 or levels[at] < 0.3, at == len(levels) - 1 or levels[at] > 0.7
             bars[1 if high and at else 0 if low else 2].append((row, profile.means[at]))
-            text = value_text(share.input, profile.inputs[at], np.ptp(profile.inputs))
+            text = value_text(share.input, profile.inputs[at], profile.inputs)
             texts.append(Text(profile.means[at], row, text, side, ink="muted"))
     layers: list[Layer] = []
     for ink, (name, part) in enumerate(zip(_PARTS, bars, strict=True)):
@@ -70,7 +71,7 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     left_out = len(found.shares) - len(rows) - len(unranged)
     notes = ["Beside each bar is the input's value.", lacking]
     notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
-    top, means = rows[0][0].name, rows[0][1].means
+    top, means = rows[0][0].input.phrase, rows[0][1].means
     return Chart(
         replace(x, label=label, unit=tick_unit(unit), grid=True),
         Scale.rows([share.name + " (average)" * bool(share.input.value.axes) for share, _ in rows]),

@@ -83,9 +83,9 @@ class Frame(QWidget):
 
     def tab_through(self, *first: QWidget) -> None:
         """These come before the chart and its buttons, whatever the order in which they were made."""
-        for before, after in pairwise((*first, self.chart.view, self.scale, self.chart.copy_button)):
+        widgets: list[QWidget] = [*first, self.chart.view, self.scale, self.chart.copy_button, self.chart.save_button]
+        for before, after in pairwise(widgets):
             self.setTabOrder(before, after)
-        self.setTabOrder(self.chart.copy_button, self.chart.save_button)
 
     def work(self, function: str, *arguments: object) -> Work:
         """Calls this function of `work.py` on the present document and result."""

@@ -1,16 +1,15 @@
 """What the panels ask of the worker. Only the worker imports this, since it loads the engine."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from histprob_desktop.analysis.sensitivity import words
 from histprob_desktop.analysis.sensitivity.convergence import convergence
 from histprob_desktop.analysis.sensitivity.priorities import priorities
 from histprob_desktop.analysis.sensitivity.relation import relation, strongest_first
 from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
-from histprob_desktop.analysis.sensitivity.shares import Sensitivity, Share, shares_of
+from histprob_desktop.analysis.sensitivity.shares import Sensitivity, shares_of
 from histprob_desktop.analysis.sensitivity.study import Study
-from histprob_desktop.analysis.sensitivity.swapping import MOST_WORK
+from histprob_desktop.analysis.sensitivity.survey import Share
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Plan
@@ -26,7 +25,6 @@ from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.sensitivity.views import Findings, Nothing, Row, Scatter, View
 
-_QUICK_WORK = MOST_WORK / 12
 _MOST_OFFERED = 3
 _MOST_CELLS_OFFERED = 60
 
@@ -39,10 +37,8 @@ def findings(
     study = Study(document, formula, scale, simulator, control.part(0, 0.1))
     if nothing := _nothing_to_show(document, study):
         return nothing
-    found = shares_of(study, control.part(0.1, 0.9), _QUICK_WORK if quick else MOST_WORK)
-    if rough := quick and found.shortened:
-        found, remarks = replace(found, shortened=False), (*remarks, "A first picture: a sharper one is on its way.")
-    advice = () if rough else tuple(each.sentence for each in priorities(study, found, control.part(0.9, 1)))
+    found = shares_of(study, control.part(0.1, 0.9), quick=quick)
+    advice = () if found.rough else tuple(each.sentence for each in priorities(study, found, control.part(0.9, 1)))
 
     def view(kind: str, draw: Callable[[Sensitivity], Chart], shown: list[Share]) -> View:
         figure = Figure(kind=kind, targets=(formula,), options={"scale": scale})
@@ -59,7 +55,7 @@ def findings(
         view("tornado", tornado_chart, [share for share, _ in swings(found)]),
         View(None, None, (words.headline(found),), (*remarks, *words.notes(found)), _rows(list(found.shares))),
         (words.HEADINGS, *words.table_rows(found)),
-        rough,
+        found.rough,
     )
 
 
@@ -122,7 +118,9 @@ def _nothing_to_show(document: Document, study: Study) -> Nothing | None:
     outputs = [each for each in outputs_of(document, study.plan) if each != name][:_MOST_OFFERED]
     if study.constant:
         advice = "Replace a number that goes into it with a belief, such as pert(40, 65, 100)."
-        return Nothing(f"{name} is certain", f"{words.constant_sentence(study.result)} {advice}", outputs)
+        if study.inputs:
+            advice = "Its beliefs cancel out, or matter too rarely to show in this many scenarios."
+        return Nothing(f"{name} does not vary", f"{words.constant_sentence(study.result)} {advice}", outputs)
     advice = "Choose a result" if outputs else "Add a variable"
     return Nothing(f"{name} is one of your beliefs", f"{advice} that is worked out from several beliefs.", outputs)
 

@@ -139,13 +139,18 @@ def test_shares_match_closed_forms_within_their_stated_noise(case):
 
 
 def test_the_stated_noise_is_the_spread_between_seeds():
-    runs = [by_name(ISHIGAMI, draws=10_000, seed=seed) for seed in range(20)]
+    runs = [by_name(ISHIGAMI, draws=2000, seed=seed) for seed in range(20)]
     for kind in ("first", "total"):
         estimates = [getattr(run["a"], kind) for run in runs]
         ratio = np.std([each.value for each in estimates], ddof=1) / np.mean([each.error for each in estimates])
         assert 0.5 < ratio < 1.6
     assert sum(run["c"].first.detected for run in runs) <= 1
     assert all(run["c"].first.value >= 0 and run["c"].total.detected for run in runs)
+
+
+def test_a_noisy_model_is_run_for_longer_and_a_steady_one_is_not():
+    assert survey({"a": N, "b": N, "y": "a * b"}, draws=10_000).scenarios == 80_000
+    assert survey({"a": N, "b": N, "y": "a + b"}, draws=10_000).scenarios == 10_000
 
 
 def test_rank_correlations_have_a_sign_and_a_column_has_none():

@@ -1,0 +1,157 @@
+"""Estimating the shares of all inputs from a given number of scenarios."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from histprob_desktop.analysis.sensitivity.estimates import Amount, Estimate, Estimator
+from histprob_desktop.analysis.sensitivity.inputs import Input
+from histprob_desktop.analysis.sensitivity.ordering import Indices, Ordering, Profile, Smoother, varies
+from histprob_desktop.analysis.sensitivity.reruns import Reruns, Swap
+from histprob_desktop.analysis.sensitivity.study import Study
+from histprob_desktop.analysis.sensitivity.swapping import MOST_WORK, observed_means, swapped_scores
+from histprob_desktop.control import Control
+from histprob_desktop.engine.graph.nodes import Node
+from histprob_desktop.engine.results import Floats
+
+TORNADO_SLICES = 10
+_ALL = Estimate(1.0, 0.0)
+_FIT_WORK = 500
+"""What sorting and fitting one input costs for each scenario, in the units of `MOST_WORK`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    input: Input
+    first: Estimate
+    """What knowing the input would remove, on average. That includes what it tells of its correlated partners."""
+    total: Estimate | None
+    """What would remain if all but its correlated set were known. None under observations."""
+    rank: float | None
+    """Spearman's correlation with the result. None for an input of many numbers."""
+    partners: tuple[str, ...]
+    """The other inputs of its correlated set."""
+    profile: Profile | None
+    """The result's mean in each tenth of the input's range; for an input of many numbers, of their average's."""
+
+    @property
+    def name(self) -> str:
+        return self.input.name
+
+    @property
+    def detected(self) -> bool:
+        return self.first.detected or (self.total is not None and self.total.detected)
+
+
+class Survey:
+    """The reruns that a result's inputs need, which serve any number of its scenarios."""
+
+    def __init__(self, study: Study, control: Control) -> None:
+        # A set that holds all the inputs has all the variance.
+        swapped = study.sets if len(study.sets) > 1 and not study.observed else []
+        self.swaps = {Swap.of_set(members): members for members in swapped}
+        wide = [each for each in study.inputs if not each.single and len(study.partners[each]) > 1]
+        self.own_swaps = {} if study.observed else {study.swap(each): each for each in wide}
+        outputs = [study.target.node, *([study.plan.observed.node] if study.plan.observed else [])]
+        self.reruns = Reruns(outputs, [*self.swaps, *self.own_swaps], control)
+        self.affordable = MOST_WORK / (self.reruns.work + _FIT_WORK * len(study.inputs))
+        """How many scenarios there is time for."""
+
+    def shares(self, study: Study, control: Control) -> list[Share]:
+        return list(_Round(self, study, control).shares())
+
+
+class _Round:
+    """Goes through the inputs, a batch at a time, with the estimator that suits each."""
+
+    def __init__(self, survey: Survey, study: Study, control: Control) -> None:
+        self._swaps, self._own_swaps, self._reruns = survey.swaps, survey.own_swaps, survey.reruns
+        self._study, self._control = study, control
+        self._estimator = Estimator(study.scores, study.weights, study.scenarios.cube)
+        self._first: dict[Input, Amount | Estimate] = {}
+        self._total: dict[Input, Amount] = {}
+        self._described: dict[Input, tuple[float | None, Profile | None]] = {}
+
+    def shares(self) -> Iterator[Share]:
+        study = self._study
+        swapping = 0.9 if self._swaps else 0
+        self._swap_all(self._control.part(0, swapping))
+        self._fit_rest(self._control.part(swapping, 1))
+        variance = self._estimator.variance()
+        for each in study.inputs:
+            first = self._first.get(each, _ALL)
+            first = first.share_of(variance) if isinstance(first, Amount) else first
+            first = _ALL if len(study.inputs) == 1 else first
+            total = self._total[each].share_of(variance) if self._swaps else None if study.observed else _ALL
+            if total and total.value < first.value and not first.detected:
+                first = replace(first, value=total.value)
+            elif total and total.value < first.value:
+                total = replace(total, value=first.value)
+            rank, profile = self._described[each]
+            partners = tuple(other.name for other in study.partners[each] if other is not each)
+            yield Share(each, first, total, rank, partners, profile)
+
+    def _draws(self, inputs: Sequence[Input]) -> dict[Node, Floats]:
+        nodes = [*(each.shown for each in inputs), *(each.nodes[0] for each in inputs if each.single)]
+        return dict(zip(nodes, self._study.draws(nodes), strict=True))
+
+    def _swap_all(self, control: Control) -> None:
+        study, estimator = self._study, self._estimator
+        batches = study.batches([*self._swaps, *self._own_swaps])
+        for number, batch in enumerate(batches):
+            part = control.part(number / len(batches), (number + 1) / len(batches))
+            rows, donors = swapped_scores(study, self._reruns, batch, part.part(0, 0.6))
+            alone = {swap: members[0] for swap in batch if len(members := self._swaps.get(swap, [])) == 1}
+            draws = self._draws(list(alone.values()))
+            for done, (swap, swapped) in enumerate(zip(batch, rows, strict=True)):
+                part.report(0.6 + 0.4 * done / len(batch))
+                if swap in self._own_swaps:
+                    self._first[self._own_swaps[swap]] = estimator.first_by_pairs(swapped, donors)
+                    continue
+                effect = self._alone(alone[swap], draws, swapped, donors) if swap in alone else None
+                self._total |= dict.fromkeys(self._swaps[swap], estimator.total(swapped, donors, effect))
+
+    def _alone(self, member: Input, draws: dict[Node, Floats], swapped: Floats, donors: Indices) -> Floats | None:
+        """For an input that is correlated with no other. Returns its effect, if it is one number."""
+        if not member.single:
+            self._first[member] = self._estimator.first_by_pairs(swapped, donors)
+            self._describe(member, draws)
+            return None
+        ordering = self._study.ordering(draws[member.nodes[0]])
+        self._first[member], effect = self._estimator.first_by_change(Smoother(ordering), swapped, donors)
+        self._estimator.note_independent(effect)
+        self._describe(member, draws, (ordering, effect))
+        return effect
+
+    def _fit_rest(self, control: Control) -> None:
+        study = self._study
+        rest, done = [each for each in study.inputs if each not in self._described], 0
+        for batch in study.batches(rest):
+            draws = self._draws(batch)
+            for each in batch:
+                part = control.part(done / len(rest), (done := done + 1) / len(rest))
+                part.report(0)
+                fit = None
+                if each.single:
+                    ordering = study.ordering(draws[each.nodes[0]])
+                    self._first[each], effect = self._estimator.first_by_fit(Smoother(ordering))
+                    fit = ordering, effect
+                elif study.observed and len(study.inputs) > 1:
+                    scores, means = observed_means(study, each, part)
+                    even = Estimator(scores, np.full(len(scores), 1 / len(scores)), 1)
+                    self._first[each] = even.amount(scores * means).share_of(even.variance())
+                self._describe(each, draws, fit)
+
+    def _describe(self, member: Input, draws: dict[Node, Floats], fit: tuple[Ordering, Floats] | None = None) -> None:
+        values = draws[member.shown]
+        # An empty cell leaves a column without an average, and shares of a whole always have the same one.
+        if not varies(values):
+            self._described[member] = None if member.value.axes else 0.0, None
+            return
+        ordering, output = (
+            fit if fit and member.nodes[0] is member.shown else (self._study.ordering(values), self._study.scores)
+        )
+        profile = ordering.profile(output, TORNADO_SLICES)
+        rank = None if member.value.axes else self._study.rank_correlation(ordering)
+        self._described[member] = rank, replace(profile, means=self._study.measure.values(profile.means))
