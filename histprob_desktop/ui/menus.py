@@ -96,6 +96,7 @@ def _model(window: "MainWindow", menu: QMenu) -> None:
     menu.addSeparator()
     _add(menu, "&Import a table…", _command(window, "tables.importing:import_table"), "Ctrl+I")
     _add(menu, "Chart &dated finds…", _command(window, "tables.finds:chart_finds"))
+    _add(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
     menu.addSeparator()
     _add(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
     _add(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")

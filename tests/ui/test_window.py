@@ -171,3 +171,8 @@ def test_tab_visits_the_model_and_then_the_results_and_every_stop_has_a_name(win
     assert sides == sorted(sides, reverse=True)
     form = window.show_panel("Variables").editor.form
     assert any(form.isAncestorOf(stop) for stop in stops)
+
+
+def test_the_model_menu_adds_an_axis(window, workspace):
+    next(action for action in window.findChildren(QAction) if action.text() == "Add an axis of &years").trigger()
+    assert len(workspace.document.axes) == 1
