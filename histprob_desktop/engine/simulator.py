@@ -32,7 +32,7 @@ class Simulator:
     use from several threads.
     """
 
-    def __init__(self, kept_bytes: int = 256 << 20) -> None:
+    def __init__(self, kept_bytes: int = 480 << 20) -> None:
         self._draws, self._figures, self._plans = Cache(kept_bytes), Cache(96 << 20), Cache(8)
         self._compiling = threading.Lock()
 

@@ -143,11 +143,10 @@ class Evaluation:
         if not (wanted or streams or watched):
             return {}
         given = {node: values[0] for node in checked if not node.axes and (values := self._kept(node)) is not None}
-        program = Program([*wanted, *streams], watched, given)
-        # Single variables that are worked out on the way are kept too, for the next edit to start from.
-        extra = [node for node in set(program.nodes).intersection(checked).difference(wanted) if not node.axes]
-        if extra and 8 * count * len(extra) <= self._draws.capacity // 2:
-            program = Program([*wanted, *extra, *streams], watched, given)
+        # Single variables that are worked out on the way are kept too, as far as they fit, for the next edit.
+        room = self._draws.capacity * 7 // 8 // (8 * count) - len(given) - sum(node.cells for node in wanted)
+        extra = [node for node in watched if not node.axes and node not in given][: max(room, 0)]
+        program = Program(dict.fromkeys([*wanted, *extra, *streams]), watched, given)
         if any(isinstance(node.op, Mix) for node in program.nodes):
             single_threaded_blas()
         kept = {node: np.empty((node.cells, count)) for node in program.outputs if node not in streams}
