@@ -57,7 +57,17 @@ def bind(call: Call) -> Binding:
 
 def is_inline(expr: Expr) -> bool:
     """Whether it is a distribution call that can be part of the one around it."""
-    return isinstance(expr, Call) and expr.function in FAMILIES and all(a.name not in DRAWING for a in expr.arguments)
+    return isinstance(expr, Call) and expr.function in FAMILIES and not drawing(expr)
+
+
+def drawing(call: Call) -> list[Argument]:
+    """Its `DRAWING` arguments. What is truncated is drawn once, so they may be in either pair of brackets."""
+    found = [argument for argument in call.arguments if argument.name in DRAWING]
+    if call.function in FAMILIES and any(each.name == "distribution" for each in FAMILIES[call.function].parameters):
+        inner = next((each.value for each in call.arguments if each.name in (None, "distribution")), None)
+        if isinstance(inner, Call) and inner.function in FAMILIES:
+            return drawing(inner) + found
+    return found
 
 
 def _usages(family: Family) -> str:
@@ -218,10 +228,8 @@ def _sort_percentiles(
 
 
 def _check_inline(family: Family, inner: Expr) -> None:
-    if is_inline(inner):
-        return
     if isinstance(inner, Call) and inner.function in FAMILIES:
-        raise Mistake(f"Move each=, together= and persistence= out of the brackets, to {family.name}.", inner.span)
+        return
     raise Mistake(
         f"{family.name} works on a distribution written inside it, as in {family.example}, not on a variable or a "
         "result. Put it around the belief itself."

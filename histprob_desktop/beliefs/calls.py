@@ -38,7 +38,7 @@ class _Node:
 
     def __init__(self, call: Call, operands: list[Expr], options: set[int]) -> None:
         def slot(field: Field, expr: Expr) -> tuple[Field, "int | _Node"]:
-            if field.inline and isinstance(expr, Call) and is_inline(expr):
+            if field.inline and isinstance(expr, Call) and (field.name == "distribution" or is_inline(expr)):
                 return field, _Node(expr, operands, options)
             if field.inline:
                 options.add(len(operands))

@@ -82,9 +82,7 @@ class Mixture(Tabled):
 
     @quiet
     def sample(self, u: Floats) -> Floats:
-        """With array operands, `u` picks the branch and is then stretched to draw from it."""
-        if not self.shape:
-            return self.quantile(u)
+        """`u` picks the branch, the same one whatever the options' values, and is then stretched to draw from it."""
         value = np.full(np.broadcast_shapes(self.shape, np.shape(u)), np.nan)
         start = floats(0)
         for share, branch in self.branches:

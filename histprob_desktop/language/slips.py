@@ -32,10 +32,18 @@ def check_call(text: str, call: Call) -> None:
         raise Mistake("To ask whether two values are equal, write ==.", span, [Fix("Use ==", "==", span)])
     for values in _rising_values(call):
         _check_shared_suffix(text, values)
-    if call.function in _CENTRE_AND_SPREAD:
-        centre, spread = (_literal(_argument(call, *place)) for place in _CENTRE_AND_SPREAD[call.function])
+    if stated := centre_and_spread(call):
+        centre, spread = map(_literal, stated)
         if centre and spread:
             _check_spread(text, centre, spread)
+
+
+def centre_and_spread(call: Call) -> tuple[Expr, Expr] | None:
+    """Where the call states both, in one unit."""
+    if call.function not in _CENTRE_AND_SPREAD:
+        return None
+    centre, spread = (_argument(call, *place) for place in _CENTRE_AND_SPREAD[call.function])
+    return (centre, spread) if centre and spread else None
 
 
 _Placed = tuple[Literal, Span]

@@ -39,7 +39,6 @@ from tests.beliefs.making import faults
         ("quantiles(5%: 1)", "at least two", "quantiles(5%: 1)", None),
         ("truncate(x, min=0)", "written inside it", "x", None),
         ("truncate(normal(0, 1))", "needs a limit", "truncate(normal(0, 1))", None),
-        ("truncate(normal(0, 1, each=t), min=0)", "Move each=", "normal(0, 1, each=t)", None),
         ("either(1: 0, 1: normal(1))", "needs sd", "normal(1)", None),
     ],
 )

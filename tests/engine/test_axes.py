@@ -183,7 +183,7 @@ def test_a_column_of_beliefs_gets_a_draw_for_each_row(count):
         "evolve(year, 1, previous(x, steps=0))": "whole number of steps",
         "evolve(year, 1, x + previous(x))": "depends on itself",
         "evolve(year, 1, sum(previous(x)))": "depends on itself",
-        "evolve(year, 2, previous(x) ^ 2)": "first at 24 CE of year",
+        "evolve(year, 2, previous(x) ^ 2)": "first at 24 CE",
         "sum(regions.area * year)": "Say which",
         "sum(normal(regions.area, 1))": "each=regions",
         "mean(regions.area, where=regions.area < 0)": "leaves nothing",

@@ -6,6 +6,7 @@ from math import prod
 from typing import TYPE_CHECKING, TypeVar
 
 from histprob_desktop.analysis.elicitation.spelling import listing
+from histprob_desktop.beliefs.arguments import drawing
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.graph.order import upstream
 from histprob_desktop.engine.results import Dimension
@@ -58,7 +59,7 @@ def meetings(variable: Variable, plan: "Plan") -> list[Meeting]:
     users = _reversed({node: node.inputs for node in nodes})
     found = {}
     for belief in beliefs:
-        given = {argument.name: argument.value for argument in calls[belief.span].arguments}
+        given = {argument.name: argument.value for argument in drawing(calls[belief.span])}
         named = _names(given.get("each"))
         fresh = [axis for axis in belief.each if fold(axis.name) in named]
         met = {axis.name for node in upstream([belief.node], lambda node: users.get(node, ())) for axis in node.axes}
@@ -88,7 +89,7 @@ def relinked(formula: str, meeting: Meeting, changes: Mapping[str, str]) -> str:
     """`formula` with these named arguments of the call changed, added, or for an empty text taken out."""
     for name, text in changes.items():
         call = next(e for e in walk(parse(formula)) if isinstance(e, Call) and e.span[0] == meeting.span[0])
-        if argument := next((argument for argument in call.arguments if argument.name == name), None):
+        if argument := next((argument for argument in drawing(call) if argument.name == name), None):
             span = argument.value.span if text else _with_comma(formula, argument.span)
             formula = replace_spans(formula, {span: text})
         elif text:

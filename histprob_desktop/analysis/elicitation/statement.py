@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from histprob_desktop.beliefs.arguments import DRAWING, bind
+from histprob_desktop.beliefs.arguments import DRAWING, bind, drawing
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Field, Way, percentile_level
 from histprob_desktop.language.parser import parse
@@ -117,7 +117,7 @@ def _located(formula: str, call: Call) -> tuple[Statement, dict[str, Span]]:
     }
     placed |= {one.name: (one, expr) for one, expr in binding.stated.values()} | cuts
     spans = {slot: expr.span for slot, (_, expr) in placed.items()}
-    spans |= {str(argument.name): argument.value.span for argument in call.arguments if argument.name in DRAWING}
+    spans |= {str(argument.name): argument.value.span for argument in drawing(call)}
     if binding.family.name == "either":
         spans |= _names(formula, binding.pairs, call.span[1])
     slots = {slot: formula[slice(*span)] for slot, span in spans.items()}

@@ -107,11 +107,13 @@ def _width(scope: "Scope", arguments: Arguments) -> Node:
 
 def _curve(scope: "Scope", arguments: Arguments, dates: list[Node], values: list[Node]) -> Node:
     method = arguments.choice("method", "linear", "exponential", "step")
-    if method == "exponential":
-        values = [scope.node(_LOG, [value], arguments.span) for value in values]
-    inputs = [scope.number(arguments["x"]), *dates, *values]
-    curve = scope.node(Interpolate(method == "step"), inputs, arguments.span)
-    return scope.node(_EXP, [curve], arguments.span) if method == "exponential" else curve
+    x, span = scope.number(arguments["x"]), arguments.span
+    curve = scope.node(Interpolate("line" if method == "linear" else "step"), [x, *dates, *values], span)
+    if method != "exponential":
+        return curve
+    # Growth since the last point, since the exponential of a logarithm would not give the stated values exactly.
+    rise = scope.node(Interpolate("rise"), [x, *dates, *(scope.node(_LOG, [value], span) for value in values)], span)
+    return scope.operate("*", curve, scope.node(_EXP, [rise], span), span=span)
 
 
 def _interpolate(scope: "Scope", arguments: Arguments) -> Node:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from histprob_desktop.beliefs.arguments import drawing
 from histprob_desktop.beliefs.calls import recipe
 from histprob_desktop.beliefs.distribution import Recipe
 from histprob_desktop.beliefs.families import FAMILIES
@@ -20,6 +21,7 @@ from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
 from histprob_desktop.language.display import number_text
 from histprob_desktop.language.parser import parse
+from histprob_desktop.language.slips import centre_and_spread
 from histprob_desktop.language.tree import Call, Expr, Number, walk
 from histprob_desktop.problems import Fix, Mistake
 
@@ -59,7 +61,10 @@ class Randomness:
 
 
 def randomness(scope: "Scope", call: Call) -> Randomness:
-    given = {argument.name: argument.value for argument in call.arguments if argument.name}
+    given: dict[str, Expr] = {}
+    for argument in drawing(call):
+        if given.setdefault(str(argument.name), argument.value) is not argument.value:
+            raise Mistake(f"{argument.name} is given twice. Remove one.", argument.span)
     stream = scope.next_stream()
     each = scope.axes(given["each"]) if "each" in given else ()
     if scope.row and scope.row.axis in each:
@@ -104,7 +109,7 @@ def draw(scope: "Scope", call: Call) -> Node:
     chance = randomness(scope, call)
     operands = [scope.in_row(scope.number(operand)) for operand in stated.operands]
     refuse_shared_draw(scope, call, chance.each, [n for i, n in enumerate(operands) if i not in stated.options])
-    refuse_relative_spread(scope, call, operands)
+    refuse_relative_spread(scope, call, stated, operands)
     return drawn(scope, call, stated, operands, chance)
 
 
@@ -114,7 +119,7 @@ def refuse_shared_draw(scope: "Scope", call: Call, each: Axes, parameters: Seque
         return
     names = [axis.name for axis in joined(axes, each)]
     listed = names[0] if len(names) == 1 else f"({', '.join(names)})"
-    stated = next((argument.span for argument in call.arguments if argument.name == "each"), None)
+    stated = next((argument.span for argument in drawing(call) if argument.name == "each"), None)
     span, text = stated or (call.span[1] - 1,) * 2, f"{'' if stated else ', '}each={listed}"
     fixes = [Fix("A fresh draw for each", text, span)]
     if not stated and len(names) == 1:
@@ -128,23 +133,24 @@ def refuse_shared_draw(scope: "Scope", call: Call, each: Axes, parameters: Seque
     )
 
 
-def refuse_relative_spread(scope: "Scope", call: Call, operands: Sequence[Node]) -> None:
+def refuse_relative_spread(scope: "Scope", call: Call, stated: Recipe, operands: Sequence[Node]) -> None:
     """The parser catches `normal(65M, 10%)`; this is the same slip with the centre named."""
-    if call.function != "normal" or len(operands) != 2 or scope.lenient or scope.compiler.in_circle:
+    if scope.compiler.in_circle or "%" not in scope.source(call.span):
         return
-    centre, spread = call.arguments[:2]
-    if spread.name in (None, "sd") and isinstance(spread.value, Number) and spread.value.suffix == "%":
-        typical = np.abs(point_values([operands[0]])[0])
+    nodes = {expr.span: node for expr, node in zip(stated.operands, operands, strict=True)}
+    for centre, spread in filter(None, (centre_and_spread(each) for each in walk(call) if isinstance(each, Call))):
+        if not (isinstance(spread, Number) and spread.suffix == "%" and centre.span in nodes):
+            continue
+        typical = np.abs(point_values([nodes[centre.span]])[0])
         if np.min(typical) >= 10:
-            share, span = scope.source(spread.value.span), spread.value.span
-            relative = f"{share} * ({scope.source(centre.value.span)})"
+            share, span = scope.source(spread.span), spread.span
             raise Mistake(
-                f"A spread of {share} is just {spread.value.value:g}, beside a mean of about "
+                f"A spread of {share} is just {spread.value:g}, beside a mean of about "
                 f"{number_text(float(np.max(typical)))}. Did you mean {share} of the mean?",
                 span,
                 [
-                    Fix(f"{share} of the mean", relative, span),
-                    Fix(f"Just {spread.value.value:g}", f"{spread.value.value:g}", span),
+                    Fix(f"{share} of the mean", f"{share} * ({scope.source(centre.span)})", span),
+                    Fix(f"Just {spread.value:g}", f"{spread.value:g}", span),
                 ],
             )
 

@@ -20,8 +20,11 @@ def compile_circle(compiler: "Compiler", members: Sequence[Definition]) -> None:
     """Which axes each lies over depends on the others, so they are compiled on trial until that settles."""
     trees = [parse(member.item.formula) for member in members if isinstance(member.item, Variable)]
     looks_back = any(isinstance(e, Call) and e.function == "previous" for tree in trees for e in walk(tree))
-    if len(trees) < len(members) or not looks_back:
-        return _refuse(compiler, members)
+    if len(trees) < len(members):
+        return _refuse(compiler, members, "Break the circle: none can pass through a table's cells or a question.")
+    if not looks_back:
+        remedy = "for a stock that grows from year to year, refer to the year before with previous(…)."
+        return _refuse(compiler, members, f"Break the circle; {remedy}")
     axes: list[Axes] = [()] * len(members)
     while True:
         _, nodes = _round(compiler, members, axes, b"", lenient=True)
@@ -34,7 +37,8 @@ def compile_circle(compiler: "Compiler", members: Sequence[Definition]) -> None:
         stand_in.inputs = (node,)
     for tangle in components(nodes, lambda node: (each for each in node.inputs if each.random and not each.loop)):
         if (len(tangle) > 1 or tangle[0] in tangle[0].inputs) and not _order(tangle):
-            return _refuse(compiler, members)
+            remedy = "Every way round must pass through previous(…), and cannot pick or sum along the same axis."
+            return _refuse(compiler, members, remedy)
     for member, node in zip(members, nodes, strict=True):
         compiler.define(member, node)
 
@@ -72,7 +76,7 @@ def _order(nodes: list[Node]) -> bool:
     return False
 
 
-def _refuse(compiler: "Compiler", members: Sequence[Definition]) -> None:
+def _refuse(compiler: "Compiler", members: Sequence[Definition], remedy: str) -> None:
     first = min(members, key=lambda member: member.place)
     names = [member.name for member in sorted(members, key=lambda member: member.place)]
     listed = f"{', '.join(names[:-1][:8])} and {names[-1]} depend on each other in a circle"
@@ -81,10 +85,6 @@ def _refuse(compiler: "Compiler", members: Sequence[Definition]) -> None:
         inside = {fold(name.partition(".")[0]) for name in names}
         span = next(e.span for e in walk(parse(first.item.formula)) if isinstance(e, Name) and fold(e.name) in inside)
         place = (*place, "formula")
-    mistake = Mistake(
-        f"{listed if len(names) > 1 else f'{first.name} depends on itself'}. Break the circle; for a stock that "
-        "grows from year to year, refer to the year before with previous(…).",
-        span,
-    )
+    mistake = Mistake(f"{listed if len(names) > 1 else f'{first.name} depends on itself'}. {remedy}", span)
     compiler.plan.problems.append(mistake.at(first.name, place))
     compiler.plan.blocked.update(dict.fromkeys(names, first.name))

@@ -12,14 +12,17 @@ from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Dating
 from histprob_desktop.engine.compiling.axes import read_once
 from histprob_desktop.engine.compiling.names import Definition
+from histprob_desktop.engine.compiling.picks import stated_row
 from histprob_desktop.engine.compiling.scope import Given, Row, Scope
 from histprob_desktop.engine.graph.along import Assemble
 from histprob_desktop.engine.graph.cells import Cells
 from histprob_desktop.engine.graph.elementwise import Constant
-from histprob_desktop.engine.graph.nodes import Kind, Node, Site, joined
+from histprob_desktop.engine.graph.nodes import Axis, Kind, Node, Site, joined
+from histprob_desktop.engine.graph.order import components
+from histprob_desktop.engine.plan import Blocked
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.parser import parse, read_number
-from histprob_desktop.language.tree import Call, fold
+from histprob_desktop.language.tree import Call, Name, Pick, fold, walk
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -125,14 +128,49 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
             "is repeated so often. Put the numbers in columns of their own, and write one variable that uses them."
         )
     rows = sorted(singles)
-    cells = compiler.compile_all(
-        [Scope(compiler, column.name, column.cell(row), found.texts[row], Row(axis, row)) for row in rows]
+    cells = _cells(
+        column,
+        scope,
+        node,
+        {r: Scope(compiler, column.name, column.cell(r), found.texts[r], Row(axis, r)) for r in rows},
     )
     if not cells:
         return node
     node = scope.node(Assemble(axis, rows), [node, *cells], None, joined(*(cell.axes for cell in (node, *cells))))
     node.moments = min(cell.moments for cell in cells)
     return node
+
+
+def _cells(column: Definition, whole: Scope, rest: Node, scopes: dict[int, Scope]) -> list[Node]:
+    """Each after the cells of the same column that it names. `rest` holds the rows that have no scope."""
+    compiler, axis = whole.compiler, whole.compiler.axis_of(column, None)
+    named = {row: picks for row, scope in scopes.items() if (picks := _own_picks(column, axis, scope))}
+    plain = [row for row in scopes if row not in named]
+    cells = dict(zip(plain, compiler.compile_all([scopes[row] for row in plain]), strict=True))
+    for row, *others in components(named, lambda row: (each for each in named[row].values() if each in named)):
+        if others or row in named[row].values():
+            listed = " and ".join(scopes[each].site.where for each in sorted([row, *others])[:8])
+            circle = "depend on each other in a circle" if others else "depends on itself"
+            raise Mistake(f"{listed} {circle}. Give one of these cells a value of its own.")
+        scopes[row].siblings = {pick: cells.get(at) or whole.at(rest, axis, at) for pick, at in named[row].items()}
+        cells[row] = compiler.compile_all([scopes[row]])[0]
+    return [cells[row] for row in scopes]
+
+
+def _own_picks(column: Definition, axis: Axis, cell: Scope) -> dict[Pick, int]:
+    picks = [
+        expr
+        for expr in (walk(parse(cell.text)) if "[" in cell.text else ())
+        if isinstance(expr, Pick)
+        and isinstance(expr.operand, Name)
+        and len(expr.keys) == 1
+        and cell.compiler.names.resolve(expr.operand) is column
+    ]
+    try:
+        return {pick: stated_row(axis, pick.keys[0]) for pick in picks}
+    except Mistake as mistake:
+        cell.compiler.plan.problems.append(mistake.at(cell.site.where, cell.site.place))
+        raise Blocked(cell.site.where) from None
 
 
 def _batch(compiler: "Compiler", column: Definition, found: Contents, batch: Batch) -> Node:

@@ -106,7 +106,8 @@ class Compiler:
                 self._fail(definition, mistake, site)
                 if len(self.plan.problems) >= most:
                     break
-        return list(dict.fromkeys(used))
+        # A column's cells may name each other, and it puts them in order itself.
+        return [each for each in dict.fromkeys(used) if not (each.table and each is definition)]
 
     def _attempt(self, members: list[Definition], circle: bool) -> None:
         first = members[0]
@@ -198,6 +199,11 @@ class Compiler:
             raise Blocked(self.plan.blocked[definition.name])
         if definition.place[0] in ("axes", "tables"):
             axis = self.axis_of(definition, name.span)
+            if scope.row and scope.owner == definition.name:
+                raise Mistake(
+                    "A cell cannot depend on the whole of its own column. Name one other row, as in "
+                    f"{definition.name}[{axis.dimension.literal(0)}], or work this out in a variable."
+                )
             if definition.table is None:
                 if axis.dimension.keyed:
                     return scope.constant(list(axis.rows), axis, "text")

@@ -10,7 +10,8 @@ import numpy as np
 from histprob_desktop.document import model
 from histprob_desktop.engine.compiling.beliefs import scores_node
 from histprob_desktop.engine.compiling.columns import ONE_BY_ONE, contents
-from histprob_desktop.engine.compiling.names import Definition, unknown
+from histprob_desktop.engine.compiling.names import Definition
+from histprob_desktop.engine.compiling.picks import stated_row
 from histprob_desktop.engine.compiling.scope import Scope
 from histprob_desktop.engine.copula import Clash, complete, copula_correlation
 from histprob_desktop.engine.graph.draws import Member, Mix, Quantile, Source, Together
@@ -19,7 +20,7 @@ from histprob_desktop.engine.graph.nodes import Node, Site
 from histprob_desktop.engine.graph.order import components
 from histprob_desktop.engine.plan import Correlated
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Name, Number, Pick, Text, fold
+from histprob_desktop.language.tree import Name, Pick
 from histprob_desktop.problems import Mistake, Problem
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ class Correlations:
 
     def _read(self, index: int, correlation: model.Correlation) -> None:
         if correlation.within:
-            column = self._end(correlation.within, whole_column=True).owner
+            column = self._end(index, correlation.within, whole_column=True).owner
             self._columns[index] = column
             if correlation.a or correlation.b:
                 raise Mistake("A correlation is either between a and b, or within a column. Remove one or the other.")
@@ -82,7 +83,7 @@ class Correlations:
             for text in (correlation.a, correlation.b):
                 try:
                     self._ends[index].append(
-                        self._resolved.get(text) or self._resolved.setdefault(text, self._end(text))
+                        self._resolved.get(text) or self._resolved.setdefault(text, self._end(index, text))
                     )
                 except Mistake as mistake:
                     mistakes.append(mistake)
@@ -93,32 +94,26 @@ class Correlations:
         if not abs(correlation.rank) <= 1:
             raise Mistake(f"A rank correlation lies from −1 to 1, but this one is {correlation.rank:g}.")
 
-    def _end(self, text: str, whole_column: bool = False) -> End:
+    def _end(self, index: int, text: str, whole_column: bool = False) -> End:
         tree = parse(text)
         name, keys = (tree.operand, tree.keys) if isinstance(tree, Pick) else (tree, ())
         owner = self._compiler.names.resolve(name) if isinstance(name, Name) else None
         if owner and isinstance(owner.item, model.Variable) and not keys and not whole_column:
             return End(owner)
-        if owner and owner.table and owner.item.type == "formula" and len(keys) == (not whole_column):
-            axis = self._compiler.axis_of(owner, None)
+        try:
+            if owner and owner.table and owner.item.type == "formula" and len(keys) == (not whole_column):
+                axis = self._compiler.axis_of(owner, None)
+                return End(owner, None if whole_column else stated_row(axis, keys[0]))
             if whole_column:
-                return End(owner)
-            key = (
-                keys[0].value
-                if isinstance(keys[0], Text)
-                else f"{keys[0].value:.15g}"
-                if isinstance(keys[0], Number)
-                else ""
-            )
-            rows = axis.rows or {label: row for row, label in enumerate(axis.dimension.labels)}
-            if fold(key.strip()) not in rows:
-                raise unknown(
-                    key, axis.dimension.labels, tree.span, f"{axis.name} has no row “{key}”.", "Check the key."
+                raise Mistake(
+                    "within needs a column of beliefs. For a variable with each=, add together= to its formula."
                 )
-            return End(owner, rows[fold(key.strip())])
-        if whole_column:
-            raise Mistake("within needs a column of beliefs. For a variable with each=, add together= to its formula.")
-        raise Mistake(f'{text} is not a variable or one cell of a table, such as regions.density["Italy"].')
+            raise Mistake(f'{text} is not a variable or one cell of a table, such as regions.density["Italy"].')
+        except Mistake:
+            # What was meant to be correlated must not show figures as though it were independent.
+            if owner and (owner.table or isinstance(owner.item, model.Variable)):
+                self._plan.blocked.setdefault(owner.name, self._where(index))
+            raise
 
     def _link(self) -> None:
         judged: dict[frozenset[End], int] = {}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from histprob_desktop.beliefs.arguments import drawing
 from histprob_desktop.beliefs.calls import recipe
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document import model
@@ -137,9 +138,15 @@ def compile_observation(compiler: "Compiler", scopes: list[Scope]) -> Node:
     call = parse(scope.text)
     if not (isinstance(call, Call) and call.function in FAMILIES):
         raise Mistake("With a measured value, the formula must say how it could err, as in normal(population, 8M).")
+    if link := next((argument for argument in drawing(call) if argument.name != "each"), None):
+        raise Mistake(
+            f"Measurements are weighed one by one, so {link.name}= cannot be used here. For an error that they "
+            "share, make a variable of it and add that to the centre.",
+            link.span,
+        )
     stated = recipe(call)
     operands = [scope.number(operand) for operand in stated.operands]
-    refuse_relative_spread(scope, call, operands)
+    refuse_relative_spread(scope, call, stated, operands)
     compiler.keep(scope)
     op = parametric(scope, call, stated, operands, "log_density")
     weight = scope.node(op, [*compiler.compile_all(scopes[1:]), *operands], call.span)

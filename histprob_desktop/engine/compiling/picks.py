@@ -13,7 +13,8 @@ from histprob_desktop.engine.graph.cells import Cells
 from histprob_desktop.engine.graph.elementwise import Apply, quoted
 from histprob_desktop.engine.graph.nodes import Axis, Node, joined, without
 from histprob_desktop.language.display import year_text
-from histprob_desktop.language.tree import Expr, Number, Pick, Text
+from histprob_desktop.language.parser import read_number
+from histprob_desktop.language.tree import Expr, Number, Pick, Text, fold
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 
 def pick(scope: "Scope", expr: Pick) -> Node:
+    if scope.siblings and expr in scope.siblings:
+        return scope.siblings[expr]
     node = scope.value(expr.operand)
     name = scope.source(expr.operand.span)
     if len(expr.keys) > len(node.axes):
@@ -53,6 +56,18 @@ def pick(scope: "Scope", expr: Pick) -> Node:
                 Take(axis), [node, index], expr.span, joined(without(node.axes, [axis]), key.axes), node.kind
             )
     return node
+
+
+def stated_row(axis: Axis, key: Expr) -> int:
+    """The row of a table that a key in quotes, or a number, names."""
+    text = key.value.strip() if isinstance(key, Text) else f"{key.value:.15g}" if isinstance(key, Number) else None
+    if text is None:
+        raise Mistake(f"Name the row itself here, as in [{axis.dimension.literal(0)}].", key.span)
+    rows = axis.rows or {label: row for row, label in enumerate(axis.dimension.labels)}
+    if fold(text) not in rows:
+        problem = f"{axis.name} has no row called “{text}”."
+        raise unknown(text, axis.dimension.labels, key.span, problem, "Check the key.", text=axis.dimension.keyed)
+    return rows[fold(text)]
 
 
 def _candidates(scope: "Scope", node: Node, name: str, key: Node, expr: Expr) -> dict[Axis, Node]:
@@ -121,7 +136,7 @@ def _locator(axis: Axis) -> Apply:
     """From numbers to positions: on an axis, among a table's numeric keys, or else as row numbers."""
     dimension = axis.dimension
     if dimension.keyed:
-        known = np.array([float(key) if key.removeprefix("-").isdecimal() else np.inf for key in axis.rows])
+        known = np.array([np.inf if (key := read_number(label)) is None else key for label in dimension.labels])
     else:
         known = np.arange(1.0, axis.size + 1) if dimension.positions is None else dimension.positions
     order = np.argsort(known, kind="stable")

@@ -39,7 +39,7 @@ class Arguments:
         typed = (expr.value if isinstance(expr, Text) else getattr(expr, "name", "")).lower()
         if typed not in options:
             listed = ", ".join(f'"{option}"' for option in options)
-            raise unknown(typed, options, expr.span, f"{name} must be one of {listed}.", "", text=True)
+            raise unknown(typed, options, expr.span, f"{name} must be one of {listed}.", "Choose one.", text=True)
         return typed
 
 

@@ -51,6 +51,8 @@ class Scope:
         """Correlated normal scores, if the formula is a belief that a correlation names."""
         self.lenient = False
         """While the axes of a circle are still unknown, a part with a mistake counts as 1."""
+        self.siblings: dict[Pick, Node] = {}
+        """In a cell, the other cells of its own column that it names."""
         self.beliefs: list[Belief] = []
         self.notices: list[Problem] = []
         self.work = 0

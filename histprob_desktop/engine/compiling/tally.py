@@ -48,9 +48,10 @@ def _tally(scope: "Scope", arguments: Arguments) -> Node:
     if period in weight.axes or any(without(node.axes, [table]) for node in (count, *dates.values())):
         raise Mistake(f"The dates, counts and weights of tally must be single values or columns of {table.name}.")
     normal = arguments.choice("shape", "uniform", "normal") == "normal"
-    # The axis is compared as the object that it is, so that changing its years changes the key.
     key = normal, scope.constant(_edges(period), None).key, [(name, node.key) for name, node in dates.items()]
-    whole_key = repr((key, stream, period, table.name, count.key, weight.key))
+    # Axes are told apart by identity, so what is prepared for one plan's axes serves no other's.
+    ordered = period, *(axis for axis in weight.axes if axis.dimension.positions is not None)
+    whole_key = repr((key, stream, table.name, count.key, weight.key)), ordered
     op, left_out = _prepared.get(whole_key) or _prepared.put(
         whole_key, _prepare(key, stream, period, table, dates, count, weight, normal), 1
     )
@@ -128,8 +129,9 @@ def _prepare(
         amounts = np.ones(len(rows)) if counts is None else counts
         if not weight.random and not others:
             amounts = amounts * np.abs(_column(weight, table)[rows])
-        share = probability_text(float(outside @ amounts / amounts.sum())) if amounts.sum() > 0 else "none"
-        notes.append(f"{share} of the dated finds, which fall outside {period.name}")
+        if (fallen := outside @ amounts) > 0:
+            share = probability_text(float(fallen / amounts.sum()))
+            notes.append(f"{share} of the dated finds, which fall outside {period.name}")
     op = Tally(key, stream, (period, table, others), rows, spans, counts, table in weight.axes)
     return op, f"Left out of {table.name}: {'; '.join(notes)}." if notes else ""
 

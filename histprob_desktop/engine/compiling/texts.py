@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from histprob_desktop.engine.compiling.names import unknown
+from histprob_desktop.engine.graph.along import At, Take
 from histprob_desktop.engine.graph.cells import Cells
 from histprob_desktop.engine.graph.nodes import Node, Op
 from histprob_desktop.language.tree import Expr, Text
@@ -26,6 +27,13 @@ class SameText(Op):
         return result, False
 
 
+def _unpicked(node: Node) -> Node:
+    """The whole column that `node` is picked from, which is what tells a misspelling from a plain difference."""
+    while isinstance(node.op, At | Take):
+        node = node.inputs[0]
+    return node
+
+
 def compare(scope: "Scope", operator: str, nodes: Sequence[Node], exprs: Sequence[Expr]) -> Node:
     span = exprs[0].span[0], exprs[1].span[1]
     if not all(node.kind == "text" for node in nodes):
@@ -33,9 +41,10 @@ def compare(scope: "Scope", operator: str, nodes: Sequence[Node], exprs: Sequenc
         return scope.operate(operator, *numbers, span=span)
     if operator not in ("==", "!="):
         raise Mistake("Text can be compared only with == or !=.", span)
-    for literal, own, other, named in zip(exprs, nodes, nodes[::-1], exprs[::-1], strict=True):
+    for literal, own, other, named in zip(exprs, nodes, map(_unpicked, nodes[::-1]), exprs[::-1], strict=True):
         if isinstance(literal, Text) and other.axes and not np.any(other.value == own.value):
             cells = other.op.texts if isinstance(other.op, Cells) else other.value.ravel()
-            problem = f"No cell of {scope.source(named.span)} says “{literal.value}”."
+            column = other.op.name if isinstance(other.op, Cells) else scope.source(named.span)
+            problem = f"No cell of {column} says “{literal.value}”."
             raise unknown(literal.value, set(cells), literal.span, problem, "Check the spelling.", text=True)
     return scope.node(SameText(operator == "=="), nodes, span, kind="event")

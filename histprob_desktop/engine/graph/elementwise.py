@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,13 +118,16 @@ class Choose(Op):
 
 
 class Interpolate(Op):
-    """Inputs: x, then the dates, then as many values. Linear or stepped, and level beyond the ends."""
+    """Inputs: x, then the dates, then as many values. Level beyond the ends.
+
+    A line is the sum of its step, which is the value at the last date passed, and its rise since then.
+    """
 
     absorbs = True
     scratch = 6
 
-    def __init__(self, stepped: bool) -> None:
-        self.key = self._stepped = stepped
+    def __init__(self, part: Literal["step", "rise", "line"]) -> None:
+        self.key = self._part = part
 
     def compute(self, x: NDArray, *points: NDArray) -> NDArray:
         dates, values = points[: len(points) // 2], points[len(points) // 2 :]
@@ -141,20 +144,22 @@ class Interpolate(Op):
             crossed = sum(later < earlier for earlier, later in pairwise(dates))
         before, after = np.maximum(passed - 1, 0), np.minimum(passed, len(dates) - 1)
         result = _select(values, before)
-        if not self._stepped:
+        if self._part != "step":
             start = _select(dates, before)
             length = _select(dates, after) - start
-            result = result + (_select(values, after) - result) * ((x - start) / np.where(length > 0, length, np.inf))
+            rise = (_select(values, after) - result) * ((x - start) / np.where(length > 0, length, np.inf))
+            result = result + rise if self._part == "line" else rise
         return np.where(crossed, undefined(), result) if np.any(crossed) else result
 
     def _at(self, x: float, dates: list[float], values: Sequence[NDArray]) -> NDArray:
         """The usual case within a recurrence, where the general way would cost more than the arithmetic."""
         passed = bisect_right(dates, x)
-        if self._stepped or passed in (0, len(dates)):
-            return values[max(passed - 1, 0)]
+        if self._part == "step" or passed in (0, len(dates)):
+            return np.zeros(()) if self._part == "rise" else values[max(passed - 1, 0)]
         result = values[passed] - values[passed - 1]
         result *= (x - dates[passed - 1]) / (dates[passed] - dates[passed - 1])
-        result += values[passed - 1]
+        if self._part == "line":
+            result += values[passed - 1]
         return result
 
     def explain(self, values: Sequence[NDArray], cell: Cell) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.control import Control
 from histprob_desktop.engine.graph.along import At
-from histprob_desktop.engine.graph.nodes import Node, first_undefined
+from histprob_desktop.engine.graph.nodes import Axis, Node, first_undefined
 from histprob_desktop.engine.graph.order import upstream
 from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK
 from histprob_desktop.engine.plan import Target
@@ -22,6 +22,13 @@ class Undefined:
     """In how many scenarios."""
     first: int
     of: int
+
+
+def _position(axis: Axis, index: int) -> str:
+    dimension = axis.dimension
+    if dimension.positions is None:
+        return f"in row {dimension.literal(index)} of {axis.name}"
+    return f"at {dimension.labels[index]}" if dimension.calendar else f"where {axis.name} is {dimension.labels[index]}"
 
 
 def diagnose(targets: list[Target], undefined: Undefined, scenarios: Scenarios, control: Control) -> Problem:
@@ -40,10 +47,10 @@ def diagnose(targets: list[Target], undefined: Undefined, scenarios: Scenarios, 
     # A question's or an observation's formulas lie inside its place.
     own = [(t, each) for each in path for t in targets if each.site.place[: len(t.place)] == t.place]
     target, nearest = own[-1] if own else (targets[0], None)
-    positions = [f"{axis.dimension.labels[cell.get(axis.slot, 0)]} of {axis.name}" for axis in node.axes]
+    positions = [_position(axis, cell.get(axis.slot, 0)) for axis in node.axes]
     context = [f"in {node.site.where}"] if node.site.place != (nearest or node).site.place and node.inputs else []
     if positions and node.inputs and not isinstance(node.op, At):
-        context.append(f"first at {' and '.join(positions)}")
+        context.append(f"first {' and '.join(positions)}")
     if targets[0].node.random and node.random:
         share = probability_text(undefined.count / undefined.of)
         context.append("in every scenario" if undefined.count == undefined.of else f"in {share} of scenarios")

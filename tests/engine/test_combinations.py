@@ -1,0 +1,106 @@
+"""Parts of the language that each work alone, used together."""
+
+import numpy as np
+import pytest
+
+from histprob_desktop.engine.simulator import Simulator
+from tests.engine.models import axis, draws_of, error, model, results, summary, table
+
+YEARS = [axis("year", "1 CE", "5 CE")]
+
+
+def regions(*cells):
+    return [table("t", ["name:text", "v"], [list(row) for row in zip("abc", cells, strict=False)], "name")]
+
+
+def test_one_choice_of_either_holds_all_through_a_recurrence():
+    formulas = {"x": "evolve(year, 0, either(1: previous(x) + 1, 1: previous(x)))"}
+    second, last = draws_of(formulas, "x[2 CE]", "x[5 CE]", axes=YEARS, draws=1000)
+    np.testing.assert_array_equal(last, 4 * second)
+    assert second.mean() == 0.5
+
+
+def test_a_tally_feeds_a_recurrence_after_its_axis_is_renamed():
+    finds = [table("t", ["dating:date"], [["AD 1-4"], ["AD 4-5"], ["AD 1-10"]])]
+    for name in ("year", "period"):
+        formulas = {"x": f"previous(x, before=0) + tally({name}, t.dating)"}
+        years = [axis(name, "1 CE", "5 CE")]
+        run = Simulator().run(model(formulas, axes=years, tables=finds, draws=1000))
+        np.testing.assert_allclose(run.results["x"].figures["point"], [0.35, 0.7, 1.05, 1.9, 2.5])
+        assert f"outside {name}" in run.problems[0].message
+
+
+def test_each_may_stand_in_either_pair_of_brackets_of_truncate():
+    inside, outside = (
+        draws_of({"x": f"sum({formula})"}, "x", axes=YEARS, draws=1000)[0]
+        for formula in (
+            "truncate(normal(year, 1, each=year, persistence=0.5), min=0)",
+            "truncate(normal(year, 1), min=0, each=year, persistence=0.5)",
+        )
+    )
+    np.testing.assert_array_equal(inside, outside)
+    assert "twice" in error("truncate(normal(0, 1, each=year), min=0, each=year)", axes=YEARS).message
+
+
+def test_exponential_interpolation_gives_the_stated_values_exactly():
+    curve = 'interpolate(year, 2 CE: first, 4 CE: 180M, method="exponential")'
+    for first in ("45M", "uniform(45M, 45M)"):
+        formulas = {"first": first, "x": curve, "swept": f"{curve} + 0 * previous(swept, before=0)"}
+        found = results(formulas, axes=YEARS, draws=1000)
+        for name in ("x", "swept"):
+            values = found[name].figures["median"]
+            np.testing.assert_array_equal(values[[0, 1, 3, 4]], [45e6, 45e6, 180e6, 180e6])
+            assert values[2] == pytest.approx(90e6, rel=1e-13)
+
+
+def test_a_misspelt_text_is_caught_after_a_pick_and_a_mere_difference_is_not():
+    tables = [*regions(1, 2, 3), table("towns", ["region:text"], [["a"], ["b"]])]
+    assert "No cell of t.name" in error('t.name["a"] == "z"', tables=tables).message
+    assert summary('sum(t.name[towns.region] == "c")', tables=tables).mean == 0
+
+
+def test_a_cell_may_name_other_rows_of_its_own_column():
+    tables = regions('t.v["b"] * t.v["C"]', "uniform(1, 2)", "3")
+    first, second = draws_of({}, 't.v["a"]', 't.v["b"]', tables=tables, draws=1000)
+    np.testing.assert_array_equal(first, 3 * second)
+    assert summary("sum(t.v)", tables=regions('t.v["b"] + 1', 't.v["c"] + 1', "1")).mean == 6
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (('t.v["b"]', 't.v["a"]'), "in a circle"),
+        (('t.v["a"]', "1"), "depends on itself"),
+        (("sum(t.v)", "1"), "whole of its own column"),
+        (('t.v["z"]', "1"), "no row called “z”"),
+        (('t.v["b"]', ""), "is empty"),
+        (('t.v["b"]', "pert(3, 2, 1)"), "is above"),
+        (("x", "1"), "table's cells"),
+    ],
+)
+def test_cells_that_name_their_own_column_wrongly(cells, cause):
+    assert cause in error('t.v["a"]', tables=regions(*cells)).message
+
+
+def test_keys_that_are_numbers_or_years_are_picked_by_value():
+    tables = [table("t", ["key:text", "v"], [["2 CE", 20], ["1 CE", 10], ["1.5", 7]], "key")]
+    assert summary("sum(t.v[year] * year) + t.v[1.5]", tables=tables, axes=[axis("year", "1 CE", "2 CE")]).mean == 57
+
+
+@pytest.mark.parametrize(
+    "formula", ["normal(sd=10%, mean=big)", "lognormal(mean=big, sd=10%)", "truncate(normal(big, 10%), min=0)"]
+)
+def test_a_percentage_is_not_the_spread_of_a_large_variable(formula):
+    assert "10% of the mean" in error(formula, {"big": "65M"}).message
+
+
+@pytest.mark.parametrize("stated", [{"within": "x"}, {"a": "other", "b": 'x["a"]'}])
+def test_what_a_faulty_correlation_names_shows_no_figures(stated):
+    given, correlations = {"other": "uniform(0, 1)"}, [stated | {"rank": 0.5}]
+    problem = error("uniform(0, 1, each=t)", given, tables=regions(1, 2), correlations=correlations)
+    assert problem.place == ("correlations", 0)
+
+
+def test_linked_measurements_are_refused_rather_than_weighed_as_independent():
+    observations = [{"formula": "normal(x, 1, each=t, together=0.9)", "value": "t.v"}]
+    assert "together=" in error("normal(0, 1)", tables=regions(1, 2), observations=observations).message
