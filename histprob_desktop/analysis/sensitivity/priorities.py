@@ -118,10 +118,11 @@ def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -
     before, name = summary.high - summary.low, f"the {100 * study.interval:g}% interval"
     error = min(summary.low_error, summary.high_error)
     now = interval_text(summary.low, summary.high, unit, error=error, short=True)
-    # The new interval is a forecast, so it gets no more digits than the present width warrants.
-    error = max(error, 10.0 ** floor(log10(before) - 1) if before else 0)
-    then = interval_text(low, high, unit, error=error, short=True)
-    if widths.max() <= 1e-9 * (summary.greatest - summary.least):
+    # The new interval is a forecast, so it gets no more digits than the present one, unless that would blur it away.
+    coarse = 10.0 ** floor(log10(before) - 1) if before else 0
+    blurs = high - low < 2 * coarse or (study.scale == "log" and low < coarse)
+    then = interval_text(low, high, unit, error=None if blurs else coarse, short=True)
+    if widths.max() <= 1e-12 * np.abs(intervals).max():
         return Priority(share, low, high, f"{_knowing(share)} would settle {study.result.name}.")
     if high - low > 0.98 * before or now == then:
         return Priority(share, low, high, f"{_knowing(share)} would hardly narrow {name} of {now}.")

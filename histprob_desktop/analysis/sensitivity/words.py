@@ -17,6 +17,7 @@ from histprob_desktop.language.display import count_text, number_text
 UNDETECTED = "too small to detect"
 HEADINGS = "Input", "Share alone", "With interactions", "Rank correlation"
 _NAMED = 3
+_WORTH_NAMING = 0.01
 
 
 def share_text(estimate: Estimate, *, noise: bool = False) -> str:
@@ -77,7 +78,7 @@ def headline(found: Sensitivity) -> str:
     leading = [share for share in found.shares if share.first.detected][:_NAMED]
     if not leading:
         return f"No input, taken alone, accounts for a share of the uncertainty in {name} that can be detected."
-    first, *others = leading
+    first, others = leading[0], [share for share in leading[1:] if share.first.value >= _WORTH_NAMING]
     sentence = f"{first.name} accounts for {share_text(first.first)} of the uncertainty in {name}"
     return (
         sentence
@@ -114,7 +115,7 @@ def notes(found: Sensitivity, shown: Sequence[Share] | None = None) -> list[str]
         rest = 1 - sum(share.first.value for share in found.shares)
         if rest > max(0.05, 3 * sum(share.first.error**2 for share in found.shares) ** 0.5):
             said.append(f"About {rest:.0%} comes from inputs acting together.")
-    if nested := [share.name for share in shown if share.input.nested]:
+    if nested := [share.input.phrase for share in shown if share.input.nested]:
         said.append(f"For {listed(nested)}, uncertain parameters are counted apart, as inputs of their own.")
     if found.rough:
         said.append("This is a first picture: a sharper one is on its way.")

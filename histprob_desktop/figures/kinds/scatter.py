@@ -64,10 +64,10 @@ def scatter_chart(found: Relation) -> Chart:
 
 
 def relation_sentence(found: Relation) -> str:
-    name = f"The average of {found.name}" if found.averaged else found.name
+    name = f"the average of {found.name}" if found.averaged else found.name
     scale = "" if found.scale == "plain" else f" on a {found.scale} scale"
     share = share_text(found.share) if found.share.detected else "no detectable share"
     return (
-        f"{name}, taken alone, accounts for {share} of the uncertainty in {found.result.name}{scale}. "
+        f"Taken alone, {name} accounts for {share} of the uncertainty in {found.result.name}{scale}. "
         f"Their rank correlation is {rank_text(found.rank)}."
     )

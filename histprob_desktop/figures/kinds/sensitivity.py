@@ -48,23 +48,28 @@ def leading(found: Sensitivity, most: int = MOST_SHOWN) -> list[Share]:
     return [share for share in found.shares if share in chosen]
 
 
+def half_bar(rows: int) -> float:
+    """Half a bar's thickness, in rows. A few rows are far apart, and would make slabs."""
+    return min(0.3, 0.05 * rows)
+
+
 def shares_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     if not found.shares:
         raise Mistake(headline(found))
     shown = leading(found, most)
-    rows = np.arange(len(shown))
+    rows, half = np.arange(len(shown)), half_bar(len(shown))
     first = np.array([share.first.value for share in shown])
     margins = 2 * np.array([share.first.error for share in shown])
     totals = np.array([(share.total or share.first).value for share in shown])
     apart = totals - first > _WORTH_TELLING
     layers: list[Layer] = [
-        Bars(rows - 0.3, rows + 0.3, first, horizontal=True, strength=0.85, name="Alone" if apart.any() else "")
+        Bars(rows - half, rows + half, first, horizontal=True, strength=0.85, name="Alone" if apart.any() else "")
     ]
     correlated = np.array([bool(share.partners) for share in shown])
     for chosen, name, ink in ((~correlated, "With interactions", 1), (correlated, "With its correlated set", 2)):
         if (at := rows[chosen & apart]).size:
             layers.append(
-                Bars(at - 0.3, at + 0.3, totals[at], first[at], horizontal=True, ink=ink, strength=0.4, name=name)
+                Bars(at - half, at + half, totals[at], first[at], horizontal=True, ink=ink, strength=0.4, name=name)
             )
     ends = np.maximum(np.where(apart, totals, first), np.minimum(first + margins, 1))
     if (noisy := rows[margins > 0.005 * ends.max()]).size:
@@ -73,7 +78,8 @@ def shares_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     for row, share in enumerate(shown):
         text = share_text(share.first)
         if apart[row] and share.total and share.total.detected:
-            text = f"{text if share.first.detected else 'alone: ' + text} ({share_text(share.total)} in all)"
+            whole = f"its set: {share_text(share.total)}" if share.partners else f"{share_text(share.total)} in all"
+            text = f"{text if share.first.detected else 'alone: ' + text} ({whole})"
         layers.append(Text(ends[row], row, text, "right", ink="text" if share.detected else "muted"))
     scale = "" if found.scale == "plain" else f", on a {found.scale} scale"
     label = f"Share of the variance of {found.result.name}{scale}"
@@ -82,7 +88,7 @@ def shares_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     left_out = len(found.shares) - len(shown)
     return Chart(
         Scale(0, reach, label, unit="%", ticks=ticks, grid=True),
-        Scale.rows([share.name for share in shown]),
+        Scale.rows([share.input.phrase for share in shown]),
         layers,
         note=f"Not shown: {count_text(left_out, 'input')} of less weight." if left_out else "",
         description=headline(found),

@@ -15,7 +15,7 @@ from histprob_desktop.analysis.sensitivity.words import headline, listed, mean_n
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, Scale, Text
-from histprob_desktop.figures.kinds.sensitivity import MOST_SHOWN, Options
+from histprob_desktop.figures.kinds.sensitivity import MOST_SHOWN, Options, half_bar
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
 from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
@@ -57,12 +57,20 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
             text = value_text(share.input, profile.inputs[at], profile.inputs)
             texts.append(Text(profile.means[at], row, text, side, ink="muted"))
     layers: list[Layer] = []
+    half = half_bar(len(rows))
     for ink, (name, part) in enumerate(zip(_PARTS, bars, strict=True)):
         if part:
             at_rows, means = np.transpose(part)
             layers.append(
                 Bars(
-                    at_rows - 0.3, at_rows + 0.3, means, found.centre, horizontal=True, ink=ink, strength=0.8, name=name
+                    at_rows - half,
+                    at_rows + half,
+                    means,
+                    found.centre,
+                    horizontal=True,
+                    ink=ink,
+                    strength=0.8,
+                    name=name,
                 )
             )
     what, unit = mean_name(result, found.scale), "%" if result.event else result.unit
@@ -74,7 +82,7 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     top, means = rows[0][0].input.phrase, rows[0][1].means
     return Chart(
         replace(x, label=label, unit=tick_unit(unit), grid=True),
-        Scale.rows([share.name + " (average)" * bool(share.input.value.axes) for share, _ in rows]),
+        Scale.rows([share.input.phrase + " (average)" * bool(share.input.value.axes) for share, _ in rows]),
         [*layers, Mark(found.centre, ink="text"), *texts],
         note=" ".join(filter(None, notes)),
         description=f"Across the range of {top}, the {what} of {result.name} runs from "

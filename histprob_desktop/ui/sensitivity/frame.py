@@ -6,7 +6,7 @@ from importlib import import_module
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
@@ -58,7 +58,7 @@ class Frame(QWidget):
         words.addWidget(self.notes)
         self.column.addWidget(self._card)
         self._card.hide()
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self._full)
         self._pages.addWidget(self.empty)
         layout = QVBoxLayout(self)
@@ -66,7 +66,7 @@ class Frame(QWidget):
         layout.setSpacing(SPACING)
         layout.addLayout(self.top)
         layout.addWidget(self.chooser.positions)
-        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._pages, 1)
 
         self.follower = Follower(workspace, self, self._prepare)
         self.follower.outdated.connect(self.outdate)

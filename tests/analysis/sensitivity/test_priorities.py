@@ -52,5 +52,10 @@ def test_a_probability_moves_between_its_conditional_values():
     assert "could move the probability from 20%" in found.sentence
 
 
+def test_a_far_narrower_interval_keeps_its_digits():
+    found = advice({"a": "uniform(0, 1000)", "b": "uniform(0, 1)", "y": "a + b"})
+    assert f"to about {found['a'].low:.2f}–{found['a'].high:.2f}" in found["a"].sentence
+
+
 def test_a_sole_input_settles_the_result():
     assert advice({"a": N, "y": "a ^ 2"})["a"].sentence == "Knowing a exactly would settle y."
