@@ -28,7 +28,7 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.bundle import DOCS
 from histprob_desktop.document.examples import examples
 
-APP = Path(shutil.which(os.environ["HISTPROB_APP"])).resolve()
+APP = Path(os.environ["HISTPROB_APP"]).resolve()
 SOURCE = Path(histprob_desktop.__file__).parent
 WORKBOOKS = Path(__file__).parents[1] / "exchange" / "importing" / "files"
 EXAMPLES = [example.path for example in examples()]
