@@ -104,3 +104,34 @@ def test_what_a_faulty_correlation_names_shows_no_figures(stated):
 def test_linked_measurements_are_refused_rather_than_weighed_as_independent():
     observations = [{"formula": "normal(x, 1, each=t, together=0.9)", "value": "t.v"}]
     assert "together=" in error("normal(0, 1)", tables=regions(1, 2), observations=observations).message
+
+
+def test_a_mistake_in_a_cell_is_an_error_only_where_its_column_is_needed():
+    document = model({"x": "sum(1, over=t)"}, tables=regions("39-42", 2))
+    run = Simulator().run(document)
+    assert run.results["x"].summary().mean == 2
+    assert [(problem.severity, problem.where) for problem in run.problems] == [("notice", 't.v["a"]')]
+    asked = Simulator().run(document, ["t.v"])
+    assert not asked.results
+    assert any(problem.severity == "error" and "39-42" in problem.message for problem in asked.problems)
+    assert error("sum(t.v)", tables=regions("39-42", 2)).where == 't.v["a"]'
+
+
+def test_fixed_parameters_may_be_impossible_in_a_branch_not_taken():
+    given = {"a": "3", "b": "2"}
+    assert summary("if(a < b, uniform(a, b), a)", given).mean == 3
+    assert "is above" in error("if(a > b, uniform(a, b), a)", given).message
+    assert "is above" in error("if(0, uniform(3, 2), 1)").message
+
+
+@pytest.mark.parametrize("rows", [10, 210])
+def test_each_cell_has_draws_of_its_own_however_long_its_column(rows):
+    tables = [table("t", ["one", "v"], [[1, "mean(normal(0, 1) * t.one)"]] * rows)]
+    assert summary("sum(t.v)", tables=tables, draws=2000).sd == pytest.approx(rows**0.5, rel=0.07)
+
+
+def test_only_the_cells_that_have_no_mean_show_none():
+    means = results({"x": "t.v"}, tables=regions("pareto(1, 0.5)", "uniform(1, 2)", 4))["x"].figures["mean"]
+    np.testing.assert_allclose(means, [np.nan, 1.5, 4], rtol=1e-3)
+    long = [table("t", ["v"], [[f"pareto({row}, 0.5)"] for row in range(1, 300)])]
+    assert np.isnan(results({"x": "t.v[1]"}, tables=long, draws=1000)["x"].figures["mean"])

@@ -20,9 +20,9 @@ from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
 from histprob_desktop.language.display import number_text
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.slips import centre_and_spread
-from histprob_desktop.language.tree import Call, Expr, Number, walk
+from histprob_desktop.language.tree import Call, Expr, Name, Number, walk
 from histprob_desktop.problems import Fix, Mistake
 
 if TYPE_CHECKING:
@@ -156,15 +156,17 @@ def refuse_relative_spread(scope: "Scope", call: Call, stated: Recipe, operands:
 
 
 def parametric(scope: "Scope", call: Call, stated: Recipe, operands: Sequence[Node], method: str) -> Parametric:
+    texts = [scope.source(expr.span) for expr in stated.operands]
     names = [
-        scope.source(expr.span) if node.random or node.axes else ""
-        for expr, node in zip(stated.operands, operands, strict=True)
+        text if (node.random or node.axes) and read_number(text) is None else ""
+        for text, node in zip(texts, operands, strict=True)
     ]
     return Parametric(stated, scope.source(call.span), method, names)
 
 
 def drawn(scope: "Scope", call: Call, stated: Recipe, operands: Sequence[Node], chance: Randomness) -> Node:
-    fixed = _fixed_distribution(scope.source(call.span), stated, operands)
+    guarded = scope.branches > 0 and any(isinstance(expr, Name) for each in stated.operands for expr in walk(each))
+    fixed = _fixed_distribution(scope.source(call.span), stated, operands, guarded)
     if fixed:
         return drawn_fixed(scope, call, fixed, joined(*(node.axes for node in operands)), chance)
     source = chance.scores or chance.uniforms(scope)
@@ -214,7 +216,7 @@ def note(
     )
 
 
-def _fixed_distribution(text: str, stated: Recipe, operands: Sequence[Node]) -> Fixed | None:
+def _fixed_distribution(text: str, stated: Recipe, operands: Sequence[Node], guarded: bool) -> Fixed | None:
     if any(node.random or node.undefined for node in operands):
         return None
     key = text, b"".join(node.key for node in operands)
@@ -224,8 +226,8 @@ def _fixed_distribution(text: str, stated: Recipe, operands: Sequence[Node]) -> 
     with np.errstate(all="ignore"):
         for where, message in stated.faults(*values):
             if np.any(where):
-                if any(node.axes for node in operands):
-                    return None  # The rows at fault may never be needed; the run will tell.
+                if guarded or any(node.axes for node in operands):
+                    return None  # The branch or the rows at fault may never be needed; the run will tell.
                 raise Mistake(message)
         distribution = stated.make(*values)
     return _fixed.put(key, Fixed(distribution, key), _FIXED_BYTES + 64 * max(node.cells for node in operands))

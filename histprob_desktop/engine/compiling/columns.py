@@ -16,13 +16,14 @@ from histprob_desktop.engine.compiling.picks import stated_row
 from histprob_desktop.engine.compiling.scope import Given, Row, Scope
 from histprob_desktop.engine.graph.along import Assemble
 from histprob_desktop.engine.graph.cells import Cells
+from histprob_desktop.engine.graph.draws import Quantile
 from histprob_desktop.engine.graph.elementwise import Constant
 from histprob_desktop.engine.graph.nodes import Axis, Kind, Node, Site, joined
-from histprob_desktop.engine.graph.order import components
+from histprob_desktop.engine.graph.order import components, upstream
 from histprob_desktop.engine.plan import Blocked
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.parser import parse, read_number
-from histprob_desktop.language.tree import Call, Name, Pick, fold, walk
+from histprob_desktop.language.tree import Call, Expr, Name, Pick, fold, walk
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -120,6 +121,7 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
         members[batch.rows] = 1
         try:
             node = scope.choose(scope.constant(members, axis), _batch(compiler, column, found, batch), node)
+            node.moments = min(each.moments for each in node.inputs)
         except Mistake:
             singles.update(batch.rows)
     if len(singles) > MAX_SINGLE_CELLS:
@@ -137,7 +139,7 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
     if not cells:
         return node
     node = scope.node(Assemble(axis, rows), [node, *cells], None, joined(*(cell.axes for cell in (node, *cells))))
-    node.moments = min(cell.moments for cell in cells)
+    node.moments = min(each.moments for each in node.inputs)
     return node
 
 
@@ -173,11 +175,28 @@ def _own_picks(column: Definition, axis: Axis, cell: Scope) -> dict[Pick, int]:
         raise Blocked(cell.site.where) from None
 
 
+class _Alike(Scope):
+    """One formula in many rows at once, which is the same as in each alone only if each row keeps to its own draws."""
+
+    def compile(self, tree: Expr | None = None) -> Node:
+        assert self.row is not None
+        node, axis = super().compile(tree), self.row.axis
+        drawn = {source for belief in self.beliefs for source in belief.sources}
+        mixed = any(axis not in source.axes for source in drawn)
+        for each in upstream([node], lambda each: each.inputs if each.site is self.site else ()):
+            if not drawn.isdisjoint(each.inputs):
+                drawn.add(each)
+                mixed = mixed or (axis in each.op.moves and not isinstance(each.op, Quantile))
+        if mixed:
+            raise Mistake("These cells must be compiled one by one.")
+        return node
+
+
 def _batch(compiler: "Compiler", column: Definition, found: Contents, batch: Batch) -> Node:
     """The batch's formula in every row of the table."""
     axis, first = compiler.axis_of(column, None), column.cell(batch.rows[0])
     site = Site(column.name, first.place, (*column.stream, batch.rows[0]))
-    scope = Scope(compiler, column.name, site, found.texts[batch.rows[0]], Row(axis))
+    scope = _Alike(compiler, column.name, site, found.texts[batch.rows[0]], Row(axis))
     tree = parse(scope.text)
     if batch.numbers is not None:
         assert isinstance(tree, Call)

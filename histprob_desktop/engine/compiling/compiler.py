@@ -1,6 +1,7 @@
 """Compiles each definition of a document after those that it uses."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -17,7 +18,7 @@ from histprob_desktop.engine.graph.order import components
 from histprob_desktop.engine.plan import Blocked, Plan, Target
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import Expr, Name, Pick, fold, walk
-from histprob_desktop.problems import Mistake, Span
+from histprob_desktop.problems import Mistake, Problem, Span
 
 MOST_PROBLEMS_EACH = 20
 
@@ -53,6 +54,7 @@ class Compiler:
         for members in order:
             self._block(members, (used.name for member in members for used in needs[member]))
         self._observe(observations)
+        self._excused = self._excuse(definitions)
         self.plan.results = [variable.name for variable in document.variables]
         self.plan.results += [f"{q.name}.{each.name}" for q in document.questions for each in q.hypotheses]
 
@@ -185,6 +187,18 @@ class Compiler:
             node = scope.node(evidence.Observed(), [part.node for part in parts if part])
             plan.observed = Target("Observations", node, scope.site.place, names)
 
+    def _excuse(self, definitions: list[Definition]) -> dict[str, Problem]:
+        """An imported table has columns that the model never uses. Mistakes in their cells are only notices."""
+        plan, excused = self.plan, {}
+        needed = set(plan.cone(each.name for each in definitions if not each.table))
+        unused = {(each.place[1], each.place[3]) for each in definitions if each.table and each.name not in needed}
+        for index, problem in enumerate(plan.problems):
+            match problem.place:
+                case ("tables", table, "rows", _, column) if problem.severity == "error" and (table, column) in unused:
+                    excused[problem.where] = problem
+                    plan.problems[index] = replace(problem, severity="notice")
+        return excused
+
     def axis_of(self, definition: Definition, span: Span | None) -> Axis:
         if definition.axis is None:
             raise Blocked(self.plan.blocked[definition.name])
@@ -214,6 +228,9 @@ class Compiler:
     def _target(self, text: str) -> Target:
         """A formula that is not in the document, such as one year of a variable."""
         uses = tuple(used.name for used in self._used_by(text))
+        for name in uses:
+            if problem := self._excused.get(self.plan.blocked.get(name, "")):
+                raise Mistake(f"{problem.where}: {problem.message}")
         scope = Scope(self, text, Site(text, (), ("formula", text)), text)
         node, base = scope.compile(), scope.root
         while isinstance(base, Pick):

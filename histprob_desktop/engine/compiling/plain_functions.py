@@ -67,9 +67,10 @@ def _logistic(x: NDArray) -> NDArray:
 
 def _if(scope: "Scope", arguments: Arguments) -> Node:
     condition = scope.number(arguments["condition"])
-    return scope.choose(
-        condition, scope.number(arguments["then"]), scope.number(arguments["otherwise"]), arguments.span
-    )
+    scope.branches += 1
+    yes, no = scope.number(arguments["then"]), scope.number(arguments["otherwise"])
+    scope.branches -= 1
+    return scope.choose(condition, yes, no, arguments.span)
 
 
 def _extreme(function: np.ufunc, along: str) -> Build:

@@ -51,6 +51,8 @@ class Scope:
         """Correlated normal scores, if the formula is a belief that a correlation names."""
         self.lenient = False
         """While the axes of a circle are still unknown, a part with a mistake counts as 1."""
+        self.branches = 0
+        """How many branches of `if` lie around what is being compiled."""
         self.siblings: dict[Pick, Node] = {}
         """In a cell, the other cells of its own column that it names."""
         self.beliefs: list[Belief] = []
@@ -71,7 +73,7 @@ class Scope:
 
     def at(self, node: Node, axis: Axis, index: int, span: Span | None = None) -> Node:
         picked = self.node(At(axis, index), [node], span, without(node.axes, [axis]), node.kind)
-        picked.moments = node.op.moments_at(index, node)
+        picked.moments = node.op.moments_at(axis, index, node)
         return picked
 
     def next_stream(self) -> Stream:

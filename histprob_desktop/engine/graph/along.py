@@ -84,7 +84,8 @@ class Assemble(Op):
     """A column: the first input, with each further input put in one of `rows`."""
 
     def __init__(self, axis: Axis, rows: Sequence[int]) -> None:
-        self.axis, self.moves, self._rows, self.key = axis, (axis,), list(rows), (axis, tuple(rows))
+        self.axis, self.moves, self.key = axis, (axis,), (axis, tuple(rows))
+        self._rows = {row: number for number, row in enumerate(rows, 1)}
 
     def compute(self, base: NDArray, *cells: NDArray) -> NDArray:
         base = self.axis.spread(base)
@@ -95,12 +96,11 @@ class Assemble(Op):
             self.axis.at(column, row)[...] = cell
         return column
 
-    def moments_at(self, index: int, node: Node) -> float:
-        return node.inputs[self._rows.index(index) + 1 if index in self._rows else 0].moments
+    def moments_at(self, axis: Axis, index: int, node: Node) -> float:
+        return node.inputs[self._rows.get(index, 0)].moments if axis is self.axis else node.moments
 
     def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
-        row = cell.get(self.axis.slot, 0)
-        return (self._rows.index(row) + 1 if row in self._rows else 0), cell
+        return self._rows.get(cell.get(self.axis.slot, 0), 0), cell
 
 
 class Previous(Op):

@@ -139,7 +139,7 @@ class Op:
         """The cause and the remedy, where the cause lies here."""
         return "The result is too large to work with. Check the units and the size of the values that go into it."
 
-    def moments_at(self, index: int, node: "Node") -> float:
+    def moments_at(self, axis: Axis, index: int, node: "Node") -> float:
         """`node.moments`, for one position of it."""
         return node.moments
 

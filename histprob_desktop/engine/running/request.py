@@ -162,8 +162,11 @@ def _result(target: Target, figures: Figures) -> Result:
     if node.kind == "event":
         figures["unstable"] = np.zeros(node.cells, bool)
     if node.moments <= 2:
-        lacking = ("sd", "mean_error", "mean") if node.moments <= 1 else ("sd", "mean_error")
-        figures |= dict.fromkeys(lacking, np.full(node.cells, np.nan)) | {"unstable": np.ones(node.cells, bool)}
+        rows = range(node.cells) if len(node.axes) == 1 else ()
+        moments = np.array([node.op.moments_at(node.axes[0], row, node) for row in rows] or [node.moments])
+        for name, order in (("mean", 1), ("sd", 2), ("mean_error", 2)):
+            figures[name] = np.where(moments <= order, np.nan, figures[name])
+        figures["unstable"] = figures["unstable"] | (moments <= 2)
     shape = tuple(axis.size for axis in node.axes)
     shaped = {name: values.reshape((*shape, *values.shape[1:])) for name, values in figures.items()}
     return Result(

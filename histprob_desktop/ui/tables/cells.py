@@ -142,8 +142,10 @@ class CellsModel(QAbstractTableModel):
         text = self.table.rows[row][column]
         if kind == "formula":
             # A run lists only a column's first problems, and a preview has no run.
-            unsettled = (pair := read_pair(text)) and not pair.is_subtraction()
-            return ("error", "This is a range. Say what kind of limits it has.") if unsettled else ("", "")
+            if not (pair := read_pair(text)) or pair.is_subtraction():
+                return "", ""
+            listed = (found[0].severity for (_, at), found in self.problems.items() if at == column)
+            return next(listed, "error"), "This is a range. Say what kind of limits it has."
         sound, said = reading(text, self._conventions)
         return ("", f"Read as {said}.") if sound else ("notice", said)
 
