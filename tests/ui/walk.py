@@ -37,8 +37,8 @@ _FILES = {
 _SCENARIOS = 3000
 _PATIENCE = 120
 """Seconds after which work that has not ended is a fault."""
-_HARMLESS = ("This plugin does not support",)
-"""Qt's remarks about having no display."""
+_HARMLESS = ("This plugin does not support", "Mouse event at")
+"""Qt's remarks about having no display, and about a drag that leaves the window."""
 
 
 class _Watched(Workspace):

@@ -63,8 +63,8 @@ class Quantity(Step):
         for text, widget in (("Quantity", self.which), ("Description", self.label), ("Unit", self.unit)):
             widget.setAccessibleName(text)
             self._form.addRow(text, widget)
-        self._form.setRowVisible(0, bool(self._known))
         self.column.addLayout(self._form)
+        self._form.setRowVisible(0, bool(self._known))
         self.column.addStretch()
         self.which.currentIndexChanged.connect(self._show_rows)
         self.which.setCurrentText(selected)

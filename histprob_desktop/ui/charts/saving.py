@@ -155,7 +155,8 @@ class SaveFigureDialog(QDialog):
         self.save_button = button("Save…", self._save, "primary")
         self.save_button.setDefault(True)
 
-        self._form = form = QFormLayout()
+        self._fields = QWidget()
+        self._form = form = QFormLayout(self._fields)
         form.addRow("&Title", self.title)
         form.addRow("&Bottom axis", self.x_label)
         form.addRow("S&ide axis", self.y_label)
@@ -167,8 +168,6 @@ class SaveFigureDialog(QDialog):
         form.addRow("&Name", self.name)
         form.addRow("&Caption", self.caption)
         form.setRowVisible(self.keep, figure is not None)
-        self._fields = QWidget()
-        self._fields.setLayout(form)
         self._fields.setFixedWidth(350)
         columns = QHBoxLayout()
         columns.addWidget(self.preview, 1)
