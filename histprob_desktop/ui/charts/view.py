@@ -120,7 +120,7 @@ class ChartView(pg.GraphicsView):
             for index, (scale, length) in enumerate([(chart.x, frame.width), (chart.y, frame.height - legend)]):
                 need = abs(scale.high - scale.low) * scale.room * self._lettering.line
                 # A little squeezing is better than a scroll bar.
-                shown[index] = max(length, 20) / need if need * 0.85 > length else 1.0
+                shown[index] = float(max(length, 20) / need) if need * 0.85 > length else 1.0
         across, down = self._bars
         thickness = down.sizeHint().width()
         width, height = width - thickness * (shown[1] < 1), height - thickness * (shown[0] < 1)
