@@ -135,3 +135,14 @@ def test_only_the_cells_that_have_no_mean_show_none():
     np.testing.assert_allclose(means, [np.nan, 1.5, 4], rtol=1e-3)
     long = [table("t", ["v"], [[f"pareto({row}, 0.5)"] for row in range(1, 300)])]
     assert np.isnan(results({"x": "t.v[1]"}, tables=long, draws=1000)["x"].figures["mean"])
+
+
+def test_shares_and_resample_take_a_column_that_varies_by_year():
+    parts = {"tables": regions(1, 3), "axes": YEARS, "draws": 4000}
+    drift = {"x": "evolve(year, t.v, shares(previous(x), strength=9, each=year))"}
+    found = results(drift | {"whole": "sum(x[5 CE])", "first": 'x["a", 3 CE]'}, **parts)
+    assert found["whole"].summary().low == pytest.approx(1)
+    assert found["first"].summary().mean == pytest.approx(0.25, abs=0.012)
+    assert found["first"].summary().sd == pytest.approx((0.25 * 0.75 * (1 - 0.9**2)) ** 0.5, rel=0.06)
+    assert "each=year" in error("shares(t.v * year, strength=9)", **parts).message
+    assert summary("sum(resample(t.v * year))", **parts).sd == pytest.approx(15, rel=1e-3)

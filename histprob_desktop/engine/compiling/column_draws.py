@@ -13,7 +13,7 @@ from histprob_desktop.engine.compiling.records import Arguments, record
 from histprob_desktop.engine.graph.along import Take
 from histprob_desktop.engine.graph.draws import NEVER, Fixed, Parametric, PointValue, Source
 from histprob_desktop.engine.graph.elementwise import Apply, require
-from histprob_desktop.engine.graph.nodes import Axis, Node, joined
+from histprob_desktop.engine.graph.nodes import Axis, Node, joined, without
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -51,10 +51,12 @@ class Empirical(Distribution):
 
 
 def _column(scope: "Scope", arguments: Arguments) -> tuple[Node, Axis]:
+    """Its cells may also vary from year to year."""
     column = scope.number(arguments["column"])
-    if len(column.axes) != 1:
+    tables = [axis for axis in column.axes if axis.dimension.positions is None] or column.axes
+    if len(tables) != 1:
         raise Mistake(f"{arguments.call.function} needs one column of a table.", arguments["column"].span)
-    return column, column.axes[0]
+    return column, tables[0]
 
 
 def _resample(scope: "Scope", arguments: Arguments) -> Node:
@@ -70,14 +72,14 @@ def _resample(scope: "Scope", arguments: Arguments) -> Node:
         rows = np.flatnonzero(kept.flat(kept.value))
         if not rows.size:
             raise Mistake("where= leaves no row to draw from. Loosen the condition.", where.span)
-    if not column.random:
+    if not column.random and column.axes == (axis,):
         values = column.flat(column.value)[rows, 0]
         if np.isnan(values).any():
             # Any row may be drawn, so the run is to report the first that has no value.
             return scope.at(column, axis, int(rows[np.isnan(values).argmax()]), arguments.span)
         return drawn_fixed(scope, arguments.call, Fixed(Empirical(values), values.tobytes()), (), chance)
     row = drawn_fixed(scope, arguments.call, Fixed(Empirical(rows.astype(float)), rows.tobytes()), (), chance)
-    node = scope.node(Take(axis), [column, row], arguments.span, row.axes)
+    node = scope.node(Take(axis), [column, row], arguments.span, joined(without(column.axes, [axis]), row.axes))
     scope.beliefs[-1] = replace(scope.beliefs[-1], node=node, distribution=None)
     return node
 
@@ -100,7 +102,7 @@ def _shares(scope: "Scope", arguments: Arguments) -> Node:
         raise Mistake("shares needs strength=: how many observations the proportions are worth, such as 20.")
     column = scope.node(_PROPORTION, [column], span)
     strength = scope.node(_STRENGTH, [scope.number(stated)], stated.span)
-    refuse_shared_draw(scope, arguments.call, chance.each, [strength])
+    refuse_shared_draw(scope, arguments.call, chance.each, [strength, scope.at(column, axis, 0)])
     proportion = scope.node(_SHARE, [column, total(scope, column, (axis,))], span)
     shape, axes = scope.operate("*", proportion, strength), joined(chance.each, [axis])
     sources = [scope.node(Source((*chance.stream, part), axes), (), span, axes) for part in range(2)]
