@@ -8,6 +8,7 @@ from histprob_desktop.ui.theme import SPACING, set_role
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.fields import LineField, TextField
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -15,7 +16,7 @@ class Header(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.title = set_role(LineField(workspace, "Project title", "Untitled project"), "title")
+        self.title = set_role(LineField(workspace, "Project title", "Give the project a title"), "title")
         self.title.bind(("title",))
         self.title.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.title.returnPressed.connect(self.title.clearFocus)
@@ -39,7 +40,7 @@ class NotesDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Project title and notes")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(600, 420)
+        fit_to_screen(self, 600, 420)
         self.title = LineField(workspace, "Project title")
         self.title.bind(("title",))
         self.notes = TextField(workspace, "Project notes", "The question, the approach, and what is left to do.")

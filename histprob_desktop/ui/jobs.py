@@ -70,7 +70,7 @@ class Job(QObject):
 
     def _report(self, share: float) -> None:
         self.progress.emit(share)
-        if self._lane.urgent:
+        if self._lane.urgent or not self._runner.busy:
             self._runner.progress.emit(share)
 
     def _end(self, signal: str, value: object) -> None:

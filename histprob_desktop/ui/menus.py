@@ -103,10 +103,23 @@ def _model(window: "MainWindow", menu: QMenu) -> None:
 
 
 def _publish(window: "MainWindow", menu: QMenu) -> None:
+    _add(menu, "Co&py the figure", partial(_press_on_chart, window, "copy_button"), "Ctrl+Shift+C")
+    _add(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+E")
+    _add(menu, "Figures &kept in the project…", _command(window, "charts.saved:manage_figures"))
+    menu.addSeparator()
     _add(menu, "Write a &report…", _command(window, "publish.report:write_report"), "Ctrl+R")
-    _add(menu, "Saved &figures…", _command(window, "charts.saved:manage_figures"))
     _add(menu, "&Copy the table of results", _command(window, "publish.summaries:copy_results_table"))
     _add(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+E")
+
+
+def _press_on_chart(window: "MainWindow", name: str) -> None:
+    """On the chart that has the focus, or else the first on the right."""
+    panels = window.right.findChildren(load("charts.panel:ChartPanel"))
+    ready = [panel for panel in panels if panel.isVisible() and getattr(panel, name).isEnabled()]
+    if ready:
+        getattr(max(ready, key=lambda panel: panel.isAncestorOf(window.focusWidget() or window)), name).click()
+    else:
+        window.workspace.announce("No figure is on show. Choose a result first.")
 
 
 def _view(window: "MainWindow", menu: QMenu) -> None:
@@ -142,5 +155,8 @@ def _choose_appearance(mode: theme.Mode) -> None:
 
 def _help(window: "MainWindow", menu: QMenu) -> None:
     _add(menu, "&Help for this panel", lambda: load("help.viewer:show_help")(window.help_page(), window), "F1")
+    _add(menu, "&Tutorial", lambda: load("help.viewer:show_help")("tutorial", window))
+    _add(menu, "The whole &manual", lambda: load("help.viewer:show_help")("index", window))
+    menu.addSeparator()
     about = _add(menu, "&About HistProb", _command(window, "help.about:show_about"))
     about.setMenuRole(QAction.MenuRole.AboutRole)

@@ -8,7 +8,7 @@ from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Problem
 from histprob_desktop.ui.theme import icon
 from histprob_desktop.ui.widgets.labels import tooltip
-from histprob_desktop.ui.widgets.problems import ProblemBox
+from histprob_desktop.ui.widgets.problems import MOST_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
 
@@ -17,7 +17,7 @@ _SHARE = 0.2
 
 
 class ProblemList(QFrame):
-    """Takes no room while all is well, and folds down to its heading."""
+    """Takes no room while all is well, and folds down to its heading. It does not repeat the variable editor."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -25,6 +25,7 @@ class ProblemList(QFrame):
         self.setAccessibleName("Problems")
         self._workspace = workspace
         self._visited = -1
+        self._editor_in_view = True
         self.box = ProblemBox(workspace, linked=True)
         self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(12, 12))
@@ -50,8 +51,12 @@ class ProblemList(QFrame):
         self._watch.watch(())
         workspace.selection_changed.connect(self._watch.update)
 
+    def set_editor_in_view(self, in_view: bool) -> None:
+        self._editor_in_view = in_view
+        self._watch.update()
+
     def go_to_next(self) -> None:
-        if problems := self.box.problems:
+        if problems := self._watch.problems:
             self._visited = (self._visited + 1) % len(problems)
             self._workspace.reveal(problems[self._visited].place, problems[self._visited].span)
         else:
@@ -62,10 +67,9 @@ class ProblemList(QFrame):
 
     @Slot(object)
     def _show(self, problems: list[Problem]) -> None:
-        variable = self._workspace.variable
-        if variable and not variable.formula.strip():
-            # It is being written, and should not be greeted with an error.
-            problems = [p for p in problems if p.place != ("variables", self._workspace.selected_index, "formula")]
+        if self._editor_in_view:
+            own = [p for p in problems if p.place[:2] == ("variables", self._workspace.selected_index)]
+            problems = [p for p in problems if p not in own[:MOST_BESIDE_FIELD]]
         errors = sum(problem.severity == "error" for problem in problems)
         counts = {"problem": errors, "notice": len(problems) - errors}
         self.heading.setText(" and ".join(count_text(count, kind) for kind, count in counts.items() if count))

@@ -161,11 +161,12 @@ def _choice(items: Sequence[str], characters: int) -> QComboBox:
 
 
 class Activity(QWidget):
-    """Progress and Stop during a long run; afterwards, whatever qualifies the figures."""
+    """Progress and Stop during a long run or analysis; afterwards, whatever qualifies the figures."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._busy = self._halted = False
         self.status = PlainLabel(role="muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(110)
@@ -183,14 +184,30 @@ class Activity(QWidget):
         self._patience.timeout.connect(self._refresh)
         workspace.runner.started.connect(self._begin)
         workspace.runner.progress.connect(self._advance)
+        workspace.runner.stop_requested.connect(self._halt)
+        workspace.worker.occupied.connect(self._follow_work)
         workspace.run_changed.connect(self._refresh)
         self._refresh()
 
     @Slot()
     def _begin(self) -> None:
+        self._busy, self._halted = True, False
         self.bar.setValue(0)
         if self.bar.isHidden():
             self._patience.start()
+        self._refresh()
+
+    @Slot()
+    def _follow_work(self) -> None:
+        if not self._workspace.worker.labouring:
+            self._busy = False
+            self._refresh()
+        elif not self._busy:
+            self._begin()
+
+    @Slot()
+    def _halt(self) -> None:
+        self._halted = self._halted or self._busy
         self._refresh()
 
     @Slot(float)
@@ -200,12 +217,14 @@ class Activity(QWidget):
     @Slot()
     def _refresh(self) -> None:
         runner, run = self._workspace.runner, self._workspace.run
-        waiting = runner.busy and not self._patience.isActive()
+        waiting = self._busy and not self._halted and not self._patience.isActive()
         self.bar.setVisible(waiting)
         self.stop.setVisible(waiting)
-        self.resume.setVisible(runner.stopped)
+        self.resume.setVisible((runner.stopped or self._halted) and not waiting)
         if runner.stopped:
             self.status.setText("Stopped: figures are out of date" if runner.stale else "Stopped: figures are rough")
+        elif self._halted:
+            self.status.setText("Analysis stopped")
         elif waiting or not runner.busy:
             notes = []
             if run and not waiting and run.draws > self._workspace.document.settings.draws:

@@ -17,6 +17,7 @@ from histprob_desktop.ui.tab_order import next_stop
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.remark import Remark
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 _LEFT = {
@@ -75,6 +76,7 @@ class MainWindow(QMainWindow):
         # Stated, so that no panel can push the window off a small screen.
         self.setMinimumSize(900, 500)
         self.left.currentChanged.connect(self._swap_companion)
+        self.left.currentChanged.connect(lambda index: self.problems.set_editor_in_view(index == 0))
         workspace.revealed.connect(self._reveal)
         workspace.announced.connect(self.remark.say)
         self._restore_layout()
@@ -160,8 +162,7 @@ class MainWindow(QMainWindow):
     def _restore_layout(self) -> None:
         settings = QSettings()
         if not self.restoreGeometry(cast(QByteArray, settings.value("window/geometry", QByteArray()))):
-            room = self.screen().availableSize()
-            self.resize(min(room.width(), 1440), min(room.height() - 30, 900))
+            fit_to_screen(self, 1440, 900)
         if not self._splitter.restoreState(cast(QByteArray, settings.value("window/splitter", QByteArray()))):
             self.reset_layout()
 

@@ -18,6 +18,8 @@ THREAD_NAME = "histprob-worker"
 class Worker(QObject):
     """Owns the simulator and the threads, and carries what they produce to the GUI thread."""
 
+    occupied = Signal()
+    """`labouring` may have changed."""
     _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -46,6 +48,12 @@ class Worker(QObject):
     def idle(self) -> bool:
         with self.changed:
             return not self.active and not self._undelivered
+
+    @property
+    def labouring(self) -> bool:
+        """Whether the main run or an analysis is under way."""
+        with self.changed:
+            return any(not lane.urgent for lane in self.active)
 
     def post(self, call: Callable[[], object]) -> None:
         """Has `call` made on the GUI thread, unless the worker is closed by then."""
@@ -121,6 +129,7 @@ class Lane:
             if self not in self._worker.active:
                 self._worker.active.add(self)
                 self._worker.spawn(self._serve)
+                self._announce()
 
     def cancel(self) -> None:
         with self._worker.changed:
@@ -144,12 +153,17 @@ class Lane:
 
         return Control(report, control)
 
+    def _announce(self) -> None:
+        if not self.urgent:
+            self._worker.post(self._worker.occupied.emit)
+
     def _serve(self) -> None:
         while True:
             with self._worker.changed:
                 work, control, self._pending = self._pending, self._control, None
                 if work is None:
                     self._worker.active.discard(self)
+                    self._announce()
                     self._worker.changed.notify_all()
                     return
             try:

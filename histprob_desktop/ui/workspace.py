@@ -44,6 +44,8 @@ class Workspace(QObject):
         """The name of a result: a variable, `question.hypothesis` or `table.column`. Empty if there is none."""
         self.target = ""
         """`selected`, or with a chosen year or row the formula that picks it."""
+        self.completing = False
+        """Whether a list of completions is open, so that a name is known to be half typed."""
         self.undo_stack = QUndoStack(self)
         self.worker = Worker(self)
         self.runner = Runner(self.worker, self)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -12,6 +13,7 @@ from histprob_desktop.document.model import Document, Settings, Variable
 from histprob_desktop.ui.app import Opener
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.header import NotesDialog
+from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 
@@ -176,3 +178,32 @@ def test_tab_visits_the_model_and_then_the_results_and_every_stop_has_a_name(win
 def test_the_model_menu_adds_an_axis(window, workspace):
     next(action for action in window.findChildren(QAction) if action.text() == "Add an axis of &years").trigger()
     assert len(workspace.document.axes) == 1
+
+
+def test_stop_is_offered_during_an_analysis_and_ends_it(window, workspace, settle, qtbot):
+    def endless(simulator, control):
+        while True:
+            control.check()
+            time.sleep(0.002)
+
+    workspace.reset(SMALL)
+    settle()
+    activity, job = window.header.settings.activity, Job(workspace)
+    job.start(endless)
+    qtbot.waitUntil(activity.stop.isVisible)
+    activity.stop.click()
+    settle()
+    assert not job.running and activity.resume.isVisible() and activity.stop.isHidden()
+    activity.resume.click()
+    settle()
+    assert activity.resume.isHidden() and not activity.status.text()
+
+
+def test_the_figure_on_show_is_copied_by_keyboard(window, workspace, settle, press):
+    QApplication.clipboard().clear()
+    workspace.reset(SMALL)
+    settle()
+    press("c", CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    settle()
+    assert QApplication.clipboard().mimeData().hasImage()
+    QApplication.clipboard().clear()

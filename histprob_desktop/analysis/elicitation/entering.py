@@ -11,7 +11,7 @@ from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, rea
 from histprob_desktop.analysis.elicitation.words import value_text
 from histprob_desktop.beliefs.family import percent
 from histprob_desktop.language.display import is_year
-from histprob_desktop.language.literals import ERAS
+from histprob_desktop.language.literals import ERAS, read_literal
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.language.ranges import absolute_belief, plausible_belief, read_range
 from histprob_desktop.problems import Mistake
@@ -133,6 +133,15 @@ def with_another_point(statement: Statement, spread: Spread, unit: str = "") -> 
     return statement.with_pairs(sorted([*statement.pairs, pair], key=lambda pair: read_number(pair[0]) or 0))
 
 
+def _readings(text: str) -> list[str]:
+    """For a number such as `1,500`, its readings as thousands and as decimals."""
+    try:
+        read_literal(text)
+    except Mistake as mistake:
+        return [fix.apply(text) for fix in mistake.fixes] if "," in text and len(mistake.fixes) == 2 else []
+    return []
+
+
 def _settled(
     typed: Mapping[str, str],
     groups: Sequence[Sequence[str]],
@@ -149,6 +158,13 @@ def _settled(
             texts[slot] = argument_text(text) if text.strip() else ""
         except Mistake as mistake:
             answers = [Answer(fix.label, {slot: fix.apply(text)}) for fix in mistake.fixes]
+            if _readings(text):
+                # Whoever writes 600,000 for a number of thousands means the same by 900,000.
+                alike = {other: found for other, written in typed.items() if (found := _readings(written))}
+                answers = [
+                    Answer(answer.label, {other: found[index] for other, found in alike.items()})
+                    for index, answer in enumerate(answers)
+                ]
             raise Query(mistake.message, slot, answers) from None
     for group in groups:
         values = {slot: texts[slot] for slot in group if texts.get(slot)}

@@ -1,5 +1,6 @@
 """The model as it would be if every belief in it were wider."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.engine.results import PROBABILITIES
 from histprob_desktop.language.display import count_text, is_year, number_text
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Call, Expr, children
 from histprob_desktop.problems import Mistake, Span
@@ -31,6 +32,27 @@ _STRAY = 0.01
 _STRAY_IF_NAMED = 0.05
 """The same, where a unit or a name suggests that there is such a limit."""
 SHARE, POSITIVE, FREE, EVENT = "kept between 0% and 100%", "kept above 0", "without limits", "left alone (yes or no)"
+OWN, UNCHANGED = "kept within your own limits", "left as stated"
+_LIMITS_OF = "limits of "
+
+Limits = tuple[str, str] | None
+"""The user's own lowest and highest values, each empty if there is none. None for a belief that is not widened."""
+
+
+def as_options(factor: float, limits: Mapping[str, Limits]) -> dict[str, str | float | bool]:
+    """For a `Figure`. `limits` are by the name of a variable, column or question."""
+    return {"factor": factor} | {_LIMITS_OF + name: ";".join(own) if own else False for name, own in limits.items()}
+
+
+def from_options(options: Mapping[str, str | float | bool]) -> tuple[float, dict[str, Limits]]:
+    factor = options.get("factor", 2.0)
+    if isinstance(factor, str):
+        raise Mistake("The option “factor” of this figure must be a number, such as 2.")
+    return factor, {
+        key.removeprefix(_LIMITS_OF): None if own is False else str(own).partition(";")[::2]
+        for key, own in options.items()
+        if key.startswith(_LIMITS_OF)
+    }
 
 
 @dataclass
@@ -39,20 +61,31 @@ class Widening:
     treated: dict[str, list[str]] = field(default_factory=dict)
     """For each treatment, such as `SHARE`, the variables, columns and questions that have a belief treated so."""
 
+    def names(self) -> list[str]:
+        """All whose limits the user may set."""
+        return sorted({name for treatment, names in self.treated.items() if treatment != EVENT for name in names})
+
     def account(self) -> str:
         return " ".join(
             f"{treatment[0].upper()}{treatment[1:]}: {', '.join(names[:6])}"
             + (f" and {count_text(len(names) - 6, 'other')}." if len(names) > 6 else ".")
-            for treatment in (POSITIVE, SHARE, FREE, EVENT)
+            for treatment in (POSITIVE, SHARE, FREE, OWN, UNCHANGED, EVENT)
             if (names := self.treated.get(treatment))
         )
 
 
-def widen(document: Document, factor: float, simulator: "Simulator", control: Control) -> Widening:
+def widen(
+    document: Document,
+    factor: float,
+    simulator: "Simulator",
+    control: Control,
+    limits: Mapping[str, Limits] | None = None,
+) -> Widening:
     """Each belief gets `widen(...)` around it, so its draws keep their order, its correlations and its `each`."""
     if not 1 <= factor <= MOST_FACTOR:
         raise Mistake(f"Choose a factor between 1 and {MOST_FACTOR:g}.")
-    widener = _Widener(replace(document, observations=()), factor, simulator, control)
+    own = {name: ends and _own_limits(name, ends) for name, ends in (limits or {}).items()}
+    widener = _Widener(replace(document, observations=()), factor, own, simulator, control)
     wider = replace(
         document,
         variables=tuple(replace(v, formula=widener.formula(v.formula, v.name, v.unit)) for v in document.variables),
@@ -69,10 +102,15 @@ def widen(document: Document, factor: float, simulator: "Simulator", control: Co
 
 
 def widened_outlooks(
-    document: Document, factor: float, target: str, simulator: "Simulator", control: Control
+    document: Document,
+    factor: float,
+    target: str,
+    simulator: "Simulator",
+    control: Control,
+    limits: Mapping[str, Limits] | None = None,
 ) -> tuple[list[Outlook], Widening]:
     """`target` as stated, and with wider beliefs."""
-    widening = widen(document, factor, simulator, control)
+    widening = widen(document, factor, simulator, control, limits)
     stated = Outlook("As stated", document, result_of(document, target, simulator, control.part(0, 0.5)))
     name = f"Beliefs {factor:g} times as wide"
     try:
@@ -101,10 +139,26 @@ def verdict(stated: Outlook, wider: Outlook) -> str:
     return f"The {level} credible interval goes from {interval} to {new_interval}{ratio}. The {centre} {moved}."
 
 
+def _own_limits(name: str, ends: tuple[str, str]) -> str:
+    """As arguments of `widen`."""
+    numbers = {}
+    for end, text in zip(("min", "max"), ends, strict=True):
+        if text.strip():
+            if (number := read_number(text)) is None:
+                raise Mistake(f"“{text}” cannot be a limit of {name}. Type one number, such as 1500 or 80%.")
+            numbers[end] = number
+    if numbers.get("min", -np.inf) >= numbers.get("max", np.inf):
+        raise Mistake(f"The lowest value of {name} must be less than its highest.")
+    return "".join(f", {end}={number!r}" for end, number in numbers.items())
+
+
 class _Widener:
-    def __init__(self, document: Document, factor: float, simulator: "Simulator", control: Control) -> None:
+    def __init__(
+        self, document: Document, factor: float, own: Mapping[str, str | None], simulator: "Simulator", control: Control
+    ) -> None:
         self.treated: dict[str, dict[str, None]] = {}
         self._document, self._factor, self._simulator, self._control = document, factor, simulator, control
+        self._own = own
         self._done: dict[tuple[str, str], str] = {}
 
     def table(self, table: Table) -> Table:
@@ -119,7 +173,9 @@ class _Widener:
 
     def formula(self, text: str, name: str, unit: str = "", never_negative: bool = False) -> str:
         """A formula with a mistake stays as it is, for the engine to report."""
-        if "(" in text and (text, name) not in self._done:
+        if self._own.get(name, "") is None:
+            self._note(UNCHANGED, name)
+        elif "(" in text and (text, name) not in self._done:
             self._control.check()
             try:
                 tree = parse(text)
@@ -160,6 +216,9 @@ class _Widener:
         return starts | {(span[1], span[1]): f") / {self._factor**2:.15g}" for span in spans}
 
     def _limits(self, belief: str, name: str, unit: str, never_negative: bool) -> str:
+        if (own := self._own.get(name)) is not None:
+            self._note(OWN if own else FREE, name)
+            return own
         statement = read(belief)
         assert statement is not None
         unit = shown_unit(unit, statement.positions.values())

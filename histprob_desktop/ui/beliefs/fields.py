@@ -105,6 +105,7 @@ class LimitsBox(QComboBox):
             tooltip("Absolute limits cannot be passed. Plausible ones are percentiles: 90% sure means p5 and p95.")
         )
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Absolute limits") + 40)
         self.activated.connect(lambda index: self.chosen.emit(self._options[index]))
         self._offer([(0.0, 0.0), *map(tails_of, SURE_LEVELS)], (0.0, 0.0))
 

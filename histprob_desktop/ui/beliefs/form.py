@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.elicitation.draws import Meeting, dependants, meetings
 from histprob_desktop.analysis.elicitation.statement import Statement, read
+from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.figures.belief_portrait import WRAPPERS
 from histprob_desktop.language.parser import parse
@@ -144,9 +145,11 @@ class BeliefForm(QWidget):
         self.draws.show_meetings(found.variable.formula, found.meetings, inline=not self.belief.isVisible())
         self.belief.offer_results([found.variable.name, *found.results])
 
-    @Slot(str)
-    def _begin(self, formula: str) -> None:
-        set_formula(self._workspace, self._name, f"State the belief {self._name}", formula)
+    @Slot(str, str)
+    def _begin(self, formula: str, unit: str) -> None:
+        place = ("variables", self._workspace.selected_index or 0)
+        document = edits.put(self._workspace.document, (*place, "formula"), formula)
+        self._workspace.edit(f"State the belief {self._name}", edits.put(document, (*place, "unit"), unit))
         self.belief.picker.setFocus()
 
     @Slot(str)

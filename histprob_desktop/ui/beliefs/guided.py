@@ -30,6 +30,7 @@ from histprob_desktop.ui.beliefs.start import suits_start
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class GuideDialog(BeliefDialog):
         # The charts behind this dialog mark the published estimates of whatever is selected.
         workspace.select("")
         self._turn(0)
-        self.resize(660, 460)
+        fit_to_screen(self, 660, 460)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.focusWidget() is self.quantity.which and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -5,17 +5,26 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QDoubleSpinBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from histprob_desktop.analysis.elicitation.widening import MOST_FACTOR, verdict, widened_outlooks
+from histprob_desktop.analysis.elicitation.widening import (
+    MOST_FACTOR,
+    Widening,
+    as_options,
+    from_options,
+    verdict,
+    widened_outlooks,
+)
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.overlay import overlay
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.beliefs.editing import BeliefDialog
+from histprob_desktop.ui.beliefs.own_limits import OwnLimits
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,16 +56,18 @@ class OverconfidenceDialog(BeliefDialog):
         self.sentence = PlainLabel("", "heading", wrap=True)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.account = PlainLabel("", "muted", wrap=True)
+        self.own = OwnLimits()
         self.box.addButton(QDialogButtonBox.StandardButton.Close)
         self._lay_out()
         self._job = Job(workspace, self)
         self._job.finished.connect(self._show)
         self._job.failed.connect(self._fail)
+        self.own.changed.connect(self._compare)
         self.factor.valueChanged.connect(self._compare)
         self.target.currentIndexChanged.connect(self._compare)
         self.chart.show_message("Working it out…")
         self._compare()
-        self.resize(740, 560)
+        fit_to_screen(self, 740, 600)
 
     def _lay_out(self) -> None:
         top = QHBoxLayout()
@@ -71,25 +82,26 @@ class OverconfidenceDialog(BeliefDialog):
         layout.addWidget(self.chart, 1)
         layout.addWidget(self.sentence)
         layout.addWidget(self.account)
+        layout.addWidget(self.own)
         layout.addWidget(self.box)
 
     @Slot()
     def _compare(self) -> None:
         document = self._workspace.document
-        figure = Figure(
-            kind="overconfidence", targets=(self.target.currentText(),), options={"factor": self.factor.value()}
-        )
+        options = as_options(self.factor.value(), self.own.limits)
+        figure = Figure(kind="overconfidence", targets=(self.target.currentText(),), options=options)
         self.chart.set_stale()
         self.sentence.setEnabled(False)
         self._job.start(lambda simulator, control: _comparison(figure, document, simulator, control))
 
     @Slot(object)
-    def _show(self, found: tuple[Figure, Chart, str, str]) -> None:
-        figure, chart, sentence, account = found
+    def _show(self, found: tuple[Figure, Chart, str, Widening]) -> None:
+        figure, chart, sentence, widening = found
         self.chart.show_chart(chart, figure)
         self.sentence.setText(sentence)
         self.sentence.setEnabled(True)
-        self.account.setText(account or "There is no belief in this model to widen.")
+        self.account.setText(widening.account() or "There is no belief in this model to widen.")
+        self.own.offer(widening.names())
 
     @Slot(object)
     def _fail(self, mistake: Mistake) -> None:
@@ -100,10 +112,10 @@ class OverconfidenceDialog(BeliefDialog):
 
 def _comparison(
     figure: Figure, document: Document, simulator: "Simulator", control: Control
-) -> tuple[Figure, Chart, str, str]:
-    target = figure.targets[0]
-    outlooks, widening = widened_outlooks(document, float(figure.options["factor"]), target, simulator, control)
-    return figure, overlay(outlooks, target, simulator, control), verdict(*outlooks), widening.account()
+) -> tuple[Figure, Chart, str, Widening]:
+    target, (factor, limits) = figure.targets[0], from_options(figure.options)
+    outlooks, widening = widened_outlooks(document, factor, target, simulator, control, limits)
+    return figure, overlay(outlooks, target, simulator, control), verdict(*outlooks), widening
 
 
 def _targets(workspace: Workspace) -> list[str]:

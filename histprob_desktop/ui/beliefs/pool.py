@@ -17,6 +17,7 @@ from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.widgets.watch import PAUSE_MS
 from histprob_desktop.ui.workspace import Workspace
 
@@ -57,7 +58,7 @@ class PoolDialog(BeliefDialog):
         if statement.family != "either":
             self._add_blank()
         self._preview()
-        self.resize(700, 600)
+        fit_to_screen(self, 700, 600)
 
     def _lay_out(self) -> None:
         for column, (title, stretch) in enumerate((("Whose view", 2), ("Belief", 4), ("Weight", 0))):

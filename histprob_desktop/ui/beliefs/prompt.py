@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
 from histprob_desktop.analysis.elicitation.entering import Answer, Query
@@ -49,14 +49,6 @@ class Prompt(QWidget):
 
     def ask(self, query: Query, on_answer: Callable[[Answer], object]) -> None:
         self.say(query.message, [(answer.label, partial(on_answer, answer)) for answer in query.answers])
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter gives the answer that has the focus."""
-        focused = [made for made in self.buttons if made.hasFocus()]
-        if focused and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            focused[0].click()
-        else:
-            super().keyPressEvent(event)
 
     def _act(self, index: int) -> None:
         self._actions[index]()

@@ -17,6 +17,7 @@ from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 _FIRST = ("uniform", "triangle", "pert")
@@ -53,7 +54,7 @@ class ShapesDialog(BeliefDialog):
         self.choices[statement.family].setChecked(True)
         self.choices[statement.family].setFocus()
         self._draw()
-        self.resize(860, 480)
+        fit_to_screen(self, 860, 480)
 
     def _lay_out(self) -> None:
         level = self._workspace.document.settings.interval

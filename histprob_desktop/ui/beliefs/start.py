@@ -12,7 +12,7 @@ from histprob_desktop.analysis.elicitation.entering import (
     limits_entered,
     range_query,
 )
-from histprob_desktop.analysis.elicitation.spelling import literal_in
+from histprob_desktop.analysis.elicitation.spelling import literal_in, shown_unit
 from histprob_desktop.analysis.elicitation.statement import write
 from histprob_desktop.analysis.elicitation.words import plain_label
 from histprob_desktop.document.model import Variable
@@ -32,13 +32,20 @@ def suits_start(formula: str) -> bool:
     return not formula.strip() or bool(literal_in(formula) or range_query(formula))
 
 
+def _draft_key(variable: Variable) -> tuple[str, str]:
+    return variable.id or variable.name, variable.formula
+
+
 class StartPage(QWidget):
-    stated = Signal(str)
-    """With the formula."""
+    stated = Signal(str, str)
+    """With the formula, and the unit that its numbers imply."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._shown: tuple[str, str] | None = None
+        self._drafts: dict[tuple[str, str], dict[str, str]] = {}
+        """What was typed for variables that were left before their belief was made."""
+        self._workspace = workspace
         self._unit = ""
         self.heading = PlainLabel("", "heading", wrap=True)
         self.fields = ValueFields(workspace)
@@ -52,6 +59,7 @@ class StartPage(QWidget):
         )
         self.prompt = Prompt()
         self.fields.entered.connect(self._go_on)
+        workspace.document_changed.connect(self._drop_dead_drafts)
         buttons = QHBoxLayout()
         buttons.addWidget(self.accept)
         buttons.addWidget(self.guide)
@@ -75,15 +83,16 @@ class StartPage(QWidget):
     def show_variable(self, variable: Variable) -> None:
         self._unit = variable.unit
         self.fields.ask_for({slot: plain_label(slot, variable.unit) for slot in LIMITS})
-        shown = variable.id or variable.name, variable.formula
+        shown = _draft_key(variable)
         if shown == self._shown:
             return
+        self.forget()
         self._shown = shown
         query, fixed = range_query(variable.formula), literal_in(variable.formula)
         self.heading.setText(
             "This is a fixed number. If you are not certain of it, give it limits."
             if fixed
-            else "This is a range. Add a most likely value, if you have one."
+            else "Or give this range a most likely value."
             if query
             else "What might it have been? Think of the extremes first."
         )
@@ -95,10 +104,19 @@ class StartPage(QWidget):
         self.prompt.say("")
         if query:
             self.fields.fill(query.answers[0].texts)
-            self.prompt.ask(query, self._answer)
+        self.fields.fill(self._drafts.pop(shown, {}))
 
     def forget(self) -> None:
+        if self._shown:
+            self._drafts[self._shown] = self.fields.texts()
         self._shown = None
+        self._drop_dead_drafts()
+
+    @Slot()
+    def _drop_dead_drafts(self) -> None:
+        if self._drafts:
+            alive = set(map(_draft_key, self._workspace.document.variables))
+            self._drafts = {key: texts for key, texts in self._drafts.items() if key in alive}
 
     @Slot()
     def _go_on(self) -> None:
@@ -119,7 +137,8 @@ class StartPage(QWidget):
     def _accept(self) -> None:
         try:
             gist = limits_entered(self.fields.texts(), self._unit).sure(self.limits.level)
-            self.stated.emit(checked(write(first_belief(gist, self._unit))))
+            unit = self._unit or shown_unit("", (gist.low, gist.likeliest, gist.high))
+            self.stated.emit(checked(write(first_belief(gist, self._unit))), unit)
         except Query as query:
             self.fields.point_to(query.slot)
             self.prompt.ask(query, self._answer)

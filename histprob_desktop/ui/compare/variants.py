@@ -1,7 +1,7 @@
 """Variants: named sets of rival assumptions."""
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.debate.outlooks import variant_outlooks
 from histprob_desktop.document import edits
@@ -9,7 +9,7 @@ from histprob_desktop.document.model import Variant
 from histprob_desktop.language.tree import fold
 from histprob_desktop.ui.compare.naming import NameField
 from histprob_desktop.ui.compare.versions import VersionsPage
-from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.widgets.buttons import Button, button, icon_button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
@@ -60,7 +60,7 @@ class VariantEditor(QWidget):
         self.others = QMenu(self)
         self.others.aboutToShow.connect(self._list_others)
         self.others.triggered.connect(lambda action: self._replace(action.data()))
-        self.another = QPushButton("Change a variable  ")
+        self.another = Button("Change a variable  ")
         self.another.setMenu(self.others)
         self.reasons = JudgementEditor(workspace)
         self.reasons.setFixedHeight(self.reasons.minimumSizeHint().height())

@@ -43,9 +43,11 @@ class PairEditor(QWidget):
         self.status = PlainLabel("", "muted", wrap=True)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, 100)
+        self.slider.setMinimumWidth(60)
         self.chance = QSpinBox(maximum=100, suffix="%")
         self.strength = QComboBox(placeholderText="Or name a strength…", maxVisibleItems=len(STRENGTHS))
         self.strength.addItems(list(STRENGTHS))
+        self.strength.setMinimumWidth(100)
         self.rank = QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05)
         # Otherwise the 7 of a half-typed 75 would be taken for an answer.
         self.chance.setKeyboardTracking(False)

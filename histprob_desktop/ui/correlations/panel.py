@@ -84,6 +84,7 @@ class CorrelationsPanel(QWidget):
         for signal in (self.search.textChanged, self.only_judged.toggled, self.show_achieved.toggled):
             signal.connect(self._arrange)
         self.view.chosen.connect(self._choose)
+        self.setFocusProxy(self.view)
 
     def companion(self) -> QWidget:
         return self.effect

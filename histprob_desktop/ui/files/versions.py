@@ -14,6 +14,7 @@ from histprob_desktop.ui.files.recovery import Draft
 from histprob_desktop.ui.files.waiting import wait_for
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.messages import ask
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 
 _PARTS = {"dating": "the reading of dates", "figures": "saved figures", "rounds": "earlier rounds"}
 
@@ -36,7 +37,7 @@ class VersionsDialog(QDialog):
         body: list[QWidget] = [self.entries, self.preview]
         note = "Restoring can be undone, and changes no file until you save."
         lay_out(self, "Go back to an earlier version", note, body, [button("Cancel", self.reject), self.restore])
-        self.resize(760, 460)
+        fit_to_screen(self, 760, 460)
         self.entries.setCurrentRow(1 if len(versions) > 1 and versions[0].digest == digest else 0)
         self.entries.currentRowChanged.connect(self._show)
         self._show()
@@ -94,7 +95,7 @@ class RecoveryDialog(QDialog):
         later = button("Decide later", self.reject, tip="It stays under File › Recover unsaved work.")
         note = "HistProb stopped before these changes were saved. Recovering them changes no file until you save."
         lay_out(self, "Your unsaved work is safe", note, [self.entries], [self.discard, later, self.recover])
-        self.resize(600, 320)
+        fit_to_screen(self, 600, 320)
 
     @property
     def chosen(self) -> Draft:

@@ -12,6 +12,7 @@ from histprob_desktop.ui.files.parts import EntryList
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 
 _SHOWN = "files/welcome"
 
@@ -34,7 +35,7 @@ class Welcome(QDialog):
         self.recent = EntryList("Recent projects", Qt.TextElideMode.ElideMiddle)
         for path in recent:
             self.recent.add(path.stem, str(path.parent))
-        self.blank = button("Start a blank project", self.accept, "primary")
+        self.blank = button("Start a blank project", self.accept, "" if recent else "primary")
         self.browse = button("Open a project…", self._browse)
         self.again = QCheckBox("Show this when HistProb starts")
         self.again.setChecked(is_wanted())
@@ -55,10 +56,10 @@ class Welcome(QDialog):
         layout.addLayout(_heading())
         layout.addLayout(lists, 1)
         layout.addLayout(foot)
-        self.resize(940 if recent else 760, 600)
-        first = self.recent if recent else self.examples
-        first.setCurrentRow(0)
-        first.setFocus()
+        fit_to_screen(self, 940 if recent else 760, 600)
+        # Enter does what stands out.
+        self.recent.setCurrentRow(0)
+        (self.recent if recent else self.blank).setFocus()
 
     def _column(self, title: str, entries: EntryList, values: list[Any], chosen: SignalInstance) -> QVBoxLayout:
         def choose(index: QModelIndex) -> None:

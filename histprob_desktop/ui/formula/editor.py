@@ -54,6 +54,7 @@ class FormulaEditor(QPlainTextEdit):
     def completions(self) -> Completions:
         popup = Completions(self)
         popup.chosen.connect(self._complete)
+        popup.toggled.connect(self._note_completing)
         return popup
 
     @cached_property
@@ -208,6 +209,10 @@ class FormulaEditor(QPlainTextEdit):
             self.hint.say(html, self.mapToGlobal(QPoint(0, 0)))
         else:
             self.hint.hide()
+
+    @Slot(bool)
+    def _note_completing(self, completing: bool) -> None:
+        self._workspace.completing = completing
 
     @Slot(str)
     def _complete(self, word: str) -> None:

@@ -1,7 +1,7 @@
 """The list of completions and the parameter hint. Neither ever takes the keyboard from the editor."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QTreeWidget, QTreeWidgetItem, QWidget
 
 from histprob_desktop.ui import theme
@@ -13,6 +13,7 @@ _WIDTH = 520
 
 class Completions(QTreeWidget):
     chosen = Signal(str)
+    toggled = Signal(bool)
 
     def __init__(self, editor: QWidget) -> None:
         super().__init__(editor)
@@ -36,6 +37,12 @@ class Completions(QTreeWidget):
         self.ensurePolished()
         self.resize(_WIDTH, self.sizeHintForRow(0) * min(_ROWS, len(suggestions)) + 2 * self.frameWidth())
         _show_at(self, corner)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.toggled.emit(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.toggled.emit(False)
 
     def step(self, rows: int) -> None:
         row = (max(self.currentIndex().row(), 0) + rows) % self.topLevelItemCount()

@@ -14,6 +14,7 @@ from histprob_desktop.ui.files.parts import lay_out
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 LICENCES = RESOURCES / "licences.txt"
@@ -74,7 +75,7 @@ class Licences(QDialog):
         self.text.setPlainText(path.read_text(encoding="utf-8"))
         close = button("Close", self.accept, "primary")
         lay_out(self, "Licences", "The terms of the libraries that come with HistProb.", [self.text], [close])
-        self.resize(780, 600)
+        fit_to_screen(self, 780, 600)
 
 
 def _open(dialog: QDialog) -> None:

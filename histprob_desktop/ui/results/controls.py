@@ -3,13 +3,14 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QMenu, QWidget
 
 from histprob_desktop.figures.histogram import sides
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.language.display import literal
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.buttons import Button
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 
 _MENU = (
@@ -32,7 +33,7 @@ class Switches(QWidget):
         self.style_box.activated.connect(lambda index: self.switched.emit("cumulative", bool(index)))
         self.log = QCheckBox("Log scale")
         self.log.clicked.connect(lambda on: self.switched.emit("log", on))
-        self.more = QPushButton("Show")
+        self.more = Button("Show")
         menu = QMenu(self.more)
         self.entries = {}
         for group in _MENU:
@@ -79,10 +80,11 @@ class ThresholdFields(QWidget):
         self.field = QLineEdit()
         self.field.setAccessibleName("Threshold")
         self.field.setToolTip(tooltip("Type a value, or drag the line in the chart"))
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 12))
+        self.field.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 7))
+        self.field.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 12))
         self.field.textEdited.connect(self._read)
         self.chance = PlainLabel("", "heading")
-        self.chance.setMinimumWidth(1)
+        self.chance.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.0%"))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.side, self.field, self.chance):

@@ -57,8 +57,7 @@ class ResultPanel(QWidget):
         self.chart.buttons.insertWidget(0, self.threshold)
         self.sentence = PlainLabel(wrap=True)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.sampling = PlainLabel("", "muted")
-        self.sampling.setMinimumWidth(1)
+        self.sampling = PlainLabel("", "muted", wrap=True)
         self.sampling.setToolTip(tooltip(_SAMPLING_TIP))
         self.copy_button = button("Copy sentence", self._copy)
         self.empty = EmptyState("", "", [("Show the problem", self._show_problem)])
@@ -171,12 +170,14 @@ class ResultPanel(QWidget):
         if self._target == self._whole:
             self.positions.hide()
         variable = self._workspace.variable
+        problem = mistake.problem if isinstance(mistake, NoResult) else None
         if variable and variable.name == self._target and not variable.formula.strip():
-            self._say(
-                "Say what you believe", f"Give {variable.name} a belief or a formula, and its result appears here."
-            )
+            self._say("Your result will appear here", "Fill in the belief or formula on the left.")
+        elif problem and problem.place and problem.severity == "error":
+            # The editor or the list of problems gives the details.
+            self._say("No result yet", f"It will appear here once the problem in {problem.where} is mended.", problem)
         else:
-            self._say("No result yet", mistake.message, mistake.problem if isinstance(mistake, NoResult) else None)
+            self._say("No result yet", mistake.message)
 
     def _say(self, title: str, text: str, problem: Problem | None = None) -> None:
         self._problem = problem
@@ -185,7 +186,7 @@ class ResultPanel(QWidget):
         if not self._target:
             self.positions.hide()
         self.empty.say(title, text)
-        self.empty.buttons[0].setVisible(bool(problem and problem.place))
+        self.empty.buttons[0].setVisible(problem is not None)
         self.chart.show_message("")
         self.sentence.clear()
         self._pages.setCurrentWidget(self.empty)

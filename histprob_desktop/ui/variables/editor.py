@@ -1,10 +1,13 @@
 """Everything about the selected variable."""
 
-from PySide6.QtCore import QStringListModel, Qt, Slot
+from typing import cast
+
+from PySide6.QtCore import QStringListModel, Qt, Signal, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
     QCompleter,
     QGridLayout,
+    QHBoxLayout,
     QLineEdit,
     QScrollArea,
     QTabWidget,
@@ -15,19 +18,21 @@ from PySide6.QtWidgets import (
 from histprob_desktop.document import edits
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.formula.editor import FormulaEditor
-from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.variables import arrange
 from histprob_desktop.ui.variables.inputs import InputsPage, is_worked_out
 from histprob_desktop.ui.variables.model import rename_variable
+from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.fields import LineField, ProjectHistory
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
-from histprob_desktop.ui.widgets.problems import ProblemBox
+from histprob_desktop.ui.widgets.problems import MOST_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
 
 _DEFINITION, _NOTES, _PUBLISHED = range(3)
+_ANY_HEIGHT = 2**24 - 1
 _PROMPTS = {
     False: "Fill in the form below, or type a belief such as pert(40M, 65M, 100M)",
     True: "Type a formula, such as population * income",
@@ -35,6 +40,9 @@ _PROMPTS = {
 
 
 class VariableEditor(QWidget):
+    folded = Signal(bool)
+    """Its tabs were folded away, or brought back."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -43,7 +51,7 @@ class VariableEditor(QWidget):
         self._begun_as_formula: str | None = None
         self.name = accessible(QLineEdit(), "Name")
         self.label = LineField(workspace, "Label")
-        self.unit = LineField(workspace, "Unit")
+        self.unit = LineField(workspace, "Unit", "people, %, year")
         self.group = accessible(QLineEdit(), "Group")
         self.output = QCheckBox("Output")
         self.formula = FormulaEditor(workspace)
@@ -54,6 +62,8 @@ class VariableEditor(QWidget):
         self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("About this variable")
+        self.fold_button = icon_button("down", "", lambda: self.fold(not self.is_folded))
+        self.is_folded = False
         self._groups = QStringListModel(self)
         self.group.setCompleter(QCompleter(self._groups, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
         self._lay_out()
@@ -63,22 +73,32 @@ class VariableEditor(QWidget):
         for line in (self.name, self.group):
             line.editingFinished.connect(self._commit)
             ProjectHistory(line)
+        self.tabs.tabBarClicked.connect(lambda: self.fold(False))
         self.output.clicked.connect(self._mark_output)
         workspace.flush_requested.connect(self._commit)
         workspace.document_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
         self._refresh()
+        self._show_fold()
+
+    def fold(self, folded: bool) -> None:
+        if folded != self.is_folded:
+            self.is_folded = folded
+            self._show_fold()
+            self.folded.emit(folded)
 
     def begin(self, belief: bool) -> None:
         """Asks for the name of a new variable. Enter then leads on to the belief form or the formula."""
         self._begun_as_formula = None if belief else self._identity
         self._refresh()
+        self.fold(False)
         self.tabs.setCurrentIndex(_DEFINITION)
         self.name.setFocus()
         self.name.selectAll()
 
     def reveal(self, field: Place, span: Span | None) -> None:
         if field[:1] == ("published",):
+            self.fold(False)
             self.tabs.setCurrentIndex(_PUBLISHED)
         elif field[:1] in (("name",), ("id",)):
             self.name.setFocus()
@@ -92,8 +112,8 @@ class VariableEditor(QWidget):
         for column, (field, stretch, tip) in enumerate(
             (
                 (self.name, 4, "How formulas refer to it. Renaming updates them all."),
-                (self.label, 5, "How figures and reports describe it, such as “Peak population”."),
-                (self.unit, 3, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
+                (self.label, 6, "How figures and reports describe it, such as “Peak population”."),
+                (self.unit, 4, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
                 (self.group, 3, "Variables with the same group are listed together."),
             )
         ):
@@ -102,7 +122,12 @@ class VariableEditor(QWidget):
             fields.addWidget(field, 1, column)
             fields.setColumnStretch(column, stretch)
         self.output.setToolTip(tooltip("A result that you care about: it is shown in bold and leads the report."))
-        fields.addWidget(self.output, 1, 4)
+        corner = QWidget()
+        switches = QHBoxLayout(corner)
+        switches.setContentsMargins(0, 0, SPACING, 2)
+        switches.addWidget(self.output)
+        switches.addWidget(self.fold_button)
+        self.tabs.setCornerWidget(corner)
         top = QVBoxLayout()
         top.setContentsMargins(MARGIN, 0, MARGIN, 0)
         top.setSpacing(6)
@@ -129,6 +154,15 @@ class VariableEditor(QWidget):
         layout.setSpacing(2)
         layout.addLayout(top)
         layout.addWidget(self.tabs, 1)
+
+    def _show_fold(self) -> None:
+        text = "Show the details again" if self.is_folded else "Fold the details away, to see more variables"
+        self.fold_button.setIcon(icon("up" if self.is_folded else "down"))
+        self.fold_button.setAccessibleName(text)
+        self.fold_button.setToolTip(tooltip(text))
+        for index in range(self.tabs.count()):
+            cast(QScrollArea, self.tabs.widget(index)).widget().setVisible(not self.is_folded)
+        self.tabs.setMaximumHeight(self.tabs.tabBar().sizeHint().height() + 2 if self.is_folded else _ANY_HEIGHT)
 
     @Slot()
     def _refresh(self) -> None:
@@ -165,7 +199,7 @@ class VariableEditor(QWidget):
     @Slot(object)
     def _show_problems(self, problems: list[Problem]) -> None:
         # An empty editor says for itself what it needs.
-        self.problems.show_problems(problems[:2] if self.formula.text().strip() else [])
+        self.problems.show_problems(problems[:MOST_BESIDE_FIELD] if self.formula.text().strip() else [])
 
     @Slot()
     def _commit(self) -> bool:

@@ -2,17 +2,18 @@
 
 from functools import lru_cache, partial
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.language.tokens import tokens
+from histprob_desktop.language.tokens import name_from, tokens
 from histprob_desktop.language.tree import fold
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.variables.look import Look
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import Flow
+from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace, names_in
 
@@ -54,8 +55,8 @@ class InputsPage(QWidget):
         self._workspace = workspace
         self.inputs, self.users = Links(workspace, "Worked out from"), Links(workspace, "Used by")
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, SPACING)
-        layout.setSpacing(MARGIN)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
+        layout.setSpacing(SPACING)
         for widget in (self.inputs, self.users, PlainLabel(_ADVICE, "muted", wrap=True)):
             layout.addWidget(widget)
         layout.addStretch()
@@ -73,23 +74,52 @@ class InputsPage(QWidget):
 
 
 class Links(QWidget):
+    """A line for each variable: a link to it, its label, and its figures."""
+
     def __init__(self, workspace: Workspace, heading: str) -> None:
         super().__init__()
         self.names: list[str] = []
+        self.figures: dict[str, PlainLabel] = {}
         self._workspace = workspace
-        self._flow = Flow()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addWidget(PlainLabel(heading, "muted"))
-        layout.addWidget(self._flow)
+        self._made: list[QWidget] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(0)
+        self._grid.setColumnStretch(1, 1)
+        self._grid.addWidget(PlainLabel(heading, "muted"), 0, 0, 1, 3)
+        workspace.run_changed.connect(self._show_figures)
         self.hide()
 
     def show_names(self, names: list[str]) -> None:
-        if names == self.names:
-            return
-        self.names = names
-        links = [button(name, partial(self._workspace.select, name), "fix", f"Go to {name}") for name in names[:_MOST]]
-        rest = [PlainLabel(f"and {len(names) - _MOST:,} more", "muted")] if len(names) > _MOST else []
-        self._flow.fill([*links, *rest])
+        if names != self.names:
+            self.names = names
+            self._build()
         self.setVisible(bool(names))
+        self._show_figures()
+
+    def _build(self) -> None:
+        discard(self._made)
+        labels = {variable.name: variable.label for variable in self._workspace.document.variables}
+        self._made, self.figures = [], {name: PlainLabel() for name in self.names[:_MOST]}
+        for row, (name, figures) in enumerate(self.figures.items(), 1):
+            link = button(name, partial(self._workspace.select, name), "link", f"Go to {name}")
+            label = PlainLabel("" if name_from(labels[name]) == name else labels[name], "muted")
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self._grid.addWidget(link, row, 0, Qt.AlignmentFlag.AlignLeft)
+            self._grid.addWidget(label, row, 1)
+            self._grid.addWidget(figures, row, 2, Qt.AlignmentFlag.AlignRight)
+            self._made += [link, label, figures]
+        if len(self.names) > _MOST:
+            self._made.append(PlainLabel(f"and {len(self.names) - _MOST:,} more", "muted"))
+            self._grid.addWidget(self._made[-1], _MOST + 1, 0, 1, 3)
+
+    @Slot()
+    def _show_figures(self) -> None:
+        if not self.isVisible():
+            return
+        runner = self._workspace.runner
+        current = runner.run.results if runner.run and not runner.stale else {}
+        for name, figures in self.figures.items():
+            result = current.get(name) or runner.earlier.get(name)
+            figures.setText(Look(Variable(name), None, result, True, "").figures if result else "")
+            figures.setEnabled(not runner.stopped)

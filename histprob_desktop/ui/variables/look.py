@@ -8,7 +8,7 @@ import numpy as np
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.results import Result
 from histprob_desktop.figures.sentences import ends_text, figure_text, median_leads
-from histprob_desktop.language.display import count_text, probability_text
+from histprob_desktop.language.display import count_text, is_percent, is_year, probability_text
 from histprob_desktop.problems import Problem
 
 
@@ -65,7 +65,15 @@ class Look:
             return f"Select the row to see the figures along {' and '.join(axis.name for axis in self.result.axes)}."
         if median_leads(self.result.summary()):
             return "The median is shown, since a few extreme scenarios make the mean unstable."
-        return f"{self.mean} ({self.interval}) {self.variable.unit}"
+        return self.figures
+
+    @property
+    def figures(self) -> str:
+        """The mean, the interval and the unit on one line."""
+        if self.result is None or self.result.axes:
+            return self.interval
+        unit = "" if is_percent(self.result.unit) or is_year(self.result.unit) else self.result.unit
+        return f"{self.mean} ({self.interval}) {unit}".strip()
 
     def resembles(self, other: "Look") -> bool:
         """Whether the two would be painted alike, though they may come from different runs."""

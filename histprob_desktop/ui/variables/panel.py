@@ -7,6 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
+    QSizePolicy,
     QSplitter,
     QStackedLayout,
     QStackedWidget,
@@ -26,7 +27,8 @@ from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
-_EDITOR_HEIGHT = 385
+_Policy = QSizePolicy.Policy
+_EDITOR_HEIGHT = 356
 """Enough for the belief form."""
 
 
@@ -50,7 +52,9 @@ class VariablesPanel(QWidget):
         self._no_match = EmptyState("", "No variable matches.", [("Show all", self.filter.clear)])
         self._no_selection = EmptyState("", "Choose a variable to see and change it here.")
         self._above, self._below = _stack(self.table, self._no_match), _stack(self.editor, self._no_selection)
+        self._no_selection.setSizePolicy(_Policy.Ignored, _Policy.Ignored)
         self._lay_out()
+        self.editor.folded.connect(self._share_height)
         self.filter.textChanged.connect(self._apply_filter)
         self.filter.returnPressed.connect(self.table.setFocus)
         QShortcut(
@@ -84,7 +88,15 @@ class VariablesPanel(QWidget):
         (self.table if self._workspace.document.variables else self.blank.buttons[0]).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._splitter.restoreState(cast(QByteArray, QSettings().value("variables/splitter", QByteArray()))):
+        self._share_height()
+
+    @Slot()
+    def _share_height(self) -> None:
+        folded = self.editor.is_folded
+        self._below.setSizePolicy(_Policy.Preferred, _Policy.Maximum if folded else _Policy.Preferred)
+        if folded:
+            self._splitter.setSizes([self.height(), 1])
+        elif not self._splitter.restoreState(cast(QByteArray, QSettings().value("variables/splitter", QByteArray()))):
             self._splitter.setSizes([self.height() - _EDITOR_HEIGHT, _EDITOR_HEIGHT])
 
     def _add(self, name: str, belief: bool) -> None:
@@ -135,7 +147,8 @@ class VariablesPanel(QWidget):
 
     @Slot()
     def _remember_split(self) -> None:
-        QSettings().setValue("variables/splitter", self._splitter.saveState())
+        if not self.editor.is_folded:
+            QSettings().setValue("variables/splitter", self._splitter.saveState())
 
     @Slot(str)
     def _apply_filter(self, text: str) -> None:

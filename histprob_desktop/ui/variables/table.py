@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QDragMoveEvent,
     QDropEvent,
     QKeyEvent,
+    QKeySequence,
     QPainter,
     QPaintEvent,
     QResizeEvent,
@@ -22,6 +23,7 @@ from histprob_desktop.ui.variables.model import Column, VariablesModel
 from histprob_desktop.ui.workspace import Workspace
 
 _Select = QItemSelectionModel.SelectionFlag
+_Key = QKeySequence.StandardKey
 _WIDTHS = {Column.NAME: 19, Column.SHAPE: 9, Column.MEAN: 9, Column.INTERVAL: 16}
 """In digits."""
 _LEAST_FORMULA = 20
@@ -53,7 +55,7 @@ class VariableTable(QTableView):
         self.setDragDropMode(self.DragDropMode.InternalMove)
         self.setDropIndicatorShown(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         header = self.horizontalHeader()
         header.setObjectName("indented")
         header.setHighlightSections(False)
@@ -89,13 +91,18 @@ class VariableTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         current = self.currentIndex()
+        if current.column() > Column.FORMULA and (event.text() or event.key() == Qt.Key.Key_F2):
+            # Whole rows are marked, so nothing shows that the cursor is in a column that cannot be edited.
+            current = current.siblingAtColumn(Column.FORMULA)
+            self.selectionModel().setCurrentIndex(current, _Select.NoUpdate)
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or not current.isValid():
             super().keyPressEvent(event)
+            if event.matches(_Key.MoveToStartOfDocument) or event.matches(_Key.MoveToEndOfDocument):
+                self.selectionModel().select(self.currentIndex(), _Select.ClearAndSelect | _Select.Rows)
         elif self.source.variable(current.row()) is None:
             self._fold(current)
         elif self.state() != self.State.EditingState:
-            self.setCurrentIndex(current.siblingAtColumn(min(current.column(), Column.FORMULA)))
-            self.edit(self.currentIndex())
+            self.edit(current)
 
     def startDrag(self, actions: Qt.DropAction) -> None:
         """Without Qt's picture of the rows, which would hide the line that shows where they will land."""

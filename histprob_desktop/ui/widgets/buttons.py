@@ -2,15 +2,29 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QToolButton
 
 from histprob_desktop.ui.theme import Role, icon, set_role
 from histprob_desktop.ui.widgets.labels import caption, tooltip
 
 
+class Button(QPushButton):
+    """Enter presses it while it has the focus. Qt's own leaves that to the space bar, or to the default button."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(caption(text), autoDefault=False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, on_click: Callable[[], object], role: Role = "", tip: str = "") -> QPushButton:
-    made = set_role(QPushButton(caption(text)), role)
-    made.setAutoDefault(False)
+    made = set_role(Button(text), role)
     made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: on_click())
     return made

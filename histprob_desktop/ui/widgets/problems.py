@@ -15,6 +15,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
 
+MOST_BESIDE_FIELD = 2
 _MOST = 12
 """Cards built at once; each costs a millisecond or two."""
 _LINK_WIDTH = 190

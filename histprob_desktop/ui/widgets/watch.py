@@ -20,7 +20,7 @@ class ProblemWatch(QObject):
         self._workspace = workspace
         self._place: Place | None = None
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(self.update)
+        self._pause.timeout.connect(self._end_pause)
         workspace.model_changed.connect(self._pause.start)
         workspace.run_changed.connect(self.update)
 
@@ -30,6 +30,13 @@ class ProblemWatch(QObject):
             self._place, self.problems = place, []
             self._pause.stop()
             self.changed.emit([])
+            self.update()
+
+    @Slot()
+    def _end_pause(self) -> None:
+        if self._workspace.completing:
+            self._pause.start()
+        else:
             self.update()
 
     @Slot()

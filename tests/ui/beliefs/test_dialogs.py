@@ -121,6 +121,24 @@ def test_overconfidence_widens_the_result_and_not_the_model(open_form, dialog_fr
     dialog.reject()
 
 
+def test_the_natural_limits_can_be_overruled(open_form, dialog_from, type_in, press, settle):
+    dialog = dialog_from(open_form("uniform(4, 6)"), "overconfident")
+    assert dialog.account.text() == "Kept above 0: x."
+    dialog.own.way.setFocus()
+    press(Qt.Key.Key_Down)
+    type_in(dialog.own.high, "many")
+    settle()
+    assert "“many” cannot be a limit of x" in dialog.chart.message.text()
+    type_in(dialog.own.high, "6.5")
+    settle()
+    assert dialog.chart.figure.options["limits of x"] == ";6.5" and "your own limits: x" in dialog.account.text()
+    dialog.own.way.setFocus()
+    press(Qt.Key.Key_Down)
+    settle()
+    assert dialog.account.text() == "Left as stated: x."
+    dialog.reject()
+
+
 def test_published_estimates_are_edited_and_judged(open_form, workspace, type_in, settle):
     form = open_form("uniform(40M, 100M)")
     editor = PublishedEditor(workspace)

@@ -41,9 +41,42 @@ def test_a_belief_from_nothing_never_gets_a_silent_wrong_scale(open_form, type_i
     assert form.belief.isVisible() and not form.start.isVisible()
 
 
+def test_a_range_in_the_formula_can_be_given_a_most_likely_value(open_form, type_in, formula):
+    start = open_form("40-100").start
+    assert start.prompt.isHidden()
+    type_in(start.fields.lines["mode"], "65")
+    assert formula() == "pert(40, 65, 100)"
+
+
+def test_one_answer_settles_every_number_with_a_comma(open_form, type_in, press, formula):
+    start = open_form("").start
+    for line, text in zip(start.fields.lines.values(), ("600,000", "900,000", "1.2 million"), strict=True):
+        type_in(line, text)
+    press(Qt.Key.Key_Return)
+    assert formula() == "pert(600000, 900000, 1.2 million)"
+
+
+def test_a_belief_stated_in_per_cent_is_shown_so(open_form, type_in, workspace):
+    for line, text in zip(open_form("").start.fields.lines.values(), ("50%", "70%", "80%"), strict=True):
+        type_in(line, text)
+    assert workspace.variable.unit == "%"
+    workspace.undo_stack.undo()
+    assert (workspace.variable.formula, workspace.variable.unit) == ("", "")
+
+
+def test_a_half_filled_form_is_kept_while_another_variable_is_looked_at(open_form, type_in, workspace):
+    line = open_form("", result="").start.fields.lines["min"]
+    type_in(line, "40M")
+    workspace.select("gdp")
+    assert line.text() == ""
+    workspace.select("x")
+    assert line.text() == "40M"
+
+
 @pytest.mark.parametrize(("answer", "written"), [(0, "uniform(40, 100)"), (1, "lognormal(p5=40, p95=100)")])
-def test_a_range_is_asked_about(open_form, formula, answer, written):
-    form = open_form("40-100")
+def test_a_range_is_asked_about(open_form, type_in, formula, answer, written):
+    form = open_form("")
+    type_in(form.start.fields.lines["min"], "40-100")
     assert "What does 40 to 100 mean?" in form.start.prompt.message.text()
     form.start.prompt.buttons[answer].click()
     assert formula() == written

@@ -1,9 +1,11 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula import advice
+from histprob_desktop.ui.widgets.watch import PAUSE_MS
 
 Key = Qt.Key
 MODEL = Document(
@@ -71,9 +73,9 @@ def test_a_remedy_is_not_applied_to_text_typed_since(editor, workspace, qtbot, p
     assert workspace.variable.formula == "40-1000"
 
 
-def test_an_unknown_name_is_underlined_and_can_be_created(editor, window, workspace, qtbot, press):
+def test_an_unknown_name_is_underlined_and_can_be_created(editor, workspace, qtbot, press):
     editor.formula.insertPlainText("# 𐌰𐌰\n2 * wheat")
-    create = remedy(qtbot, window.problems.box, "Create this variable")
+    create = remedy(qtbot, editor.problems, "Create this variable")
     qtbot.waitUntil(lambda: [mark.cursor.selectedText() for mark in editor.formula.extraSelections()] == ["wheat"])
     create.click()
     press("5")
@@ -97,3 +99,21 @@ def test_numbers_take_the_colour_of_the_theme(editor, workspace, press):
         (part,) = editor.formula.document().firstBlock().layout().formats()
         assert part.format.foreground().color().name() == colours.number
     assert workspace.undo_stack.count() == steps
+
+
+def test_a_mistake_is_explained_in_one_place(editor, window, workspace, qtbot, press):
+    press("40-100")
+    remedy(qtbot, editor.problems, "uniform(40, 100)")
+    told = [label for label in window.findChildren(QLabel) if label.isVisible() and "looks like a" in label.text()]
+    assert len(told) == 1
+    window.show_panel("Tables")
+    remedy(qtbot, window.problems.box, "uniform(40, 100)")
+
+
+def test_a_name_that_is_being_completed_is_not_called_a_mistake(editor, qtbot, press, settle):
+    press("popul")
+    settle()
+    qtbot.wait(PAUSE_MS + 100)
+    assert editor.formula.completions.isVisible() and editor.problems.isHidden()
+    press(Key.Key_Escape)
+    remedy(qtbot, editor.problems, "Create this variable")

@@ -114,7 +114,7 @@ def test_a_mistake_shows_no_figures_and_leads_to_its_place(panel, workspace, set
     workspace.select("growth")
     settle()
     assert not panel.chart.isVisible()
-    assert "nowhere" in panel.empty.text.text()
+    assert f"the problem in {workspace.document.variables[0].name}" in panel.empty.text.text()
     with qtbot.waitSignal(workspace.revealed) as revealed:
         panel.empty.buttons[0].click()
     assert revealed.args[0] == ("variables", 0, "formula")

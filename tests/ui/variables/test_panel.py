@@ -193,3 +193,30 @@ def test_a_new_row_is_scrolled_into_view(panel, workspace, press):
     workspace.reset(Document(variables=tuple(Variable(f"x{number}", "1") for number in range(40))))
     press("b", Modifier.ControlModifier)
     assert panel.table.viewport().rect().contains(panel.table.visualRect(cell(panel, "belief", Column.NAME)).center())
+
+
+def test_typing_on_a_row_edits_its_formula_whichever_column_was_clicked(panel, workspace, press):
+    panel.table.setCurrentIndex(cell(panel, "income", Column.INTERVAL))
+    press("300")
+    press(Key.Key_Return)
+    assert workspace.document.variables[1].formula == "300"
+
+
+def test_the_marked_row_follows_a_jump_to_the_end(panel, workspace, press):
+    workspace.select("people")
+    press(Key.Key_End, Modifier.ControlModifier)
+    assert workspace.selected == "gdp" and panel.table.chosen() == [2]
+
+
+def test_folding_the_details_gives_their_room_to_the_table(panel, settle):
+    before = panel.table.height()
+    panel.editor.fold_button.click()
+    settle()
+    assert panel.table.height() > before + 200 and panel.editor.formula.isVisible()
+    panel.add_belief()
+    settle()
+    assert panel.table.height() == before and panel.editor.form.isVisible()
+
+
+def test_a_formula_lists_the_figures_of_its_inputs(panel):
+    assert panel.editor.inputs.inputs.figures["income"].text() == "250 (fixed)"

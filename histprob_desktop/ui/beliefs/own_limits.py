@@ -1,0 +1,61 @@
+"""Lets the user overrule the natural limits within which a belief is widened."""
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QWidget
+
+from histprob_desktop.analysis.elicitation.widening import Limits
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+
+_NATURAL, _OWN, _UNCHANGED = range(3)
+
+
+class OwnLimits(QWidget):
+    """Reads "For [waste] [use my own limits] [5%] [40%]"."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.limits: dict[str, Limits] = {}
+        self.name = accessible(QComboBox(minimumContentsLength=16), "Belief")
+        self.name.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.way = accessible(QComboBox(), "How it is widened")
+        self.way.addItems(["use the natural limits", "use my own limits", "do not widen"])
+        self.low = accessible(QLineEdit(placeholderText="no lowest"), "Lowest possible value")
+        self.high = accessible(QLineEdit(placeholderText="no highest"), "Highest possible value")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (PlainLabel("For"), self.name, self.way, self.low, self.high):
+            layout.addWidget(widget)
+        layout.addStretch()
+        self.name.currentIndexChanged.connect(self._show)
+        self.way.activated.connect(self._take)
+        for line in (self.low, self.high):
+            line.editingFinished.connect(self._take)
+        self.hide()
+
+    def offer(self, names: list[str]) -> None:
+        """Once only, so that a belief stays on offer whatever is chosen for it."""
+        if names and not self.name.count():
+            self.name.addItems(names)
+            self.show()
+
+    @Slot()
+    def _show(self) -> None:
+        name = self.name.currentText()
+        own = self.limits.get(name)
+        self.way.setCurrentIndex(_OWN if own else _UNCHANGED if name in self.limits else _NATURAL)
+        for line, text in zip((self.low, self.high), own or ("", ""), strict=True):
+            line.setText(text)
+            line.setVisible(own is not None)
+
+    @Slot()
+    def _take(self) -> None:
+        before, name, way = dict(self.limits), self.name.currentText(), self.way.currentIndex()
+        if way == _NATURAL:
+            self.limits.pop(name, None)
+        else:
+            self.limits[name] = (self.low.text(), self.high.text()) if way == _OWN else None
+        if self.limits != before:
+            self._show()
+            self.changed.emit()
