@@ -6,8 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document import model
 from histprob_desktop.engine.compiling import evidence
+from histprob_desktop.engine.compiling.axes import ERAS
 from histprob_desktop.engine.compiling.circles import compile_circle
 from histprob_desktop.engine.compiling.columns import compile_column, contents
 from histprob_desktop.engine.compiling.correlations import Correlations
@@ -16,11 +18,13 @@ from histprob_desktop.engine.compiling.scope import Scope
 from histprob_desktop.engine.graph.nodes import Axis, Node, Site
 from histprob_desktop.engine.graph.order import components
 from histprob_desktop.engine.plan import Blocked, Plan, Target
+from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Expr, Name, Pick, fold, walk
+from histprob_desktop.language.tree import Call, Expr, Name, Number, Pick, fold, walk
 from histprob_desktop.problems import Mistake, Problem, Span
 
 MOST_PROBLEMS_EACH = 20
+_self_contained = Cache(4096)
 
 
 def compile_plan(document: model.Document) -> Plan:
@@ -32,11 +36,24 @@ def _names_in(text: str) -> tuple[Name, ...]:
     return tuple(expr for expr in walk(parse(text)) if isinstance(expr, Name))
 
 
+@lru_cache(maxsize=16384)
+def _states_a_year(text: str) -> bool:
+    """Shown as a plain number, uniform(31 BCE, 14 CE) would have a mean of -8, which is 9 BCE."""
+
+    def dated(expr: Expr) -> bool:
+        if isinstance(expr, Call) and expr.function in FAMILIES:
+            return any(dated(each.value) or (each.key is not None and dated(each.key)) for each in expr.arguments)
+        return isinstance(expr, Number) and expr.suffix in ERAS
+
+    return dated(parse(text))
+
+
 class Compiler:
     def __init__(self, document: model.Document) -> None:
         self.document, self.names = document, Names(document)
         self.plan = Plan(self._target, problems=self.names.problems, blocked=self.names.blocked)
         self.plan.dimensions = {axis.name: axis.dimension for axis in self.names.axes}
+        self._ordered_axes = tuple(axis for axis in self.names.axes if axis.dimension.positions is not None)
         self.in_circle: dict[Definition, Node] = {}
         self.correlations = Correlations(self)
         observations = [
@@ -133,11 +150,23 @@ class Compiler:
 
     def compile(self, scope: Scope, tree: Expr | None = None) -> Node:
         scope.scores = self.correlations.scores_for(scope)
-        node = scope.compile(tree)
+        node = self._recall(scope) if tree is None and scope.scores is None else scope.compile(tree)
         if scope.site.place[0] != "variables":
             scope.numeric(node, scope.root.span)
         self.correlations.verify(scope, node)
         self.keep(scope)
+        return node
+
+    def _recall(self, scope: Scope) -> Node:
+        """Most formulas of a large model are beliefs that name nothing, and no edit elsewhere changes those."""
+        if _names_in(scope.text) or self.in_circle:
+            return scope.compile()
+        key = scope.owner, scope.site, scope.text, self._ordered_axes
+        kept = _self_contained.get(key)
+        if kept is None:
+            node = scope.compile()
+            kept = _self_contained.put(key, (node, scope.root, scope.beliefs, scope.notices, scope.work), 1)
+        node, scope.root, scope.beliefs, scope.notices, scope.work = kept
         return node
 
     def keep(self, scope: Scope) -> None:
@@ -166,7 +195,8 @@ class Compiler:
     def define(self, definition: Definition, node: Node) -> None:
         item, name = definition.item, definition.name
         place = (*definition.place, "formula") if isinstance(item, model.Variable) else definition.place
-        target = Target(name, node, place, (name,), item.label, getattr(item, "unit", ""))
+        dated = isinstance(item, model.Variable) and not item.unit and _states_a_year(item.formula)
+        target = Target(name, node, place, (name,), item.label, "year" if dated else getattr(item, "unit", ""))
         self.plan.targets[fold(name)] = target
         # A column's empty cells matter only to a variable that needs them.
         if isinstance(item, model.Variable) and node.kind not in ("text", "date"):
