@@ -1,15 +1,19 @@
 """Edits of a table's cells and rows. A row that an edit does not touch stays the same object."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import count, islice
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from histprob_desktop.document import references
+from histprob_desktop.control import Control
+from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.ids import unused, with_distinct_ids
-from histprob_desktop.document.model import Column, Document, Table
+from histprob_desktop.document.model import Column, Dating, Table
+from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.language.tokens import tokens
@@ -17,7 +21,6 @@ from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 
 _SAMPLE = 200
-_NUMBERED_PICK = re.compile(r"[\[,]\s*\d+\s*\]|\[\s*\d+\s*,")
 
 
 class Block(NamedTuple):
@@ -73,10 +76,29 @@ def delete_rows(table: Table, rows: Collection[int]) -> Table:
     return replace(table, rows=tuple([row for index, row in enumerate(table.rows) if index not in rows]))
 
 
-def picks_by_number(document: Document, table: Table) -> bool:
-    """Whether anything outside the tables may rely on the numbers of this table's rows."""
-    texts = (text for _, text in references.formulas(replace(document, tables=())))
-    return not table.key and any(_NUMBERED_PICK.search(text) for text in texts)
+def sort_rows(table: Table, column: int, dating: Dating, *, falling: bool) -> Table:
+    """Numbers go by size and dates by time. Other cells follow in alphabetical order, and empty ones come last."""
+    kind, conventions = table.columns[column].type, conventions_of(dating)
+
+    @cache
+    def rank(cell: str) -> tuple[int, object]:
+        value: object = None
+        with suppress(Mistake):
+            value = read_date(cell, conventions) if kind == "date" else read_number(cell)
+        group = 0 if value is not None else 1 if cell.strip() else 2
+        return -group if falling else group, normalize("NFD", fold(cell.strip())) if group else value
+
+    return replace(table, rows=tuple(sorted(table.rows, key=lambda row: rank(row[column]), reverse=falling)))
+
+
+def cells_with(table: Table, words: str, control: Control) -> list[tuple[int, int]]:
+    """The row and column of each cell that holds `words` in any letter case, in reading order."""
+    wanted, found = fold(words), list[tuple[int, int]]()
+    for index, row in enumerate(table.rows):
+        control.check()
+        if wanted in fold("\t".join(row)):
+            found += [(index, at) for at, cell in enumerate(row) if wanted in fold(cell)]
+    return found
 
 
 def paste(table: Table, top: int, left: int, cells: Sequence[Sequence[str]]) -> Table:

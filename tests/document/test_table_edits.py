@@ -1,7 +1,7 @@
 import pytest
 
 from histprob_desktop.document import table_edits
-from histprob_desktop.document.model import Column, Document, Table, Variable
+from histprob_desktop.document.model import Column, Dating, Table
 from histprob_desktop.document.table_edits import Block
 from histprob_desktop.problems import Mistake
 
@@ -42,8 +42,15 @@ def test_a_key_must_be_filled_in_and_unique():
         table_edits.with_key(table_edits.delete_rows(TABLE, {0}), 2)
 
 
-@pytest.mark.parametrize(("formula", "numbered"), [("t.a[2]", True), ("x[14 CE]", False), ("max(1, 2)", False)])
-def test_picks_by_number_are_noticed(formula, numbered):
-    document = Document(variables=(Variable("v", formula),))
-    assert table_edits.picks_by_number(document, table_edits.with_key(TABLE, None)) is numbered
-    assert not table_edits.picks_by_number(document, TABLE)
+@pytest.mark.parametrize(
+    ("kind", "rising", "falling"),
+    [
+        ("formula", ["9", "10", "2k", "pert(1, 2, 3)", ""], ["2k", "10", "9", "pert(1, 2, 3)", ""]),
+        ("text", ["aquae", "Éphèse", "Zama", ""], ["Zama", "Éphèse", "aquae", ""]),
+        ("date", ["2nd c. BC", "-31", "AD 14", "Roman", ""], ["AD 14", "-31", "2nd c. BC", "Roman", ""]),
+    ],
+)
+def test_rows_are_sorted_by_what_their_cells_mean(kind, rising, falling):
+    table = Table("t", columns=(Column("x", kind),), rows=tuple((cell,) for cell in sorted(rising)))
+    for wanted in (rising, falling):
+        assert [row[0] for row in table_edits.sort_rows(table, 0, Dating(), falling=wanted is falling).rows] == wanted

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from histprob_desktop.document import edits, starters, table_edits
+from histprob_desktop.document import edits, row_numbers, starters, table_edits
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.exchange.importing.beliefs import Reshaped, settle_ranges
 from histprob_desktop.exchange.importing.options import MAX_CELLS, MAX_COLUMNS, Limits
@@ -19,7 +19,7 @@ from histprob_desktop.ui.tables.importing import paste_table
 from histprob_desktop.ui.tables.parts import cell_count, run_dialog, worked_out
 from histprob_desktop.ui.tables.three_columns import ThreeColumnsDialog
 from histprob_desktop.ui.variables.clipboard import sheet_text
-from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.widgets.messages import ask, tell
 from histprob_desktop.ui.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
@@ -45,6 +45,8 @@ class Commands(QObject):
         self.menu.addSeparator()
         self._add("&Insert rows above", self.insert_rows, "Ctrl++", "Ctrl+=")
         self._add("&Delete rows", self.delete_rows, "Ctrl+-")
+        self._add("S&ort by this column, first to last", partial(self.sort_rows, falling=False))
+        self._add("Sort by this column, last to first", partial(self.sort_rows, falling=True))
         self.menu.addSeparator()
         self._add("&Add a column", self.add_column, always=True)
         self._add("Move the column &left", partial(self.move_column, -1), "Alt+Left")
@@ -108,22 +110,25 @@ class Commands(QObject):
     def insert_rows(self) -> None:
         rows = max((block.rows for block in self._grid.blocks()), key=len, default=None)
         at, number = (rows.start, len(rows)) if rows else (len(self.table.rows), 1)
-        if self._change("Insert rows", partial(table_edits.insert_rows, at=at, number=number)):
-            self._after_moving_rows(at)
+        self._move_rows("Insert rows", partial(table_edits.insert_rows, at=at, number=number), at)
 
     def delete_rows(self) -> None:
         if rows := table_edits.rows_in(blocks := self._grid.blocks()):
             top = min(block.rows.start for block in blocks)
-            if self._change(f"Delete {count_text(len(rows), 'row')}", partial(table_edits.delete_rows, rows=rows)):
-                self._after_moving_rows(top)
+            self._move_rows(f"Delete {count_text(len(rows), 'row')}", partial(table_edits.delete_rows, rows=rows), top)
+
+    def sort_rows(self, *, falling: bool) -> None:
+        at, dating = self._grid.cell[1], self._workspace.document.dating
+        self._move_rows("Sort rows", partial(table_edits.sort_rows, column=at, dating=dating, falling=falling), 0)
 
     def fill_empty(self) -> None:
         self._change("Fill empty cells", partial(table_edits.fill_empty, column=self._grid.cell[1], text="0"))
 
     def delete_empty(self) -> None:
         at = self._grid.cell[1]
-        if self._change("Delete rows", lambda old: table_edits.delete_rows(old, set(table_edits.empty_rows(old, at)))):
-            self._after_moving_rows(0)
+        self._move_rows(
+            "Delete rows", lambda old: table_edits.delete_rows(old, set(table_edits.empty_rows(old, at))), 0
+        )
 
     def add_column(self) -> None:
         columns, (row, at) = ("tables", self.index, "columns"), self._grid.cell
@@ -142,11 +147,13 @@ class Commands(QObject):
     def delete_column(self) -> None:
         name, place = self.column_name, self.column_place
         select = "" if self._workspace.selected == name else None
-        self._edit(f"Delete {name}", lambda document: edits.delete(document, place), select=select)
+        if self._grid.cell[1] != table_edits.key_index(self.table) or self._may_name_rows_by(None):
+            self._edit(f"Delete {name}", lambda document: edits.delete(document, place), select=select)
 
     def use_as_key(self, wanted: bool) -> None:
         column = self._grid.cell[1] if wanted else None
-        self._change("Change the row names", partial(table_edits.with_key, column=column))
+        if self._may_name_rows_by(column):
+            self._change("Change the row names", partial(table_edits.with_key, column=column))
 
     def sum_column(self) -> None:
         at = self._grid.cell[1]
@@ -190,10 +197,33 @@ class Commands(QObject):
         table = table_edits.paste(self.table, row, column, [[text]])
         self._workspace.edit("Edit a cell", edits.put(self._workspace.document, ("tables", self.index), table))
 
-    def _after_moving_rows(self, row: int) -> None:
-        self._grid.go_to(row, self._grid.cell[1])
-        if table_edits.picks_by_number(self._workspace.document, self.table):
-            self._workspace.announce("Some rows have new numbers. Check the formulas that pick a row by its number.")
+    def _move_rows(self, label: str, move: Callable[[Table], Table], then_row: int) -> None:
+        at, key, column = self.index, self.table.key, self._grid.cell[1]
+
+        def edit(document: Document) -> Document:
+            document = row_numbers.pinned(document, at)
+            return edits.put(document, ("tables", at), move(document.tables[at]))
+
+        if self._edit(label, edit, cell_count(*self._workspace.document.tables) - cell_count(self.table)):
+            self._grid.go_to(then_row, column)
+            if self.table.key != key:
+                self._workspace.announce(
+                    f"The new column “{self.table.key}” keeps each row's old number, since a formula picks rows by it."
+                )
+
+    def _may_name_rows_by(self, column: int | None) -> bool:
+        document, table = self._workspace.document, self.table
+        pick = worked_out(
+            self._workspace,
+            self._grid,
+            "Checking the formulas",
+            cell_count(*document.tables),
+            lambda: row_numbers.diverted_pick(document, table, table_edits.with_key(table, column)),
+        )
+        if not pick:
+            return pick is not None
+        text = f"{pick[:200]} picks a row by a number. After this change, the same number can mean another row."
+        return ask(self._grid, "Change the row names?", text, ["Change them"]) is not None
 
     def _fill(self, label: str, text: str) -> None:
         self._change(label, partial(table_edits.fill, blocks=self._grid.blocks(), text=text))

@@ -3,7 +3,7 @@
 from typing import cast
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelectionModel, QModelIndex, QObject, Qt, Signal, Slot
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
@@ -23,6 +23,7 @@ from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, In
 from histprob_desktop.ui.workspace import Workspace
 
 _Hint = QAbstractItemDelegate.EndEditHint
+_FIND = QKeySequence.StandardKey.Find
 _NARROWEST, _WIDEST, _EDITOR_WIDTH = 76, 240, 260
 _MEASURED_CELLS = 600
 
@@ -30,6 +31,7 @@ _MEASURED_CELLS = 600
 class Grid(QTableView):
     moved = Signal()
     """The current cell changed."""
+    find_asked = Signal()
 
     def __init__(self, name: str, workspace: Workspace | None = None) -> None:
         """With a workspace, its cells can be typed in."""
@@ -108,8 +110,17 @@ class Grid(QTableView):
         super().currentChanged(current, previous)
         self.moved.emit()
 
+    def event(self, event: QEvent) -> bool:
+        """Find is for these cells, not for the window's list of variables."""
+        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).matches(_FIND):
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
+        if event.matches(_FIND):
+            self.find_asked.emit()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
             self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, event)
         else:
             super().keyPressEvent(event)

@@ -11,6 +11,7 @@ from histprob_desktop.ui.tables.column_editor import ColumnEditor, Survey
 from histprob_desktop.ui.tables.commands import Commands
 from histprob_desktop.ui.tables.grid import Grid
 from histprob_desktop.ui.tables.parts import NameField
+from histprob_desktop.ui.tables.search import SearchField
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button, menu_button
 from histprob_desktop.ui.widgets.fields import LineField
@@ -40,6 +41,7 @@ class TablePage(QWidget):
         self.name = set_role(NameField(workspace, "Name of the table"), "title")
         self.size_label = PlainLabel("", "muted")
         self.grid = Grid("Cells", workspace)
+        self.search = SearchField(workspace, self.grid)
         self.status = PlainLabel("", "muted")
         self.commands = Commands(workspace, self.grid)
         self.column = ColumnEditor(workspace, self.commands)
@@ -52,6 +54,7 @@ class TablePage(QWidget):
         self._watch = ProblemWatch(workspace, self)
         self._watch.changed.connect(self._mark)
         self.grid.moved.connect(self._move)
+        self.grid.find_asked.connect(self._find)
         self.grid.horizontalHeader().sectionClicked.connect(self._show_column)
         self.grid.horizontalHeader().sectionDoubleClicked.connect(self._rename_column)
         self.commands.column_added.connect(self._rename_column)
@@ -93,11 +96,12 @@ class TablePage(QWidget):
         top.addWidget(self.name, 1)
         top.addWidget(self.size_label)
         top.addSpacing(SPACING)
+        top.addWidget(self.search)
         for text, act in (("Row", self._add_row), ("Column", self.commands.add_column)):
             made = accessible(button(text, act), f"Add a {text.lower()}")
             made.setIcon(icon("plus"))
             top.addWidget(made)
-        top.addWidget(menu_button("Rows, columns and the clipboard", self.commands.menu))
+        top.addWidget(menu_button("Sorting, rows, columns and the clipboard", self.commands.menu))
         self.tabs.addTab("Column")
         for title, widgets in (("Column notes", [self.column_notes]), ("Table notes", [self.label, self.notes])):
             page = QWidget()
@@ -176,6 +180,11 @@ class TablePage(QWidget):
         self.tabs.setCurrentIndex(0)
         self.column.name.setFocus()
         self.column.name.selectAll()
+
+    @Slot()
+    def _find(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
 
     def _add_row(self) -> None:
         if self.commands.table.columns:

@@ -168,3 +168,25 @@ def test_empty_cells_are_settled_once_they_are_needed(panel, workspace, settle, 
     click(panel, answer)
     settle()
     assert len(rows(workspace)) == left and workspace.run.results["total_low"].summary().mean == 1
+
+
+def test_find_goes_from_match_to_match(panel, press, settle):
+    grid = panel.page.grid
+    press(Key.Key_F, CTRL)
+    visited = []
+    for keys in ("2", Key.Key_Return, Key.Key_Return):
+        press(keys)
+        settle()
+        visited.append(grid.cell)
+    assert visited == [(0, 2), (1, 1), (0, 2)]
+
+
+def test_sorting_leaves_a_numbered_pick_on_its_row(panel, workspace, settle):
+    table = Table("t", columns=(Column("x"),), rows=(("30",), ("4",), ("20",)))
+    workspace.reset(Document(tables=(table,), variables=(Variable("v", "t.x[1]"),)))
+    panel.page.commands.sort_rows(falling=False)
+    settle()
+    assert rows(workspace) == (("4", "2"), ("20", "3"), ("30", "1"))
+    assert workspace.run.results["v"].summary().mean == 30
+    workspace.undo_stack.undo()
+    assert workspace.document.tables == (table,)

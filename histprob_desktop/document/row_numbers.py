@@ -1,0 +1,89 @@
+"""Keeps a pick such as `sites.area[3]` on its row when the rows of a table without a key move."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from histprob_desktop.document import edits
+from histprob_desktop.document.model import Column, Document, Table
+from histprob_desktop.document.table_edits import key_index
+from histprob_desktop.language.literals import ERAS, read_number
+from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tree import Expr, Number, Pick, Text, fold, walk
+from histprob_desktop.problems import Mistake
+
+
+def pinned(document: Document, index: int) -> Document:
+    """If a formula may rely on the table's row numbers, they become its key, which travels with each row.
+
+    Unlike rewriting the picks, this also holds for a row number that is calculated.
+    """
+    table, place = document.tables[index], ("tables", index)
+    if table.key or not numbered_pick(document, table):
+        return document
+    key = Column(edits.fresh_name(document, "row", (*place, "columns")), "text")
+    document = edits.put(document, (*place, "columns"), (*table.columns, key))
+    rows = tuple([(*row, str(number)) for number, row in enumerate(table.rows, 1)])
+    return edits.put(document, place, replace(document.tables[index], key=key.name, rows=rows))
+
+
+def diverted_pick(document: Document, old: Table, new: Table) -> str:
+    """A pick that may go to another row once the same rows are named as in `new`. Empty if there is none."""
+    before = _rows_by_number(old)
+    diverted = any(before.get(number, row) != row for number, row in _rows_by_number(new).items())
+    return numbered_pick(document, old) if diverted else ""
+
+
+def numbered_pick(document: Document, table: Table) -> str:
+    """A pick that may choose one of the table's rows by a number. Empty if there is none."""
+    picks = [pick for text in dict.fromkeys(text for _, text in edits.formulas(document)) for pick in _picks(text)]
+    if not picks:
+        return ""
+    dependent = _any_of(_dependants(document, table))
+    return next((pick for operand, pick in picks if dependent.search(fold(operand))), "")
+
+
+def _rows_by_number(table: Table) -> dict[float, int]:
+    key = key_index(table)
+    numbers = (at + 1 if key is None else read_number(row[key]) for at, row in enumerate(table.rows))
+    return {number: at for at, number in enumerate(numbers) if number is not None}
+
+
+def _picks(text: str) -> Iterator[tuple[str, str]]:
+    """The operand and the whole of each pick that is not plainly by name or by year."""
+    if "[" not in text:
+        return
+    try:
+        tree = parse(text)
+    except Mistake:
+        yield text, text  # It will mean something again once it is mended.
+        return
+    for expr in walk(tree):
+        if isinstance(expr, Pick) and not all(map(_is_name_or_year, expr.keys)):
+            yield text[slice(*expr.operand.span)], text[slice(*expr.span)]
+
+
+def _is_name_or_year(key: Expr) -> bool:
+    return isinstance(key, Text) or (isinstance(key, Number) and key.suffix in ERAS)
+
+
+def _dependants(document: Document, table: Table) -> set[str]:
+    """The folded names of the table, and of the variables and tables that use it at any remove."""
+    texts: dict[str, list[str]] = {}
+    for place, text in edits.formulas(document):
+        if place[0] in ("variables", "tables"):
+            texts.setdefault(fold(edits.get(document, place[:2]).name), []).append(text)
+        elif place[0] == "variants":
+            texts.setdefault(fold(str(place[-1])), []).append(text)
+    sources = {name: fold("\n".join(formulas)) for name, formulas in texts.items()}
+    found, newest = set[str](), {fold(table.name)}
+    while newest:
+        found |= newest
+        pattern = _any_of(newest)
+        newest = {name for name, source in sources.items() if name not in found and pattern.search(source)}
+    return found
+
+
+def _any_of(names: set[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.])(?:{'|'.join(map(re.escape, names))})(?!\w)")
