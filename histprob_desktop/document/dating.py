@@ -14,7 +14,7 @@ from histprob_desktop.language.dates import Conventions
 def conventions_of(dating: Dating) -> Conventions:
     """Equal settings give the same object, so dates that were read before need not be read again."""
     periods = tuple((period.name, period.dates) for period in dating.periods)
-    return Conventions(periods, dating.early, dating.middle, dating.late, dating.circa)
+    return Conventions(periods, dating.early, dating.middle, dating.late, dating.circa, dating.within)
 
 
 def with_period(dating: Dating, name: str, dates: str) -> Dating:

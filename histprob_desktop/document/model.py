@@ -141,6 +141,8 @@ class Dating(Part, frozen=True):
     late: tuple[float, float] = (0.67, 1.0)
     circa: int = 10
     """Years added at each end."""
+    within: str = ""
+    """The span of years that closes a date which is open at one end, such as "after 212 AD"."""
 
 
 class Figure(Part, frozen=True):

@@ -1,6 +1,7 @@
 """Dates as catalogues write them, read into spans of years in which 1 BCE is 0. What is unclear is never guessed."""
 
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,6 +15,8 @@ Years = tuple[int, int]
 """The first and the last year; both count."""
 
 MAX_LENGTH = 200
+OPEN = "it is open at one end"
+"""Why a date cannot be read until `Conventions.within` is given."""
 _LATEST_YEAR = 100 * LATEST_CENTURY
 _LONGEST_CHAIN = 8
 """Of periods that are defined by other periods."""
@@ -26,6 +29,9 @@ _CALENDAR_DAY = re.compile(
     rf"|(?:{_DAY} {_MONTH}|{_MONTH}(?: {_DAY})?),? ((?:ad )?[0-9]{{3,4}}|[0-9]+ (?:bce?|ad|ce)|ad [0-9]+)"
 )
 _OPEN_ENDED = {"after", "before", "post", "ante", "pre", "later", "earlier", "from", "since", "onwards", "tpq", "taq"}
+_ONWARD = {"after": True, "later": True, "before": False, "earlier": False}
+_NARROWED = re.compile(r"(.+?) ?\(((?:after|before) [^()]+)\)", re.IGNORECASE | re.ASCII)
+_OR_BEYOND = re.compile(r"(.+?) \(?or (later|after|earlier|before)\)?", re.IGNORECASE | re.ASCII)
 _DOUBTFUL_MINUS = re.compile(r"-([0-9]+)-([0-9]+)")
 
 
@@ -39,6 +45,8 @@ class Conventions:
     middle: tuple[float, float] = (0.33, 0.67)
     late: tuple[float, float] = (0.67, 1.0)
     circa: int = 10
+    within: str = ""
+    """The dates that close one which is open at an end. If empty, such a date cannot be read."""
 
     @cached_property
     def by_spelling(self) -> dict[str, tuple[str, str]]:
@@ -118,6 +126,9 @@ def _read(text: str, conventions: Conventions, depth: int) -> Years | None:
     words = words_of(" ".join(text.split()))
     if words in conventions.by_words:
         return _period(conventions.by_words[words], conventions, depth)
+    narrowed = _NARROWED.fullmatch(" ".join(text.split()))
+    if edge := _open_edge(narrowed[2] if narrowed else text, conventions, depth):
+        return _closed(*edge, narrowed[1] if narrowed else conventions.within, conventions, depth)
     terms = _terms(words, conventions)
     share_context(terms)
     return _joined(terms, [_years(term, conventions, depth) for term in terms], conventions.circa)
@@ -129,6 +140,36 @@ def _period(period: tuple[str, str], conventions: Conventions, depth: int) -> Ye
     if isinstance(years, str):
         raise Unreadable(years if depth else f"the period “{name}” is given as “{dates[:MAX_LENGTH]}”, and {years}")
     return years
+
+
+def _open_edge(text: str, conventions: Conventions, depth: int) -> tuple[Years, bool] | None:
+    """For a date that is open at one end: the years that it starts from, and whether it runs onward from them."""
+    words = words_of(text)
+    if words in (("ad",), ("bc",)):
+        return ((1, _LATEST_YEAR), True) if words == ("ad",) else ((-sys.maxsize, 0), False)
+    side, _, rest = " ".join(text.split()).partition(" ")
+    leading = side.lower() in ("after", "before")
+    if not leading:
+        if not (beyond := _OR_BEYOND.fullmatch(f"{side} {rest}")):
+            return None
+        rest, side = beyond.groups()
+    years = _outcome(rest, conventions, depth + 1) if depth < _LONGEST_CHAIN else None
+    if not isinstance(years, tuple) or years[0] > years[1]:
+        raise Unreadable("the date that it counts from is unclear")
+    if leading and years[0] != years[1]:
+        raise Unreadable("it could count from either end of its span")
+    return years, _ONWARD[side.lower()]
+
+
+def _closed(edge: Years, onward: bool, limits: str, conventions: Conventions, depth: int) -> Years:
+    """The part of `limits` that an open date allows. "After 212" includes 212, as a terminus post quem does."""
+    outer = _outcome(limits, conventions, depth + 1) if depth < _LONGEST_CHAIN else None
+    if not isinstance(outer, tuple):
+        raise Unreadable(OPEN if outer is None else f"it lies within “{limits.strip()}”, which cannot be read")
+    first, last = max(edge[0], outer[0]), min(edge[1], outer[1])
+    if first > last:
+        raise Unreadable(f"it counts from a year outside “{limits.strip()}”")
+    return (first, outer[1]) if onward else (outer[0], last)
 
 
 def _terms(words: Words, conventions: Conventions) -> list[Term]:
@@ -153,7 +194,7 @@ def _terms(words: Words, conventions: Conventions) -> list[Term]:
 
 def _reason(words: Words, rest: Words) -> str:
     if _OPEN_ENDED & set(words) or not rest:
-        return "it is open at one end"
+        return "one of its ends is missing"
     if all(word.isalpha() for word in rest):
         return "it is not one of the named periods"
     return "it is not a year, a century or a span of them"

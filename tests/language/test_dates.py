@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from histprob_desktop.document.dating import conventions_of, with_period
 from histprob_desktop.document.model import Dating, Period
@@ -99,3 +100,37 @@ def test_unread_spellings_are_grouped_and_settled_once():
 
 def test_lacks_era():
     assert [lacks_era(text) for text in ("5th c.", "5 c.", "C5", "5th c. BC", "c. 150")] == [True] * 3 + [False] * 2
+
+
+LIMITED = conventions_of(replace(DATING, periods=DATING.periods[:1], within="300 BC - AD 700"))
+
+
+@pytest.mark.parametrize(
+    ("text", "years"),
+    [
+        ("After 212 AD", (212, 700)),
+        ("before 171 BC", (-299, -170)),
+        ("A.D.", (1, 700)),
+        ("BCE", (-299, 0)),
+        ("C3/4 AD (or later)", (201, 700)),
+        ("3rd c. AD or before", (-299, 300)),
+        ("Roman or later", (1, 700)),
+        ("AD 900", (900, 900)),
+    ],
+)
+def test_an_open_date_runs_to_the_projects_limit(text, years):
+    assert read_date(text, LIMITED) == years
+
+
+@pytest.mark.parametrize(
+    "text", ["after 70-79 AD", "after Roman", "after 800 AD", "after ?", "after", "1st c. BC (before 30)", "100-"]
+)
+def test_limits_do_not_settle_what_is_unclear(text):
+    with pytest.raises(Mistake):
+        read_date(text, LIMITED)
+
+
+def test_a_date_may_bring_its_own_limits():
+    assert read_date("3rd c. AD (after 211 AD)", CONVENTIONS) == (211, 300)
+    with pytest.raises(Mistake, match="cannot be read"):
+        read_date("after 9", conventions_of(Dating(within="after 5")))

@@ -198,6 +198,9 @@ def _dating(mine: Dating, theirs: Dating) -> Iterator[Difference]:
         if (ours := getattr(mine, field)) != (other := getattr(theirs, field)):
             texts = [f"{v} years" if field == "circa" else f"{v[0]:.0%} to {v[1]:.0%}" for v in (ours, other)]
             yield Difference("dating", f"Meaning of “{field}”", texts[0], texts[1], partial(setting, field=field))
+    if mine.within != theirs.within:
+        limits = mine.within or ABSENT, theirs.within or ABSENT
+        yield Difference("dating", "Limits of open dates", *limits, partial(setting, field="within"))
     for ours, other in _pairs("periods", mine.periods, theirs.periods):
         where = f"Period “{(ours or other).name}”"
         texts = [(item.dates or "undated") if item else ABSENT for item in (ours, other)]

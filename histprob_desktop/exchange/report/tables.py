@@ -101,6 +101,8 @@ def _add_dating(draft: Draft) -> None:
         f"{early}, “middle” from {middle} and “late” from {late}. “Circa” adds "
         f"{count_text(dating.circa, 'year')} at each end."
     )
+    if dating.within:
+        draft.say(f"A date that is open at one end, such as “after” a year, runs to the limit of {dating.within}.")
     if dating.periods:
         rows = [[period.name, period.dates or "undated"] for period in dating.periods]
         draft.table("Named periods and settled spellings", Grid(["Written", "Read as"], rows, "tt"))

@@ -4,12 +4,13 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QKeySequence, QShortcut
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QApplication,
     QGridLayout,
     QHBoxLayout,
     QHeaderView,
+    QLineEdit,
     QSpinBox,
     QTableView,
     QVBoxLayout,
@@ -123,7 +124,9 @@ class PeriodsEditor(QWidget):
         self.refusal = PlainLabel("", "error")
         self.shares = {part: [_spin(f"{part}: {end}", 100, "%") for end in ("from", "to")] for part in _PARTS}
         self.circa = _spin("circa: years added at each end", 10_000, " years")
+        self.within = accessible(QLineEdit(placeholderText="e.g. 300 BC - AD 700"), "Limits of open dates")
         self._lay_out()
+        self.within.editingFinished.connect(self._set_within)
         self.periods.edited.connect(self.edited)
         self.periods.refused.connect(self.refusal.setText)
         for part, spins in self.shares.items():
@@ -139,6 +142,7 @@ class PeriodsEditor(QWidget):
     def show_dating(self, dating: Dating) -> None:
         self.refusal.clear()
         self.periods.show(dating)
+        self.within.setText(dating.within)
         shown = [(self.circa, dating.circa)]
         for part, (start, end) in self.shares.items():
             first, last = (round(100 * share) for share in getattr(dating, part))
@@ -147,6 +151,11 @@ class PeriodsEditor(QWidget):
             spin.blockSignals(True)
             spin.setValue(value)
             spin.blockSignals(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a field here does not close the dialog that this may be in."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def _lay_out(self) -> None:
         top = QHBoxLayout()
@@ -175,6 +184,10 @@ class PeriodsEditor(QWidget):
         layout.addLayout(top)
         layout.addWidget(self.view, 1)
         layout.addLayout(words)
+        limits = QHBoxLayout()
+        limits.addWidget(PlainLabel("Open dates, such as “after 212 AD”, stay within", "muted"))
+        limits.addWidget(self.within, 1)
+        layout.addLayout(limits)
 
     def _add(self) -> None:
         self.view.setCurrentIndex(self.periods.index(self.periods.rowCount() - 1, _NAME))
@@ -205,6 +218,14 @@ class PeriodsEditor(QWidget):
         else:
             self.show_dating(self.periods.dating)
             self.refusal.setText(f"“{part.capitalize()}” must end after it starts.")
+
+    @Slot()
+    def _set_within(self) -> None:
+        dating = replace(self.periods.dating, within=self.within.text().strip())
+        if not reading(dating.within, conventions_of(dating))[0]:
+            self.refusal.setText("Write the limits as in 300 BC - AD 700.")
+        elif dating != self.periods.dating:
+            self.edited.emit("Limit open dates", dating)
 
     @Slot(int)
     def _set_circa(self, years: int) -> None:

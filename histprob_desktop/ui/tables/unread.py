@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, 
 from histprob_desktop.document.dating import conventions_of, with_period, with_periods
 from histprob_desktop.document.finds import Spelling
 from histprob_desktop.document.model import Dating
+from histprob_desktop.language.dates import OPEN
 from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.tables.cells import reading
 from histprob_desktop.ui.theme import set_role
@@ -88,6 +89,8 @@ class UnreadDates(QWidget):
         self.undated_button.setEnabled(group is not None)
         if group is None or not typed:
             said = _whereabouts(group) if group else ""
+            if group and _why(group) == OPEN:
+                said += " To settle all open dates at once, give their limits under Named periods."
         elif sound:
             said = f"“{group.text[:60]}” will be read as {said}."
         set_role(self.feedback, "muted" if sound else "notice").setText(said.partition(" Rewrite it")[0])
