@@ -18,7 +18,7 @@ from histprob_desktop.problems import Mistake
 STEPS = (1, 5, 10, 25, 50, 100, 250, 500, 1000, 10_000, 100_000)
 _MOST_PERIODS = 50
 _STRAYS = 0.01
-"""The share of dates at each end that may be left off a first chart, where they would stretch it far."""
+"""The share of dates at each end that count as strays if they would stretch a chart far."""
 
 
 class Spelling(NamedTuple):
@@ -40,7 +40,9 @@ class DateSurvey(NamedTuple):
     """Cells."""
     undated: int
     years: Years | None
-    """The years that hold all the dates, or all but a few that lie far from the rest."""
+    """Those that hold all the dates."""
+    bulk: Years | None
+    """The same, but for a few dates that lie far from the rest."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +75,8 @@ def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: 
             found.rows.setdefault(table.name, set()).update(group.rows)
     ends = sorted(year for span in spans.elements() if span for year in span)
     ranked = sorted(groups.values(), key=lambda group: -group.size)
-    return DateSurvey(ranked, len(ends) // 2, spans[None], _bulk(ends) if ends else None)
+    years, bulk = ((ends[0], ends[-1]), _bulk(ends)) if ends else (None, None)
+    return DateSurvey(ranked, len(ends) // 2, spans[None], years, bulk)
 
 
 def _bulk(ends: list[int]) -> Years:

@@ -48,7 +48,7 @@ def test_a_survey_counts_each_row_once_for_a_spelling():
 def test_a_stray_date_does_not_stretch_the_first_chart():
     rows = (*((str(100 + n),) for n in range(200)), ("-3000",))
     survey = finds.survey_dates([(Table("t", columns=(Column("d", "date"),), rows=rows), 0)], Dating(), Control())
-    assert survey.years[0] >= 100 and survey.years[1] == 299
+    assert survey.years[0] < 100 <= survey.bulk[0] and survey.bulk[1] == survey.years[1] == 299
 
 
 @pytest.mark.parametrize(("years", "whole"), [((-49, 100), (-49, 100)), ((-50, 101), (-99, 150)), ((0, 1), (-49, 50))])

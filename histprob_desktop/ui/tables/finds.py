@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -65,6 +66,7 @@ class FindsDialog(QDialog):
         self.where = accessible(FormulaLine(workspace), "Only rows where")
         self.step = accessible(QSpinBox(minimum=1, maximum=1_000_000, suffix=" years"), "Periods of")
         self.first, self.last = YearField("From"), YearField("To")
+        self.zoom = QCheckBox("Leave off the far-out dates")
         self.shape = Choice("Within its dates", [(False, "Any year is as likely"), (True, "The middle is likeliest")])
         self.name = accessible(QLineEdit(), "Name")
         self.summary = PlainLabel("", "muted", wrap=True)
@@ -100,7 +102,7 @@ class FindsDialog(QDialog):
         form.addRow(PlainLabel("1. The finds", "heading"), button("Import another file…", self._import, "link"))
         for heading, fields in (
             ("", (self.table, self.start, self.end, self.amount, self.where)),
-            ("2. The periods", (self.step, self.first, self.last, self.shape)),
+            ("2. The periods", (self.step, self.first, self.last, self.zoom, self.shape)),
             ("3. The result", (self.name,)),
         ):
             if heading:
@@ -109,6 +111,8 @@ class FindsDialog(QDialog):
                 form.addRow(label)
             for field in fields:
                 form.addRow(field.accessibleName(), field)
+        self.zoom.setToolTip(tooltip("Up to 1% of the dates at each end. A notice gives the share that is left out."))
+        self.zoom.hide()
         self.where.setPlaceholderText("All rows")
         self.amount.setToolTip(tooltip("Finds that are counted get a date each. An amount goes to one date."))
         for title, widget in (("Chart", self.trial), ("Dates to settle", self.unread), ("Named periods", self.periods)):
@@ -132,6 +136,7 @@ class FindsDialog(QDialog):
             choice.chosen.connect(self._look)
         for signal in (self.amount.chosen, self.shape.chosen, self.where.textEdited, self.name.textEdited):
             signal.connect(self._refresh)
+        self.zoom.clicked.connect(self._fit_years)
         self.step.valueChanged.connect(self._set_step)
         for field in (self.first, self.last):
             field.changed.connect(self._set_years)
@@ -187,8 +192,9 @@ class FindsDialog(QDialog):
             if shown != _PERIODS:
                 self.tabs.setCurrentIndex(_UNREAD if waiting else _CHART)
                 (self.unread.means if waiting else self.ok).setFocus()
-        if survey.years and not self._own_step:
-            self._show_step(fitting_step(survey.years))
+        self.zoom.setVisible(survey.bulk != survey.years)
+        if survey.bulk and not self._own_step:
+            self._show_step(fitting_step(survey.bulk))
         self._refresh()
 
     @Slot(str, object)
@@ -215,6 +221,11 @@ class FindsDialog(QDialog):
     @Slot()
     def _set_years(self) -> None:
         self._own_years = True
+        self._refresh()
+
+    @Slot()
+    def _fit_years(self) -> None:
+        self._own_years = False
         self._refresh()
 
     def _build(self) -> Started:
@@ -246,10 +257,9 @@ class FindsDialog(QDialog):
 
     @Slot()
     def _refresh(self) -> None:
-        if self._survey and self._survey.years and not self._own_years:
-            for field, year in zip(
-                (self.first, self.last), whole_periods(self._survey.years, self.step.value()), strict=True
-            ):
+        years = self._survey and (self._survey.bulk if self.zoom.isChecked() else self._survey.years)
+        if years and not self._own_years:
+            for field, year in zip((self.first, self.last), whole_periods(years, self.step.value()), strict=True):
                 field.show_text(literal(year, "year"))
         try:
             self.trial.try_out(self._build())
