@@ -83,19 +83,19 @@ class Reruns(Program):
         swapped = [node for swap in swaps for node in swap.nodes]
         # A sweep would work these out afresh, over the values that were swapped in.
         super().__init__(outputs, given={node for node in swapped if node.axes and not node.op.random})
-        made = [step.outputs if isinstance(step, Sweep) else (step.node,) for step in self._steps]
+        made = [step.outputs if isinstance(step, Sweep) else (step.node,) for step in self.steps]
         users: dict[Node, list[int]] = defaultdict(list)
-        for number, step in enumerate(self._steps):
+        for number, step in enumerate(self.steps):
             for node in step.inputs:
                 users[node].append(number)
         following = [[number for node in nodes for number in users[node]] for nodes in made]
-        costs = [_step_work(step) for step in self._steps]
+        costs = [_step_work(step) for step in self.steps]
         kept = {*swapped, *(each for node in swapped if node.op.random for each in node.inputs)}
         self._fed: dict[Swap, list[int]] = {}
         for swap in swaps:
             control.check()
             fed = self._fed[swap] = _reached([number for node in swap.nodes for number in users[node]], following)
-            needed = {node for number in fed for node in self._steps[number].inputs} - kept
+            needed = {node for number in fed for node in self.steps[number].inputs} - kept
             kept |= needed.difference(*(made[number] for number in fed))
         for node in outputs:
             maker = next((number for number, nodes in enumerate(made) if node in nodes), None)
@@ -125,7 +125,7 @@ class Reruns(Program):
                 value = own + regression @ (value[rows] - own[rows])
             frame.put(node, value, node in base.tainted or bool(np.isnan(value.sum())))
         with frame.flags():
-            for swept, steps in groupby(map(self._steps.__getitem__, self._fed[swap]), lambda s: isinstance(s, Sweep)):
+            for swept, steps in groupby(map(self.steps.__getitem__, self._fed[swap]), lambda s: isinstance(s, Sweep)):
                 block.check()
                 if swept:
                     for sweep in cast("Iterable[Sweep]", steps):

@@ -34,14 +34,14 @@ class Program:
         self.given = [unit[0] for unit in units if unit[0] in given]
         units = [unit for unit in units if unit[0].random and unit[0] not in given]
         self.nodes = [node for unit in units for node in unit]
-        self._steps = _schedule(units, self.outputs)
-        with_frees(self._steps, self.outputs)
+        self.steps = _schedule(units, self.outputs)
+        with_frees(self.steps, self.outputs)
         self.peak_cells = self._peak_cells()
         """The most values that one scenario needs at once."""
 
     def _peak_cells(self) -> int:
         live = peak = 1
-        for step in self._steps:
+        for step in self.steps:
             made = step.outputs if isinstance(step, Sweep) else (step.node,)
             peak = max(
                 peak, live + (step.scratch if isinstance(step, Sweep) else step.node.cells * step.node.op.scratch)
@@ -57,7 +57,7 @@ class Program:
         for node, value in (given or {}).items():
             frame.put(node, value, bool(np.isnan(value.sum())))
         with frame.flags():
-            for swept, steps in groupby(self._steps, lambda step: isinstance(step, Sweep)):
+            for swept, steps in groupby(self.steps, lambda step: isinstance(step, Sweep)):
                 if not swept:
                     frame.run(_bound(steps, block))
                     continue
