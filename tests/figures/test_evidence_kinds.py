@@ -94,8 +94,8 @@ def test_before_and_after():
     ("example", "result", "mean", "words"),
     [
         ("bishop", "needed", 72, "72 witnesses"),
-        ("error_and_bias", "with_error", 0, "0.075 each way"),
-        ("disputed_will", "confirms_false", 0.4, "genuine"),
+        ("error-and-bias", "with_error", 0, "0.075 each way"),
+        ("disputed-will", "confirms_false", 0.4, "genuine"),
     ],
 )
 def test_the_examples_show_what_they_promise(example, result, mean, words):
