@@ -15,6 +15,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document
 from histprob_desktop.engine.copula import Clash, complete, copula_correlation, nearest, rank_correlation
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.language.display import list_text
 from histprob_desktop.problems import Mistake, Problem
 
 if TYPE_CHECKING:
@@ -192,24 +193,20 @@ def explain_clash(found: Survey) -> str:
         return f"{len(clashing)} outlined judgements cannot all hold at once. Weaken or withdraw any of them."
     beliefs = {name for at in found.clash for name in found.members[at]}
     if len(beliefs) != len(clashing) or any(each.within for each in clashing):
-        return f"These cannot all hold at once: {_joined(listed)}. Weaken or withdraw any of them."
+        return f"These cannot all hold at once: {list_text(listed)}. Weaken or withdraw any of them."
     # A correlation is the cosine of an angle, and angles along a chain add up.
     angles = np.arccos(copula_correlation([abs(each.rank) for each in clashing[:-1]]))
     limit = float(rank_correlation(np.cos(min(angles.sum(), pi))))
     opposite = sum(each.rank < 0 for each in clashing[:-1]) % 2
     bound = f"at most {rank_text(-limit)}" if opposite else f"at least {rank_text(limit)}"
     return (
-        f"These judgements cannot all hold. With {_joined(listed[:-1])}, "
+        f"These judgements cannot all hold. With {list_text(listed[:-1])}, "
         f"{_in_sentence(clashing[-1])} must be {bound}, but you state {rank_text(clashing[-1].rank)}."
     )
 
 
 def _in_sentence(correlation: Correlation) -> str:
     return f"“{correlation.within} with itself”" if correlation.within else f"“{correlation.a} with {correlation.b}”"
-
-
-def _joined(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def repair(found: Survey, locked: Collection[int]) -> dict[int, float]:

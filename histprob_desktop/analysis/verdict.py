@@ -10,9 +10,10 @@ import numpy as np
 from histprob_desktop.analysis.odds import chance_text, log_odds_of, log_total, odds_text, times_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Question
+from histprob_desktop.document.questions import claim
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import Sample
-from histprob_desktop.language.display import number_text
+from histprob_desktop.language.display import level_text, number_text
 from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 
@@ -103,12 +104,12 @@ class Verdict:
     def headline(self) -> str:
         if self.leader is None:
             return "No hypothesis is ahead"
-        name = self.question.hypotheses[self.leader].name
+        name = claim(self.question.hypotheses[self.leader])
         return f"“{name}” is the most probable: {chance_text(self.posteriors[self.leader].mean)}"
 
     def sentence(self, hypothesis: int) -> str:
         prior, after = self.priors[hypothesis], self.posteriors[hypothesis]
-        level = number_text(self.interval, "%")
+        level = level_text(self.interval)
         spread = f"; {level} credible interval {chance_text(after.low)} to {chance_text(after.high)}"
         return (
             f"The evidence takes the probability of “{self.question.hypotheses[hypothesis].name}” from "

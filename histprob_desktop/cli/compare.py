@@ -10,6 +10,7 @@ from histprob_desktop.cli.output import print_json, table_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.storage import load
 from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Mistake
 
 
@@ -64,7 +65,7 @@ def _as_text(comparison: Comparison, interval: float) -> str:
     findings, measures = comparison.ranked(leading), (leading, "width")
     sides = [(f"{key}: {side.name}", *side.texts()) for key, side in (("A", comparison.mine), ("B", comparison.theirs))]
     parts = [
-        table_text([(comparison.target, "Mean", "Median", f"{100 * interval:g}% interval"), *sides]),
+        table_text([(comparison.target, "Mean", "Median", f"{level_text(interval)} interval"), *sides]),
         comparison.sentence(leading),
     ]
     moving = [

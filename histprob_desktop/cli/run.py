@@ -11,7 +11,7 @@ from histprob_desktop.api import as_json, simulate_file
 from histprob_desktop.cli.output import print_json, table_text
 from histprob_desktop.control import Control
 from histprob_desktop.engine.results import Result, Run
-from histprob_desktop.language.display import count_text, interval_text, number_text, probability_text
+from histprob_desktop.language.display import count_text, interval_text, level_text, number_text, probability_text
 
 _MOST_POSITIONS = 12
 
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace, control: Control) -> int:
 
 
 def _text(outcome: Run) -> str:
-    heading = "Result", "Mean", "Median", f"{100 * outcome.interval:g}% interval", "Point estimate", "Unit"
+    heading = "Result", "Mean", "Median", f"{level_text(outcome.interval)} interval", "Point estimate", "Unit"
     rows = [row for result in outcome.results.values() for row in _rows(result)]
     notes = [f"{count_text(outcome.draws, 'scenario')}, seed {outcome.seed}."]
     if outcome.effective is not None:

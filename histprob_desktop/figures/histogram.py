@@ -14,7 +14,7 @@ from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Ink, Layer,
 from histprob_desktop.figures.outcome import Outcome
 from histprob_desktop.figures.published import estimates, published_values
 from histprob_desktop.figures.result_options import MARKS, ResultOptions
-from histprob_desktop.language.display import is_year, number_text, probability_text
+from histprob_desktop.language.display import is_year, level_text, number_text, probability_text
 
 THRESHOLD = "threshold"
 _MOST_SEPARATE = 80
@@ -105,7 +105,7 @@ def _share_text(outcome: Outcome, share: float) -> str:
 
 def _interval_name(outcome: Outcome, options: ResultOptions) -> str:
     ends = sentences.ends_text(outcome.result.summary(), outcome.result.unit, shortest=options.shortest)
-    return f"{'Shortest ' * options.shortest}{sentences.level_text(outcome.run.interval)} credible interval: {ends}"
+    return f"{'Shortest ' * options.shortest}{level_text(outcome.run.interval)} credible interval: {ends}"
 
 
 def _event(outcome: Outcome, description: str) -> Chart:

@@ -11,6 +11,7 @@ from histprob_desktop.engine.results import Dimension, Floats, Result
 from histprob_desktop.figures import binning, sentences
 from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Points, Scale, Whiskers
 from histprob_desktop.figures.result_options import ResultOptions
+from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Mistake
 
 MOST_SQUEEZED = 500
@@ -47,7 +48,7 @@ class Slice:
             else:
                 percentiles = self.line(self.result.percentiles)
                 low, high = (binning.percentile(percentiles, (1 + side * level) / 2) for side in (-1, 1))
-            found.append((f"{sentences.level_text(level)} credible interval", low, high))
+            found.append((f"{level_text(level)} credible interval", low, high))
         return found
 
     def allows_log(self) -> bool:

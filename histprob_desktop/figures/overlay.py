@@ -13,7 +13,8 @@ from histprob_desktop.document.model import Figure
 from histprob_desktop.engine.results import PROBABILITIES
 from histprob_desktop.figures.binning import bin_edges, view_range
 from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, Points, Scale, Text, Whiskers
-from histprob_desktop.figures.sentences import axis_label, level_text, tick_unit, title_of
+from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
+from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from histprob_desktop.language.display import (
     interval_text,
     is_percent,
     is_year,
+    level_text,
     number_text,
     probability_text,
 )
@@ -40,10 +41,6 @@ def axis_label(title: str, unit: str) -> str:
 def tick_unit(unit: str) -> str:
     """The `Scale.unit` for a variable's unit."""
     return "%" if is_percent(unit) else "year" if is_year(unit) else ""
-
-
-def level_text(level: float) -> str:
-    return f"{100 * level:.6g}%"
 
 
 def median_leads(summary: Summary) -> bool:

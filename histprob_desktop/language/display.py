@@ -1,6 +1,7 @@
 """Numbers for people: no more digits than the spread and the sampling error bear out."""
 
 import math
+from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from histprob_desktop.language.literals import POWERS
@@ -83,6 +84,21 @@ def span_text(first: float, last: float) -> str:
 def count_text(count: int, singular: str, plural: str = "") -> str:
     """As in "1 row", "1,784 rows"."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def level_text(level: float) -> str:
+    """As in "95%", "97.5%": the level of an interval."""
+    return f"{100 * level:.6g}%"
+
+
+def list_text(items: Sequence[str]) -> str:
+    """As in "a", "a and b", "a, b and c"."""
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 def literal(value: float, unit: str = "", *, digits: int = 12) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import prod
 from typing import TYPE_CHECKING, TypeVar
 
-from histprob_desktop.analysis.elicitation.spelling import listing
 from histprob_desktop.beliefs.arguments import drawing
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.graph.order import upstream
 from histprob_desktop.engine.results import Dimension
+from histprob_desktop.language.display import list_text
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tokens import replace_spans, tokens
 from histprob_desktop.language.tree import Call, Expr, Group, Name, fold, walk
@@ -42,10 +42,10 @@ class Meeting:
 def draws_text(axes: tuple[Dimension, ...], each: tuple[str, ...]) -> str:
     """As in "One draw for all 125 rows of regions" and "One per row of regions (125 draws)"."""
     fresh = [axis for axis in axes if axis.name in each]
-    shared = listing([f"all {len(axis):,} {_noun(axis)}s{_owner(axis)}" for axis in axes if axis.name not in each])
+    shared = list_text([f"all {len(axis):,} {_noun(axis)}s{_owner(axis)}" for axis in axes if axis.name not in each])
     if not fresh:
         return f"One draw for {shared}"
-    per = listing([_noun(axis) + _owner(axis) for axis in fresh])
+    per = list_text([_noun(axis) + _owner(axis) for axis in fresh])
     return f"One per {per} " + (f"(the same for {shared})" if shared else f"({prod(map(len, fresh)):,} draws)")
 
 

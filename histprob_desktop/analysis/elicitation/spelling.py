@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from histprob_desktop.language.display import is_percent, is_year, literal, number_text
+from histprob_desktop.language.display import is_percent, is_year, list_text, literal, number_text
 from histprob_desktop.language.literals import ERAS, POWERS, Literal, read_literal
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tokens import tokens
@@ -96,7 +96,7 @@ def doubt_about_scale(values: Mapping[str, str], unit: str = "") -> Doubt | None
         scaled = numbers | {slot: numbers[slot]._replace(suffix=suffix) for slot in doubted}
         if doubted and _rises(scaled.values()) and _alike(scaled, doubted):
             shown = "year" if suffix in ERAS else "%" if suffix == "%" else ""
-            listed = listing([number_text(scaled[slot].value, shown) for slot in doubted])
+            listed = list_text([number_text(scaled[slot].value, shown) for slot in doubted])
             plain = {slot: _in_full(number, suffix) for slot, number in numbers.items()}
             return Doubt(
                 f"Do you mean {listed}?",
@@ -104,10 +104,6 @@ def doubt_about_scale(values: Mapping[str, str], unit: str = "") -> Doubt | None
                 plain if _rises(numbers.values()) else None,
             )
     return None
-
-
-def listing(items: list[str], joint: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def _rises(numbers: Iterable[Literal]) -> bool:

@@ -17,7 +17,7 @@ from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.engine.results import PROBABILITIES
-from histprob_desktop.language.display import count_text, is_year, number_text
+from histprob_desktop.language.display import capitalised, count_text, is_year, level_text, number_text
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Call, Expr, children
@@ -67,7 +67,7 @@ class Widening:
 
     def account(self) -> str:
         return " ".join(
-            f"{treatment[0].upper()}{treatment[1:]}: {', '.join(names[:6])}"
+            f"{capitalised(treatment)}: {', '.join(names[:6])}"
             + (f" and {count_text(len(names) - 6, 'other')}." if len(names) > 6 else ".")
             for treatment in (POSITIVE, SHARE, FREE, OWN, UNCHANGED, EVENT)
             if (names := self.treated.get(treatment))
@@ -135,7 +135,7 @@ def verdict(stated: Outlook, wider: Outlook) -> str:
     by_median = stated.summary.unstable or wider.summary.unstable
     centre, old, new = ("median", median, new_median) if by_median else ("mean", mean, new_mean)
     moved = f"stays at {old}" if old == new else f"moves from {old} to {new}"
-    level = f"{100 * stated.model.settings.interval:g}%"
+    level = level_text(stated.model.settings.interval)
     return f"The {level} credible interval goes from {interval} to {new_interval}{ratio}. The {centre} {moved}."
 
 

@@ -1,12 +1,12 @@
 """A belief in words, for the form and for reports."""
 
 from histprob_desktop.analysis.elicitation.restating import stated_gist
-from histprob_desktop.analysis.elicitation.spelling import listing, literal_in, shown_unit
+from histprob_desktop.analysis.elicitation.spelling import literal_in, shown_unit
 from histprob_desktop.analysis.elicitation.statement import CUT_LABELS, CUTS, Statement, read
 from histprob_desktop.beliefs.arguments import DRAWING
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Field, percent
-from histprob_desktop.language.display import count_text, is_percent, is_year, number_text
+from histprob_desktop.language.display import count_text, is_percent, is_year, list_text, number_text
 from histprob_desktop.problems import Mistake
 
 _PLAIN_LABELS = {
@@ -35,7 +35,7 @@ def describe(formula: str, unit: str = "") -> str | None:
     parts += [f"{CUT_LABELS[slot].lower()} {value_text(text, unit)}" for slot, text in statement.only(*CUTS).items()]
     draws = statement.only(*DRAWING)
     if "each" in draws:
-        axes = listing([axis.strip() for axis in draws["each"].strip("()").split(",")])
+        axes = list_text([axis.strip() for axis in draws["each"].strip("()").split(",")])
         parts.append(f"a separate draw for each position of {axes}")
     if "together" in draws:
         parts.append(f"rank correlation {draws['together']} between any two")
@@ -77,7 +77,7 @@ def pairs_summary(statement: Statement) -> str:
     if statement.family == "bins":
         return f"Chips in {count_text(len(statement.pairs), 'bin')}."
     names = [text for slot, text in statement.slots.items() if slot.startswith("name.")]
-    return f"A pool of {count_text(len(statement.pairs), 'view')}" + (f": {listing(names)}." if names else ".")
+    return f"A pool of {count_text(len(statement.pairs), 'view')}" + (f": {list_text(names)}." if names else ".")
 
 
 def plain_label(slot: str, unit: str = "") -> str:
@@ -107,7 +107,7 @@ def _shape_text(statement: Statement, unit: str) -> str:
             f"{statement.slots.get(f'name.{i}', '')} with weight {key}: {value(f'value.{i}')}".strip()
             for i, (key, _) in enumerate(statement.pairs)
         ]
-        return "pooled from " + listing([f"[{option}]" for option in options])
+        return "pooled from " + list_text([f"[{option}]" for option in options])
     if statement.family == "bins":
         ends = [value(f"key.{i}") for i in range(len(statement.pairs))] + [value("end")]
         return "chips: " + ", ".join(f"{n} for {ends[i]} to {ends[i + 1]}" for i, (_, n) in enumerate(statement.pairs))

@@ -18,7 +18,7 @@ from histprob_desktop.engine.graph.draws import ruled_out
 from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import Sample
-from histprob_desktop.language.display import interval_text, probability_text
+from histprob_desktop.language.display import interval_text, level_text, probability_text
 
 _LEVELS = np.array([0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95])
 """Where in its range an input is held, from the middle outwards."""
@@ -115,7 +115,7 @@ def _typical(study: Study, share: Share, held: Sequence[tuple[float, Sample]]) -
     chosen = int(np.argmax(np.abs(widths - usual) <= _ALIKE * usual))
     low, high = intervals[chosen].tolist()
     summary, unit, member = study.result.summary(), study.result.unit, share.input
-    before, name = summary.high - summary.low, f"the {100 * study.interval:g}% interval"
+    before, name = summary.high - summary.low, f"the {level_text(study.interval)} interval"
     error = min(summary.low_error, summary.high_error)
     now = interval_text(summary.low, summary.high, unit, error=error, short=True)
     # The new interval is a forecast, so it gets no more digits than the present one, unless that would blur it away.

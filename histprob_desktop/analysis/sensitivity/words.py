@@ -12,7 +12,7 @@ from histprob_desktop.analysis.sensitivity.scales import ScaleName
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity
 from histprob_desktop.analysis.sensitivity.survey import Share
 from histprob_desktop.engine.results import Result
-from histprob_desktop.language.display import count_text, number_text
+from histprob_desktop.language.display import count_text, list_text, number_text
 
 UNDETECTED = "too small to detect"
 HEADINGS = "Input", "Share alone", "With interactions", "Rank correlation"
@@ -64,7 +64,7 @@ def value_text(member: Input, value: float, among: ArrayLike) -> str:
 def listed(names: Sequence[str], most: int = _NAMED) -> str:
     if len(names) > most + 1:
         names = [*names[:most], count_text(len(names) - most, "other")]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return list_text(names)
 
 
 def constant_sentence(result: Result) -> str:

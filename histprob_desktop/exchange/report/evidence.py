@@ -11,8 +11,7 @@ from histprob_desktop.exchange.report.draft import Draft, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.exchange.report.result_rows import row_title
 from histprob_desktop.exchange.report.results import name_of, single_targets, varies
-from histprob_desktop.figures.sentences import level_text
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.display import count_text, level_text
 from histprob_desktop.language.tree import fold
 
 _HYPOTHESES_ACROSS = 3

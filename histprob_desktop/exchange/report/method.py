@@ -12,8 +12,7 @@ from histprob_desktop.exchange.report.draft import Draft, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.exchange.report.result_rows import row_title
 from histprob_desktop.exchange.report.results import main_results, varies
-from histprob_desktop.figures.sentences import level_text
-from histprob_desktop.language.display import count_text, is_percent, number_text
+from histprob_desktop.language.display import count_text, is_percent, level_text, number_text
 
 _MOST_SUBJECTS = 6
 

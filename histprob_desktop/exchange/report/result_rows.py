@@ -10,9 +10,9 @@ from histprob_desktop.engine.results import Result, Summary
 from histprob_desktop.exchange.intervals import LEVELS, interval_at
 from histprob_desktop.exchange.report.outline import Grid
 from histprob_desktop.figures import sentences
-from histprob_desktop.language.display import probability_text
+from histprob_desktop.language.display import level_text, probability_text
 
-FIGURE_HEADINGS = ("Mean", "Median", *(f"{sentences.level_text(level)} interval" for level in LEVELS))
+FIGURE_HEADINGS = ("Mean", "Median", *(f"{level_text(level)} interval" for level in LEVELS))
 _UNSTABLE = "*"
 
 

@@ -8,6 +8,7 @@ from histprob_desktop.engine.stability import outputs_of
 from histprob_desktop.exchange.report.draft import Draft
 from histprob_desktop.exchange.report.result_rows import figure_cells, figures_grid, results_grid, selection
 from histprob_desktop.figures import sentences
+from histprob_desktop.language.display import capitalised, level_text
 
 MOST_UNMARKED = 12
 """The results that get a large figure where none is marked as an output."""
@@ -77,9 +78,7 @@ def _caption(result: Result, interval: float) -> str:
     if result.event:
         return f"{title}: the share of scenarios in which it holds"
     if not result.axes:
-        return (
-            f"{title}: the distribution over all scenarios, with its {sentences.level_text(interval)} credible interval"
-        )
+        return f"{title}: the distribution over all scenarios, with its {level_text(interval)} credible interval"
     fixed = "".join(f", {sentences.position_text(result, axis, 0)}" for axis in range(1, len(result.axes)))
     return f"{title}{fixed}, by {result.axes[0].name}{': medians and credible intervals' * varies(result)}"
 
@@ -100,7 +99,7 @@ def add_positions(draft: Draft, result: Result, most: int | None = None) -> None
     note = f"{len(shown):,} of {size:,} values, at even steps. The exported summaries hold all." * (len(shown) < size)
     over = " and ".join(axis.name for axis in result.axes)
     title = sentences.axis_label(sentences.title_of(result), "probability" if result.event else result.unit)
-    draft.table(f"{title}, by {over}", figures_grid(over[:1].upper() + over[1:], rows, note))
+    draft.table(f"{title}, by {over}", figures_grid(capitalised(over), rows, note))
 
 
 def add_saved_figures(draft: Draft) -> None:

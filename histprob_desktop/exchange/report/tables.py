@@ -6,8 +6,7 @@ from histprob_desktop.analysis.elicitation.draws import draws_text
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.exchange.report.draft import Draft, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
-from histprob_desktop.figures.sentences import level_text
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.display import count_text, level_text
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.language.tree import fold
 

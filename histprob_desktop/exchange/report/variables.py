@@ -19,6 +19,7 @@ from histprob_desktop.exchange.report.results import add_positions, main_results
 from histprob_desktop.exchange.report.sketch import fan_sketch, sketch, spread_of_result
 from histprob_desktop.figures.published import published_values
 from histprob_desktop.figures.sentences import result_sentence
+from histprob_desktop.language.display import capitalised
 from histprob_desktop.problems import Mistake
 
 _MOST_PORTRAITS = 8
@@ -75,7 +76,7 @@ def _belief(draft: Draft, variable: Variable) -> Entry:
     draft.control.check()
     statement, words = read(variable.formula), describe(variable.formula, variable.unit)
     assert statement and words
-    lines = [Paragraph(sentence(words[0].upper() + words[1:])), Paragraph(variable.formula, role="formula")]
+    lines = [Paragraph(sentence(capitalised(words))), Paragraph(variable.formula, role="formula")]
     try:
         spread = spread_of(variable.formula, draft.document, draft.simulator, draft.control)
     except Mistake:
@@ -94,7 +95,7 @@ def _formula(draft: Draft, variable: Variable) -> Entry:
     if result and (varies(result) or result.axes or draft.plan.uses[variable.name]):
         # The entry is headed by its title already.
         told = result_sentence(result, draft.run.interval).removeprefix(f"{result.label or result.name}: ")
-        lines.append(Paragraph(told[0].upper() + told[1:]))
+        lines.append(Paragraph(capitalised(told)))
         if len(result.axes) == 1 and over_time(result):
             plot = fan_sketch(result, draft.run.interval)
         elif not result.axes and not result.event:

@@ -9,8 +9,8 @@ from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart, Curve, Layer, Mark, Scale
 from histprob_desktop.figures.overlay import target_of
-from histprob_desktop.figures.sentences import axis_label, level_text, median_leads, tick_unit, title_of
-from histprob_desktop.language.display import count_text, is_percent, number_text
+from histprob_desktop.figures.sentences import axis_label, median_leads, tick_unit, title_of
+from histprob_desktop.language.display import count_text, is_percent, level_text, number_text
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator

@@ -8,6 +8,7 @@ from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.overlay import overlay, target_of
+from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -31,7 +32,8 @@ def _effect(joined: Outlook, apart: Outlook, interval: float) -> str:
     with_them, without = (each.summary.high - each.summary.low for each in (joined, apart))
     noise = sum(each.summary.low_error + each.summary.high_error for each in (joined, apart))
     figures = (
-        f"The {100 * interval:g}% interval is {joined.texts()[2]} with the correlations and {apart.texts()[2]} without"
+        f"The {level_text(interval)} interval is {joined.texts()[2]} with the correlations "
+        f"and {apart.texts()[2]} without"
     )
     if not without or not abs(with_them - without) > max(2 * noise, 0.01 * without):
         return f"{figures}."

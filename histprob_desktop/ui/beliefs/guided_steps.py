@@ -11,7 +11,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.figures.belief_portrait import Portrait
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.language.display import is_year
+from histprob_desktop.language.display import capitalised, is_year
 from histprob_desktop.language.tokens import name_from
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
@@ -210,7 +210,7 @@ class Review(Step):
 
     def show_belief(self, variable: Variable, found: Portrait, chart: Chart, unit: str) -> None:
         words = describe(variable.formula, unit) or ""
-        self.advice.setText(f"{words[:1].upper()}{words[1:]}.")
+        self.advice.setText(f"{capitalised(words)}.")
         self.chart.show_chart(chart)
         self.sentence.setText(found.sentence)
         self.others.setText(

@@ -12,7 +12,7 @@ from histprob_desktop.analysis.elicitation.statement import Statement, write
 from histprob_desktop.analysis.elicitation.words import describe
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Figure, Variable
-from histprob_desktop.language.display import interval_text
+from histprob_desktop.language.display import capitalised, interval_text, level_text
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
 from histprob_desktop.ui.charts.panel import ChartPanel
@@ -60,7 +60,7 @@ class ShapesDialog(BeliefDialog):
         level = self._workspace.document.settings.interval
         group, grid = QButtonGroup(self), QGridLayout()
         grid.setHorizontalSpacing(14)
-        for column, title in enumerate(("Show", f"{100 * level:g}% interval", "Use")):
+        for column, title in enumerate(("Show", f"{level_text(level)} interval", "Use")):
             grid.addWidget(PlainLabel(title, "muted"), 0, column)
         for row, (family, formula) in enumerate(self._formulas.items(), 1):
             self.shown[family].setToolTip(tooltip(FAMILIES[family].suits))
@@ -102,7 +102,7 @@ class ShapesDialog(BeliefDialog):
             family = FAMILIES[self._chosen]
             words = describe(self._formulas[family.name], self._unit) or ""
             self.shown[family.name].setChecked(True)
-            self.meaning.setText(f"{words[:1].upper()}{words[1:]}.\n{family.suits}")
+            self.meaning.setText(f"{capitalised(words)}.\n{family.suits}")
             self.use.setText(f"Use {family.label}")
 
     def _use(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QStackedLayout, QVBoxLayout, QWidget
 from histprob_desktop.analysis.debate.outlooks import Outlook
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.language.display import level_text
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.theme import SPACING
@@ -111,7 +112,7 @@ class VersionsPage(QWidget):
         first = f"Choose a {self._field[:-1]} to work on it"
         if any(outlook.result and outlook.result.event for outlook in self._outlooks):
             return [first, "Probability", "", ""]
-        return [first, "Mean", "Median", f"{100 * self.workspace.document.settings.interval:g}% interval"]
+        return [first, "Mean", "Median", f"{level_text(self.workspace.document.settings.interval)} interval"]
 
     def _fill(self, stale: bool) -> None:
         figures = [outlook.texts() if outlook.result else ("no result", "", "") for outlook in self._outlooks]

@@ -9,7 +9,7 @@ from histprob_desktop.analysis.conditioning import MAX_SHIFTS, Conditioning, con
 from histprob_desktop.analysis.debate.outlooks import Outlook
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Figure, Observation
-from histprob_desktop.language.display import number_text
+from histprob_desktop.language.display import level_text, number_text
 from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.evidence.findings import FigureTable, Follower
@@ -160,7 +160,7 @@ class ConditioningView(QWidget):
         self.note.setVisible(bool(self.note.text()))
         self._targets = [shift.target for shift in found.shifts]
         current = self._targets.index(self._target) if self._target in self._targets else 0
-        level = number_text(self._workspace.document.settings.interval, "%")
+        level = level_text(self._workspace.document.settings.interval)
         rows = [[shift.target, _figures(shift.before), _figures(shift.after)] for shift in found.shifts]
         self.table.fill(["Most changed first", f"Before: mean ({level} interval)", "After"], rows, current)
         if rows:
