@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.debate.outlooks import Outlook, result_of
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import MAX_DRAWS, Document
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.results import Dimension, pick_text
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def conditioning(document: Document, simulator: "Simulator", control: Control) -
 
 def _picks(name: str, axes: tuple[Dimension, ...]) -> list[str]:
     positions = islice(product(*(range(len(axis)) for axis in axes)), MAX_SHIFTS + 1) if axes else ()
-    return [f"{name}[{', '.join(map(Dimension.literal, axes, position))}]" for position in positions]
+    return [pick_text(name, axes, position) for position in positions]
 
 
 def _varies(outlook: Outlook) -> bool:

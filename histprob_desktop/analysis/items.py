@@ -11,7 +11,7 @@ from histprob_desktop.analysis.verdict import Balance, row_name, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Evidence, Variable
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.results import Dimension, pick_text
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
@@ -65,11 +65,8 @@ def _spanned(cells: dict[str, tuple[Dimension, ...]]) -> list[Dimension]:
 def _positions(row: Evidence, label: str, cells: dict[str, tuple[Dimension, ...]]) -> Iterator[Evidence]:
     spanned = _spanned(cells)
     for position in product(*(range(len(axis)) for axis in spanned)):
-        keys = {axis.name: axis.literal(at) for axis, at in zip(spanned, position, strict=True)}
-        picks = {
-            name: f"{name}[{', '.join(keys[axis.name] for axis in axes)}]" if axes else name
-            for name, axes in cells.items()
-        }
+        index = {axis.name: at for axis, at in zip(spanned, position, strict=True)}
+        picks = {name: pick_text(name, axes, (index[axis.name] for axis in axes)) for name, axes in cells.items()}
         where = ", ".join(axis.labels[at] for axis, at in zip(spanned, position, strict=True))
         likelihoods = {hypothesis: picks[name] for hypothesis, name in row.likelihoods.items()}
         yield Evidence(f"{label}: {where}", count=picks[row.count], likelihoods=likelihoods)

@@ -1,6 +1,6 @@
 """What a run returns. Light to import: the window reads these before the engine has loaded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
 import numpy as np
@@ -38,6 +38,16 @@ class Dimension:
         if self.calendar:
             return f"{position:.0f} CE" if position > 0 else f"{1 - position:.0f} BCE"
         return f"{position:.15g}"
+
+
+def pick_text(name: str, axes: Sequence[Dimension], index: Iterable[int]) -> str:
+    """The formula for one position, such as `share[212 CE]`; with no axes, just `name`."""
+    keys = ", ".join(axis.literal(at) for axis, at in zip(axes, index, strict=True))
+    return f"{name}[{keys}]" if axes else name
+
+
+def last_pick_text(name: str, axes: Sequence[Dimension]) -> str:
+    return pick_text(name, axes, (len(axis) - 1 for axis in axes))
 
 
 @dataclass(frozen=True)

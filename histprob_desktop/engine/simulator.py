@@ -12,7 +12,7 @@ from histprob_desktop.engine.compiling.compiler import compile_plan
 from histprob_desktop.engine.graph.draws import ruled_out
 from histprob_desktop.engine.plan import Blocked, Plan, Target
 from histprob_desktop.engine.questions import Weighings
-from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.results import Run, last_pick_text
 from histprob_desktop.engine.running.blocks import Scenarios
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.evaluation import Evaluation
@@ -115,7 +115,7 @@ class Simulator:
             if target.node.kind in ("text", "date"):
                 raise Mistake(f"{target.name} is not a number, so it has no draws.")
             if axes := target.node.axes:
-                example = f"{target.name}[{', '.join(axis.dimension.literal(axis.size - 1) for axis in axes)}]"
+                example = last_pick_text(target.name, [axis.dimension for axis in axes])
                 names = " and ".join(axis.name for axis in axes)
                 raise Mistake(f"{target.name} lies over {names}. Choose one position, such as {example}.")
         draws = request.draws(found, [target.node for target in found])

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.debate.alignment import align
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Result, Summary
+from histprob_desktop.engine.results import Result, Summary, last_pick_text
 from histprob_desktop.language.display import interval_text, number_text, probability_text
 from histprob_desktop.problems import Mistake
 
@@ -68,9 +68,9 @@ def result_of(
         raise Mistake(f"{where}: {causes[0]}" if causes else f"There is a problem with {where}.")
     result = next(iter(run.results.values()))
     if result.axes:
-        pick = ", ".join(axis.literal(len(axis) - 1) for axis in result.axes)
+        pick = last_pick_text(target, result.axes)
         over = " and ".join(axis.name for axis in result.axes)
-        raise NeedsPick(f"{target} has many values, since it lies over {over}. Choose one, such as {target}[{pick}].")
+        raise NeedsPick(f"{target} has many values, since it lies over {over}. Choose one, such as {pick}.")
     return result
 
 

@@ -14,6 +14,7 @@ from histprob_desktop.beliefs.calls import recipe
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
+from histprob_desktop.engine.results import pick_text
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import Call, Expr, Number, Unary
 from histprob_desktop.problems import Mistake
@@ -87,7 +88,7 @@ def spread_of(formula: str, document: Document, simulator: "Simulator", control:
     document = replace(document, observations=())
     run = simulator.run(document, [formula], first=64, control=control)
     axes = run.results[formula].axes if formula in run.results else ()
-    target = f"({formula}\n)[{', '.join(axis.literal(0) for axis in axes)}]" if axes else formula
+    target = pick_text(f"({formula}\n)", axes, [0] * len(axes)) if axes else formula
     sample = simulator.sample(document, [target], first=_SCENARIOS, control=control)[target]
     first = [axis.labels[0] if axis.keyed or axis.calendar else f"{axis.name} {axis.labels[0]}" for axis in axes]
     return Sampled(sample, ", ".join(first))

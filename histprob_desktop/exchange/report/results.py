@@ -3,7 +3,7 @@
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.words import describe
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.results import Result, pick_text
 from histprob_desktop.engine.stability import outputs_of
 from histprob_desktop.exchange.report.draft import Draft
 from histprob_desktop.exchange.report.result_rows import figure_cells, figures_grid, results_grid, selection
@@ -46,8 +46,7 @@ def single_targets(draft: Draft) -> dict[str, str]:
             widths = np.asarray(result.figures["high"] - result.figures["low"])
             cell = widths.size - 1 if widths.flat[-1] or not widths.any() else widths.argmax()
             index = tuple(map(int, np.unravel_index(cell, widths.shape)))
-            pick = ", ".join(axis.literal(at) for axis, at in zip(result.axes, index, strict=True))
-            found[f"{result.name}[{pick}]" if pick else result.name] = sentences.title_of(result, index)
+            found[pick_text(result.name, result.axes, index)] = sentences.title_of(result, index)
     return found
 
 

@@ -15,6 +15,7 @@ from histprob_desktop.analysis.elicitation.widening import (
 )
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.overlay import overlay
 from histprob_desktop.problems import Mistake
@@ -127,9 +128,7 @@ def _targets(workspace: Workspace) -> list[str]:
     first = [workspace.target] if workspace.target.partition("[")[0] in outputs or not outputs else []
     return list(
         dict.fromkeys(
-            f"{name}[{', '.join(axis.literal(len(axis) - 1) for axis in results[name].axes)}]"
-            if name in results and results[name].axes
-            else name
+            last_pick_text(name, results[name].axes) if name in results and results[name].axes else name
             for name in (*first, *outputs, *names)
             if name
         )

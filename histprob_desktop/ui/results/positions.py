@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QStringListModel, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.results import Dimension, pick_text
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 
@@ -53,8 +53,7 @@ class PositionChooser(QWidget):
 
     def formula(self, name: str) -> str:
         """What picks the chosen position of `name`, or `name` itself if the chart runs along an axis."""
-        keys = ", ".join(axis.literal(index) for axis, index in zip(self.axes, self.at, strict=True))
-        return f"{name}[{keys}]" if self.picked else name
+        return pick_text(name, self.axes, self.at) if self.picked else name
 
     def labels(self) -> dict[int, str]:
         """The positions of the axes other than `along`."""
