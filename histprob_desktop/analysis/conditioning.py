@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from histprob_desktop.analysis.debate.outlooks import Outlook, result_of
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import MAX_DRAWS, Document
 from histprob_desktop.engine.results import Dimension, pick_text
 from histprob_desktop.problems import Mistake
@@ -57,10 +56,6 @@ class Conditioning:
         wanted = self.draws * 1.25 * COMFORTABLE / max(self.effective, 10)
         power = 10 ** math.floor(math.log10(wanted))
         return min(next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), MAX_DRAWS)
-
-
-def unobserved(document: Document) -> Document:
-    return replace(document, observations=())
 
 
 def before_and_after(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:

@@ -238,7 +238,7 @@ def prior_draws(
     document: Document, names: Sequence[str], simulator: "Simulator", control: Control, first: int | None = None
 ) -> list[Floats]:
     """Before any observation, since that is what a correlation is a judgement about."""
-    samples = simulator.sample(replace(document, observations=()), names, first=first, control=control)
+    samples = simulator.sample(edits.unobserved(document), names, first=first, control=control)
     return [samples[name].values for name in names]
 
 

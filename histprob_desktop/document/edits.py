@@ -4,14 +4,13 @@ A place is a path of attribute names, indexes and dictionary keys, such as `("va
 keeps the id of what it changes, and gives a new item an id of its own if the default would collide.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from histprob_desktop.document import references
-from histprob_desktop.document.ids import KEYED, keeping_id, keyed_items, stream_key, unused, with_distinct_ids
+from histprob_desktop.document.ids import KEYED, keeping_id, stream_key, unused, with_distinct_ids
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language import tokens
 from histprob_desktop.language.tree import fold
@@ -99,22 +98,12 @@ def _arranged(document: Document, place: Place, order: list[int]) -> Document:
     return put(document, (*place[:-1], "rows"), tuple(zip(*columns, strict=True)) if columns else ((),) * len(rows))
 
 
-def formulas(document: Document) -> Iterator[tuple[Place, str]]:
-    """Every text that may name something, with its place: also cells, correlations' ends and figures' targets."""
-    return references.formulas(document)
-
-
 def fresh_name(document: Document, wanted: str = "variable", within: Place = ()) -> str:
     """A name like `wanted` that is free in the document, or in a list such as `("tables", 0, "columns")`."""
     if within and within[-1] not in _GLOBAL:
         joiner = "_" if within[-1] in _MEMBERS else " "
         return unused(wanted, (item.name for item in get(document, within)), joiner)
     return unused(wanted, (item.name for field in _GLOBAL for item in getattr(document, field)))
-
-
-def fresh_id(document: Document, wanted: str, owner: Place = ()) -> str:
-    """An id like `wanted` that is free in the document, or in the table or question at `owner`."""
-    return unused(wanted, map(stream_key, keyed_items(get(document, owner))))
 
 
 def add_variable(document: Document, variable: Variable | None = None, index: int | None = None) -> Document:
@@ -194,7 +183,7 @@ def _check_name(document: Document, place: Place, name: str, item: object) -> No
     if (
         len(place) == 2
         and fold(name) == "pi"
-        and any(references.mentions(text, name) for _, text in formulas(document))
+        and any(references.mentions(text, name) for _, text in references.formulas(document))
     ):
         raise Mistake("A formula uses “pi” for the number 3.14159…. Choose another name.")
 
@@ -249,3 +238,13 @@ def with_variant(document: Document, name: str) -> Document:
             raise Mistake(f"The variant “{variant.name}” replaces “{key}”, which is not a variable. {remedy}")
         variables[indexes[fold(key)]] = replace(variables[indexes[fold(key)]], formula=formula)
     return replace(document, variables=tuple(variables))
+
+
+def unobserved(document: Document) -> Document:
+    """The beliefs as they were stated, before any observation."""
+    return replace(document, observations=())
+
+
+def with_draws(document: Document, draws: int) -> Document:
+    """Runs exactly so many scenarios, whether or not the figures are stable by then."""
+    return replace(document, settings=replace(document.settings, draws=draws, until_stable=False))

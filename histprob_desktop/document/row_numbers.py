@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from histprob_desktop.document import edits
+from histprob_desktop.document import edits, references
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.literals import ERAS, read_number
@@ -37,7 +37,7 @@ def diverted_pick(document: Document, old: Table, new: Table) -> str:
 
 def numbered_pick(document: Document, table: Table) -> str:
     """A pick that may choose one of the table's rows by a number. Empty if there is none."""
-    picks = [pick for text in dict.fromkeys(text for _, text in edits.formulas(document)) for pick in _picks(text)]
+    picks = [pick for text in dict.fromkeys(text for _, text in references.formulas(document)) for pick in _picks(text)]
     if not picks:
         return ""
     dependent = _any_of(_dependants(document, table))
@@ -71,7 +71,7 @@ def _is_name_or_year(key: Expr) -> bool:
 def _dependants(document: Document, table: Table) -> set[str]:
     """The folded names of the table, and of the variables and tables that use it at any remove."""
     texts: dict[str, list[str]] = {}
-    for place, text in edits.formulas(document):
+    for place, text in references.formulas(document):
         if place[0] in ("variables", "tables"):
             texts.setdefault(fold(edits.get(document, place[:2]).name), []).append(text)
         elif place[0] == "variants":

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from histprob_desktop.document import edits
+from histprob_desktop.document import edits, references
 from histprob_desktop.document.ids import keyed_items, stream_key
 from histprob_desktop.document.model import Column, Document, Evidence, Observation, Table, Variable, Variant
 from histprob_desktop.document.storage import dumps, loads
@@ -51,7 +51,7 @@ def test_cells_follow_their_column(full):
 
 
 def test_formulas_are_found_with_their_places(full):
-    found = dict(edits.formulas(full))
+    found = dict(references.formulas(full))
     assert all(edits.get(full, place) == text for place, text in found.items())
     assert {"pert(8, 13, 18)", "beta(4, 6)", "gdp > 10bn", "pert(60M, 85M, 110M)"} <= set(found.values())
     assert not {"Italy", "2nd c. AD", "uniform(40M, 100M)"} & set(found.values())
@@ -81,7 +81,7 @@ def test_renaming_a_variable_follows_it_everywhere_but_rounds(full):
 )
 def test_renames_keep_every_stream_and_can_be_reversed(full, place, expected):
     renamed = edits.rename(full, place, "z")
-    assert expected in dict(edits.formulas(renamed)).values()
+    assert expected in dict(references.formulas(renamed)).values()
     assert keys(renamed) == keys(full)
     assert edits.rename(renamed, place, edits.get(full, place).name) == full
 
@@ -153,13 +153,12 @@ def test_deleting_takes_correlations_and_variant_entries_along(full):
     }
 
 
-def test_fresh_names_and_ids(full):
+def test_fresh_names(full):
     assert edits.fresh_name(full, "Year") == "Year_2"
     assert edits.fresh_name(model(x="", x_2=""), "x_2") == "x_3"
     assert edits.fresh_name(full, "area") == "area"
     assert edits.fresh_name(full, "area", ("tables", 0, "columns")) == "area_2"
     assert edits.fresh_name(full, "High count", ("variants",)) == "High count 2"
-    assert edits.fresh_id(full, "people") == "people_2"
 
 
 def test_variants(full):

@@ -7,12 +7,12 @@ from statistics import NormalDist
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-from msgspec.structs import replace
 
 from histprob_desktop.analysis.elicitation.statement import is_belief
 from histprob_desktop.beliefs.calls import recipe
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import pick_text
 from histprob_desktop.language.parser import parse
@@ -85,7 +85,7 @@ def spread_of(formula: str, document: Document, simulator: "Simulator", control:
     """What `formula` says before any observation is taken into account."""
     if (fixed := exact(formula)) is not None:
         return fixed
-    document = replace(document, observations=())
+    document = unobserved(document)
     run = simulator.run(document, [formula], first=64, control=control)
     axes = run.results[formula].axes if formula in run.results else ()
     target = pick_text(f"({formula}\n)", axes, [0] * len(axes)) if axes else formula

@@ -14,7 +14,7 @@ from histprob_desktop.analysis.elicitation.spread import exact, share_below, sha
 from histprob_desktop.analysis.elicitation.statement import is_belief, outer_beliefs, read
 from histprob_desktop.beliefs.arguments import DRAWING, bind
 from histprob_desktop.control import Control
-from histprob_desktop.document import edits
+from histprob_desktop.document import edits, references
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.engine.results import PROBABILITIES
 from histprob_desktop.language.display import capitalised, count_text, is_year, level_text, number_text
@@ -85,7 +85,7 @@ def widen(
     if not 1 <= factor <= MOST_FACTOR:
         raise Mistake(f"Choose a factor between 1 and {MOST_FACTOR:g}.")
     own = {name: ends and _own_limits(name, ends) for name, ends in (limits or {}).items()}
-    widener = _Widener(replace(document, observations=()), factor, own, simulator, control)
+    widener = _Widener(edits.unobserved(document), factor, own, simulator, control)
     wider = replace(
         document,
         variables=tuple(replace(v, formula=widener.formula(v.formula, v.name, v.unit)) for v in document.variables),
@@ -95,7 +95,7 @@ def widen(
             for number, one in enumerate(document.observations, 1)
         ),
     )
-    for place, text in edits.formulas(Document(questions=document.questions)):
+    for place, text in references.formulas(Document(questions=document.questions)):
         name = document.questions[int(place[1])].name
         wider = edits.put(wider, place, widener.formula(text, name, never_negative=True))
     return Widening(wider, {treatment: list(names) for treatment, names in widener.treated.items()})

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Floats, Result, Run
 from histprob_desktop.engine.sample import Sample
@@ -32,7 +32,7 @@ class Convergence:
 
 def convergence(document: Document, target: str, simulator: Simulator, control: Control) -> Convergence:
     run = simulator.run(document, [target], control=control.part(0, 0.4))
-    fixed = replace(document, settings=replace(document.settings, draws=run.draws, until_stable=False))
+    fixed = with_draws(document, run.draws)
     sample = simulator.sample(fixed, [target], control=control.part(0.4, 0.5))[target]
     kept = np.arange(run.draws) if sample.weights is None else np.flatnonzero(sample.weights)
     values, weights = sample.values[kept], None if sample.weights is None else sample.weights[kept]

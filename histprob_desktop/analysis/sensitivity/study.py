@@ -5,13 +5,13 @@ from copy import copy
 from typing import TypeVar
 
 import numpy as np
-from msgspec.structs import replace
 
 from histprob_desktop.analysis.sensitivity.inputs import Input, input_sets
 from histprob_desktop.analysis.sensitivity.ordering import Indices, Ordering, varies
 from histprob_desktop.analysis.sensitivity.reruns import Swap
 from histprob_desktop.analysis.sensitivity.scales import Measure, ScaleChoice, suited_scale
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.streams import CUBE, Block
@@ -36,7 +36,7 @@ class Study:
         self, document: Document, target: str, scale: ScaleChoice, simulator: Simulator, control: Control
     ) -> None:
         run = simulator.run(document, [target], control=control)
-        self._document = replace(document, settings=replace(document.settings, draws=run.draws, until_stable=False))
+        self._document = with_draws(document, run.draws)
         self._formula, self._simulator, self._control = target, simulator, control.part(1, 1)
         self.sample = simulator.sample(self._document, [target], control=self._control)[target]
         """Of the whole run."""
@@ -68,7 +68,7 @@ class Study:
     def lengthened(self, count: int, control: Control) -> "Study":
         """With the run carried on to `count` scenarios."""
         longer = copy(self)
-        longer._document = replace(self._document, settings=replace(self._document.settings, draws=count))
+        longer._document = with_draws(self._document, count)
         name = self._formula
         longer.sample, longer.count = self._simulator.sample(longer._document, [name], control=control)[name], count
         longer._limit(count)

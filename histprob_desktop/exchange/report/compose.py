@@ -1,9 +1,8 @@
 """From a model to the outline of its methods appendix."""
 
-from msgspec.structs import replace
-
 from histprob_desktop import __version__
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.exchange.report import alternatives, evidence, method, results, sensitivity, tables, variables
@@ -36,7 +35,7 @@ def compose(document: Document, simulator: Simulator, control: Control) -> Repor
     run = simulator.run(document, check_all=True, control=control.part(0, 0.3))
     insist_on_no_errors(run.problems)
     # Every section, and every variant, then speaks of the same scenarios.
-    document = replace(document, settings=replace(document.settings, draws=run.draws, until_stable=False))
+    document = with_draws(document, run.draws)
     draft = Draft(document, run, simulator, Control(parent=control))
     for done, add in enumerate(_SECTIONS):
         control.report(0.3 + 0.7 * done / len(_SECTIONS))

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from histprob_desktop.analysis.elicitation.draws import draws_text
 from histprob_desktop.document.model import Column, Table
+from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.exchange.report.draft import Draft, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.language.display import count_text, level_text
 from histprob_desktop.language.parser import read_number
-from histprob_desktop.language.tree import fold
 
 MOST_ROWS = 150
 """A longer table is shown by its beginning."""
@@ -45,7 +45,7 @@ def _add_table(draft: Draft, table: Table) -> None:
     note = f"The first {len(rows)} of {len(table.rows):,} rows. The project file holds all." * (rows != table.rows)
     cells = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(table.columns))]
     columns = [(_heading(each), _kind(each, own), own) for each, own in zip(table.columns, cells, strict=True)]
-    key = next((at for at, column in enumerate(table.columns) if fold(column.name) == fold(table.key)), None)
+    key = key_index(table)
     first = ("Row", "t", [str(at + 1) for at in range(len(rows))]) if key is None else columns.pop(key)
     for number, part in enumerate(_across(first, columns)):
         headings, kinds, contents = zip(*part, strict=True)

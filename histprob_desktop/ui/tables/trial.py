@@ -3,11 +3,11 @@
 import re
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
 from histprob_desktop.document.starters import Started
 from histprob_desktop.figures.chart import Chart
@@ -94,7 +94,7 @@ class TrialChart(QWidget):
 
 def _chart(started: Started, simulator: "Simulator", control: Control) -> tuple[Chart, str]:
     """With the notices about the new variable. Observations are left out, since they need a full run."""
-    document = replace(started.document, observations=())
+    document = unobserved(started.document)
     run = simulator.run(document, [started.name], first=_SCENARIOS, control=control)
     if started.name not in run.results:
         blamed = run.blocked.get(started.name)
