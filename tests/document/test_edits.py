@@ -4,13 +4,10 @@ import pytest
 
 from histprob_desktop.document import edits, references
 from histprob_desktop.document.ids import keyed_items, stream_key
-from histprob_desktop.document.model import Column, Document, Evidence, Observation, Table, Variable, Variant
+from histprob_desktop.document.model import Column, Evidence, Observation, Table, Variable, Variant
 from histprob_desktop.document.storage import dumps, loads
 from histprob_desktop.problems import Mistake
-
-
-def model(**formulas):
-    return Document(variables=tuple(Variable(name, formula) for name, formula in formulas.items()))
+from tests.engine.models import plain_model
 
 
 def keys(document):
@@ -35,7 +32,7 @@ def test_dictionary_entries_come_and_go(full):
 
 
 def test_insert_and_move():
-    document = edits.insert(model(a="", b=""), ("variables",), Variable("d"))
+    document = edits.insert(plain_model(a="", b=""), ("variables",), Variable("d"))
     document = edits.insert(document, ("variables", 2), Variable("c"))
     assert [variable.name for variable in edits.move(document, ("variables", 0), 2).variables] == list("bcad")
 
@@ -93,7 +90,7 @@ def test_renaming_members_updates_keys_and_likelihoods(full):
 
 
 def test_renaming_touches_only_that_name():
-    document = model(min="1", b='min(MIN, minimum, t.min) + uniform(min=min, max=2) + (t.x == "min"')
+    document = plain_model(min="1", b='min(MIN, minimum, t.min) + uniform(min=min, max=2) + (t.x == "min"')
     rows = (("min", "2*Min"), ("min", "minimum"))
     document = edits.insert(document, ("tables",), Table("t", columns=(Column("x", "text"), Column("min")), rows=rows))
     renamed = edits.rename(document, ("variables", 0), "low")
@@ -109,20 +106,20 @@ def test_unfit_and_taken_names_are_refused(full, name):
 
 def test_a_rename_cannot_capture_pi():
     with pytest.raises(Mistake, match="for the number"):
-        edits.rename(model(a="1", b="2 * pi"), ("variables", 0), "pi")
+        edits.rename(plain_model(a="1", b="2 * pi"), ("variables", 0), "pi")
 
 
 def test_letter_case_alone_can_change():
-    assert edits.rename(model(gdp="1", b="gdp"), ("variables", 0), "GDP") == model(GDP="1", b="GDP")
+    assert edits.rename(plain_model(gdp="1", b="gdp"), ("variables", 0), "GDP") == plain_model(GDP="1", b="GDP")
 
 
 def test_renaming_one_of_two_namesakes_leaves_the_uses():
-    renamed = edits.rename(model(a="1", A="2", b="a"), ("variables", 1), "c")
+    renamed = edits.rename(plain_model(a="1", A="2", b="a"), ("variables", 1), "c")
     assert [(variable.name, variable.formula) for variable in renamed.variables] == [("a", "1"), ("c", "2"), ("b", "a")]
 
 
 def test_a_new_variable_does_not_take_over_a_renamed_one_s_stream():
-    document = edits.add_variable(edits.rename(model(a="1"), ("variables", 0), "b"), Variable("a"), 0)
+    document = edits.add_variable(edits.rename(plain_model(a="1"), ("variables", 0), "b"), Variable("a"), 0)
     assert [(variable.name, stream_key(variable)) for variable in document.variables] == [("a", "a_2"), ("b", "a")]
 
 
@@ -155,7 +152,7 @@ def test_deleting_takes_correlations_and_variant_entries_along(full):
 
 def test_fresh_names(full):
     assert edits.fresh_name(full, "Year") == "Year_2"
-    assert edits.fresh_name(model(x="", x_2=""), "x_2") == "x_3"
+    assert edits.fresh_name(plain_model(x="", x_2=""), "x_2") == "x_3"
     assert edits.fresh_name(full, "area") == "area"
     assert edits.fresh_name(full, "area", ("tables", 0, "columns")) == "area_2"
     assert edits.fresh_name(full, "High count", ("variants",)) == "High count 2"

@@ -2,6 +2,7 @@
 
 import json
 
+from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.document.storage import loads
 from histprob_desktop.engine.simulator import Simulator
 
@@ -12,6 +13,11 @@ def model(formulas, *, draws=50_000, seed=1, settings=None, **parts):
     variables = [{"name": name, "formula": formula} for name, formula in formulas.items()]
     settings = {"draws": draws, "seed": seed} | (settings or {})
     return loads(json.dumps({"format": "histprob", "version": 1, "settings": settings, "variables": variables} | parts))
+
+
+def plain_model(**formulas):
+    """Variables and nothing else, with no check that their names or formulas can be read."""
+    return Document(variables=tuple(Variable(name, formula) for name, formula in formulas.items()))
 
 
 def table(name, columns, rows, key=""):

@@ -7,16 +7,13 @@ from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.catalogue import chart_for
 from histprob_desktop.figures.chart import Bars, Curve, Estimate
 from histprob_desktop.problems import Mistake
+from tests.figures.charts import layers
 
 
 def chart(formula, kind="belief", **options):
     x = Variable("x", formula, published=(Published("Far", "1e9"),))
     document = Document(variables=(x, Variable("other", "normal(10, 1)")))
     return chart_for(Figure(kind=kind, targets=("X",), options=options), document, Simulator(), Control())
-
-
-def layers(drawn, kind):
-    return [layer for layer in drawn.layers if isinstance(layer, kind)]
 
 
 def test_the_curve_is_the_density_and_a_far_estimate_does_not_squeeze_it():

@@ -10,16 +10,13 @@ from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.catalogue import chart_for
 from histprob_desktop.figures.chart import Bars, Box, Curve, Points
 from histprob_desktop.problems import Mistake
+from tests.figures.charts import layers
 
 EXAMPLE = load(RESOURCES / "examples" / "italy-and-iberia.histprob")
 
 
 def drawn(kind, *targets, document=EXAMPLE, **options):
     return chart_for(Figure(kind=kind, targets=targets, options=options), document, Simulator(), Control())
-
-
-def layers(chart, kind):
-    return [layer for layer in chart.layers if isinstance(layer, kind)]
 
 
 def test_correlation_widens_a_sum_and_narrows_a_difference():

@@ -8,6 +8,7 @@ from histprob_desktop.figures.catalogue import chart_for
 from histprob_desktop.figures.chart import Band, Bars, Curve, Estimate, Mark, Points, Text
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.problems import Mistake
+from tests.figures.charts import layers
 
 REGIONS = Table(
     "regions", "region", columns=(Column("region", "text"), Column("area")), rows=(("Italy", "1"), ("Gaul", "3"))
@@ -22,10 +23,6 @@ def chart(formula, unit="", published=(), observations=(), **options):
         observations=observations,
     )
     return chart_for(Figure(targets=("x",), options=options), document, Simulator(), Control())
-
-
-def layers(drawn, kind):
-    return [layer for layer in drawn.layers if isinstance(layer, kind)]
 
 
 def test_the_histogram_holds_every_scenario_and_shades_the_interval():

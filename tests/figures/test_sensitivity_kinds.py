@@ -9,6 +9,7 @@ from histprob_desktop.figures.catalogue import chart_for
 from histprob_desktop.figures.chart import Bars, Curve, Points, Text
 from histprob_desktop.problems import Mistake
 from tests.engine.models import model, table
+from tests.figures.charts import layers
 
 U = "uniform(0, 1)"
 SUM = {"a": U, "b": U, "y": "a - 3*b"}
@@ -17,10 +18,6 @@ SUM = {"a": U, "b": U, "y": "a - 3*b"}
 def chart(kind, formulas, *targets, options=None, **parts):
     figure = Figure(kind=kind, targets=targets or ("y",), options=options or {})
     return chart_for(figure, model(formulas, **{"draws": 20_000} | parts), Simulator(), Control())
-
-
-def layers(drawn, kind):
-    return [layer for layer in drawn.layers if isinstance(layer, kind)]
 
 
 def test_shares_are_ranked_bars():

@@ -1,15 +1,8 @@
-import json
-
 from histprob_desktop.analysis.debate.alignment import align
 from histprob_desktop.analysis.debate.differences import blend, differences
 from histprob_desktop.document import edits
 from histprob_desktop.document.ids import stream_key
-from histprob_desktop.document.storage import loads
-
-
-def model(formulas=(), **rest):
-    variables = [{"name": name, "formula": formula} for name, formula in dict(formulas).items()]
-    return loads(json.dumps({"format": "histprob", "version": 1, "variables": variables, **rest}))
+from tests.engine.models import model
 
 
 def listed(mine, theirs):
@@ -26,7 +19,7 @@ def with_all_changes(mine, theirs):
 
 def regions(*rows, columns=("area",)):
     named = [{"name": "region", "type": "text"}, *({"name": name} for name in columns)]
-    return model(tables=[{"name": "t", "key": "region", "columns": named, "rows": rows}])
+    return model({}, tables=[{"name": "t", "key": "region", "columns": named, "rows": rows}])
 
 
 def test_spelling_and_order_are_no_difference():
@@ -54,8 +47,8 @@ def test_a_chain_of_renames_is_known_by_its_formulas_and_takes_my_streams():
 
 
 def test_ids_shared_by_chance_join_nothing():
-    mine = model(variables=[{"name": "a", "id": "v1", "formula": "1"}, {"name": "y", "id": "v2", "formula": "a"}])
-    theirs = model(variables=[{"name": "b", "id": "v1", "formula": "2"}, {"name": "y", "id": "v3", "formula": "b"}])
+    mine = model({}, variables=[{"name": "a", "id": "v1", "formula": "1"}, {"name": "y", "id": "v2", "formula": "a"}])
+    theirs = model({}, variables=[{"name": "b", "id": "v1", "formula": "2"}, {"name": "y", "id": "v3", "formula": "b"}])
     alignment = align(mine, theirs)
     assert not alignment.renames
     assert len({stream_key(each) for each in blend(mine, alignment.theirs).variables}) == 3
@@ -83,6 +76,7 @@ def test_every_other_part_is_compared():
         hypotheses = [{"name": "yes", "prior": number}, {"name": "no"}]
         evidence = [{"label": "Seal", "likelihoods": {"yes": number, "no": 1}}]
         return model(
+            {},
             variables=[{"name": "a", "formula": "1", "rationale": f"Reason {number}"}],
             axes=[{"name": "year", "from": 1, "to": 10 * number}],
             questions=[{"name": "q", "hypotheses": hypotheses, "evidence": evidence}],
