@@ -51,10 +51,11 @@ class Robustness:
     def _bias_sentence(self) -> str:
         if self.flip_bias is None:
             return "No bias overturns it, since a likelihood or prior of 0 rules its rivals out."
+        factor = factor_text(self.flip_bias)
         which = "the one item" if self.items == 1 else f"each of the {number_text(round(self.items, 1))} items"
         return (
             f"It is overturned if {which} has been overrated in favour of “{self.names[self.leader]}” "
-            f"by a factor of {factor_text(self.flip_bias)} or more."
+            f"by a factor of {factor} or more, as when evidence that favours neither side is put at {factor} to 1."
         )
 
     def _prior_sentence(self) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 from histprob_desktop.analysis.odds import chance_text, log_odds_of, log_total, odds_text, times_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Question
-from histprob_desktop.document.questions import claim
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.language.display import level_text, number_text
@@ -104,7 +103,7 @@ class Verdict:
     def headline(self) -> str:
         if self.leader is None:
             return "No hypothesis is ahead"
-        name = claim(self.question.hypotheses[self.leader])
+        name = self.question.hypotheses[self.leader].name
         return f"“{name}” is the most probable: {chance_text(self.posteriors[self.leader].mean)}"
 
     def sentence(self, hypothesis: int) -> str:

@@ -19,7 +19,7 @@ _ODDS = re.compile(r"(.+?)\s*(?::|\sto\s)\s*(.+?)\s+(on|against)", re.IGNORECASE
 
 
 def add_question(document: Document) -> Document:
-    hypotheses = (Hypothesis("true", "50%"), Hypothesis("false", "50%"))
+    hypotheses = (Hypothesis("yes", "50%"), Hypothesis("no", "50%"))
     question = Question(edits.fresh_name(document, "question"), hypotheses=hypotheses)
     return edits.insert(document, ("questions",), question)
 
@@ -36,6 +36,16 @@ def add_evidence(document: Document, index: int) -> Document:
     label = unused(f"Evidence {len(question.evidence) + 1}", (row.label for row in question.evidence), " ")
     row = Evidence(label, likelihoods={hypothesis.name: "50%" for hypothesis in question.hypotheses})
     return edits.insert(document, ("questions", index, "evidence"), row)
+
+
+def missing_percent(question: Question) -> str:
+    """A warning about the first row that sets a number such as 80 beside a percentage. Empty if there is none."""
+    for row in question.evidence:
+        cells = [cell.strip() for cell in row.likelihoods.values()]
+        large = next((cell for cell in cells if "%" not in cell and (read_number(cell) or 0) > 1), None)
+        if large and any("%" in cell for cell in cells):
+            return f"In “{row.label}”, {large} counts as {literal(read_number(large) or 0, '%')}. Do you mean {large}%?"
+    return ""
 
 
 def likelihood_key(row: Evidence, hypothesis: Hypothesis) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Document, Variable
-from histprob_desktop.language.tokens import name_from
+from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import Mistake
 
 
@@ -21,6 +21,11 @@ def free_name(document: Document, typed: str) -> str:
     return edits.fresh_name(document, name)
 
 
+def _label(typed: str) -> str:
+    """Words that had to be changed to make a name are kept for charts and reports."""
+    return "" if is_name(typed.strip()) else typed.strip()
+
+
 def add_total(document: Document, table: int, column: int) -> Started:
     owner = document.tables[table]
     summed = owner.columns[column]
@@ -34,7 +39,7 @@ def add_stock(
 ) -> Started:
     """`growth` and `added` are per year, whatever the step. With `afresh`, each position draws its own."""
     name = free_name(document, typed)
-    group, passed = name, f"previous(width({axis.name}))"
+    group, passed = _label(typed) or name, f"previous(width({axis.name}))"
 
     def include(part: str, formula: str, unit: str, varies: bool) -> str:
         nonlocal document
@@ -48,7 +53,9 @@ def add_stock(
         following += f" * (1 + {include('growth', growth, '%', afresh)}) ^ {passed}"
     if added:
         following += f" + {include('added', added, unit, afresh)} * {passed}"
-    stock = Variable(name, f"evolve({axis.name}, {first}, {following})", unit=unit, group=group, output=True)
+    stock = Variable(
+        name, f"evolve({axis.name}, {first}, {following})", label=_label(typed), unit=unit, group=group, output=True
+    )
     return Started(edits.add_variable(document, stock), name)
 
 
@@ -57,12 +64,13 @@ def add_curve(
 ) -> Started:
     """Each point is a position and the belief about the value there, which becomes a variable of its own."""
     name = free_name(document, typed)
-    arguments = [axis.name]
+    group, arguments = _label(typed) or name, [axis.name]
     for position, belief in points:
         wanted = name_from(f"{name} {position.replace('-', 'minus ')}")
-        document = edits.add_variable(document, Variable(wanted, belief, unit=unit, group=name))
+        document = edits.add_variable(document, Variable(wanted, belief, unit=unit, group=group))
         arguments.append(f"{position}: {document.variables[-1].name}")
     if method != "linear":
         arguments.append(f'method="{method}"')
-    curve = Variable(name, f"interpolate({', '.join(arguments)})", unit=unit, group=name, output=True)
+    formula = f"interpolate({', '.join(arguments)})"
+    curve = Variable(name, formula, label=_label(typed), unit=unit, group=group, output=True)
     return Started(edits.add_variable(document, curve), name)

@@ -24,6 +24,7 @@ def figures(started, figure="mean"):
 def test_a_stock_grows_by_the_year_whatever_the_step():
     grown = starters.add_stock(DOCUMENT, DECADES, "my stock", "", "100", "1%", "", afresh=True)
     assert figures(grown) == pytest.approx(100 * 1.01 ** np.array([0, 10, 20, 30]))
+    assert (grown.name, grown.document.variables[-1].label) == ("my_stock", "my stock")
     fed = starters.add_stock(DOCUMENT, DECADES, "year", "", "100", "", "2", afresh=False)
     assert fed.name == "year_2" and figures(fed) == pytest.approx([100, 120, 140, 160])
 

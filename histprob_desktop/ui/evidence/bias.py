@@ -14,9 +14,8 @@ from histprob_desktop.figures.options import read_options
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.evidence.dials import PROBABILITY, DialForm, LiveChart, Range
 from histprob_desktop.ui.evidence.findings import Follower
-from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.theme import SPACING
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace
 
 _INTRODUCTION = (
@@ -40,8 +39,8 @@ class BiasPage(QWidget):
         self._workspace = workspace
         self._course: Course | None = None
         self.view = LiveChart(workspace)
-        self.source = named(QComboBox(), "Evidence")
-        self.measure = named(QComboBox(), "Measure misjudgement")
+        self.source = accessible(QComboBox(), "Evidence")
+        self.measure = accessible(QComboBox(), "Measure misjudgement")
         self.measure.addItem("In points of probability", "points")
         self.measure.addItem("As a factor", "factor")
         self.explanation = PlainLabel("", "muted", wrap=True)

@@ -13,10 +13,9 @@ from histprob_desktop.figures.chart import Chart
 from histprob_desktop.language.display import literal
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.theme import SPACING, set_role
-from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -56,9 +55,9 @@ class Dial(QWidget):
     def __init__(self, title: str, limits: Range, tip: str = "") -> None:
         super().__init__()
         self.title, self._limits = title, limits
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), title)
+        self.slider = accessible(QSlider(Qt.Orientation.Horizontal), title)
         self.slider.setMaximum(len(limits.stops) - 1)
-        self.field = named(QLineEdit(), title)
+        self.field = accessible(QLineEdit(), title)
         self.field.setFixedWidth(12 * self.fontMetrics().horizontalAdvance("0"))
         self.setToolTip(tooltip(tip))
         self.row = QHBoxLayout(self)

@@ -73,6 +73,7 @@ class FigureTable(QTableWidget):
         self.currentCellChanged.connect(lambda row, *_: self.chosen.emit(row) if row >= 0 else None)
 
     def fill(self, headings: Sequence[str], rows: Sequence[Sequence[str]], current: int) -> None:
+        """A column with no heading is hidden."""
         self.blockSignals(True)
         self.setColumnCount(len(headings))
         self.setHorizontalHeaderLabels(headings)
@@ -85,6 +86,8 @@ class FigureTable(QTableWidget):
         self.setCurrentCell(current, 0)
         self.blockSignals(False)
         header = self.horizontalHeader()
+        for column in range(len(headings)):
+            self.setColumnHidden(column, not headings[column])
         header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
         for column in range(len(headings) - 1):
             header.resizeSection(column, min(header.sectionSize(column) + 16, 240))

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget,
 
 from histprob_desktop.analysis.verdict import row_name
 from histprob_desktop.document.questions import merge_evidence
-from histprob_desktop.ui.evidence.naming import named
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace
 
 _WHY = (
@@ -28,13 +27,13 @@ class MergeDialog(QDialog):
         self._workspace, self._question = workspace, question
         self.setWindowTitle("Merge rows that are not independent")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.rows = named(QListWidget(), "Rows to merge")
+        self.rows = accessible(QListWidget(), "Rows to merge")
         self.rows.setSpacing(3)
         asked = workspace.document.questions[question]
         for row in range(len(asked.evidence)):
             item = QListWidgetItem(row_name(asked, row), self.rows)
             item.setCheckState(Qt.CheckState.Checked if row == current else Qt.CheckState.Unchecked)
-        self.kept = named(QComboBox(), "Start from the likelihoods of")
+        self.kept = accessible(QComboBox(), "Start from the likelihoods of")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.merge_button = self.buttons.addButton("Merge", QDialogButtonBox.ButtonRole.AcceptRole)
         layout = QVBoxLayout(self)

@@ -12,9 +12,8 @@ from histprob_desktop.language.display import literal
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tree import Chain, Number, Unary
 from histprob_desktop.problems import Mistake
-from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.theme import SPACING, set_role
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace
 
 _RELATIONS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<", "is exactly": "=="}
@@ -28,16 +27,16 @@ class ObservationDialog(QDialog):
         self._workspace, self._measured = workspace, measured
         self.setWindowTitle("Add a measurement" if measured else "Add a condition")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.label = named(QLineEdit(placeholderText="In your own words"), "What was observed")
-        self.quantity = named(QComboBox(editable=True), "Quantity")
+        self.label = accessible(QLineEdit(placeholderText="In your own words"), "What was observed")
+        self.quantity = accessible(QComboBox(editable=True), "Quantity")
         self.quantity.addItems([variable.name for variable in workspace.document.variables])
         self.quantity.setCurrentIndex(workspace.selected_index or 0)
-        self.relation = named(QComboBox(self), "Comparison")
+        self.relation = accessible(QComboBox(self), "Comparison")
         self.relation.setVisible(not measured)
         self.relation.addItems(list(_RELATIONS))
-        self.value = named(QLineEdit(), "Measured as" if measured else "Value")
+        self.value = accessible(QLineEdit(), "Measured as" if measured else "Value")
         self.value.setPlaceholderText("Such as 61M" if measured else "A number, or another quantity")
-        self.error = named(QLineEdit(self, placeholderText="Such as 8M or 10%"), "Give or take")
+        self.error = accessible(QLineEdit(self, placeholderText="Such as 8M or 10%"), "Give or take")
         self.error.setVisible(measured)
         self.preview = PlainLabel(wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

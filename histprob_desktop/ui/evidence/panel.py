@@ -75,7 +75,14 @@ class EvidencePanel(QWidget):
             self._built[title] = page = load(f"evidence.{_PAGES[title][0]}")(self._workspace)
             self._pages.addWidget(page)
             self._views.addWidget(page.view)
+            if title == "Questions":
+                page.bias_asked.connect(self._misjudge)
         return self._built[title]
+
+    @Slot(str)
+    def _misjudge(self, target: str) -> None:
+        figure = Figure(kind="error_and_bias", targets=(target,), options={"measure": "factor"})
+        self.show_page("Error and bias").adopt(figure)
 
     def _opening_page(self) -> str:
         """The one that has most to show of this project."""

@@ -10,7 +10,6 @@ from histprob_desktop.document.model import Document, Evidence, Hypothesis, Ques
 from histprob_desktop.language import tokens
 from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.evidence.merging import MergeDialog
-from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
 from histprob_desktop.ui.evidence.verdict import VerdictView
 from histprob_desktop.ui.theme import set_role
@@ -18,7 +17,7 @@ from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
-from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
 _FORMS = "Type 60%, 3/5, 1 in 20, a ratio such as 3:1, a belief such as pert(40%, 60%, 70%), or any formula."
@@ -28,6 +27,8 @@ _ASK = "If this hypothesis were true, how expected would this evidence be?"
 class QuestionsPage(QWidget):
     changed = Signal()
     """Another question is shown, or this one was edited."""
+    bias_asked = Signal(str)
+    """With the hypothesis, such as `will.genuine`, whose evidence the user wants to misjudge."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -39,10 +40,10 @@ class QuestionsPage(QWidget):
             "each piece of evidence would be under each. You get the verdict, and what it would take to overturn it.",
             [("Ask a question", self._add_question)],
         )
-        self.chooser = named(QComboBox(), "Question shown")
+        self.chooser = accessible(QComboBox(), "Question shown")
         self.chooser.activated.connect(self.show_question)
         self.wording = set_role(LineField(workspace, "Question", "What is your question?"), "title")
-        self.name = named(QLineEdit(), "Name in formulas")
+        self.name = accessible(QLineEdit(), "Name in formulas")
         self.name.setMaximumWidth(110)
         self.name.setToolTip(tooltip("The question's name in formulas: will.genuine is the probability of “genuine”."))
         self.name.editingFinished.connect(self._rename)
@@ -54,6 +55,7 @@ class QuestionsPage(QWidget):
         self.add_evidence_button = button("Add evidence", self.evidence.add, "primary")
         self.merge_button = button("Merge rows…", self._merge, "link")
         self.prompt = PlainLabel(_ASK, wrap=True)
+        self.hint = PlainLabel("", wrap=True)
         self.reasons_title = PlainLabel("", "heading", wrap=True)
         self.reasons = JudgementEditor(workspace)
         self._active = self.evidence
@@ -90,14 +92,16 @@ class QuestionsPage(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(5)
         top = (self.wording, PlainLabel("Name", "muted"), self.name, self.new_button, self.delete_button)
-        independence = PlainLabel("Rows count as independent. If one repeats or relies on another:", "muted", wrap=True)
+        independence = PlainLabel(
+            "Rows count as independent: merge any that repeat or rely on another.", "muted", wrap=True
+        )
         column.addWidget(self.chooser)
         column.addLayout(_row(*top))
         column.addLayout(_row(PlainLabel("Hypotheses", "heading"), *self.hypotheses.tools, self.add_hypothesis_button))
         column.addWidget(self.hypotheses, 2)
         column.addLayout(_row(PlainLabel("Evidence", "heading"), *self.evidence.tools, self.add_evidence_button))
         column.addWidget(self.prompt)
-        column.addWidget(PlainLabel(_FORMS, "muted", wrap=True))
+        column.addWidget(self.hint)
         column.addWidget(self.evidence, 3)
         column.addLayout(_row(independence, self.merge_button))
         column.addWidget(self.reasons_title)
@@ -125,6 +129,8 @@ class QuestionsPage(QWidget):
             self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0)
         )
         self.merge_button.setEnabled(question is not None and len(question.evidence) > 1)
+        warning = questions.missing_percent(question) if question else ""
+        set_role(self.hint, "notice" if warning else "muted").setText(warning or _FORMS)
         self._enter(self._active)
         self.changed.emit()
 
@@ -190,7 +196,9 @@ class QuestionsPage(QWidget):
         elif question and sheet is self.evidence and row is not None and row < len(question.evidence):
             place, title = (*place, "evidence", row), f"Why these likelihoods for “{question.evidence[row].label}”?"
             if 0 < (column := sheet.currentIndex().column()) <= len(question.hypotheses):
-                prompt = f"If “{question.hypotheses[column - 1].name}” were true, how expected would this evidence be?"
+                hypothesis = question.hypotheses[column - 1]
+                supposed = hypothesis.label.rstrip(". ") or hypothesis.name
+                prompt = f"Suppose that the answer is “{supposed}”. How expected would this evidence be?"
         self.prompt.setText(prompt)
         self.reasons_title.setText(title)
         self.reasons.bind(place if question else None)

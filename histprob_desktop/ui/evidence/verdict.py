@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
@@ -27,15 +27,21 @@ if TYPE_CHECKING:
 
 
 class RobustnessView(QWidget):
+    bias_asked = Signal(str)
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.sentences: dict[str, PlainLabel] = {}
         self.chart = ChartPanel(workspace)
         self._figure = Figure()
+        self._leader = ""
+        self.bias_button = button("Try error and bias on this evidence", self._ask_bias, "link")
         self._findings = QWidget()
         self._form = QFormLayout(self._findings)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setHorizontalSpacing(2 * SPACING)
+        self._form.addRow("", self.bias_button)
+        self._form.setAlignment(self.bias_button, Qt.AlignmentFlag.AlignLeft)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._findings)
@@ -52,11 +58,12 @@ class RobustnessView(QWidget):
 
     @Slot(object)
     def _show(self, tested: Robustness) -> None:
+        self._leader = f"{self._figure.targets[0]}.{tested.names[tested.leader]}"
         for heading, sentence in tested.findings():
             if heading not in self.sentences:
                 self.sentences[heading] = PlainLabel(wrap=True)
                 self.sentences[heading].setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-                self._form.addRow(PlainLabel(heading, "heading"), self.sentences[heading])
+                self._form.insertRow(len(self.sentences) - 1, PlainLabel(heading, "heading"), self.sentences[heading])
             self.sentences[heading].setText(sentence)
         self._findings.setEnabled(True)
         self._findings.show()
@@ -66,6 +73,9 @@ class RobustnessView(QWidget):
     def _fail(self, mistake: Mistake) -> None:
         self._findings.hide()
         self.chart.show_message(mistake.message)
+
+    def _ask_bias(self) -> None:
+        self.bias_asked.emit(self._leader)
 
 
 class VerdictView(QWidget):
@@ -91,6 +101,7 @@ class VerdictView(QWidget):
         self._follower = Follower(workspace, self)
         self._follower.finished.connect(self._show)
         self._follower.failed.connect(self._fail)
+        self.robustness.bias_asked.connect(page.bias_asked)
         self.table.chosen.connect(self._choose)
         page.changed.connect(self._follow_page)
         workspace.model_changed.connect(self._refresh)
@@ -151,7 +162,8 @@ class VerdictView(QWidget):
     @Slot(object)
     def _show(self, found: Verdict) -> None:
         uncertain = any(chance.uncertain for chance in found.posteriors)
-        headings = ["Hypothesis", "Before", "After", f"{number_text(found.interval, '%')} credible interval", "Odds"]
+        interval = f"{number_text(found.interval, '%')} credible interval" if uncertain else ""
+        headings = ["Hypothesis", "Before", "After", interval, "Odds"]
         rows = [
             [
                 hypothesis.name,
@@ -163,10 +175,12 @@ class VerdictView(QWidget):
             for hypothesis, prior, after in zip(found.question.hypotheses, found.priors, found.posteriors, strict=True)
         ]
         self.table.fill(headings, rows, self._hypothesis)
-        self.table.setColumnHidden(3, not uncertain)
         self.headline.setText(found.headline)
-        self.note.setText(f"From the first {found.scenarios:,} scenarios.")
-        self.note.setVisible(uncertain and found.scenarios < self._workspace.document.settings.draws)
+        notes = [] if found.leader is None else [found.question.hypotheses[found.leader].label.rstrip(". ")]
+        if uncertain and found.scenarios < self._workspace.document.settings.draws:
+            notes.append(f"From the first {found.scenarios:,} scenarios")
+        self.note.setText(" ".join(f"{note}." for note in notes if note))
+        self.note.setVisible(any(notes))
         self.headline.setEnabled(True)
         self.table.setEnabled(True)
         self._pages.setCurrentIndex(1)

@@ -16,10 +16,9 @@ from histprob_desktop.figures.options import read_options
 from histprob_desktop.language.display import literal
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.evidence.dials import PROBABILITY, DialForm, LiveChart, Range
-from histprob_desktop.ui.evidence.naming import named
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -67,7 +66,7 @@ class WitnessesPage(QWidget):
         self._workspace = workspace
         self.view = LiveChart(workspace)
         self.topics = QButtonGroup(self)
-        self.described = named(QComboBox(), "Each witness")
+        self.described = accessible(QComboBox(), "Each witness")
         self.described.addItems(["By a likelihood ratio", "By true and false positive rates"])
         self.assumes = PlainLabel("", "muted", wrap=True)
         self.add_button = button(

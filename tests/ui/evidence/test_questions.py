@@ -43,9 +43,29 @@ def test_weigh_six_pieces_and_find_the_bias_that_overturns_the_verdict(panel, wo
     click(page.view.switch.buttons[1])
     settle()
     sentences = {heading: label.text() for heading, label in page.view.robustness.sentences.items()}
-    assert "each of the 6 items in favour of “genuine” by a factor of 2 " in sentences["Bias"]
+    assert "each of the 6 items has been overrated in favour of “genuine” by a factor of 2 " in sentences["Bias"]
     assert "below 0.39%" in sentences["Prior"]
     assert sentences["Strongest item"] == "“f” alone gives 67%: the verdict stands."
+    click(page.view.robustness.bias_button)
+    bias = panel.show_page("Error and bias")
+    assert (bias.source.currentData(), bias.measure.currentData()) == ("question.genuine", "factor")
+
+
+def test_a_number_beside_a_percentage_is_queried(page, type_keys):
+    page.evidence.go_to(1, 1, edit=True)
+    type_keys("80\t50%\n")
+    assert page.hint.text() == "In “Livy”, 80 counts as 8000%. Do you mean 80%?"
+    page.evidence.go_to(1, 1, edit=True)
+    type_keys("80%\n")
+    assert page.hint.text().startswith("Type 60%")
+
+
+def test_the_interval_has_room_when_it_first_appears(page, workspace, settle):
+    for likelihood in ("0.5", "pert(0.6, 0.8, 0.9)"):
+        workspace.reset(asking(["1", "1"], row("Seal", likelihood, "0.2")))
+        settle()
+        assert page.view.table.isColumnHidden(3) == (likelihood == "0.5")
+    assert page.view.table.columnWidth(3) >= page.view.table.horizontalHeader().sectionSizeHint(3)
 
 
 def test_a_new_label_changes_no_draws(page, workspace, settle, type_keys):
@@ -87,7 +107,7 @@ def test_a_stopped_verdict_stays_grey_until_the_model_is_run_again(page, workspa
 
 def test_the_rationale_follows_the_cursor(page, workspace, qtbot):
     page.evidence.go_to(2, 2)
-    assert page.prompt.text().startswith("If “b” were true, how expected")
+    assert page.prompt.text().startswith("Suppose that the answer is “b”. How expected")
     qtbot.keyClicks(page.reasons.rationale, "Late")
     page.hypotheses.go_to(1)
     qtbot.keyClicks(page.reasons.sources, "A charter")
