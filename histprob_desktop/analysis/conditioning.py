@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from histprob_desktop.analysis.debate.outlooks import Outlook, result_of
+from histprob_desktop.analysis.debate.outlooks import Outlook, outlook_of
 from histprob_desktop.control import Control
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import MAX_DRAWS, Document
 from histprob_desktop.engine.results import Dimension, pick_text
-from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
@@ -60,13 +59,10 @@ class Conditioning:
 
 def before_and_after(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:
     """Either may have no result: too few scenarios may agree, or it may be undefined in those that are discarded."""
-    outlooks = []
-    for name, model, start in (("After", document, 0), ("Before", unobserved(document), 0.5)):
-        try:
-            outlooks.append(Outlook(name, model, result_of(model, target, simulator, control.part(start, start + 0.5))))
-        except Mistake as mistake:
-            outlooks.append(Outlook(name, trouble=mistake.message))
-    return outlooks
+    return [
+        outlook_of("After", document, target, simulator, control.part(0, 0.5)),
+        outlook_of("Before", unobserved(document), target, simulator, control.part(0.5, 1)),
+    ]
 
 
 def conditioning(document: Document, simulator: "Simulator", control: Control) -> Conditioning:

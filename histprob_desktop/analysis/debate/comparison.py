@@ -11,10 +11,11 @@ import numpy as np
 from histprob_desktop.analysis.debate.alignment import align
 from histprob_desktop.analysis.debate.difference import Difference
 from histprob_desktop.analysis.debate.differences import blend, differences
-from histprob_desktop.analysis.debate.outlooks import NeedsPick, Outlook, result_of
+from histprob_desktop.analysis.debate.outlooks import Outlook, outlook_of, result_of
 from histprob_desktop.analysis.debate.shapley import shapley
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
+from histprob_desktop.engine.graph.order import upstream
 from histprob_desktop.engine.results import Floats, Summary
 from histprob_desktop.language.display import is_percent, is_year, number_text
 from histprob_desktop.language.tokens import tokens
@@ -133,17 +134,12 @@ def compare(
     """`target` is in my names. Both models run with my settings, on the same random numbers."""
     alignment = align(mine, theirs)
     found, theirs = differences(mine, theirs, alignment), alignment.theirs
-    sides = []
-    for number, (name, model) in enumerate(zip(names, (mine, theirs), strict=True)):
-        try:
-            result = result_of(model, target, simulator, control.part(number / 20, (number + 1) / 20))
-            sides.append(Outlook(name, model, result))
-        except NeedsPick:
-            raise
-        except Mistake as mistake:
-            sides.append(Outlook(name, trouble=mistake.message))
+    sides = (
+        outlook_of(names[0], mine, target, simulator, control.part(0, 0.05)),
+        outlook_of(names[1], theirs, target, simulator, control.part(0.05, 0.1)),
+    )
     if any(side.trouble for side in sides):
-        return Comparison(target, sides[0], sides[1], [Finding(difference) for difference in found])
+        return Comparison(target, *sides, [Finding(difference) for difference in found])
 
     reach = _reach(target, (mine, theirs), simulator)
     active = [at for at, each in enumerate(found) if each.change and (not each.about or reach & _names(*each.about))]
@@ -170,7 +166,7 @@ def compare(
     for number, at in enumerate(active):
         effects = dict(zip(MEASURES, amounts[number].tolist(), strict=True))
         findings[at] = Finding(found[at], effects, number in shares.entangled)
-    return Comparison(target, sides[0], sides[1], findings, shares.exact)
+    return Comparison(target, *sides, findings, shares.exact)
 
 
 def _measures(summary: Summary) -> Floats:
@@ -190,16 +186,12 @@ def _names(*formulas: str) -> set[str]:
 def _reach(target: str, models: Sequence[Document], simulator: "Simulator") -> set[str]:
     """The variables, axes, tables and questions that can bear on `target` in either model or a blend of them."""
     links: defaultdict[str, set[str]] = defaultdict(set)
-    pending = _names(target)
+    roots = _names(target)
     for model in models:
         for name, used in simulator.plan(model).uses.items():
             links[fold(name.partition(".")[0])] |= {fold(other.partition(".")[0]) for other in used}
         for correlation in model.correlations:
             for name in (ends := _names(correlation.a, correlation.b)):
                 links[name] |= ends
-        pending |= _names(*(text for seen in model.observations for text in (seen.formula, seen.value)))
-    reached: set[str] = set()
-    while pending:
-        reached |= pending
-        pending = {other for name in pending for other in links[name]} - reached
-    return reached
+        roots |= _names(*(text for seen in model.observations for text in (seen.formula, seen.value)))
+    return set(upstream(roots, links.__getitem__))

@@ -74,6 +74,16 @@ def result_of(
     return result
 
 
+def outlook_of(name: str, model: Document, target: str, simulator: "Simulator", control: Control) -> Outlook:
+    """A mistake in `model` becomes the outlook's `trouble`. Raises `NeedsPick`."""
+    try:
+        return Outlook(name, model, result_of(model, target, simulator, control))
+    except NeedsPick:
+        raise
+    except Mistake as mistake:
+        return Outlook(name, trouble=mistake.message)
+
+
 def variant_outlooks(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:
     """The main model, then each variant."""
     variants = [(each.name, partial(edits.with_variant, document, each.name)) for each in document.variants]
@@ -101,10 +111,10 @@ def _outlooks(
     outlooks = []
     for number, (name, make) in enumerate(versions):
         try:
-            model, part = make(), control.part(number / len(versions), (number + 1) / len(versions))
-            outlooks.append(Outlook(name, model, result_of(model, target, simulator, part)))
-        except NeedsPick:
-            raise
+            model = make()
         except Mistake as mistake:
             outlooks.append(Outlook(name, trouble=mistake.message))
+        else:
+            part = control.part(number / len(versions), (number + 1) / len(versions))
+            outlooks.append(outlook_of(name, model, target, simulator, part))
     return outlooks

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.debate.outlooks import Outlook, result_of
+from histprob_desktop.analysis.debate.outlooks import Outlook, outlook_of, result_of
 from histprob_desktop.analysis.elicitation.feedback import names_a_share
 from histprob_desktop.analysis.elicitation.spelling import shown_unit
 from histprob_desktop.analysis.elicitation.spread import exact, share_below, share_up_to
@@ -113,11 +113,7 @@ def widened_outlooks(
     widening = widen(document, factor, simulator, control, limits)
     stated = Outlook("As stated", document, result_of(document, target, simulator, control.part(0, 0.5)))
     name = f"Beliefs {factor:g} times as wide"
-    try:
-        wider = Outlook(name, widening.document, result_of(widening.document, target, simulator, control.part(0.5, 1)))
-    except Mistake as mistake:
-        wider = Outlook(name, trouble=mistake.message)
-    return [stated, wider], widening
+    return [stated, outlook_of(name, widening.document, target, simulator, control.part(0.5, 1))], widening
 
 
 def verdict(stated: Outlook, wider: Outlook) -> str:
