@@ -3,6 +3,7 @@
 import argparse
 
 from histprob_desktop.control import Control
+from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.document.storage import load
 from histprob_desktop.engine.simulator import Simulator
@@ -35,10 +36,9 @@ def run(options: argparse.Namespace, control: Control) -> int:
 
 def _figure(name: str, document: Document, simulator: Simulator) -> Figure:
     """A saved figure comes before a variable of the same name."""
-    for figure in document.figures:
-        if fold(figure.name) == fold(name):
-            return figure
-    if any(fold(question.name) == fold(name) for question in document.questions):
+    if figure := item_named(document.figures, name):
+        return figure
+    if item_named(document.questions, name):
         return Figure(name, "verdict", (name,))
     plan = simulator.plan(document)
     try:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from histprob_desktop.document import references
-from histprob_desktop.document.ids import KEYED, keeping_id, stream_key, unused, with_distinct_ids
+from histprob_desktop.document.ids import KEYED, item_named, keeping_id, stream_key, unused, with_distinct_ids
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language import tokens
 from histprob_desktop.language.tree import fold
@@ -223,7 +223,7 @@ def _with_keys(document: Document, place: Place, old: str, new: str | None) -> D
 def with_variant(document: Document, name: str) -> Document:
     """The model with a variant's formulas in place of its own. Ids stay, so it runs on the same random numbers."""
     names = [variant.name for variant in document.variants]
-    variant = next((variant for variant in document.variants if fold(variant.name) == fold(name)), None)
+    variant = item_named(document.variants, name)
     if variant is None:
         choice = ", ".join(f"“{known}”" for known in names)
         raise Mistake(

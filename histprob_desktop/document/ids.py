@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from histprob_desktop.document.model import Document, Evidence, Observation, Question, Table
 from histprob_desktop.language.tree import fold
+
+T = TypeVar("T")
 
 # For each kind of owner, the lists whose items must have different ids.
 KEYED: dict[type, tuple[str, ...]] = {
@@ -25,6 +27,17 @@ def stream_key(item: Any) -> str:
 
 def keyed_items(owner: Any) -> list[Any]:
     return [item for field in KEYED[type(owner)] for item in getattr(owner, field)]
+
+
+def index_named(items: Iterable[Any], name: str) -> int | None:
+    """Of the first item with this name, in any letter case."""
+    wanted = fold(name)
+    return next((index for index, item in enumerate(items) if fold(item.name) == wanted), None)
+
+
+def item_named(items: Sequence[T], name: str) -> T | None:
+    index = index_named(items, name)
+    return None if index is None else items[index]
 
 
 def unused(wanted: str, taken: Iterable[str], joiner: str = "_") -> str:

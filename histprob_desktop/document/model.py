@@ -186,3 +186,8 @@ class Document(Part, frozen=True):
     dating: Dating = Dating()
     figures: tuple[Figure, ...] = ()
     rounds: tuple[Round, ...] = ()
+
+    @property
+    def outputs(self) -> list[str]:
+        """The names of the variables that are marked as outputs."""
+        return [variable.name for variable in self.variables if variable.output]

@@ -40,7 +40,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {
 
 
 def formulas(node: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
-    """Those that are not empty."""
+    """Every text that may name something, with its place: also cells, correlations' ends and figures' targets."""
     if isinstance(node, str):
         if node:
             yield place, node

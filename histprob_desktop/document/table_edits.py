@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.control import Control
 from histprob_desktop.document.dating import conventions_of
-from histprob_desktop.document.ids import unused, with_distinct_ids
+from histprob_desktop.document.ids import index_named, unused, with_distinct_ids
 from histprob_desktop.document.model import Column, Dating, Table
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.literals import read_number
@@ -40,7 +40,7 @@ def is_blank(table: Table) -> bool:
 
 
 def key_index(table: Table) -> int | None:
-    return next((at for at, column in enumerate(table.columns) if fold(column.name) == fold(table.key)), None)
+    return index_named(table.columns, table.key)
 
 
 def with_key(table: Table, column: int | None) -> Table:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.control import Control
+from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.compiling.compiler import compile_plan
 from histprob_desktop.engine.graph.draws import ruled_out
@@ -19,7 +20,6 @@ from histprob_desktop.engine.running.evaluation import Evaluation
 from histprob_desktop.engine.running.request import Request
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.stability import MOST_FOR_STABILITY, outputs_of, steady
-from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake, Problem
 
 _PARTS = ("variables", "correlations", "axes", "tables", "questions", "observations", "dating")
@@ -126,7 +126,7 @@ class Simulator:
         self, document: Document, question: str, *, first: int | None = None, control: Control | None = None
     ) -> Weighings:
         request = self.request(document, first, control)
-        stated = next((each for each in document.questions if fold(each.name) == fold(question)), None)
+        stated = item_named(document.questions, question)
         if stated is None:
             raise Mistake(f"There is no question called “{question}”.")
         if stated.name in request.plan.blocked:

@@ -13,8 +13,7 @@ MOST_FOR_STABILITY = 10_000_000
 def outputs_of(document: Document, plan: Plan) -> list[str]:
     """The variables marked as outputs, or else the results that nothing uses."""
     used = {name for owner, names in plan.uses.items() for name in names if name != owner and owner in plan.checks}
-    marked = [variable.name for variable in document.variables if variable.output]
-    return marked or [name for name in plan.results if name.partition(".")[0] not in used]
+    return document.outputs or [name for name in plan.results if name.partition(".")[0] not in used]
 
 
 def steady(run: Run) -> bool:

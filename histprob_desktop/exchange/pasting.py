@@ -15,7 +15,7 @@ def results_for_pasting(document: Document, simulator: Simulator, control: Contr
     """As HTML, as text with tabs, and the number of rows."""
     run = simulator.run(document, check_all=True, control=control)
     insist_on_no_errors(run.problems)
-    outputs = {variable.name for variable in document.variables if variable.output}
+    outputs = set(document.outputs)
     results = sorted(run.results.values(), key=lambda result: (result.name not in outputs, bool(result.axes)))
     grid = results_grid(results, run.interval, _MOST_POSITIONS)
     text = delimited_text([grid.heading, *grid.rows, *([[grid.note]] if grid.note else [])], "\t")

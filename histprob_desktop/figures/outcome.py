@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from histprob_desktop.control import Control
+from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document, Published
 from histprob_desktop.engine.results import Floats, Result, Run
 from histprob_desktop.language.tree import fold
@@ -60,4 +61,5 @@ def outcome_of(
 
 
 def published_for(document: Document, target: str) -> tuple[Published, ...]:
-    return next((variable.published for variable in document.variables if fold(variable.name) == fold(target)), ())
+    variable = item_named(document.variables, target)
+    return variable.published if variable else ()

@@ -16,6 +16,7 @@ from histprob_desktop.analysis.debate.difference import (
     within,
     wording,
 )
+from histprob_desktop.document.ids import index_named
 from histprob_desktop.document.model import Table
 from histprob_desktop.language.tree import fold
 
@@ -31,13 +32,9 @@ def comparable(mine: Table, theirs: Table) -> bool:
     )
 
 
-def _column_at(table: Table, name: str) -> int | None:
-    return next((index for index, column in enumerate(table.columns) if name_of(column) == fold(name)), None)
-
-
 def _row_keys(table: Table) -> dict[Hashable, int] | None:
     """Each row's index by its key, or by its number if the table has no key. None if keys repeat."""
-    at = _column_at(table, table.key) if table.key else None
+    at = index_named(table.columns, table.key) if table.key else None
     keys: dict[Hashable, int] = {
         index if at is None else fold(row[at].strip()): index for index, row in enumerate(table.rows)
     }
@@ -46,7 +43,7 @@ def _row_keys(table: Table) -> dict[Hashable, int] | None:
 
 def table_differences(mine: Table, theirs: Table) -> Iterator[Difference]:
     our_rows, their_rows = _row_keys(mine) or {}, _row_keys(theirs) or {}
-    key_at = _column_at(theirs, theirs.key) if theirs.key else None
+    key_at = index_named(theirs.columns, theirs.key) if theirs.key else None
 
     def difference(where: str, ours: str, other: str, change: Callable[[Table], Table], *owners: Any) -> Difference:
         made = within("tables", mine.name, change)
@@ -84,17 +81,13 @@ def table_differences(mine: Table, theirs: Table) -> Iterator[Difference]:
 
 
 def _rows_apart(table: Table, rows: dict[Hashable, int], rest: dict[Hashable, int]) -> str:
-    at = _column_at(table, table.key) or 0
+    at = index_named(table.columns, table.key) or 0
     alone = [table.rows[index][at] for key, index in rows.items() if key not in rest]
     listed = ", ".join(alone[:5]) + (", …" if len(alone) > 5 else "")
     count = f"{len(rows):,} rows"
-    return (
-        f"{count}, with {listed}"
-        if alone
-        else count
-        if len(rows) != len(rest)
-        else f"{count}, from {table.rows[0][at]}"
-    )
+    if alone:
+        return f"{count}, with {listed}"
+    return count if len(rows) != len(rest) else f"{count}, from {table.rows[0][at]}"
 
 
 def with_their_columns(mine: Table, theirs: Table) -> Table:
@@ -112,7 +105,7 @@ def with_their_columns(mine: Table, theirs: Table) -> Table:
 
 def _take_rows(table: Table, theirs: Table) -> Table:
     present = _row_keys(table) or {}
-    columns = [_column_at(theirs, column.name) for column in table.columns]
+    columns = [index_named(theirs.columns, column.name) for column in table.columns]
     rows = tuple(
         table.rows[present[key]]
         if key in present
@@ -123,7 +116,7 @@ def _take_rows(table: Table, theirs: Table) -> Table:
 
 
 def _take_cells(table: Table, column: str, cells: dict[Hashable, str]) -> Table:
-    at, present, rows = _column_at(table, column) or 0, _row_keys(table) or {}, list(table.rows)
+    at, present, rows = index_named(table.columns, column) or 0, _row_keys(table) or {}, list(table.rows)
     for key, text in cells.items():
         row = rows[present[key]]
         rows[present[key]] = (*row[:at], text, *row[at + 1 :])

@@ -19,7 +19,7 @@ _MOST_ROWS = 60
 def main_results(draft: Draft) -> list[Result]:
     document, results = draft.document, draft.run.results
     names = [name for name in outputs_of(document, draft.plan) if name in results]
-    if not any(variable.output for variable in document.variables):
+    if not document.outputs:
         # A belief that nothing uses is a result only in a model that works nothing out.
         beliefs = {variable.name for variable in document.variables if describe(variable.formula)}
         names = ([name for name in names if name not in beliefs] or names)[:MOST_UNMARKED]

@@ -17,13 +17,13 @@ from histprob_desktop.analysis.elicitation.statement import Statement, read, wri
 from histprob_desktop.analysis.elicitation.words import describe
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.control import Control
+from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.figures.belief_curves import Trace, axis_for, belief_chart, voice_traces
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.overlay import target_of
 from histprob_desktop.figures.published import estimates
 from histprob_desktop.language.display import is_percent, is_year
-from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
     name = target_of(figure)
-    variable = next((one for one in document.variables if fold(one.name) == fold(name)), None)
+    variable = item_named(document.variables, name)
     formula = str(figure.options.get("formula", variable.formula if variable else ""))
     statement = read(formula) if formula else None
     if variable is None or statement is None:

@@ -161,7 +161,7 @@ def _surroundings(variable: Variable, document: Document, simulator: "Simulator"
     plan = simulator.plan(document)
     reached = dependants(variable.name, plan)
     used = {name for names in plan.uses.values() for name in names}
-    outputs = {other.name for other in document.variables if other.output}
+    outputs = set(document.outputs)
     names = [other.name for other in document.variables]
     names += [f"{question.name}.{one.name}" for question in document.questions for one in question.hypotheses]
     results = sorted((name for name in names if name in reached), key=lambda name: (name not in outputs, name in used))

@@ -122,7 +122,7 @@ def _comparison(
 def _targets(workspace: Workspace) -> list[str]:
     """What is on show if it is an output, then the outputs, then the rest. One over axes is taken at its end."""
     document, results = workspace.document, workspace.run.results if workspace.run else {}
-    outputs = [variable.name for variable in document.variables if variable.output]
+    outputs = document.outputs
     names = [workspace.target, *(variable.name for variable in document.variables if variable.formula)]
     names += [f"{question.name}.{one.name}" for question in document.questions for one in question.hypotheses]
     first = [workspace.target] if workspace.target.partition("[")[0] in outputs or not outputs else []

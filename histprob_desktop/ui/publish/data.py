@@ -34,7 +34,7 @@ class ExportDialog(PublishDialog):
         only, extent = QCheckBox("Only the outputs"), PlainLabel(" ", "muted", wrap=True)
         super().__init__(parent, _TITLE, contents, only, format, extent)
         self.contents, self.format, self.only, self.extent = contents, format, only, extent
-        self._outputs = [variable.name for variable in document.variables if variable.output]
+        self._outputs = document.outputs
         self._scenarios = workspace.run.draws if workspace.run and not workspace.stale else document.settings.draws
         self._weighted = bool(document.observations)
         self._cells: dict[str, int] = {}
