@@ -10,6 +10,7 @@ from histprob_desktop.control import Control
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import MAX_DRAWS, Document
 from histprob_desktop.engine.results import Dimension, pick_text
+from histprob_desktop.language.display import round_steps
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
@@ -53,8 +54,7 @@ class Conditioning:
             return None
         # From a handful that agree, the share that will agree can only be guessed.
         wanted = self.draws * 1.25 * COMFORTABLE / max(self.effective, 10)
-        power = 10 ** math.floor(math.log10(wanted))
-        return min(next(step * power for step in (1, 2, 5, 10) if step * power >= wanted), MAX_DRAWS)
+        return min(round(next(round_steps(wanted))), MAX_DRAWS)
 
 
 def before_and_after(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:

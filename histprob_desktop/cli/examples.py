@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from histprob_desktop.cli.output import table_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.atomic import write_bytes
 from histprob_desktop.document.examples import examples
@@ -18,10 +19,7 @@ def run(options: argparse.Namespace, control: Control) -> int:
 
 
 def _list() -> None:
-    found = examples()
-    width = max(len(example.path.name) for example in found)
-    for example in found:
-        print(f"{example.path.name:{width}}  {example.title}")
+    print(table_text([(example.path.name, example.title) for example in examples()]))
     print("\nTo get copies that you can run and change: histprob examples --to FOLDER")
 
 

@@ -10,8 +10,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.engine.copula_completion import Floats, max_determinant, softened, unit_diagonal
+from histprob_desktop.engine.copula_completion import max_determinant, softened, unit_diagonal
 from histprob_desktop.engine.copula_limits import Pair, Search, approach, clashing_core, clashing_cycle, excess
+from histprob_desktop.engine.results import Floats
 
 TOLERANCE = 0.01
 """How far, in rank, a judgement may be bent to make the set valid."""

@@ -7,7 +7,8 @@ Throughout, `known` is a symmetric mask that includes the diagonal, and `target`
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from histprob_desktop.engine.results import Floats
+
 Mask = NDArray[np.bool_]
 
 _ROUNDING = 1e-9

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from histprob_desktop.engine.copula_completion import Floats, unit_diagonal
+from histprob_desktop.engine.copula_completion import unit_diagonal
+from histprob_desktop.engine.results import Floats
 
 Pair = tuple[int, int]
 _Item = TypeVar("_Item")

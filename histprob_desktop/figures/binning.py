@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.engine.results import PROBABILITIES, Floats
 from histprob_desktop.figures.chart import Scale
-from histprob_desktop.figures.ticks import round_steps
+from histprob_desktop.language.display import round_steps
 
 Range = tuple[float, float]
 

@@ -5,8 +5,7 @@ import math
 from histprob_desktop.figures.binning import percentile
 from histprob_desktop.figures.chart import Scale
 from histprob_desktop.figures.outcome import Outcome
-from histprob_desktop.figures.ticks import round_steps
-from histprob_desktop.language.display import is_year
+from histprob_desktop.language.display import is_year, round_steps
 
 
 def suggested_threshold(outcome: Outcome, before: float | None = None) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from histprob_desktop.figures.chart import Scale
-from histprob_desktop.language.display import year_text
+from histprob_desktop.language.display import round_steps, year_text
 
 Ticks = list[tuple[float, str]]
 
@@ -38,13 +38,6 @@ def ticks(scale: Scale, length: float, extent: Callable[[str], float]) -> Ticks:
         if np.all(np.abs(np.diff(places)) >= (extents[1:] + extents[:-1]) / 2):
             return offer
     return offer[:1]
-
-
-def round_steps(least: float) -> Iterator[float]:
-    """1, 2, 5, 10, 20 and so on, from `least` up."""
-    first = math.floor(math.log10(least))
-    steps = (factor * 10.0**power for power in range(first, min(first + 9, 308)) for factor in (1, 2, 5))
-    return (step for step in steps if step >= least * (1 - 1e-9))
 
 
 def _thinned(indices: range, length: float, tick: Callable[[int], tuple[float, str]]) -> Iterator[Ticks]:

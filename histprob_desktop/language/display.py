@@ -1,7 +1,7 @@
 """Numbers for people: no more digits than the spread and the sampling error bear out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from histprob_desktop.language.literals import POWERS
@@ -113,6 +113,13 @@ def literal(value: float, unit: str = "", *, digits: int = 12) -> str:
         # 12345 is clearer than 12.345k.
         suffix = "" if suffix == "k" and number % 1000 else suffix
     return f"{float(number.scaleb(-POWERS.get(suffix, 0))) + 0:.15g}{suffix}"
+
+
+def round_steps(least: float) -> Iterator[float]:
+    """1, 2, 5, 10, 20 and so on, from `least` up."""
+    first = math.floor(math.log10(least))
+    steps = (factor * 10.0**power for power in range(first, min(first + 9, 308)) for factor in (1, 2, 5))
+    return (step for step in steps if step >= least * (1 - 1e-9))
 
 
 def _parts(value: float | None, unit: str, spread: float | None, error: float | None, short: bool) -> tuple[str, str]:

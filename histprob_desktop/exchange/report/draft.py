@@ -34,6 +34,11 @@ def sentence(text: str) -> str:
     return text if not text or text.endswith((".", "?", "!", "…")) else f"{text}."
 
 
+def labelled(label: str, name: str) -> str:
+    """As in "The will (will)"."""
+    return f"{label} ({name})" if label else name
+
+
 def titled(label: str, name: str, unit: str = "") -> Paragraph:
     """As in "Peak population (population; people)"."""
     unit = unit.strip()

@@ -7,7 +7,7 @@ from histprob_desktop.analysis.odds import chance_text
 from histprob_desktop.analysis.robustness import robustness
 from histprob_desktop.analysis.verdict import Balance, Chance, row_name, verdict, weigh
 from histprob_desktop.document.model import Question
-from histprob_desktop.exchange.report.draft import Draft, sentence
+from histprob_desktop.exchange.report.draft import Draft, labelled, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.exchange.report.result_rows import row_title
 from histprob_desktop.exchange.report.results import name_of, single_targets, varies
@@ -27,7 +27,7 @@ def add_questions(draft: Draft) -> None:
         "independent under each hypothesis, so their likelihoods multiply."
     )
     for index, question in enumerate(draft.document.questions):
-        draft.subsection(f"{question.label} ({question.name})" if question.label else question.name)
+        draft.subsection(labelled(question.label, question.name))
         draft.add(*draft.grounds(question, question.name))
         balance = weigh(draft.document, index, draft.simulator, draft.control)
         found = verdict(balance)
@@ -35,7 +35,7 @@ def add_questions(draft: Draft) -> None:
         draft.say(f"{found.headline}. {found.sentence(leader)}")
         rows = [
             [
-                f"{each.label} ({each.name})" if each.label else each.name,
+                labelled(each.label, each.name),
                 each.prior,
                 chance_text(prior.mean),
                 *_after(after),

@@ -10,7 +10,7 @@ from histprob_desktop.engine.results import Result, Summary
 from histprob_desktop.exchange.intervals import LEVELS, interval_at
 from histprob_desktop.exchange.report.outline import Grid
 from histprob_desktop.figures import sentences
-from histprob_desktop.language.display import level_text, probability_text
+from histprob_desktop.language.display import level_text, probability_text, round_steps
 
 FIGURE_HEADINGS = ("Mean", "Median", *(f"{level_text(level)} interval" for level in LEVELS))
 _UNSTABLE = "*"
@@ -82,7 +82,5 @@ def selection(result: Result, most: int) -> list[tuple[int, ...]]:
 def _stepped(size: int, most: int) -> list[int]:
     if size <= most:
         return list(range(size))
-    rough = (size - 1) / (most - 1)
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(each * power for each in (1, 2, 5, 10) if each * power >= rough)
+    step = round(next(round_steps((size - 1) / (most - 1))))
     return [*range(0, size - 1, step), size - 1]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from histprob_desktop.analysis.elicitation.draws import draws_text
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.exchange.report.draft import Draft, sentence
+from histprob_desktop.exchange.report.draft import Draft, labelled, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words
 from histprob_desktop.language.display import count_text, level_text
 from histprob_desktop.language.parser import read_number
@@ -33,7 +33,7 @@ def add_tables(draft: Draft) -> None:
 
 
 def _add_table(draft: Draft, table: Table) -> None:
-    title = f"{table.label} ({table.name})" if table.label else table.name
+    title = labelled(table.label, table.name)
     draft.subsection(title)
     draft.add(*draft.grounds(table, table.name))
     for column in table.columns:
