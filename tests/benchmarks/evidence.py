@@ -1,17 +1,18 @@
 """Times 50 items with PERT likelihoods beside plain NumPy, and the work behind one move of a slider.
 
-Run it with `python tests/benchmarks/evidence.py`. It exits 1 if the engine is less than twice as fast.
+Run it with `python -m tests.benchmarks.evidence`. It exits 1 if the engine is less than twice as fast.
 """
 
 import sys
 from time import perf_counter, process_time
 
 import numpy as np
-from histprob_desktop.engine.simulator import Simulator
 
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Evidence, Figure, Hypothesis, Question, Settings
+from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.catalogue import chart_for
+from tests.benchmarks.timing import numpy_pert
 
 DRAWS, ITEMS, REPEATS, TARGET = 50_000, 50, 7, 2
 # Minimum, mode and maximum for each item and hypothesis. No two beliefs are alike, so no table can be shared.
@@ -34,9 +35,7 @@ def model() -> Document:
 
 def with_numpy() -> float:
     low, mode, high = np.moveaxis(LIMITS, -1, 0)[..., None]
-    share = (mode - low) / (high - low)
-    draws = np.random.default_rng(1).beta(1 + 4 * share, 5 - 4 * share, (ITEMS, 2, DRAWS))
-    a, b = np.log(low + (high - low) * draws).sum(axis=0)
+    a, b = np.log(numpy_pert(np.random.default_rng(1), low, mode, high, (ITEMS, 2, DRAWS))).sum(axis=0)
     posterior = 1 / (1 + np.exp(b - a))
     np.quantile(posterior, [0.025, 0.5, 0.975])
     return float(posterior.mean())

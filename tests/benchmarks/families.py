@@ -6,7 +6,6 @@ Run it with `python -m tests.benchmarks.families`. It exits 1 if a family with f
 
 import sys
 from functools import partial
-from time import process_time
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Document, Settings, Variable
 from histprob_desktop.engine.simulator import Simulator
 from tests.beliefs.making import make
+from tests.benchmarks.cpu import cpu_time
 
 DRAWS, BELIEFS, REPEATS, LIMIT = 1_000_000, 5, 3, 3
 BLOCK = 32_768
@@ -32,15 +32,6 @@ FIXED = [
 ]
 
 
-def least_time(work, repeats=REPEATS):
-    times = []
-    for _ in range(repeats):
-        start = process_time()
-        work()
-        times.append(process_time() - start)
-    return min(times)
-
-
 def simulate(formula):
     beliefs = tuple(Variable(f"x{index}", formula) for index in range(BELIEFS))
     total = Variable("total", " + ".join(belief.name for belief in beliefs))
@@ -50,7 +41,7 @@ def simulate(formula):
 
 def fixed():
     print(f"The sum of {BELIEFS} beliefs over {DRAWS:,} scenarios: CPU time, and as a multiple of PERT's")
-    times = {formula: least_time(partial(simulate, formula)) for formula in FIXED}
+    times = {formula: cpu_time(partial(simulate, formula), REPEATS) for formula in FIXED}
     pert = times[FAMILIES["pert"].example]
     for formula, seconds in times.items():
         print(f"{formula:70}{1000 * seconds:6.0f} ms{seconds / pert:6.1f}")
@@ -77,7 +68,7 @@ def uncertain():
     u = random.random(BLOCK)
     for formula, peer in peers.items():
         belief = make(formula, share=share, a=a, b=b, few=few, many=many)
-        ours, theirs = (least_time(work, 9) * 1e9 / BLOCK for work in (partial(belief.sample, u), peer))
+        ours, theirs = (cpu_time(work, 9) * 1e9 / BLOCK for work in (partial(belief.sample, u), peer))
         print(f"{formula:30}{ours:6.0f}{theirs:6.0f}")
 
 

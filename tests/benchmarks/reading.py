@@ -1,9 +1,8 @@
-"""Times the reading of formulas, cells and a large table: `python tests/benchmarks/reading.py`."""
+"""Times the reading of formulas, cells and a large table: `python -m tests.benchmarks.reading`."""
 
 import csv
 import random
 import tempfile
-import time
 from pathlib import Path
 
 import xlsxwriter
@@ -11,14 +10,13 @@ import xlsxwriter
 from histprob_desktop.exchange.importing.options import ImportOptions
 from histprob_desktop.exchange.importing.reading import preview_file
 from histprob_desktop.language.parser import parse, read_number
+from tests.benchmarks.cpu import cpu_time
 
 ROWS = 200_000
 
 
 def timed(label, work):
-    start = time.process_time()
-    work()
-    print(f"{label:45}{time.process_time() - start:6.2f} s")
+    print(f"{label:45}{cpu_time(work):6.2f} s")
 
 
 def finds():
