@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QSlider, QVBoxLayout, QWidget
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.document.questions import read_plain
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.language.display import literal
+from histprob_desktop.language.weights import read_plain
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Job, Work
