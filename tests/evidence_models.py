@@ -1,11 +1,10 @@
 """Small questions for the tests of verdicts."""
 
-from histprob_desktop.engine.simulator import Simulator
-
-from histprob_desktop.analysis.items import itemised
-from histprob_desktop.analysis.verdict import weigh
+from histprob_desktop.analysis.evidence.items import itemised
+from histprob_desktop.analysis.evidence.verdict import weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question, Settings
+from histprob_desktop.engine.simulator import Simulator
 
 DRAWS = 10_000
 

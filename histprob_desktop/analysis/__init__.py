@@ -1,1 +1,1 @@
-"""Sensitivity, comparison, and how robust a verdict is."""
+"""Questions asked of a model: what matters, where two models differ, what a belief or the evidence implies."""

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from histprob_desktop.analysis.testimony import Witness
+from histprob_desktop.analysis.evidence.testimony import Witness
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures.chart import Curve, Scale
 from histprob_desktop.language.display import number_text, probability_text

@@ -1,11 +1,11 @@
 """The report's questions and observations."""
 
-from histprob_desktop.analysis.conditioning import conditioning
 from histprob_desktop.analysis.debate.outlooks import Outlook
-from histprob_desktop.analysis.items import itemised
-from histprob_desktop.analysis.odds import chance_text
-from histprob_desktop.analysis.robustness import robustness
-from histprob_desktop.analysis.verdict import Balance, Chance, row_name, verdict, weigh
+from histprob_desktop.analysis.evidence.conditioning import conditioning
+from histprob_desktop.analysis.evidence.items import itemised
+from histprob_desktop.analysis.evidence.odds import chance_text
+from histprob_desktop.analysis.evidence.robustness import robustness
+from histprob_desktop.analysis.evidence.verdict import Balance, Chance, row_name, verdict, weigh
 from histprob_desktop.document.model import Question
 from histprob_desktop.exchange.report.draft import Draft, labelled, sentence
 from histprob_desktop.exchange.report.outline import Grid, Paragraph, Words

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.analysis.odds import chance_text, logistic, logit, times_text
-from histprob_desktop.analysis.testimony import log_odds_after, log_ratio_of_chosen
+from histprob_desktop.analysis.evidence.odds import chance_text, logistic, logit, times_text
+from histprob_desktop.analysis.evidence.testimony import log_odds_after, log_ratio_of_chosen
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart, Curve, Mark, Points, Scale

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from histprob_desktop.analysis.items import MAX_ITEMS, itemised
-from histprob_desktop.analysis.misjudgement import Course, Measure, like_items, misjudge, own_items
-from histprob_desktop.analysis.odds import factor_text
-from histprob_desktop.analysis.verdict import find_question, weigh
+from histprob_desktop.analysis.evidence.items import MAX_ITEMS, itemised
+from histprob_desktop.analysis.evidence.misjudgement import Course, Measure, like_items, misjudge, own_items
+from histprob_desktop.analysis.evidence.odds import factor_text
+from histprob_desktop.analysis.evidence.verdict import find_question, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Band, Chart, Curve, Scale

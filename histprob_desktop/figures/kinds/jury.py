@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from histprob_desktop.analysis.testimony import MAX_JURY, smallest_jury
+from histprob_desktop.analysis.evidence.testimony import MAX_JURY, smallest_jury
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.juries import majority

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from histprob_desktop.analysis.odds import chance_text, logistic, logit, odds_text
-from histprob_desktop.analysis.testimony import confirmations_needed, log_odds_after
+from histprob_desktop.analysis.evidence.odds import chance_text, logistic, logit, odds_text
+from histprob_desktop.analysis.evidence.testimony import confirmations_needed, log_odds_after
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale, Text

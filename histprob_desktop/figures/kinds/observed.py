@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from histprob_desktop.analysis.conditioning import before_and_after
+from histprob_desktop.analysis.evidence.conditioning import before_and_after
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart

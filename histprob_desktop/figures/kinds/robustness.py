@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.analysis.items import itemised
-from histprob_desktop.analysis.odds import chance_text
-from histprob_desktop.analysis.robustness import Robustness, Trial, robustness
-from histprob_desktop.analysis.verdict import find_question, weigh
+from histprob_desktop.analysis.evidence.items import itemised
+from histprob_desktop.analysis.evidence.odds import chance_text
+from histprob_desktop.analysis.evidence.robustness import Robustness, Trial, robustness
+from histprob_desktop.analysis.evidence.verdict import find_question, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart, Layer, Mark, Points, Scale, Shade, Whiskers

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.analysis.odds import chance_text, times_text
-from histprob_desktop.analysis.verdict import Step, find_question, verdict, walk, weigh
+from histprob_desktop.analysis.evidence.odds import chance_text, times_text
+from histprob_desktop.analysis.evidence.verdict import Step, find_question, verdict, walk, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Bars, Chart, Ink, Layer, Mark, Points, Scale, Shade, Whiskers

@@ -3,8 +3,8 @@
 import math
 from typing import TYPE_CHECKING
 
-from histprob_desktop.analysis.odds import logistic
-from histprob_desktop.analysis.testimony import STANDARDS, log_odds_after
+from histprob_desktop.analysis.evidence.odds import logistic
+from histprob_desktop.analysis.evidence.testimony import STANDARDS, log_odds_after
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.juries import witnesses

@@ -6,8 +6,8 @@ from msgspec.structs import asdict, replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
-from histprob_desktop.analysis.items import MAX_ITEMS
-from histprob_desktop.analysis.misjudgement import Course
+from histprob_desktop.analysis.evidence.items import MAX_ITEMS
+from histprob_desktop.analysis.evidence.misjudgement import Course
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.kinds.error_and_bias import Experiment, chart_of, course_for, draw
 from histprob_desktop.figures.options import read_options

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from histprob_desktop.analysis.verdict import row_name
+from histprob_desktop.analysis.evidence.verdict import row_name
 from histprob_desktop.document.questions import merge_evidence
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace

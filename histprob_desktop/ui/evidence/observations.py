@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
-from histprob_desktop.analysis.conditioning import MAX_SHIFTS, Conditioning, conditioning
 from histprob_desktop.analysis.debate.outlooks import Outlook
+from histprob_desktop.analysis.evidence.conditioning import MAX_SHIFTS, Conditioning, conditioning
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Figure, Observation
 from histprob_desktop.language.display import level_text, number_text

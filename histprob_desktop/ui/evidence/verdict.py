@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from histprob_desktop.analysis.odds import chance_text, odds_text
-from histprob_desktop.analysis.robustness import Robustness
-from histprob_desktop.analysis.verdict import Verdict, verdict, weigh
+from histprob_desktop.analysis.evidence.odds import chance_text, odds_text
+from histprob_desktop.analysis.evidence.robustness import Robustness
+from histprob_desktop.analysis.evidence.verdict import Verdict, verdict, weigh
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.kinds.robustness import chart_of, put_to_test
 from histprob_desktop.language.display import number_text

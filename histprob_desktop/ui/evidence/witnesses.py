@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QRadioButton, QVBoxLayout, QWidget
 
-from histprob_desktop.analysis.testimony import STANDARDS
+from histprob_desktop.analysis.evidence.testimony import STANDARDS
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Figure, Variable
 from histprob_desktop.figures.catalogue import chart_for

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.analysis.odds import logit
+from histprob_desktop.analysis.evidence.odds import logit
 from histprob_desktop.engine.juries import majority
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.problems import Mistake

@@ -1,12 +1,12 @@
 from math import exp, log
 
 import pytest
-from histprob_desktop.engine.simulator import Simulator
 
-from histprob_desktop.analysis.odds import logistic
-from histprob_desktop.analysis.robustness import robustness
+from histprob_desktop.analysis.evidence.odds import logistic
+from histprob_desktop.analysis.evidence.robustness import robustness
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Axis, Column, Table
+from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import Mistake
 from tests.evidence_models import asking, balance_of, items_of, row
 

@@ -1,11 +1,11 @@
 from math import sqrt
 
 import pytest
-from histprob_desktop.engine.simulator import Simulator
 
-from histprob_desktop.analysis.conditioning import COMFORTABLE, conditioning
+from histprob_desktop.analysis.evidence.conditioning import COMFORTABLE, conditioning
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Column, Document, Observation, Settings, Table, Variable
+from histprob_desktop.engine.simulator import Simulator
 
 VARIABLES = (Variable("idle", "uniform(0, 1)"), Variable("fixed", "3"), Variable("x", "uniform(0, 1)"))
 

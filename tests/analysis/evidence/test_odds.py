@@ -2,7 +2,7 @@ from math import inf, log
 
 import pytest
 
-from histprob_desktop.analysis.odds import chance_text, crossing, logit, odds_text, times_text
+from histprob_desktop.analysis.evidence.odds import chance_text, crossing, logit, odds_text, times_text
 
 
 @pytest.mark.parametrize(

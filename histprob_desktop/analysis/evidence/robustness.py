@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from histprob_desktop.analysis.items import MAX_ITEMS
-from histprob_desktop.analysis.odds import chance_text, crossing, factor_text, log_odds_of, log_total, logistic
-from histprob_desktop.analysis.verdict import Balance, Chance, groups, row_label, row_name
+from histprob_desktop.analysis.evidence.items import MAX_ITEMS
+from histprob_desktop.analysis.evidence.odds import chance_text, crossing, factor_text, log_odds_of, log_total, logistic
+from histprob_desktop.analysis.evidence.verdict import Balance, Chance, groups, row_label, row_name
 from histprob_desktop.control import Control
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.display import number_text

@@ -3,8 +3,8 @@ from math import comb, log
 import numpy as np
 import pytest
 
-from histprob_desktop.analysis.odds import logistic
-from histprob_desktop.analysis.testimony import (
+from histprob_desktop.analysis.evidence.odds import logistic
+from histprob_desktop.analysis.evidence.testimony import (
     Witness,
     confirmations_needed,
     log_odds_after,

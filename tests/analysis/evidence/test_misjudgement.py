@@ -3,8 +3,8 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
-from histprob_desktop.analysis.misjudgement import like_items, misjudge, own_items
-from histprob_desktop.analysis.odds import logit
+from histprob_desktop.analysis.evidence.misjudgement import like_items, misjudge, own_items
+from histprob_desktop.analysis.evidence.odds import logit
 from histprob_desktop.document.model import Axis
 from histprob_desktop.problems import Mistake
 from tests.evidence_models import asking, items_of, row

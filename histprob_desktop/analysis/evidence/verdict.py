@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from histprob_desktop.analysis.odds import chance_text, log_odds_of, log_total, odds_text, times_text
+from histprob_desktop.analysis.evidence.odds import chance_text, log_odds_of, log_total, odds_text, times_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Question
 from histprob_desktop.engine.results import Floats

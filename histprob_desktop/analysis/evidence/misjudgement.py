@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from histprob_desktop.analysis.items import MAX_ITEMS
-from histprob_desktop.analysis.odds import crossing, log_odds_of, logistic
-from histprob_desktop.analysis.verdict import Balance
+from histprob_desktop.analysis.evidence.items import MAX_ITEMS
+from histprob_desktop.analysis.evidence.odds import crossing, log_odds_of, logistic
+from histprob_desktop.analysis.evidence.verdict import Balance
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.problems import Mistake
 

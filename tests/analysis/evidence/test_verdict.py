@@ -2,8 +2,8 @@ from math import inf, log, sqrt
 
 import pytest
 
-from histprob_desktop.analysis.odds import logistic
-from histprob_desktop.analysis.verdict import find_question, verdict, walk
+from histprob_desktop.analysis.evidence.odds import logistic
+from histprob_desktop.analysis.evidence.verdict import find_question, verdict, walk
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Observation, Variable
 from histprob_desktop.engine.simulator import Simulator

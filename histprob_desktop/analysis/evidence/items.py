@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.verdict import Balance, row_name, weigh
+from histprob_desktop.analysis.evidence.verdict import Balance, row_name, weigh
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Evidence, Variable

@@ -1,0 +1,1 @@
+"""Verdicts and how firm they are, witnesses, and what observations do to a model."""
