@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QToolButton, QWidget
 
@@ -15,8 +15,9 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.problems import Mistake, Place, Problem
 from histprob_desktop.ui.theme import colours
 from histprob_desktop.ui.widgets.buttons import icon_button
-from histprob_desktop.ui.widgets.formula import FormulaDelegate, Index
+from histprob_desktop.ui.widgets.formula import FormulaDelegate
 from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.listing import ROOT, Index
 from histprob_desktop.ui.workspace import Workspace
 
 _MOST_PASTED_ROWS = 200
@@ -75,10 +76,10 @@ class _Model(QAbstractTableModel):
             return field.write(document, row, text.strip())
         return edits.put(document, (*self.place, row, *field.path(edits.get(document, self.place)[row])), text.strip())
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.items)
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.fields)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.listing import Index
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class EntryList(QListWidget):
@@ -42,10 +42,10 @@ class EntryList(QListWidget):
 
 
 class _TwoLines(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, 2 * option.fontMetrics.height() + 2 * SPACING)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(colours().accent_soft))

@@ -19,7 +19,8 @@ from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import Block
 from histprob_desktop.problems import Span
 from histprob_desktop.ui.tables.cells import SHOWN, CellsModel
-from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, Index
+from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine
+from histprob_desktop.ui.widgets.listing import Index
 from histprob_desktop.ui.workspace import Workspace
 
 _Hint = QAbstractItemDelegate.EndEditHint

@@ -11,8 +11,9 @@ from histprob_desktop.ui.formula.colouring import coloured
 from histprob_desktop.ui.variables.look import Look
 from histprob_desktop.ui.variables.model import Column, VariablesModel
 from histprob_desktop.ui.variables.thumbnail import paint_thumbnail
-from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine, Index
+from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible
+from histprob_desktop.ui.widgets.listing import Index
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

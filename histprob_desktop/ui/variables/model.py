@@ -4,15 +4,15 @@ from collections import Counter
 from enum import IntEnum
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Slot
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import Mistake, Problem
 from histprob_desktop.ui.variables import arrange
 from histprob_desktop.ui.variables.look import Look
-from histprob_desktop.ui.widgets.formula import Index
 from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.listing import ROOT, Index
 from histprob_desktop.ui.workspace import Workspace
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
@@ -23,7 +23,6 @@ _TEXT_FLAGS = _FIGURE_FLAGS | _Flag.ItemIsEditable
 _GRACE_MS = 120
 """Figures that are replaced sooner are not greyed first, which would only make the table blink."""
 _MOST_LOOKS = 100
-_ROOT = QModelIndex()
 
 
 class Column(IntEnum):
@@ -84,10 +83,10 @@ class VariablesModel(QAbstractTableModel):
                 return Look(variable, problem, None, True, runner.run.blocked[name])
         return Look(variable, problem, runner.earlier.get(name), self._grace.isActive(), "")
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(Column)
 
     def supportedDropActions(self) -> Qt.DropAction:

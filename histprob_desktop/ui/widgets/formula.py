@@ -2,13 +2,12 @@
 
 from typing import cast
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Slot
+from PySide6.QtCore import QAbstractItemModel, QObject, Qt, Slot
 from PySide6.QtWidgets import QAbstractItemDelegate, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from histprob_desktop.ui.formula.editor import FormulaEditor
+from histprob_desktop.ui.widgets.listing import Index
 from histprob_desktop.ui.workspace import Workspace
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class FormulaLine(FormulaEditor):
