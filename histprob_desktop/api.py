@@ -1,4 +1,4 @@
-"""What the window, the commands and scripts share."""
+"""Running a project file, for scripts and for `histprob run`."""
 
 from collections.abc import Iterable
 from os import PathLike
