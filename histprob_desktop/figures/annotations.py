@@ -150,6 +150,8 @@ class Berth:
     end: float
     label: str
     label_start: float
+    raised: int
+    """1 where the label has no room beside the estimate, which then lies in the lane above it."""
 
 
 def berths(drawing: Drawing, layers: Sequence[Layer], width: float) -> list[Berth]:
@@ -165,18 +167,21 @@ def berths(drawing: Drawing, layers: Sequence[Layer], width: float) -> list[Bert
         start, end = np.clip([first, last], plot.left, plot.right)
         label = "← " * bool(last < plot.left) + estimate.label + " →" * bool(first > plot.right)
         before, after = start - plot.left - 5, width - end - 9
-        label = lettering.elide(label, max(before, after), SMALL)
+        label = lettering.elide(label, width - plot.left - 4, SMALL)
         length = lettering.width(label, SMALL)
         options = [(end + 8, start - 6, end + 8 + length)] * bool(length <= after)
-        options += [(start - 8 - length, start - 8 - length, end + 6)] * bool(length <= before or not options)
+        options += [(start - 8 - length, start - 8 - length, end + 6)] * bool(length <= before)
+        if raised := int(not options):
+            centred = np.clip((start + end - length) / 2, plot.left, width - 4 - length)
+            options = [(centred, min(centred, start - 6), max(centred + length, end + 6))]
         lane, label_start, rect = next(
             (lane, label_start, rect)
             for lane in count()
             for label_start, left, right in options
-            if not any(map((rect := Rect(left - 5, lane, right + 5, lane + 1)).overlaps, taken))
+            if not any(map((rect := Rect(left - 5, lane, right + 5, lane + 1 + raised)).overlaps, taken))
         )
         taken.append(rect)
-        found.append(Berth(estimate, lane, start, end, label, label_start))
+        found.append(Berth(estimate, lane + raised, start, end, label, label_start, raised))
     return found
 
 
@@ -186,12 +191,13 @@ def draw_berths(drawing: Drawing, placed: Sequence[Berth], lane_height: float, i
     for berth in placed:
         estimate, y = berth.estimate, plot.bottom + 3 + (berth.lane + 0.5) * lane_height
         colour = inks.colour(estimate.ink)
+        level = y - berth.raised * lane_height
         if berth.end > berth.start:
-            drawing.rule([berth.start, berth.end], [y, y], colour, 3.0)
+            drawing.rule([berth.start, berth.end], [level, level], colour, 3.0)
         if np.isfinite(estimate.value) or berth.end == berth.start:
             x = np.clip(np.nan_to_num(drawing.across([estimate.value]), nan=berth.start), plot.left, plot.right)
-            drawing.shapes.append(Dots(x, np.array([y]), 8, marker="D", colour=colour))
+            drawing.shapes.append(Dots(x, np.array([level]), 8, marker="D", colour=colour))
         drawing.write(berth.label, berth.label_start, y, inks.text, 0, scale=scale)
         left = min(berth.start - 5, berth.label_start)
         right = max(berth.end + 5, berth.label_start + lettering.width(berth.label, scale))
-        drawing.spots.append(Spot(Rect(left, y - lane_height / 2, right, y + lane_height / 2), estimate.tip))
+        drawing.spots.append(Spot(Rect(left, level - lane_height / 2, right, y + lane_height / 2), estimate.tip))

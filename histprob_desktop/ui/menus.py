@@ -104,12 +104,13 @@ def _model(window: "MainWindow", menu: QMenu) -> None:
 
 def _publish(window: "MainWindow", menu: QMenu) -> None:
     _add(menu, "Co&py the figure", partial(_press_on_chart, window, "copy_button"), "Ctrl+Shift+C")
-    _add(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+E")
+    _add(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
     _add(menu, "Figures &kept in the project…", _command(window, "charts.saved:manage_figures"))
     menu.addSeparator()
     _add(menu, "Write a &report…", _command(window, "publish.report:write_report"), "Ctrl+R")
     _add(menu, "&Copy the table of results", _command(window, "publish.summaries:copy_results_table"))
-    _add(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+E")
+    # On Linux, text fields take Ctrl+E for themselves.
+    _add(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+Shift+E")
 
 
 def _press_on_chart(window: "MainWindow", name: str) -> None:

@@ -17,7 +17,7 @@ _SHARE = 0.2
 
 
 class ProblemList(QFrame):
-    """Takes no room while all is well, and folds down to its heading. It does not repeat the variable editor."""
+    """Takes no room while all is well, and folds down to its heading. It does not repeat the panel on the left."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class ProblemList(QFrame):
         self.setAccessibleName("Problems")
         self._workspace = workspace
         self._visited = -1
-        self._editor_in_view = True
+        self._beside = "Variables"
         self.box = ProblemBox(workspace, linked=True)
         self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(12, 12))
@@ -51,8 +51,9 @@ class ProblemList(QFrame):
         self._watch.watch(())
         workspace.selection_changed.connect(self._watch.update)
 
-    def set_editor_in_view(self, in_view: bool) -> None:
-        self._editor_in_view = in_view
+    def set_beside(self, title: str) -> None:
+        """Which tab is in front on the left."""
+        self._beside = title
         self._watch.update()
 
     def go_to_next(self) -> None:
@@ -67,15 +68,22 @@ class ProblemList(QFrame):
 
     @Slot(object)
     def _show(self, problems: list[Problem]) -> None:
-        if self._editor_in_view:
-            own = [p for p in problems if p.place[:2] == ("variables", self._workspace.selected_index)]
-            problems = [p for p in problems if p not in own[:MOST_BESIDE_FIELD]]
+        told = self._told_beside(problems)
+        problems = [problem for problem in problems if problem not in told]
         errors = sum(problem.severity == "error" for problem in problems)
         counts = {"problem": errors, "notice": len(problems) - errors}
         self.heading.setText(" and ".join(count_text(count, kind) for kind, count in counts.items() if count))
         self.box.show_problems(problems)
         self.setVisible(bool(problems))
         self._fit()
+
+    def _told_beside(self, problems: list[Problem]) -> list[Problem]:
+        if self._beside == "Variables":
+            selected = ("variables", self._workspace.selected_index)
+            return [problem for problem in problems if problem.place[:2] == selected][:MOST_BESIDE_FIELD]
+        if self._beside == "Correlations":
+            return [p for p in problems if p.place[:1] == ("correlations",) and p.severity == "error"][:1]
+        return []
 
     def _unfold(self, unfolded: bool) -> None:
         self._scroll.setVisible(unfolded)

@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
         # Stated, so that no panel can push the window off a small screen.
         self.setMinimumSize(900, 500)
         self.left.currentChanged.connect(self._swap_companion)
-        self.left.currentChanged.connect(lambda index: self.problems.set_editor_in_view(index == 0))
+        self.left.currentChanged.connect(lambda index: self.problems.set_beside(self.left.tabText(index)))
         workspace.revealed.connect(self._reveal)
         workspace.announced.connect(self.remark.say)
         self._restore_layout()

@@ -63,3 +63,9 @@ def test_a_page_has_no_knobs():
     drawing = lay_out(chart, 600, 400, LETTERING, LIGHT, interactive=False)
     assert not shapes(drawing, Dots)
     assert "kept" in [word.text for word in shapes(drawing, Words)]
+
+
+def test_the_label_of_a_wide_estimate_goes_under_it_whole():
+    label = "A scholar's wide range: 2% this high, 37% within"
+    chart = Chart(Scale(0, 10), Scale(0, 1), [Estimate(label, 5, 1, 9)])
+    assert label in [word.text for word in shapes(lay_out(chart, 600, 400, LETTERING, LIGHT), Words)]

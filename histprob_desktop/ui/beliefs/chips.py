@@ -107,7 +107,7 @@ class ChipsDialog(BeliefDialog):
     @Slot()
     def _count(self) -> None:
         total = sum(self.board.chips.counts)
-        worth = f", each worth {probability_text(1 / total)} of your belief." if total else " yet."
+        worth = f", each worth {probability_text(1 / total)} of your belief." if total else " placed so far."
         self.tally.setText(count_text(total, "chip") + worth)
         self.use.setEnabled(total > 0)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.elicitation.dragging import handles
 from histprob_desktop.analysis.elicitation.entering import (
@@ -145,7 +145,9 @@ class BeliefPage(QWidget):
         watching.addWidget(self.watch, 1)
         self._watch_row.hide()
         side = QWidget()
-        side.setFixedWidth(side.fontMetrics().horizontalAdvance("Standard deviation 100 million") + 44)
+        # Its width must not depend on what it holds, or the curve would move during a drag.
+        side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        side.setMinimumWidth(side.fontMetrics().horizontalAdvance("Standard deviation 100M") + 30)
         left = QVBoxLayout(side)
         left.setContentsMargins(0, 0, 0, 0)
         left.setSpacing(4)
@@ -156,8 +158,8 @@ class BeliefPage(QWidget):
         left.addStretch()
         left.addWidget(self._watch_row)
         middle = QHBoxLayout()
-        middle.addWidget(side)
-        middle.addWidget(self.curve, 1)
+        middle.addWidget(side, 3)
+        middle.addWidget(self.curve, 5)
         # Sentences come and go during a drag, and must not move the curve under the mouse.
         foot = QWidget()
         foot.setMinimumHeight(3 * self.fontMetrics().lineSpacing())

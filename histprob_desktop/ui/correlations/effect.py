@@ -20,6 +20,7 @@ class EffectPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._clash = False
         self.scatter, self.result = ChartPanel(workspace), ChartPanel(workspace)
         self.chooser = TargetChooser(workspace, "")
         layout = QVBoxLayout(self)
@@ -47,6 +48,10 @@ class EffectPanel(QWidget):
         else:
             self.scatter.show_message("Choose a pair of beliefs to see how they move together.")
 
+    def set_clash(self, clash: bool) -> None:
+        self._clash = clash
+        self._aim()
+
     def showEvent(self, event: QShowEvent) -> None:
         """Correlations leave each belief as it is, so their effect is shown on a result instead."""
         document, selected = self._workspace.document, self._workspace.variable
@@ -57,4 +62,7 @@ class EffectPanel(QWidget):
 
     @Slot()
     def _aim(self) -> None:
-        self.result.show_figure(Figure(kind="independence", targets=(self._workspace.target,)))
+        if self._clash:
+            self.result.show_message("The effect is shown once the judgements agree.")
+        else:
+            self.result.show_figure(Figure(kind="independence", targets=(self._workspace.target,)))

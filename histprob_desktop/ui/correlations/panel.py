@@ -141,6 +141,7 @@ class CorrelationsPanel(QWidget):
         self.remove_button.setVisible(not found.clash)
         self.banner.setVisible(problem is not None)
         self.banner.setEnabled(True)
+        self.effect.set_clash(bool(found.clash))
         self._arrange()
 
     @Slot()

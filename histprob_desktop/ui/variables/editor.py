@@ -1,7 +1,5 @@
 """Everything about the selected variable."""
 
-from typing import cast
-
 from PySide6.QtCore import QStringListModel, Qt, Signal, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -64,6 +62,7 @@ class VariableEditor(QWidget):
         self.tabs.tabBar().setAccessibleName("About this variable")
         self.fold_button = icon_button("down", "", lambda: self.fold(not self.is_folded))
         self.is_folded = False
+        self._pages: list[QWidget] = []
         self._groups = QStringListModel(self)
         self.group.setCompleter(QCompleter(self._groups, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
         self._lay_out()
@@ -149,6 +148,7 @@ class VariableEditor(QWidget):
             scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             scroll.setWidget(page)
             self.tabs.addTab(scroll, title)
+            self._pages.append(page)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
@@ -160,8 +160,8 @@ class VariableEditor(QWidget):
         self.fold_button.setIcon(icon("up" if self.is_folded else "down"))
         self.fold_button.setAccessibleName(text)
         self.fold_button.setToolTip(tooltip(text))
-        for index in range(self.tabs.count()):
-            cast(QScrollArea, self.tabs.widget(index)).widget().setVisible(not self.is_folded)
+        for page in self._pages:
+            page.setVisible(not self.is_folded)
         self.tabs.setMaximumHeight(self.tabs.tabBar().sizeHint().height() + 2 if self.is_folded else _ANY_HEIGHT)
 
     @Slot()

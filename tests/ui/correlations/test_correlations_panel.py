@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from histprob_desktop.document.model import Column, Correlation, Document, Table, Variable
 from histprob_desktop.ui.correlations.repair import RepairDialog
+from histprob_desktop.ui.widgets.watch import PAUSE_MS
 
 
 def model(**ranks):
@@ -123,6 +124,21 @@ def test_a_big_model_is_searched_and_a_problem_link_finds_its_pair(qtbot, worksp
     assert panel.pair.ends == ("v97", "v55")
     panel.only_judged.click()
     assert panel.matrix.names == ["v1", "v2", "v55", "v97"]
+
+
+def test_a_clash_is_explained_once(opened, window, qtbot):
+    panel = opened(model(ab=0.9, bc=0.8, ac=0.0))
+    assert panel.banner.isVisible() and panel.effect.result.figure is None
+    qtbot.wait(PAUSE_MS + 100)
+    assert window.problems.isHidden()
+    window.show_panel("Variables")
+    assert window.problems.isVisible()
+
+
+def test_the_effect_is_shown_on_a_result_and_not_on_a_belief(window, workspace):
+    workspace.reset(model(ab=0.5))
+    workspace.select("a")
+    assert window.show_panel("Correlations").effect.result.figure.targets == ("y",)
 
 
 def test_a_big_matrix_is_narrowed_to_the_clash(opened):
