@@ -42,11 +42,12 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
         ),
         Points([approached], [logistic(prior + worth)], 9),
     ]
-    sentence = f"{count_text(heard, 'witness', 'witnesses')} chosen from {approached:,} people: "
+    sentence = f"{count_text(heard, 'witness', 'witnesses')} chosen from {approached:,} people"
     if witness.ratio != 1:
         equal = round(worth / math.log(witness.ratio), 2) + 0.0
-        sentence += f"worth {number_text(equal)} unchosen (odds {times_text(worth)}, not {times_text(face - prior)}). "
-    sentence += f"The probability is {chance_text(prior + worth)}, against {chance_text(face)} at face value."
+        sentence += f": as good as {number_text(equal)} asked at random"
+        sentence += f" (odds {times_text(worth)}, not {times_text(face - prior)})"
+    sentence += f". The probability is {chance_text(prior + worth)}, against {chance_text(face)} at face value."
     if approached > heard:
         sentence += f" If you knew that all the rest denied it, it would be {chance_text(denied)}."
     top = min(1.25 * float(logistic(max(face, prior, denied))), 1.02)

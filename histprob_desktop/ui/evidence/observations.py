@@ -156,7 +156,9 @@ class ConditioningView(QWidget):
         self.more_button.setVisible(bool(self._advised))
         note = "That is few, so the figures are rough." if self._advised else ""
         note += f" Only the first {MAX_SHIFTS} quantities are listed." if found.partial else ""
-        set_role(self.note, "error" if found.trouble else "muted").setText(found.trouble or note.strip())
+        # The list of problems has the engine's own advice, which the button here replaces.
+        trouble = "That is too few to give any figures." if found.trouble and found.effective else found.trouble
+        set_role(self.note, "error" if trouble else "muted").setText(trouble or note.strip())
         self.note.setVisible(bool(self.note.text()))
         self._targets = [shift.target for shift in found.shifts]
         current = self._targets.index(self._target) if self._target in self._targets else 0

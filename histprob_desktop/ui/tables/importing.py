@@ -316,7 +316,9 @@ class ImportDialog(QDialog):
         name = free_name(document, self.name.text().strip() or self._source.name)
         table = structs.replace(self.preview.table, name=name, sources=self._source.citation(self.preview))
         self._workspace.edit(f"Import {name}", edits.insert(document, ("tables", index), table))
-        self._workspace.reveal(("tables", index))
+        # A column that still has ranges offers to settle them all at once, when the cursor is in it.
+        ranged = [("columns", at) for at, each in enumerate(table.columns) if each.name in self.preview.range_columns]
+        self._workspace.reveal(("tables", index, *next(iter(ranged), ())))
         self.accept()
         if then is not None:
             then(index)

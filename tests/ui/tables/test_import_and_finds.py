@@ -50,6 +50,23 @@ def test_a_question_must_be_answered_and_ranges_may_be(opened, workspace, settle
     assert workspace.document.tables[0].rows[0] == ("A", "1.500", "uniform(39, 42)")
 
 
+def test_ranges_left_for_later_are_offered_again(opened, window, workspace, settle, click):
+    opened("site,size\nA,39-42\nB,7\n").ok.click()
+    settle()
+    click(window, "Absolute")
+    assert workspace.document.tables[0].rows[0] == ("A", "uniform(39, 42)")
+
+
+def test_far_out_dates_are_charted_unless_they_are_left_off(window, workspace, dialog, settle):
+    rows = (("2000 BC",), *((f"AD {year}",) for year in range(1, 201)))
+    workspace.reset(Document(tables=(Table("t", columns=CATALOGUE.columns, rows=rows),)))
+    chart_finds(workspace, window)
+    settle()
+    assert dialog().first.text() == "2000 BCE"
+    dialog().zoom.click()
+    assert dialog().first.text() == "1 CE"
+
+
 def test_a_guess_at_dates_can_be_overruled(opened, settle, pick):
     importer = opened("site,date\nA,14\nB,37\n")
     assert importer.preview.table.columns[1].type == "date"

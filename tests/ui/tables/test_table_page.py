@@ -190,3 +190,12 @@ def test_sorting_leaves_a_numbered_pick_on_its_row(panel, workspace, settle):
     assert workspace.run.results["v"].summary().mean == 30
     workspace.undo_stack.undo()
     assert workspace.document.tables == (table,)
+
+
+@pytest.mark.parametrize(("answer", "key"), [(None, ""), ("Change them", "x")])
+def test_a_key_that_would_divert_a_pick_must_be_confirmed(panel, workspace, monkeypatch, answer, key):
+    table = Table("t", columns=(Column("x"),), rows=(("2",), ("1",)))
+    workspace.reset(Document(tables=(table,), variables=(Variable("v", "t.x[1]"),)))
+    monkeypatch.setattr("histprob_desktop.ui.tables.commands.ask", lambda *question: answer)
+    panel.page.column.key.click()
+    assert workspace.document.tables[0].key == key
