@@ -18,6 +18,15 @@ def _whole(least: int) -> Callable[[str], int]:
     return read
 
 
+def _ending_in(*suffixes: str) -> Callable[[str], Path]:
+    def read(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"“{text}” must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
+        return Path(text)
+
+    return read
+
+
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="histprob",
@@ -64,10 +73,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     add("--all-rows", action="store_true", help="keep rows that look like totals or notes")
 
     add = command("report", "write the methods appendix", "file")
-    add("-o", dest="out", type=Path, required=True, metavar="OUT", help="ending in .html, .pdf or .docx")
+    out = _ending_in(".html", ".htm", ".pdf", ".docx")
+    add("-o", dest="out", type=out, required=True, metavar="OUT", help="ending in .html, .pdf or .docx")
 
     add = command("export", "write draws and summaries, or a figure", "file")
-    add("-o", dest="out", type=Path, required=True, metavar="OUT", help=".csv or .xlsx; a figure: .svg, .pdf or .png")
+    out = _ending_in(".csv", ".xlsx", ".svg", ".pdf", ".png")
+    add("-o", dest="out", type=out, required=True, metavar="OUT", help=".csv or .xlsx; a figure: .svg, .pdf or .png")
     add("--figure", metavar="NAME", help="a variable, or a figure kept in the project")
     add("--only", action="append", metavar="NAME", help="just this result, or one position of it; may be repeated")
     add("--summaries", action="store_true", help="the summaries alone, without the draws")

@@ -4,6 +4,12 @@ import sys
 import pytest
 
 from histprob_desktop.cli import main
+from histprob_desktop.control import Control
+from histprob_desktop.document.model import Document
+from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.exchange.data.files import export_data
+from histprob_desktop.exchange.report.files import write_report
+from histprob_desktop.problems import Mistake
 from tests.exchange.published import project, text_of, variables
 
 
@@ -47,14 +53,25 @@ def test_summaries_alone(call, tmp_path):
         (("export", "out.csv", "--figure", "rate"), ".svg"),
         (("export", "out.png", "--figure", "My figur"), "saved figures are: My figure"),
         (("export", "out.csv", "--only", "rat"), "rate"),
-        (("export", "out.ods"), ".xlsx"),
-        (("report", "out.doc"), ".docx"),
         (("report", "missing/out.pdf"), "folder is not there"),
     ],
 )
 def test_a_mistake_says_what_to_do_and_writes_nothing(call, tmp_path, capsys, arguments, words):
     assert call(*arguments) == 1
     assert words in capsys.readouterr().err
+    assert [each.name for each in tmp_path.iterdir()] == ["model.histprob"]
+
+
+@pytest.mark.parametrize(
+    ("command", "write", "out", "words"),
+    [("export", export_data, "out.ods", ".xlsx"), ("report", write_report, "out.doc", ".docx")],
+)
+def test_a_wrong_ending_is_a_wrong_call(call, tmp_path, capsys, command, write, out, words):
+    with pytest.raises(SystemExit, match="2"):
+        call(command, out)
+    assert words in capsys.readouterr().err
+    with pytest.raises(Mistake, match=words):
+        write(Document(), tmp_path / out, Simulator(), Control())
     assert [each.name for each in tmp_path.iterdir()] == ["model.histprob"]
 
 
