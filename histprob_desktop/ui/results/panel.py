@@ -21,7 +21,7 @@ from histprob_desktop.ui.results.positions import PositionChooser
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty import EmptyState
-from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
 _SAMPLING_TIP = (
@@ -47,8 +47,7 @@ class ResultPanel(QWidget):
         self._own: dict[str, dict] = {}
         """For each result, the options that would make no sense for another."""
 
-        self.title = PlainLabel("", "title")
-        self.title.setMinimumWidth(1)
+        self.title = ElidedLabel("title")
         self.switches = Switches()
         self.positions = PositionChooser()
         self.chart = ChartPanel(workspace)

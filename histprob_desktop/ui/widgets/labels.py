@@ -3,6 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from histprob_desktop.ui.theme import Role, W, set_role
@@ -15,6 +16,19 @@ class PlainLabel(QLabel):
         self.setWordWrap(wrap)
         self.setText(text)
         set_role(self, role)
+
+
+class ElidedLabel(PlainLabel):
+    """One line that gives way to its neighbours, and loses its middle if it must."""
+
+    def __init__(self, role: Role = "") -> None:
+        super().__init__("", role)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
 
 
 def tooltip(text: str) -> str:
