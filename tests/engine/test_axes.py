@@ -217,6 +217,11 @@ def test_a_broken_axis_blocks_what_uses_it(parts, words):
     assert words in error("sum(1, over=t)", **parts).message
 
 
+def test_a_numeric_key_beside_a_position():
+    parts = {"axes": [axis("age", 5, 9)], "tables": [table("t", ["k", "v"], [[1, 10], [2, 20]], key="k")]}
+    assert summary("(t.v * age)[2, 5]", **parts).mean == 100
+
+
 def test_any_position_can_be_a_target():
     document = model({"x": "regions.density * year"}, **PARTS, draws=1000)
     whole = Simulator().run(document).results["x"]

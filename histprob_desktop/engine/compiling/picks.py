@@ -77,7 +77,7 @@ def _candidates(scope: "Scope", node: Node, name: str, key: Node, expr: Expr) ->
     scope.numeric(key, expr.span)
     dated = isinstance(expr, Number) and expr.suffix in ERAS
     axes = [axis for axis in node.axes if axis.dimension.calendar] if dated else []
-    axes = axes or [axis for axis in node.axes if not axis.dimension.keyed] or list(node.axes)
+    axes = axes or [axis for axis in node.axes if not axis.rows or next(iter(axis.rows)).isdecimal()] or list(node.axes)
     # An index built from an axis, as in x[year - 10], is along that axis.
     axes = [axis for axis in axes if axis in key.axes and axis.dimension.positions is not None] or axes
     indices = {axis: scope.node(_locator(axis), [key], expr.span) for axis in axes}

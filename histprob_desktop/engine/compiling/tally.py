@@ -131,7 +131,7 @@ def _prepare(
             amounts = amounts * np.abs(_column(weight, table)[rows])
         if (fallen := outside @ amounts) > 0:
             share = probability_text(float(fallen / amounts.sum()))
-            notes.append(f"{share} of the dated finds, which fall outside {period.name}")
+            notes.append(f"{share} of the dated finds, which fall outside the years of {period.name}")
     op = Tally(key, stream, (period, table, others), rows, spans, counts, table in weight.axes)
     return op, f"Left out of {table.name}: {'; '.join(notes)}." if notes else ""
 
@@ -143,7 +143,7 @@ def _rows(mask: NDArray[np.bool_]) -> str:
 def _listed(mask: NDArray[np.bool_]) -> str:
     """Neighbouring rows are given as a range."""
     ends = np.flatnonzero(np.diff(np.concatenate([[0], mask, [0]]))).reshape(-1, 2)
-    runs = [f"{start + 1}–{stop}" if stop - start > 1 else str(stop) for start, stop in ends[:40]]
+    runs = [f"{start + 1}–{stop}" if stop - start > 1 else str(stop) for start, stop in ends[:12]]
     return f" ({', '.join(runs)}{', …' if len(ends) > len(runs) else ''})"
 
 

@@ -87,7 +87,7 @@ class Request:
         needed = float(f"{count * 1.5 * FEWEST_EFFECTIVE / effective:.1g}")
         return (
             f"Only about {effective:,.0f} of the {count:,} scenarios agree with the observations, and "
-            f"{FEWEST_EFFECTIVE} are needed. Run about {needed:,.0f} scenarios, or loosen the observations."
+            f"{FEWEST_EFFECTIVE} are needed. Run at least {needed:,.0f} scenarios, or loosen the observations."
         )
 
     def _judge(self, targets: Sequence[Target], also: Iterable[str] = ()) -> None:

@@ -47,7 +47,8 @@ class Streaming:
                 sums.append(self._sums.measure(values[cells], start, cells))
                 below.append(ranking.shares_up_to(self._marks[cells]) * mass)
                 ends.append(ranking.sorted[:, [0, -1]])
-        return np.concatenate(sums, axis=1), np.concatenate(below), *np.concatenate(ends).T
+        least, greatest = np.concatenate(ends).T
+        return np.concatenate(sums, axis=1), np.concatenate(below), least, greatest
 
     def add(self, measures: Measures | None, start: int) -> None:
         if measures is not None:
