@@ -8,6 +8,7 @@
 Needs only Python. Once set up, it needs no network.
 """
 
+import ctypes.util
 import hashlib
 import importlib.util
 import os
@@ -68,6 +69,24 @@ def provide_libraries(task):
     missing = system.missing_libraries(x11=x11)
     if missing and not install_as_root(system.install_command(missing)):
         sys.exit(system.advice(missing))
+    if task == "build":
+        provide_build_tools()
+
+
+def provide_build_tools():
+    """PyInstaller reads libraries with objdump, and needs Python as a library, which Debian packages apart."""
+    library = f"python3.{sys.version_info.minor}"
+    packages = [] if shutil.which("objdump") else ["binutils"]
+    if sys.base_prefix == "/usr" and not ctypes.util.find_library(library):
+        packages.append(f"lib{library}")
+    if packages:
+        provide_packages(packages, "The build needs more tools.")
+
+
+def provide_packages(packages, reason):
+    command = ["apt-get", "install", "-y", *packages]
+    if not (shutil.which("apt-get") and install_as_root(command)):
+        sys.exit(f"{reason} On Debian or Ubuntu: sudo {shlex.join(command)}")
 
 
 def install_as_root(command):
@@ -103,9 +122,7 @@ def install(extras):
 def make_environment():
     # Debian and Ubuntu leave this part of Python out.
     if not importlib.util.find_spec("ensurepip"):
-        command = ["apt-get", "install", "-y", f"python3.{sys.version_info.minor}-venv"]
-        if not (shutil.which("apt-get") and install_as_root(command)):
-            sys.exit(f"This Python cannot make environments. On Debian or Ubuntu: sudo {shlex.join(command)}")
+        provide_packages([f"python3.{sys.version_info.minor}-venv"], "This Python cannot make environments.")
     if subprocess.call([sys.executable, "-m", "venv", "--clear", ENVIRONMENT]):
         sys.exit(f"{ENVIRONMENT} could not be made: see above.")
 
