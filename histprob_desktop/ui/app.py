@@ -32,7 +32,7 @@ def main(path: Path | None) -> int:
     window = MainWindow(workspace)
     Opener(app, window, path)
     window.show()
-    return app.exec()
+    return crash.guarded(app.exec)
 
 
 class Opener(QObject):

@@ -7,6 +7,7 @@ import platform
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from types import TracebackType
@@ -24,6 +25,29 @@ def install() -> None:
     reporter = _Reporter(QApplication.instance())
     sys.excepthook = reporter.report
     threading.excepthook = lambda fault: reporter.report(fault.exc_type, fault.exc_value, fault.exc_traceback)
+
+
+class _Guard(Exception):
+    """Never a fault: see `guarded`."""
+
+
+def guarded(event_loop: Callable[[], int]) -> int:
+    """Runs `event_loop` so that a fault in a method that Qt calls, such as a paint event, cannot kill the process.
+
+    Python 3.11 puts off making the object for an error such as `IndexError`, and PySide reads it as if it were there.
+    While another exception is being handled, the object is always made at once.
+    """
+    try:
+        raise _Guard
+    except _Guard:
+        return event_loop()
+
+
+def _drop_guard(error: BaseException | None) -> None:
+    while error is not None:
+        if isinstance(error.__context__, _Guard):
+            error.__context__ = None
+        error = error.__context__
 
 
 class Apology(QDialog):
@@ -64,6 +88,7 @@ class _Reporter(QObject):
         if fault in self._told:
             return
         self._told.add(fault)
+        _drop_guard(error)
         details = (
             f"{datetime.now():%Y-%m-%d %H:%M:%S} HistProb {__version__}, Python {platform.python_version()}, "
             f"Qt {qVersion()}, {platform.platform()}\n" + "".join(traceback.format_exception(kind, error, trace))

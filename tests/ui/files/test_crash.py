@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import threading
 
@@ -30,3 +31,24 @@ def test_a_bug_gets_one_apology_and_a_log_and_the_work_is_kept(qtbot, host, data
     assert QApplication.clipboard().text().count("RuntimeError: a <b>bug</b>") == 1
     assert QApplication.clipboard().text() in (data / "errors.log").read_text("utf-8")
     apology.accept()
+
+
+_FAULTY_APP = """
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from histprob_desktop.ui import app, window
+
+def paint(self, event):
+    QTimer.singleShot(200, QApplication.instance().exit)
+    [][0]
+
+window.MainWindow.paintEvent = paint
+raise SystemExit(app.main(None))
+"""
+
+
+def test_a_fault_in_painting_does_not_kill_the_process():
+    ended = subprocess.run([sys.executable, "-c", _FAULTY_APP], capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0
+    assert "IndexError" in ended.stderr
+    assert "_Guard" not in ended.stderr
