@@ -10,8 +10,12 @@ from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.variables.look import Look
+from histprob_desktop.ui.variables.table import VariableTable
 from histprob_desktop.ui.widgets.remark import Remark
 from tests.ui.controls import cells, describe
+
+_FREE_TO_CHANGE = (Remark, QHeaderView, VariableTable)
+"""A run unfolds the group of the selected variable. Its rows are checked against the fresh figures instead."""
 
 
 def wrong_figures(window):
@@ -48,7 +52,7 @@ def on_show(window):
     """The words of every label, table and chart. Running the model again should change none of them."""
     shown = []
     for widget in window.findChildren(QWidget):
-        if not widget.isVisible() or widget.window() is not window or isinstance(widget, (Remark, QHeaderView)):
+        if not widget.isVisible() or widget.window() is not window or isinstance(widget, _FREE_TO_CHANGE):
             continue
         if isinstance(widget, QLabel):
             shown.append(f"{describe(widget)}: {widget.text()}")

@@ -17,10 +17,11 @@ from unittest.mock import patch
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QThread, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QTabBar
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QPushButton, QTabBar
 
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import examples
+from histprob_desktop.ui.files import crash
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 from tests.ui import staleness
@@ -124,7 +125,7 @@ class Walk:
         """Gives one input at each turn of the event loop, or of the loop of a dialog that an earlier one opened."""
         self._inputs, self._loop = inputs, QEventLoop()
         QTimer.singleShot(0, self._turn)
-        self._loop.exec()
+        crash.guarded(self._loop.exec)
 
     def _turn(self):
         if self._inputs is None and not self._waiting:
@@ -177,7 +178,9 @@ class Walk:
 
     def _act(self):
         front, roll = self._front(), self._chooser.random()
-        if front is None and roll < 0.1:
+        # Like a user, it is apt to take back what broke the model. Otherwise there would soon be no results to show.
+        broken = self.workspace.run and any(problem.severity == "error" for problem in self.workspace.run.problems)
+        if front is None and roll < (0.2 if broken else 0.06):
             letter = self._chooser.choice((Key.Key_Z, Key.Key_Z, Key.Key_Y))
             self._count("Undo" if letter == Key.Key_Z else "Redo")
             yield from [key(letter, CONTROL)] * self._chooser.choice((1, 1, 3))
@@ -209,8 +212,9 @@ class Walk:
 
     def _appeal(self, control):
         large = control.width() * control.height() > 40_000
+        leads_on = isinstance(control, QPushButton) and control.isDefault()
         leaves = spoken_name(control) in ("Cancel", "Close", "Help")
-        return (3 if large else 0.2 if leaves else 1) / (1 + self.used[describe(control)]) ** 0.7
+        return (0.2 if leaves else 3 if large or leads_on else 1) / (1 + self.used[describe(control)]) ** 0.8
 
     def _rest(self, seconds):
         end = monotonic() + seconds
@@ -344,7 +348,7 @@ class Walk:
             self._fault(f"Qt: {message}")
 
     def _caught(self, error):
-        self._fault("".join(traceback.format_exception(error, limit=-8)))
+        self._fault("".join(traceback.format_exception(error, limit=-8, chain=False)))
 
     def _fault(self, text):
         if text not in self.faults:
