@@ -30,6 +30,12 @@ class Dimension:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def place_text(self, index: int) -> str:
+        """A label that can stand alone: "14 CE", "Italy", "age 5", "row 3"."""
+        if self.calendar or self.keyed:
+            return self.labels[index]
+        return f"{'row' if self.positions is None else self.name} {self.labels[index]}"
+
     def literal(self, index: int) -> str:
         """The text that picks this position between square brackets."""
         if self.positions is None:

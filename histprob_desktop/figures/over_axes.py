@@ -98,7 +98,7 @@ class Slice:
 
     def _values(self, before: Scale | None) -> Scale:
         result, at = self.result, self.options.slice_of(self.result)
-        places = [sentences.position_text(result, a, i) for a, i in enumerate(at) if a != self.options.along]
+        places = [result.axes[a].place_text(i) for a, i in enumerate(at) if a != self.options.along]
         title = ", ".join([sentences.title_of(result), *places])
         if result.event:
             return Scale(0, 1.02, f"Probability: {title}", unit="%", grid=True)

@@ -18,19 +18,8 @@ from histprob_desktop.language.display import (
 
 def title_of(result: Result, index: tuple[int, ...] = ()) -> str:
     """Its label or name, with the year or row that is picked."""
-    name, bracket, keys = result.name.partition("[")
-    picked = bool(bracket) and keys.endswith("]") and "[" not in keys and name.replace(".", "_").isidentifier()
-    places = [keys[:-1].replace('"', "")] if picked else []
-    places += [position_text(result, axis, at) for axis, at in enumerate(index)]
-    return ", ".join([result.label or (name if picked else result.name), *places])
-
-
-def position_text(result: Result, axis: int, index: int) -> str:
-    dimension = result.axes[axis]
-    label = dimension.labels[index]
-    if dimension.calendar or dimension.keyed:
-        return label
-    return f"row {label}" if dimension.positions is None else f"{dimension.name} {label}"
+    places = (axis.place_text(at) for axis, at in zip(result.axes, index, strict=False))
+    return ", ".join([result.label or result.name, *places])
 
 
 def axis_label(title: str, unit: str) -> str:
@@ -88,11 +77,11 @@ def overview_sentence(result: Result, interval: float, along: int = 0, at: tuple
     where = tuple(slice(None) if not at or axis == along else at[axis] for axis in range(len(shape)))
     cells = np.arange(math.prod(shape)).reshape(shape)[where].ravel()
     free = [along] if at else list(range(len(shape)))
-    title = ", ".join([title_of(result), *(position_text(result, a, i) for a, i in enumerate(at) if a != along)])
+    title = ", ".join([title_of(result), *(result.axes[a].place_text(i) for a, i in enumerate(at) if a != along)])
 
     def told(cell: int) -> str:
         index = tuple(int(i) for i in np.unravel_index(cells[cell], shape))
-        place = ", ".join(position_text(result, axis, index[axis]) for axis in free)
+        place = ", ".join(result.axes[axis].place_text(index[axis]) for axis in free)
         summary = result.summary(*index)
         if result.event:
             return f"{probability_text(summary.mean, error=summary.mean_error)} ({place})"

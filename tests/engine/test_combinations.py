@@ -27,7 +27,7 @@ def test_a_tally_feeds_a_recurrence_after_its_axis_is_renamed():
         years = [axis(name, "1 CE", "5 CE")]
         run = Simulator().run(model(formulas, axes=years, tables=finds, draws=1000))
         np.testing.assert_allclose(run.results["x"].figures["point"], [0.35, 0.7, 1.05, 1.9, 2.5])
-        assert f"outside {name}" in run.problems[0].message
+        assert f"outside the years of {name}" in run.problems[0].message
 
 
 def test_each_may_stand_in_either_pair_of_brackets_of_truncate():

@@ -115,9 +115,12 @@ def test_two_things_with_one_name_give_no_figures():
     assert "Two things are called" in run.problems[0].message
 
 
-def test_a_belief_stated_in_years_is_shown_in_years():
-    found = results({"a": "uniform(31 BCE, 14 CE)", "b": "14 CE - 31 BCE", "c": "chance(a > 1 CE)"}, draws=100)
-    assert [result.unit for result in found.values()] == ["year", "", ""]
+def test_a_belief_is_shown_as_it_was_stated():
+    found = results(
+        {"a": "uniform(31 BCE, 14 CE)", "b": "14 CE - 31 BCE", "c": "pert(0, 5%, 9%)", "d": "binomial(3, 5%)"},
+        draws=100,
+    )
+    assert [result.unit for result in found.values()] == ["year", "", "%", ""]
 
 
 def test_a_chain_of_thousands_of_variables():

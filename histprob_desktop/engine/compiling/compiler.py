@@ -6,21 +6,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document import model
 from histprob_desktop.engine.compiling import evidence
-from histprob_desktop.engine.compiling.axes import ERAS
 from histprob_desktop.engine.compiling.circles import compile_circle
 from histprob_desktop.engine.compiling.columns import compile_column, contents
 from histprob_desktop.engine.compiling.correlations import Correlations
 from histprob_desktop.engine.compiling.names import Definition, Names, streams
 from histprob_desktop.engine.compiling.scope import Scope
+from histprob_desktop.engine.compiling.units import implied_unit
+from histprob_desktop.engine.graph.along import At
 from histprob_desktop.engine.graph.nodes import Axis, Node, Site
 from histprob_desktop.engine.graph.order import components
 from histprob_desktop.engine.plan import Blocked, Plan, Target
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Expr, Name, Number, Pick, fold, walk
+from histprob_desktop.language.tree import Expr, Name, Pick, fold, walk
 from histprob_desktop.problems import Mistake, Problem, Span
 
 MOST_PROBLEMS_EACH = 20
@@ -34,18 +34,6 @@ def compile_plan(document: model.Document) -> Plan:
 @lru_cache(maxsize=16384)
 def _names_in(text: str) -> tuple[Name, ...]:
     return tuple(expr for expr in walk(parse(text)) if isinstance(expr, Name))
-
-
-@lru_cache(maxsize=16384)
-def _states_a_year(text: str) -> bool:
-    """Shown as a plain number, uniform(31 BCE, 14 CE) would have a mean of -8, which is 9 BCE."""
-
-    def dated(expr: Expr) -> bool:
-        if isinstance(expr, Call) and expr.function in FAMILIES:
-            return any(dated(each.value) or (each.key is not None and dated(each.key)) for each in expr.arguments)
-        return isinstance(expr, Number) and expr.suffix in ERAS
-
-    return dated(parse(text))
 
 
 class Compiler:
@@ -195,8 +183,10 @@ class Compiler:
     def define(self, definition: Definition, node: Node) -> None:
         item, name = definition.item, definition.name
         place = (*definition.place, "formula") if isinstance(item, model.Variable) else definition.place
-        dated = isinstance(item, model.Variable) and not item.unit and _states_a_year(item.formula)
-        target = Target(name, node, place, (name,), item.label, "year" if dated else getattr(item, "unit", ""))
+        unit = getattr(item, "unit", "")
+        if isinstance(item, model.Variable) and node.kind == "number":
+            unit = unit or implied_unit(item.formula)
+        target = Target(name, node, place, (name,), item.label, unit)
         self.plan.targets[fold(name)] = target
         # A column's empty cells matter only to a variable that needs them.
         if isinstance(item, model.Variable) and node.kind not in ("text", "date"):
@@ -266,4 +256,11 @@ class Compiler:
         while isinstance(base, Pick):
             base = base.operand
         whole = self.plan.targets.get(fold(scope.source(base.span))) if isinstance(base, Name) else None
-        return Target(text, node, (), uses, unit=whole.unit if whole else "")
+        if whole is None:
+            return Target(text, node, (), uses)
+        places, part = [], node
+        while part is not whole.node and isinstance(part.op, At):
+            places.append(part.op.axis.dimension.place_text(part.op.index))
+            part = part.inputs[0]
+        label = ", ".join([whole.label or whole.name, *reversed(places)]) if part is whole.node else ""
+        return Target(text, node, (), uses, label, whole.unit)

@@ -78,7 +78,7 @@ def _caption(result: Result, interval: float) -> str:
         return f"{title}: the share of scenarios in which it holds"
     if not result.axes:
         return f"{title}: the distribution over all scenarios, with its {level_text(interval)} credible interval"
-    fixed = "".join(f", {sentences.position_text(result, axis, 0)}" for axis in range(1, len(result.axes)))
+    fixed = "".join(f", {result.axes[axis].place_text(0)}" for axis in range(1, len(result.axes)))
     return f"{title}{fixed}, by {result.axes[0].name}{': medians and credible intervals' * varies(result)}"
 
 
@@ -90,7 +90,7 @@ def add_positions(draft: Draft, result: Result, most: int | None = None) -> None
     )
     rows = [
         [
-            ", ".join(sentences.position_text(result, axis, at) for axis, at in enumerate(index)),
+            ", ".join(result.axes[axis].place_text(at) for axis, at in enumerate(index)),
             *figure_cells(result, draft.run.interval, index),
         ]
         for index in shown
