@@ -35,19 +35,24 @@ def test_a_bug_gets_one_apology_and_a_log_and_the_work_is_kept(qtbot, host, data
 
 _FAULTY_APP = """
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
-from histprob_desktop.ui import app, window
+from PySide6.QtWidgets import QApplication, QWidget
+from histprob_desktop.ui import app
+from histprob_desktop.ui.files.controller import FileController
 
-def paint(self, event):
+class Faulty(QWidget):
+    def showEvent(self, event):
+        [][0]
+
+def start(self, path):
     QTimer.singleShot(200, QApplication.instance().exit)
-    [][0]
+    Faulty().show()
 
-window.MainWindow.paintEvent = paint
+FileController.start = start
 raise SystemExit(app.main(None))
 """
 
 
-def test_a_fault_in_painting_does_not_kill_the_process():
+def test_a_fault_in_an_event_handler_does_not_kill_the_process():
     ended = subprocess.run([sys.executable, "-c", _FAULTY_APP], capture_output=True, text=True, timeout=120)
     assert ended.returncode == 0
     assert "IndexError" in ended.stderr
