@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
 
 from histprob_desktop.language.display import count_text
@@ -38,6 +39,7 @@ class TablePage(QWidget):
         self._bound = self._binding = False
         self._column: int | None = None
         self._follow_cursor = False
+        self._remark = ""
         self.name = set_role(NameField(workspace, "Name of the table"), "title")
         self.size_label = PlainLabel("", "muted")
         self.grid = Grid("Cells", workspace)
@@ -89,6 +91,9 @@ class TablePage(QWidget):
                 self.name.selectAll()
             case _:
                 self.grid.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_remark()
 
     def _lay_out(self) -> None:
         top = QHBoxLayout()
@@ -144,10 +149,14 @@ class TablePage(QWidget):
         severity, remark = self.grid.cells.remark(row, at) if columns else ("", "Add a column, or paste a table.")
         if not remark and not self.grid.currentIndex().data(Qt.ItemDataRole.EditRole):
             remark = _PROMPTS[columns[at].type]
-        room = self.width() - 2 * MARGIN if self.isVisible() else 2**20
-        self.status.setText(self.fontMetrics().elidedText(" ".join(remark.split()), Qt.TextElideMode.ElideRight, room))
+        self._remark = " ".join(remark.split())
+        self._fit_remark()
         self.status.setToolTip(tooltip(remark))
         set_role(self.status, "error" if severity == "error" else "notice" if severity else "muted")
+
+    def _fit_remark(self) -> None:
+        room = self.width() - 2 * MARGIN
+        self.status.setText(self.fontMetrics().elidedText(self._remark, Qt.TextElideMode.ElideRight, room))
 
     @Slot()
     def _move(self) -> None:

@@ -199,3 +199,15 @@ def test_a_key_that_would_divert_a_pick_must_be_confirmed(panel, workspace, monk
     monkeypatch.setattr("histprob_desktop.ui.tables.commands.ask", lambda *question: answer)
     panel.page.column.key.click()
     assert workspace.document.tables[0].key == key
+
+
+def test_the_remark_under_the_cells_follows_the_width(qtbot, window):
+    panel = window.show_panel("Tables")
+    panel.add_table()
+    page = panel.page
+    page.grid.go_to(0, len(page.grid.cells.table.columns) - 1)
+    whole = page.status.text()
+    page.setFixedWidth(200)
+    qtbot.waitUntil(lambda: page.status.text().endswith("…"))
+    page.setFixedWidth(2000)
+    qtbot.waitUntil(lambda: page.status.text() == whole)
