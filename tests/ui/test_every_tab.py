@@ -1,9 +1,15 @@
 """What must hold of every tab, whatever it holds."""
 
-from PySide6.QtWidgets import QAbstractButton
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import examples
+from histprob_desktop.document.model import Figure
+from histprob_desktop.ui.beliefs.guided import guide_belief
+from histprob_desktop.ui.beliefs.overconfidence import show_overconfidence
+from histprob_desktop.ui.charts.saving import SaveFigureDialog
+from histprob_desktop.ui.tables.finds import chart_finds
 from tests.ui.controls import StrayWatch, controls, nameless
 
 
@@ -19,3 +25,24 @@ def test_every_control_has_a_name_and_none_is_shown_as_a_window(window, workspac
                 ready = [each for each in controls(window) if each.isVisible() or not isinstance(each, QAbstractButton)]
                 found.update(nameless(ready))
     assert not found and not strays.seen, "\n".join([*sorted(found), *strays.seen])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        guide_belief,
+        chart_finds,
+        show_overconfidence,
+        lambda workspace, window: SaveFigureDialog(workspace, window, Figure(targets=(workspace.selected,))).open(),
+    ],
+    ids=["guide", "finds", "overconfidence", "save figure"],
+)
+def test_the_same_holds_of_dialogs(window, workspace, settle, command):
+    workspace.reset(storage.load(next(each.path for each in examples() if each.path.stem == "dated-pottery")))
+    with StrayWatch() as strays:
+        command(workspace, window)
+        settle()
+    dialog = QApplication.activeModalWidget()
+    found = nameless(each for each in controls(dialog) if each.isVisible())
+    dialog.close()
+    assert not found and not strays.seen, "\n".join([*found, *strays.seen])
