@@ -79,6 +79,9 @@ class MainWindow(QMainWindow):
         self.left.currentChanged.connect(lambda index: self.problems.set_beside(self.left.tabText(index)))
         workspace.revealed.connect(self._reveal)
         workspace.announced.connect(self.remark.say)
+        # The charts' library takes a quarter of the launch, so the rest of the window is painted first.
+        self.right.hide()
+        self.first_painted.connect(self.right.show)
         self._restore_layout()
         self.show_panel("Variables").setFocus()
 
