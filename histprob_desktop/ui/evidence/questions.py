@@ -210,6 +210,7 @@ class QuestionsPage(QWidget):
         self.wording.setFocus()
 
     def _delete_question(self) -> None:
+        self._workspace.flush()
         self._workspace.edit("Delete question", edits.delete(self._workspace.document, ("questions", self.index)))
         self._workspace.announce("Question deleted. Undo brings it back.")
 

@@ -175,10 +175,14 @@ class Sheet(QTableView):
     def load(self, place: Place, fields: Sequence[Field]) -> None:
         """Call it after every change to the document. An empty `place` shows nothing."""
         current, had = self.currentIndex(), self._model.place
+        text = current.data(_Role.EditRole)
         if self._model.load(place, fields):
             self._size_columns()
             if current.isValid() and place == had:
                 self.go_to(min(current.row(), len(self._model.items) - 1), min(current.column(), len(fields) - 1))
+        elif current.data(_Role.EditRole) != text:
+            # An open editor would otherwise write back what an undo has just taken away.
+            self._model.dataChanged.emit(current, current)
         self.viewport().update()
         self._enable_tools()
 

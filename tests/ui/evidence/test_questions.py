@@ -201,3 +201,24 @@ def test_several_questions_and_none(page, workspace, settle, click, retype, qtbo
     settle()
     assert page.empty.isVisible()
     assert page.view.empty.isVisible()
+
+
+def test_deleting_a_question_while_typing_leaves_the_next_alone(page, workspace, click, type_keys):
+    first = workspace.document.questions[0]
+    second = replace(first, name="second", id="second")
+    workspace.reset(replace(workspace.document, questions=(first, second)))
+    page.hypotheses.go_to(0, 1, edit=True)
+    type_keys("half typed")
+    click(page.delete_button)
+    workspace.flush()
+    assert workspace.document.questions == (second,)
+
+
+def test_an_open_cell_follows_an_undo(page, workspace, type_keys):
+    before = workspace.document
+    page.evidence.go_to(0, 0, edit=True)
+    type_keys("Ring\n")
+    page.evidence.go_to(0, 0, edit=True)
+    workspace.undo_stack.undo()
+    workspace.flush()
+    assert workspace.document == before
