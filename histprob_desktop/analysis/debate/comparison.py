@@ -11,7 +11,7 @@ import numpy as np
 from histprob_desktop.analysis.debate.alignment import align
 from histprob_desktop.analysis.debate.difference import Difference
 from histprob_desktop.analysis.debate.differences import blend, differences
-from histprob_desktop.analysis.debate.outlooks import Outlook, outlook_of, result_of
+from histprob_desktop.analysis.debate.outlooks import Outlook, lacking, outlook_of, result_of
 from histprob_desktop.analysis.debate.shapley import shapley
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
@@ -47,10 +47,14 @@ class Comparison:
     findings: Sequence[Finding]
     exact: bool = True
     """Whether every order of the differences was tried, or a sample."""
+    lacked: str = ""
+    """The name that the target needs and their model does not have."""
 
     @property
     def trouble(self) -> str:
         """Why there is no gap to explain. The differences are listed all the same."""
+        if self.lacked:
+            return f"“{self.theirs.name}” has nothing called {self.lacked}. Choose a result that both models have."
         sides = (side for side in (self.mine, self.theirs) if side.trouble)
         return next((f"{side.name} gives no result for {self.target}. {side.trouble}" for side in sides), "")
 
@@ -114,7 +118,8 @@ class Comparison:
             return f"{what} is about {ours} in both models."
         part = "all" if abs(share - 1) < 0.005 else f"{share:.0%}" if 0 < share < 1 else ""
         cause = f"accounts for {part} of the gap" if part else "has most effect, and others pull the opposite way"
-        return f"{what} goes from {ours} to {other}. The difference in “{top.difference.where}” {cause}."
+        ends = f"{ours} in “{self.mine.name}” and {other} in “{self.theirs.name}”"
+        return f"{what} is {ends}. The difference in “{top.difference.where}” {cause}."
 
     def _scale(self, measure: str) -> float:
         return max([abs(self.gap(measure)), *(abs(each.amounts[measure]) for each in self.findings if each.amounts)])
@@ -139,7 +144,7 @@ def compare(
         outlook_of(names[1], theirs, target, simulator, control.part(0.05, 0.1)),
     )
     if any(side.trouble for side in sides):
-        return Comparison(target, *sides, [Finding(difference) for difference in found])
+        return Comparison(target, *sides, [Finding(each) for each in found], lacked=lacking(mine, theirs, target))
 
     reach = _reach(target, (mine, theirs), simulator)
     active = [at for at, each in enumerate(found) if each.change and (not each.about or reach & _names(*each.about))]

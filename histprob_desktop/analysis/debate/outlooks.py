@@ -13,6 +13,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Result, Summary, last_pick_text
 from histprob_desktop.language.display import interval_text, number_text, probability_text
+from histprob_desktop.language.tokens import tokens
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -84,6 +85,16 @@ def outlook_of(name: str, model: Document, target: str, simulator: "Simulator", 
         return Outlook(name, trouble=mistake.message)
 
 
+def lacking(mine: Document, theirs: Document, target: str) -> str:
+    """A name in `target` that only my model has, if there is one."""
+
+    def has(model: Document, name: str) -> bool:
+        return edits.fresh_name(model, name) != name
+
+    names = (token.text for token in tokens(target) if token.kind == "name")
+    return next((name for name in names if has(mine, name) and not has(theirs, name)), "")
+
+
 def variant_outlooks(document: Document, target: str, simulator: "Simulator", control: Control) -> list[Outlook]:
     """The main model, then each variant."""
     variants = [(each.name, partial(edits.with_variant, document, each.name)) for each in document.variants]
@@ -94,7 +105,10 @@ def round_outlooks(document: Document, target: str, simulator: "Simulator", cont
     """Each round, then the present. Rounds are run with the present settings, and follow later changes of name."""
 
     def aligned(model: Document) -> Document:
-        return align(document, model).theirs
+        model = align(document, model).theirs
+        if name := lacking(document, model, target):
+            raise Mistake(f"There was no {name} in this round.")
+        return model
 
     rounds = [(each.name, partial(aligned, each.model)) for each in document.rounds]
     return _outlooks([*rounds, ("Now", lambda: document)], target, simulator, control)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
@@ -126,6 +127,9 @@ class ColleaguePage(QWidget):
             self._fail("Choose a result to compare.")
             return None
         name, model = self._other
+        if self._is_round:
+            # A round holds no rounds or figures of its own, so mine would all be listed as differences.
+            document = replace(document, rounds=(), figures=())
         names = ("This model", name)
 
         def work(simulator: "Simulator", control: Control) -> tuple[Comparison, Chart | None]:

@@ -83,7 +83,10 @@ class VersionsPage(QWidget):
 
     def _prepare(self) -> Work | None:
         document, target, outlooks = self.workspace.document, self.workspace.target, self.outlooks
-        return (lambda simulator, control: outlooks(document, target, simulator, control)) if target else None
+        if not target:
+            self._take(())
+            return None
+        return lambda simulator, control: outlooks(document, target, simulator, control)
 
     @Slot()
     def _aim(self) -> None:

@@ -32,7 +32,7 @@ def test_a_product_has_its_closed_form_and_the_unrelated_have_no_share():
     assert effects(comparison) == pytest.approx({"a": 15, "b": 25})
     assert (
         comparison.sentence("mean")
-        == "The mean of y goes from 20 to 60. The difference in “b” accounts for 62% of the gap."
+        == "The mean of y is 20 in “Mine” and 60 in “Theirs”. The difference in “b” accounts for 62% of the gap."
     )
 
 
@@ -95,6 +95,14 @@ def test_a_model_with_a_mistake_still_has_its_differences_listed():
     comparison = compared(plain_model(y="1"), plain_model(y="missing + 1"))
     assert "Theirs gives no result" in comparison.trouble
     assert [each.difference.where for each in comparison.findings] == ["y"]
+
+
+def test_a_result_that_the_other_model_lacks_is_said_to_be_lacking():
+    mine, theirs = plain_model(y="1"), plain_model(z="uniform(2, 3)")
+    assert compared(mine, theirs).trouble == "“Theirs” has nothing called y. Choose a result that both models have."
+    assert compared(mine, theirs, "slip").trouble.startswith("Mine gives no result")
+    earlier, now = round_outlooks(keep_round(mine, model=theirs), "y", Simulator(), Control())
+    assert (earlier.trouble, now.trouble) == ("There was no y in this round.", "")
 
 
 def test_variants_share_random_numbers_and_a_broken_one_spoils_no_other():

@@ -61,11 +61,15 @@ def test_a_round_is_kept_explained_and_restored(workspace, settle, panel):
     assert means(page) == [("Round 1", "20"), ("Now", "50")]
     page.changes_button.click()
     settle()
-    assert panel.colleague.table.rows[0][0] == "a"
+    assert [row[0] for row in panel.colleague.table.rows] == ["a"]
+    assert "50 in “This model” and 20 in “Round 1”" in panel.colleague.sentence.text()
     panel.turn_to(page)
     page.restore_button.click()
     settle()
     assert [mean for _, mean in means(page)] == ["20", "50", "20"]
+    workspace.select("")
+    settle()
+    assert [mean for _, mean in means(page)] == ["", "", ""]
 
 
 def test_a_colleagues_file_is_compared_and_follows_my_edits(workspace, settle, panel, tmp_path):
