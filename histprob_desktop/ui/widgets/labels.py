@@ -1,5 +1,6 @@
 """Users' text stays text: Qt would otherwise take `<Caes>ar` for HTML and `R&D` for a shortcut."""
 
+import re
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -19,16 +20,20 @@ class PlainLabel(QLabel):
 
 
 class ElidedLabel(PlainLabel):
-    """One line that gives way to its neighbours, and loses its middle if it must."""
+    """One line that gives way to its neighbours, and loses whole words from its middle if it must."""
 
     def __init__(self, role: Role = "") -> None:
         super().__init__("", role)
         self.setMinimumWidth(1)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def shown_text(self) -> str:
+        """A cut inside a word could turn "50 items" into "5…s"."""
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        return text if text == self.text() else re.sub(r" \S*…\S* ", " … ", text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), text)
+            painter.drawText(self.rect(), self.alignment(), self.shown_text())
 
 
 def tooltip(text: str) -> str:
