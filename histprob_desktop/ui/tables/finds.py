@@ -35,6 +35,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 _CHART, _UNREAD, _PERIODS = range(3)
@@ -54,7 +55,7 @@ class FindsDialog(QDialog):
     def __init__(self, workspace: Workspace, parent: QWidget, table: int | None, periods: Axis | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Chart dated finds")
-        self.resize(1060, 600)
+        fit_to_screen(self, 1060, 600)
         self._workspace, self._given = workspace, periods
         self._dating = workspace.document.dating
         self._survey: DateSurvey | None = None

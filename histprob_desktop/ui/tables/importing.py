@@ -39,6 +39,7 @@ from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 _FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
@@ -85,7 +86,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Import a table")
         self.setAcceptDrops(True)
-        self.resize(1040, 620)
+        fit_to_screen(self, 1040, 620)
         self._workspace, self._replacing, self._then = workspace, replacing, then
         self._source, self._options = source, ImportOptions()
         self.preview: Preview | None = None

@@ -24,6 +24,7 @@ from histprob_desktop.ui.tables.trial import TrialChart
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 _HEADINGS = ("At least", "Most likely", "At most")
@@ -62,7 +63,7 @@ class _Builder(QDialog):
     def __init__(self, workspace: Workspace, parent: QWidget, axis: Axis, title: str, name: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.resize(980, 470)
+        fit_to_screen(self, 980, 470)
         self._workspace, self._axis = workspace, axis
         self.name = accessible(QLineEdit(edits.fresh_name(workspace.document, name)), "Name")
         self.name.selectAll()

@@ -1,6 +1,6 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QScreen
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.model import Column, Dating, Document, Period, Table
@@ -147,3 +147,12 @@ def test_periods_and_qualifiers_are_edited_on_the_dates_page(window, workspace, 
     periods = (Period("Roman", "AD 1-300"), Period("Flavian", "69 to 96"), Period("Augustan", "27 BC - AD 14"))
     assert workspace.document.dating == Dating(periods=periods, late=(0.5, 1.0), circa=25)
     assert model.index(1, 2).data() == "69–96 CE" and len(page.unread.groups) == 1
+
+
+def test_the_dialogs_are_no_wider_than_the_screen(opened, dialog, settle, monkeypatch):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(960, 540))
+    importer = opened("site,post,ante\nA,1,50\n")
+    assert importer.width() <= 960
+    importer.finds_button.click()
+    settle()
+    assert dialog().width() <= 960
