@@ -20,7 +20,7 @@ _SIDES = {"above": (0, -1), "right": (1, 0), "left": (-1, 0), "below": (0, 1), "
 
 def headroom(layers: Sequence[Layer], lettering: Lettering) -> float:
     """The height that the labels above the plot need."""
-    lines = max((mark.label.count("\n") + 1 for mark in _overhead(layers)), default=0)
+    lines = max((mark.label.count("\n") + 1 for mark in overhead(layers)), default=0)
     return lines * lettering.line * SMALL + _LEADER if lines else 0.0
 
 
@@ -45,7 +45,7 @@ def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Inks, width: float
             x, y = float(drawing.across(layer.x)), float(drawing.down(layer.y))
             if Rect(plot.left - 1, plot.top - 1, plot.right + 1, plot.bottom + 1).holds(x, y):
                 wanted.append((layer, layer.text, x, y, layer.side))
-    _label_overhead(drawing, _overhead(layers), inks, width)
+    _label_overhead(drawing, overhead(layers), inks, width)
     taken = [Rect.about(x, y, 12, 12) for _, x, y in knobs]
     for layer, text, x, y, side in wanted:
         if text:
@@ -54,7 +54,7 @@ def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Inks, width: float
         drawing.shapes.append(Dots(np.array([x]), np.array([y]), 12, inks.paper, colour=inks.colour(layer.ink)))
 
 
-def _overhead(layers: Sequence[Layer]) -> list[Mark]:
+def overhead(layers: Sequence[Layer]) -> list[Mark]:
     return [mark for mark in layers if isinstance(mark, Mark) and mark.axis == "x" and mark.label and not mark.key]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from histprob_desktop.figures.annotations import SMALL, annotate, berths, draw_berths, headroom
+from histprob_desktop.figures.annotations import SMALL, annotate, berths, draw_berths, headroom, overhead
 from histprob_desktop.figures.chart import (
     Arrow,
     Band,
@@ -31,6 +31,8 @@ _SWATCH = 22.0
 _TITLE = 1.1
 _SMALLEST = 0.7
 """The names of rows shrink so far before some are left out."""
+_LEAST_LINES = 3
+"""On screen, a plot lower than so many lines of text takes the room of the labels above and below it."""
 
 
 def lay_out(
@@ -57,6 +59,10 @@ def lay_out(
     bottom -= len(x_label) * line + 3 * bool(x_label) + 4 * bool(chart.note)
     label_top = bottom + 3
     axis = bottom - (0 if chart.x.hidden else line + _TICK + 1)
+    if interactive and axis - top < _LEAST_LINES * line and (marks := overhead(chart.layers)):
+        rest = [layer for layer in chart.layers if not any(layer is mark for mark in marks)]
+        bare = replace(chart, layers=rest, x=replace(chart.x, label=""), y=replace(chart.y, label=""))
+        return lay_out(bare, width, height, lettering, inks)
 
     y_label = lettering.wrap(chart.y.label, axis - top + 6, 2)
     left = _EDGE + len(y_label) * line + 4 * bool(y_label)

@@ -69,3 +69,12 @@ def test_the_label_of_a_wide_estimate_goes_under_it_whole():
     label = "A scholar's wide range: 2% this high, 37% within"
     chart = Chart(Scale(0, 10), Scale(0, 1), [Estimate(label, 5, 1, 9)])
     assert label in [word.text for word in shapes(lay_out(chart, 600, 400, LETTERING, LIGHT), Words)]
+
+
+def test_a_low_chart_on_screen_gives_up_its_marks_to_keep_its_plot():
+    layers = [Bars(0, 1, 1, name="Interval"), Mark(0.5, "Mean\n0.5"), Mark(0.2, "dragged", key="threshold")]
+    chart = Chart(Scale(0, 1, "Population"), Scale(0, 1), layers)
+    low, high = (lay_out(chart, 450, height, LETTERING, LIGHT) for height in (110, 300))
+    assert low.plot.height > 3 * LETTERING.line
+    assert {"Mean", "dragged"} & {word.text for word in shapes(low, Words)} == {"dragged"}
+    assert "Mean" in [word.text for word in shapes(high, Words)]
