@@ -14,6 +14,8 @@ from histprob_desktop.ui.workspace import Workspace
 
 _SHARE = 0.2
 """Of the window's height, at most."""
+_ROOM_ABOVE = 450
+"""The height that a low window keeps for the result."""
 
 
 class ProblemList(QFrame):
@@ -91,4 +93,5 @@ class ProblemList(QFrame):
 
     def _fit(self) -> None:
         needed = max(0, self.box.heightForWidth(self.contentsRect().width() - 12))
-        self._scroll.setFixedHeight(min(needed, round(_SHARE * self.window().height())))
+        height = self.window().height()
+        self._scroll.setFixedHeight(max(0, min(needed, round(_SHARE * height), height - _ROOM_ABOVE)))

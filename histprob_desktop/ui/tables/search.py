@@ -22,7 +22,7 @@ class SearchField(QLineEdit):
         self.setAccessibleName("Find in this table")
         self.setToolTip(tooltip("Enter goes to the next cell with these words, and Shift+Enter to the one before."))
         self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.setFixedWidth(18 * self.fontMetrics().horizontalAdvance("0"))
+        self.setMaximumWidth(18 * self.fontMetrics().horizontalAdvance("0"))
         self._job = Job(workspace, self, urgent=True)
         self._job.finished.connect(self._go)
         self.textEdited.connect(lambda: self._seek(0))

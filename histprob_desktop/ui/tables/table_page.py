@@ -101,7 +101,7 @@ class TablePage(QWidget):
         top.addWidget(self.name, 1)
         top.addWidget(self.size_label)
         top.addSpacing(SPACING)
-        top.addWidget(self.search)
+        top.addWidget(self.search, 1)
         for text, act in (("Row", self._add_row), ("Column", self.commands.add_column)):
             made = accessible(button(text, act), f"Add a {text.lower()}")
             made.setIcon(icon("plus"))
