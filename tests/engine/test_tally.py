@@ -55,9 +55,9 @@ def test_what_is_left_out_is_listed_and_never_spread():
     (notice,) = run.problems
     assert notice.severity == "notice"
     for words in (
-        "2 rows undated (2–3)",
-        "1 row ending before the start (4)",
-        "not_after (6)",
+        "2 rows undated (rows 2–3)",
+        "1 row ending before the start (row 4)",
+        "not_after (row 6)",
         "25% of the dated finds",
     ):
         assert words in notice.message

@@ -144,7 +144,7 @@ def _listed(mask: NDArray[np.bool_]) -> str:
     """Neighbouring rows are given as a range."""
     ends = np.flatnonzero(np.diff(np.concatenate([[0], mask, [0]]))).reshape(-1, 2)
     runs = [f"{start + 1}–{stop}" if stop - start > 1 else str(stop) for start, stop in ends[:12]]
-    return f" ({', '.join(runs)}{', …' if len(ends) > len(runs) else ''})"
+    return f" (row{'s' * (int(mask.sum()) > 1)} {', '.join(runs)}{', …' if len(ends) > len(runs) else ''})"
 
 
 def _refuse_unread(dates: dict[str, Node], wanted: NDArray[np.bool_]) -> None:
