@@ -19,8 +19,10 @@ from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block, cube_si
 T = TypeVar("T")
 U = TypeVar("U")
 
-LONGEST_BLOCK = 100_000
-"""Long enough for threads to gain, and short enough to stay in cache."""
+LONGEST_BLOCK = 125_000
+"""Short enough to stay in the processor's cache."""
+WORTH_A_THREAD = 50_000
+"""Steps on fewer values than this lose more to the interpreter's lock than they gain from a second thread."""
 BLOCK_BYTES = 64 << 20
 ALL_BLOCKS_BYTES = 640 << 20
 
@@ -83,15 +85,20 @@ class Scenarios:
     def block(self, start: int, stop: int, control: Control) -> Block:
         return Block(self.seed, start, min(stop, self.count), self.cube, self.latin, check=control.check)
 
-    def cut(self, cells: int, control: Control) -> tuple[list[Block], int]:
-        """Blocks for a program that needs `cells` values for each scenario, and how many to run at once."""
+    def cut(self, cells: int, control: Control, width: int = 1) -> tuple[list[Block], int]:
+        """Blocks for a program that needs `cells` values for each scenario, and how many to run at once.
+
+        `width` is how many of them its largest step works on.
+        """
         threads, room = thread_count(), BLOCK_BYTES // (8 * cells)
         # Part of a cube costs nearly as much to draw as all of it, so a whole one may take more room.
         if 4 * room >= self.cube:
-            # Small blocks of a small model lose more to the interpreter's lock than they gain from a second thread.
             longest = max(1, min(LONGEST_BLOCK, room))
             rounds = -(-self.count // (longest * threads))
-            size = -(-max(self.count // (rounds * threads), min(longest, 10_000)) // self.cube) * self.cube
+            size = (
+                -(-max(self.count // (rounds * threads), min(longest, -(-WORTH_A_THREAD // width))) // self.cube)
+                * self.cube
+            )
         else:
             parts = range(SMALLEST_BLOCK, max(room, SMALLEST_BLOCK) + 1, SMALLEST_BLOCK)
             size = max(part for part in parts if self.cube % part == 0)

@@ -161,7 +161,7 @@ class Evaluation:
             }
             return frame.undefined, measures
 
-        blocks, threads = self.scenarios.cut(program.peak_cells, control)
+        blocks, threads = self.scenarios.cut(program.peak_cells, control, program.width)
         weights = self.design.weights
         total = count if weights is None else int(np.count_nonzero(weights))
         faults: dict[Node, Undefined] = {}

@@ -39,6 +39,17 @@ class Program:
         self.peak_cells = self._peak_cells()
         """The most values that one scenario needs at once."""
 
+    @property
+    def width(self) -> int:
+        """The most values of one scenario that a step works on."""
+        sizes = (
+            max(each.node.cells for each in step.steps) // step.axis.size
+            if isinstance(step, Sweep)
+            else max(step.node.cells, step.node.op.work)
+            for step in self.steps
+        )
+        return max(sizes, default=1)
+
     def _peak_cells(self) -> int:
         live = peak = 1
         for step in self.steps:
