@@ -91,7 +91,8 @@ def _previous(scope: "Scope", arguments: Arguments) -> Node:
     else:
         raise Mistake("previous looks back along an axis, such as years, and this project has none. Add one in Tables.")
     inputs = [value, steps, before]
-    return scope.node(Previous(axis), inputs, arguments.span, joined([axis], *(node.axes for node in inputs)))
+    node = scope.node(Previous(axis), inputs, arguments.span, joined([axis], *(node.axes for node in inputs)))
+    return scope.looking_back.setdefault((value, node.key), node)
 
 
 def _evolve(scope: "Scope", arguments: Arguments) -> Node:
@@ -108,11 +109,17 @@ def _width(scope: "Scope", arguments: Arguments) -> Node:
 def _curve(scope: "Scope", arguments: Arguments, dates: list[Node], values: list[Node]) -> Node:
     method = arguments.choice("method", "linear", "exponential", "step")
     x, span = scope.number(arguments["x"]), arguments.span
-    curve = scope.node(Interpolate("line" if method == "linear" else "step"), [x, *dates, *values], span)
+    fixed = [float(date.value) for date in dates if not date.random and not date.axes and not date.undefined]
+    if len(set(fixed)) < len(fixed):
+        raise Mistake(f"There are two points at {max(fixed, key=fixed.count):g}. Keep one of them.")
+    knots = fixed if len(fixed) == len(dates) and fixed == sorted(fixed) else None
+    curve = scope.node(Interpolate("line" if method == "linear" else "step", knots), [x, *dates, *values], span)
     if method != "exponential":
         return curve
     # Growth since the last point, since the exponential of a logarithm would not give the stated values exactly.
-    rise = scope.node(Interpolate("rise"), [x, *dates, *(scope.node(_LOG, [value], span) for value in values)], span)
+    rise = scope.node(
+        Interpolate("rise", knots), [x, *dates, *(scope.node(_LOG, [value], span) for value in values)], span
+    )
     return scope.operate("*", curve, scope.node(_EXP, [rise], span), span=span)
 
 
@@ -121,14 +128,7 @@ def _interpolate(scope: "Scope", arguments: Arguments) -> Node:
     if len(points) < max(2, len(arguments.more)):
         raise Mistake("interpolate needs two or more points, as in interpolate(year, 14 CE: 45M, 164 CE: 60M).")
     dates, values = map(list, zip(*points, strict=True))
-    _refuse_repeats(dates)
     return _curve(scope, arguments, dates, values)
-
-
-def _refuse_repeats(dates: list[Node]) -> None:
-    fixed = [float(date.value) for date in dates if not date.random and not date.axes and not date.undefined]
-    if len(set(fixed)) < len(fixed):
-        raise Mistake(f"There are two points at {max(fixed, key=fixed.count):g}. Keep one of them.")
 
 
 def _lookup(scope: "Scope", arguments: Arguments) -> Node:
@@ -140,7 +140,6 @@ def _lookup(scope: "Scope", arguments: Arguments) -> Node:
         raise Mistake(f"lookup takes a table of up to {MAX_POINTS:,} rows. To pick by key, use square brackets.")
     rows = range(axis.size) if columns[0].random else np.argsort(columns[0].flat(columns[0].value)[:, 0])
     dates, values = ([scope.at(column, axis, int(row)) for row in rows] for column in columns)
-    _refuse_repeats(dates)
     return _curve(scope, arguments, dates, values)
 
 

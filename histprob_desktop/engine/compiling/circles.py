@@ -7,7 +7,7 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.compiling.names import Definition
 from histprob_desktop.engine.graph.along import Pending, Previous, follows
 from histprob_desktop.engine.graph.nodes import Axes, Axis, Loop, Node, Site, digest, joined
-from histprob_desktop.engine.graph.order import components
+from histprob_desktop.engine.graph.order import components, upstream
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import Call, Name, fold, walk
 from histprob_desktop.problems import Mistake
@@ -35,6 +35,13 @@ def compile_circle(compiler: "Compiler", members: Sequence[Definition]) -> None:
     stand_ins, nodes = _round(compiler, members, axes, digest(b"".join(node.key for node in nodes)), lenient=False)
     for stand_in, node in zip(stand_ins, nodes, strict=True):
         stand_in.inputs = (node,)
+    # Where it can be done, the stand-ins are bypassed, which saves a step at every position.
+    direct = {
+        old: new for old, new in zip(stand_ins, nodes, strict=True) if old.axes == new.axes and new not in stand_ins
+    }
+    for node in upstream(nodes, lambda node: (each for each in node.inputs if each.random and not each.loop)):
+        if not direct.keys().isdisjoint(node.inputs):
+            node.inputs = tuple(direct.get(each, each) for each in node.inputs)
     for tangle in components(nodes, lambda node: (each for each in node.inputs if each.random and not each.loop)):
         if (len(tangle) > 1 or tangle[0] in tangle[0].inputs) and not _order(tangle):
             remedy = "Every way round must pass through previous(…), and cannot pick or sum along the same axis."

@@ -55,6 +55,8 @@ class Scope:
         """How many branches of `if` lie around what is being compiled."""
         self.siblings: dict[Pick, Node] = {}
         """In a cell, the other cells of its own column that it names."""
+        self.looking_back: dict[tuple[Node, bytes], Node] = {}
+        """A recurrence tends to repeat `previous(x)`, and each one is a step at every position."""
         self.beliefs: list[Belief] = []
         self.notices: list[Problem] = []
         self.work = 0

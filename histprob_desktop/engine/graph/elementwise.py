@@ -126,18 +126,17 @@ class Interpolate(Op):
     absorbs = True
     scratch = 6
 
-    def __init__(self, part: Literal["step", "rise", "line"]) -> None:
+    def __init__(self, part: Literal["step", "rise", "line"], knots: list[float] | None) -> None:
+        """`knots` are the dates, if they are fixed and in order."""
         self.key = self._part = part
+        self._knots = knots
 
     def compute(self, x: NDArray, *points: NDArray) -> NDArray:
         dates, values = points[: len(points) // 2], points[len(points) // 2 :]
-        if not any(date.ndim for date in dates):
-            knots = [float(date) for date in dates]
-            if knots != sorted(knots):
-                return undefined()
+        if self._knots:
             if not x.ndim:
-                return self._at(float(x), knots, values)
-            passed = np.searchsorted(knots, x, side="right")
+                return self._at(float(x), self._knots, values)
+            passed = np.searchsorted(self._knots, x, side="right")
             crossed: Any = np.False_
         else:
             passed = np.asarray(sum((x >= date).astype(np.intp) for date in dates))

@@ -112,16 +112,23 @@ class _Pass:
     def _store(self, node: Node) -> None:
         self._sweep.axis.at(self._full[node], self._position)[...] = self._frame.values[node]
 
+    def _positions(self, value: NDArray) -> Sequence[NDArray]:
+        axis = self._sweep.axis
+        if value.size == axis.size and value.ndim == -axis.slot and len(value) == axis.size:
+            return list(value.ravel())
+        return [axis.at(value, position) for position in range(axis.size)]
+
     def run(self) -> None:
         sweep, frame, axis = self._sweep, self._frame, self._sweep.axis
         values: dict[Node, Any] = frame.values
         steps = [(step, self._bind(step)) for step in sweep.steps]
         kept = {*sweep.recent, *sweep.stored}
+        sliced = [(node, self._positions(self._full[node])) for node in sweep.sliced]
         for position in range(axis.size):
             self._position = position
             frame.block.check()
-            for node in sweep.sliced:
-                values[node] = axis.at(self._full[node], position)
+            for node, positions in sliced:
+                values[node] = positions[position]
             frame.run(steps)
             if frame.tainted:
                 self._ever_tainted |= frame.tainted & kept
