@@ -19,7 +19,7 @@ from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block, cube_si
 T = TypeVar("T")
 U = TypeVar("U")
 
-LONGEST_BLOCK = 125_000
+LONGEST_BLOCK = 100_000
 """Short enough to stay in the processor's cache."""
 WORTH_A_THREAD = 50_000
 """Steps on fewer values than this lose more to the interpreter's lock than they gain from a second thread."""
