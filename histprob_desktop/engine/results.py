@@ -30,6 +30,12 @@ class Dimension:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def edges(self) -> Floats:
+        """Of an axis: where each position begins, and where the last ends."""
+        assert self.positions is not None and self.widths is not None
+        return np.append(self.positions, self.positions[-1] + self.widths[-1])
+
     def place_text(self, index: int) -> str:
         """A label that can stand alone: "14 CE", "Italy", "age 5", "row 3"."""
         if self.calendar or self.keyed:

@@ -7,7 +7,7 @@ import numpy as np
 
 from histprob_desktop.engine.compiling.records import Arguments, Build, Function, record
 from histprob_desktop.engine.graph.along import Cumulative, Previous, Reduce
-from histprob_desktop.engine.graph.elementwise import Apply, Interpolate, require
+from histprob_desktop.engine.graph.elementwise import EXP, Apply, Interpolate, require
 from histprob_desktop.engine.graph.nodes import Axes, Axis, Node, joined, without
 from histprob_desktop.problems import Fix, Mistake
 
@@ -19,7 +19,6 @@ MAX_POINTS = 5000
 _LARGEST = np.finfo(np.float64).max
 _ANY_LEFT = require("any left", lambda _, count: count > 0, "where= leaves nothing here. Loosen the condition.")
 _LOG = Apply("ln", np.log, 'Exponential growth needs values above 0, but gets {0}. Use method="linear".')
-_EXP = Apply("exp", np.exp)
 
 
 def _over(scope: "Scope", arguments: Arguments, candidates: Axes) -> Axes:
@@ -120,7 +119,7 @@ def _curve(scope: "Scope", arguments: Arguments, dates: list[Node], values: list
     rise = scope.node(
         Interpolate("rise", knots), [x, *dates, *(scope.node(_LOG, [value], span) for value in values)], span
     )
-    return scope.operate("*", curve, scope.node(_EXP, [rise], span), span=span)
+    return scope.operate("*", curve, scope.node(EXP, [rise], span), span=span)
 
 
 def _interpolate(scope: "Scope", arguments: Arguments) -> Node:

@@ -12,7 +12,7 @@ from histprob_desktop.engine.compiling.beliefs import drawn_fixed, note, randomn
 from histprob_desktop.engine.compiling.records import Arguments, record
 from histprob_desktop.engine.graph.along import Take
 from histprob_desktop.engine.graph.draws import NEVER, Fixed, Parametric, PointValue, Source
-from histprob_desktop.engine.graph.elementwise import Apply, require
+from histprob_desktop.engine.graph.elementwise import EXP, Apply, require
 from histprob_desktop.engine.graph.nodes import Axis, Node, joined, without
 from histprob_desktop.problems import Mistake
 
@@ -87,7 +87,6 @@ def _resample(scope: "Scope", arguments: Arguments) -> Node:
 _PROPORTION = require("proportion", lambda x: x >= 0, "shares needs proportions of 0 or more, but gets {0}.")
 _STRENGTH = require("strength", lambda x: x > 0, "The strength of shares must be above 0, but is {0}.")
 _SHARE = Apply("share", np.divide, "shares needs at least one proportion above 0.")
-_EXP = Apply("exp", np.exp)
 
 
 def _log_gamma(boosted: Floats, u: Floats, shape: Floats) -> Floats:
@@ -109,7 +108,7 @@ def _shares(scope: "Scope", arguments: Arguments) -> Node:
     gamma = Parametric(recipe_for("gamma(1, 1)"), "gamma", "sample", ("", ""))
     boosted = scope.node(gamma, [sources[0], scope.operate("+", shape, scope.constant(1)), scope.constant(1)], span)
     logs = scope.node(Apply("log gamma", _log_gamma), [boosted, sources[1], shape], span)
-    sizes = scope.node(_EXP, [scope.operate("-", logs, total(scope, logs, (axis,), np.maximum))], span)
+    sizes = scope.node(EXP, [scope.operate("-", logs, total(scope, logs, (axis,), np.maximum))], span)
     node = scope.node(PointValue(), [scope.operate("/", sizes, total(scope, sizes, (axis,))), proportion], span)
     note(scope, arguments.call, node, sources, axes)
     return node

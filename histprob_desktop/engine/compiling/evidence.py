@@ -16,7 +16,7 @@ from histprob_desktop.engine.compiling.beliefs import parametric, refuse_relativ
 from histprob_desktop.engine.compiling.names import Definition, streams, unknown
 from histprob_desktop.engine.compiling.scope import Scope
 from histprob_desktop.engine.graph.draws import NEVER, ruled_out
-from histprob_desktop.engine.graph.elementwise import Apply, require
+from histprob_desktop.engine.graph.elementwise import EXP, Apply, require
 from histprob_desktop.engine.graph.nodes import Node, Op, Site, joined
 from histprob_desktop.engine.plan import Weighing
 from histprob_desktop.language.parser import parse
@@ -43,7 +43,7 @@ _POSSIBLE = require(
     lambda best: ~ruled_out(best),
     "The priors and the evidence rule out every hypothesis. Replace a 0 with a small likelihood, or add a hypothesis.",
 )
-_MAXIMUM, _EXP = Apply("maximum", np.maximum), Apply("exp", np.exp)
+_MAXIMUM = Apply("maximum", np.maximum)
 _CONDITION = Apply(
     "condition",
     lambda holds: np.where((holds == 0) | (holds == 1), (1 - holds) * NEVER, np.nan),
@@ -106,7 +106,7 @@ def compile_question(compiler: "Compiler", definition: Definition, scopes: list[
     compiler.plan.questions[definition.name] = Weighing(hypotheses, priors, tuple(rows), tuple(items))
     scores = [_added(scope, [prior, *(row[number] for row in rows)]) for number, prior in enumerate(priors)]
     best = scope.node(_POSSIBLE, [reduce(lambda a, b: scope.node(_MAXIMUM, [a, b]), scores)])
-    odds = [scope.node(_EXP, [scope.operate("-", score, best)]) for score in scores]
+    odds = [scope.node(EXP, [scope.operate("-", score, best)]) for score in scores]
     whole = _added(scope, odds)
     return [scope.operate("/", each, whole) for each in odds]
 

@@ -48,7 +48,9 @@ def _tally(scope: "Scope", arguments: Arguments) -> Node:
     if period in weight.axes or any(without(node.axes, [table]) for node in (count, *dates.values())):
         raise Mistake(f"The dates, counts and weights of tally must be single values or columns of {table.name}.")
     normal = arguments.choice("shape", "uniform", "normal") == "normal"
-    key = normal, scope.constant(_edges(period), None).key, [(name, node.key) for name, node in dates.items()]
+    if np.any(period.dimension.edges[:-1] % 1):
+        raise Mistake(f"tally counts by whole years. Give {period.name} a whole start and step.")
+    key = normal, scope.constant(period.dimension.edges).key, [(name, node.key) for name, node in dates.items()]
     # Axes are told apart by identity, so what is prepared for one plan's axes serves no other's.
     ordered = period, *(axis for axis in weight.axes if axis.dimension.positions is not None)
     whole_key = repr((key, stream, table.name, count.key, weight.key)), ordered
@@ -60,14 +62,6 @@ def _tally(scope: "Scope", arguments: Arguments) -> Node:
     node = scope.node(op, [count, weight], arguments.span, joined([period], without(weight.axes, [table])))
     note(scope, arguments.call, node, [node], (table,))
     return node
-
-
-def _edges(period: Axis) -> Floats:
-    positions, widths = period.dimension.positions, period.dimension.widths
-    assert positions is not None and widths is not None
-    if np.any(positions % 1):
-        raise Mistake(f"tally counts by whole years. Give {period.name} a whole start and step.")
-    return np.append(positions, positions[-1] + widths[-1])
 
 
 def _dates(scope: "Scope", expr: Expr) -> Node:
@@ -124,7 +118,7 @@ def _prepare(
         for reason, mask in reasons.items()
         if any(mask & wanted)
     ]
-    outside = 1 - spans.chances(_edges(period)[[0, -1]])[:, 0]
+    outside = 1 - spans.chances(period.dimension.edges[[0, -1]])[:, 0]
     if np.any(outside > 1e-12):
         amounts = np.ones(len(rows)) if counts is None else counts
         if not weight.random and not others:

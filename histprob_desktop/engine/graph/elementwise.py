@@ -99,6 +99,7 @@ TESTS = {
     "not": _test("not", np.logical_not),
 }
 NEGATE = Apply("negate", np.negative)
+EXP = Apply("exp", np.exp)
 
 
 class Choose(Op):

@@ -85,9 +85,7 @@ class Tally(Op):
         self._period, self._table, self._others = axes
         self.key, self.moves = (key, stream), (self._period, self._table, *self._others)
         self._stream, self._fixed = stream, counts is not None
-        positions, widths = self._period.dimension.positions, self._period.dimension.widths
-        assert positions is not None and widths is not None
-        self._edges = np.append(positions, positions[-1] + widths[-1])
+        self._edges = self._period.dimension.edges
         if counts is not None and not weighted and len(rows):
             examples, which = spans.distinct()
             rows, spans, counts = rows[examples], spans[examples], np.bincount(which, counts).astype(float)
