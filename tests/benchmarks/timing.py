@@ -1,16 +1,29 @@
 """What the benchmarks of the engine share."""
 
+import sys
 from time import perf_counter
 
 import numpy as np
 
+from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.simulator import Simulator
 
 
+def forget():
+    """Empties every cache that depends on a model: parsed formulas, quantile tables, tapes. Those have a limit."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("histprob_desktop") else ():
+            if isinstance(value, Cache):
+                value.clear()
+            elif hasattr(value, "cache_parameters") and value.cache_parameters()["maxsize"]:
+                value.cache_clear()
+
+
 def best_time(work, repeats=3):
-    """The least wall time in seconds, and the last value."""
+    """The least wall time in seconds, each time as if the model were new, and the last value."""
     times = []
     for _ in range(repeats):
+        forget()
         start = perf_counter()
         value = work()
         times.append(perf_counter() - start)

@@ -141,7 +141,7 @@ def _work(node: Node) -> int:
 
 
 def _step_work(step: Step | Sweep) -> int:
-    return sum(_work(each.node) for each in (step.steps if isinstance(step, Sweep) else [step]))
+    return sum(map(_work, step.body)) if isinstance(step, Sweep) else _work(step.node)
 
 
 def _reached(starts: list[int], following: list[list[int]]) -> list[int]:

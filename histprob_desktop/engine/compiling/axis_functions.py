@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from histprob_desktop.engine.compiling.records import Arguments, Build, Function, record
 from histprob_desktop.engine.graph.along import Cumulative, Previous, Reduce
-from histprob_desktop.engine.graph.elementwise import EXP, Apply, Interpolate, require
+from histprob_desktop.engine.graph.elementwise import (
+    EXP,
+    Apply,
+    Constant,
+    Interpolate,
+    Part,
+    Selection,
+    between,
+    require,
+)
 from histprob_desktop.engine.graph.nodes import Axes, Axis, Node, joined, without
-from histprob_desktop.problems import Fix, Mistake
+from histprob_desktop.problems import Fix, Mistake, Span
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.compiling.scope import Scope
@@ -105,20 +115,43 @@ def _width(scope: "Scope", arguments: Arguments) -> Node:
     return scope.constant(axis.dimension.widths, axis)
 
 
+def _placed(scope: "Scope", part: Part, x: Node, dates: list[Node], values: list[Node], span: Span) -> Node:
+    """`Interpolate` as plain arithmetic, where it is known beforehand which points each position lies between."""
+    before, _, share = between(x.value, [date.value for date in dates], in_order=True)
+    starts, stretch = np.unique(before, return_inverse=True)
+
+    def laid(value: NDArray) -> Node:
+        return scope.node(Constant(np.asarray(value, np.float64).reshape(x.value.shape)), (), None, x.axes)
+
+    def select(options: list[Node]) -> Node:
+        return scope.node(Selection(), [laid(stretch), *options], span, joined(x.axes, *(v.axes for v in values)))
+
+    step = select([values[start] for start in starts])
+    if part == "step":
+        return step
+    gains = [scope.operate("-", values[min(start + 1, len(values) - 1)], values[start], span=span) for start in starts]
+    rise = scope.operate("*", select(gains), laid(share), span=span)
+    return rise if part == "rise" else scope.operate("+", step, rise, span=span)
+
+
 def _curve(scope: "Scope", arguments: Arguments, dates: list[Node], values: list[Node]) -> Node:
     method = arguments.choice("method", "linear", "exponential", "step")
     x, span = scope.number(arguments["x"]), arguments.span
     fixed = [float(date.value) for date in dates if not date.random and not date.axes and not date.undefined]
     if len(set(fixed)) < len(fixed):
         raise Mistake(f"There are two points at {max(fixed, key=fixed.count):g}. Keep one of them.")
-    knots = fixed if len(fixed) == len(dates) and fixed == sorted(fixed) else None
-    curve = scope.node(Interpolate("line" if method == "linear" else "step", knots), [x, *dates, *values], span)
+    in_order = len(fixed) == len(dates) and fixed == sorted(fixed)
+
+    def part_of(part: Part, heights: list[Node]) -> Node:
+        if in_order and not x.random and not x.undefined and any(each.random for each in heights):
+            return _placed(scope, part, x, dates, heights, span)
+        return scope.node(Interpolate(part, in_order), [x, *dates, *heights], span)
+
+    curve = part_of("line" if method == "linear" else "step", values)
     if method != "exponential":
         return curve
     # Growth since the last point, since the exponential of a logarithm would not give the stated values exactly.
-    rise = scope.node(
-        Interpolate("rise", knots), [x, *dates, *(scope.node(_LOG, [value], span) for value in values)], span
-    )
+    rise = part_of("rise", [scope.node(_LOG, [value], span) for value in values])
     return scope.operate("*", curve, scope.node(EXP, [rise], span), span=span)
 
 

@@ -15,6 +15,9 @@ from histprob_desktop.problems import Mistake
 if TYPE_CHECKING:
     from histprob_desktop.engine.compiling.compiler import Compiler
 
+MAX_STEPS = 2_000_000
+"""Operations times positions along a recurrence's axis. Each takes memory when the sweep is written out."""
+
 
 def compile_circle(compiler: "Compiler", members: Sequence[Definition]) -> None:
     """Which axes each lies over depends on the others, so they are compiled on trial until that settles."""
@@ -48,6 +51,22 @@ def compile_circle(compiler: "Compiler", members: Sequence[Definition]) -> None:
             return _refuse(compiler, members, remedy)
     for member, node in zip(members, nodes, strict=True):
         compiler.define(member, node)
+
+
+def refuse_excess(compiler: "Compiler", circles: Sequence[Sequence[Definition]]) -> None:
+    """Everything uncertain along a recurrence's axis is worked out with it, so this waits until all is compiled."""
+    nodes = upstream((target.node for target in compiler.plan.targets.values()), lambda node: node.inputs)
+    for axis in joined(node.loop.axis for node in nodes if node.loop):
+        count = sum(node.random and axis in node.axes for node in nodes)
+        if count * axis.size > MAX_STEPS:
+            looped = {node.site.where for node in nodes if node.loop and node.loop.axis is axis}
+            members = [member for circle in circles for member in circle if member.name in looped]
+            message = (
+                f"This is too large to run: {count:,} operations at each of {axis.size:,} positions of {axis.name}, "
+                f"where {MAX_STEPS:,} in all is the most. Give {axis.name} a longer step."
+            )
+            compiler.plan.problems.append(Mistake(message).at(members[0].name, members[0].place))
+            compiler.plan.blocked.update(dict.fromkeys(looped, members[0].name))
 
 
 def _round(

@@ -8,7 +8,7 @@ import numpy as np
 
 from histprob_desktop.document import model
 from histprob_desktop.engine.compiling import evidence
-from histprob_desktop.engine.compiling.circles import compile_circle
+from histprob_desktop.engine.compiling.circles import compile_circle, refuse_excess
 from histprob_desktop.engine.compiling.columns import compile_column, contents
 from histprob_desktop.engine.compiling.correlations import Correlations
 from histprob_desktop.engine.compiling.names import Definition, Names, streams
@@ -53,9 +53,14 @@ class Compiler:
         needs = {definition: self._needs(definition) for definition in definitions}
         self.plan.uses = {each.name: tuple(used.name for used in needs[each]) for each in definitions}
         order = list(components(definitions, needs.__getitem__))
+        circles = []
         for members in order:
-            self._attempt(members[::-1], circle=len(members) > 1 or members[0] in needs[members[0]])
-        # A correlation can turn out to be at fault after what it joins has been compiled.
+            if circle := len(members) > 1 or members[0] in needs[members[0]]:
+                circles.append(members)
+            self._attempt(members[::-1], circle)
+        if circles:
+            refuse_excess(self, circles)
+        # A correlation or a recurrence can turn out to be at fault after what uses it has been compiled.
         for members in order:
             self._block(members, (used.name for member in members for used in needs[member]))
         self._observe(observations)

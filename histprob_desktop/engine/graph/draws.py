@@ -46,6 +46,9 @@ class Fixed:
     @cached_property
     def overflows(self) -> bool:
         with np.errstate(all="ignore"):
+            low, high = self.distribution.support()
+            if np.isfinite(high - low).all():
+                return False
             return not all(np.isfinite(self.distribution.quantile(np.array([u]))).all() for u in (1e-16, 1 - 1e-16))
 
 

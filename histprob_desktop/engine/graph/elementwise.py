@@ -1,6 +1,5 @@
 """Operations that work on each element alone."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, Literal
@@ -10,6 +9,8 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.nodes import Cell, Op, digest, element
 from histprob_desktop.engine.graph.streams import Block
+
+Part = Literal["step", "rise", "line"]
 
 
 def quoted(value: float) -> str:
@@ -102,10 +103,29 @@ NEGATE = Apply("negate", np.negative)
 EXP = Apply("exp", np.exp)
 
 
-class Choose(Op):
-    """`if`: the branch that is not taken may be undefined."""
+class Selection(Op):
+    """Passes on one of its other inputs, as the first one says. Those not chosen may be undefined."""
 
-    def compute(self, condition: NDArray, yes: NDArray, no: NDArray) -> NDArray:
+    def chosen(self, selector: NDArray) -> NDArray:
+        """The number of the input, for a selector that is defined."""
+        return selector.astype(np.intp) + 1
+
+    def compute(self, *values: NDArray) -> NDArray:
+        return _select(values[1:], values[0].astype(np.intp))
+
+    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
+        selector = element(values[0], cell)
+        return (0 if np.isnan(selector) else int(self.chosen(np.asarray(selector)))), cell
+
+
+class Choose(Selection):
+    """`if`."""
+
+    def chosen(self, selector: NDArray) -> NDArray:
+        return np.where(selector != 0, 1, 2)
+
+    def compute(self, *values: NDArray) -> NDArray:
+        condition, yes, no = values
         if condition.ndim == 0:
             return condition if condition != condition else yes if condition else no
         return np.where(condition != 0, yes, no)
@@ -113,9 +133,18 @@ class Choose(Op):
     def mend(self, result: NDArray, values: Sequence[NDArray]) -> tuple[NDArray, bool]:
         return super().mend(result + 0 * values[0], values)
 
-    def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
-        condition = element(values[0], cell)
-        return (0 if np.isnan(condition) else 1 if condition else 2), cell
+
+def between(x: NDArray, dates: Sequence[NDArray], in_order: bool) -> tuple[NDArray, NDArray, NDArray]:
+    """The numbers of the dates before and after `x`, which are the same beyond the ends, and how far along it lies."""
+    passed: Any = (
+        np.searchsorted(np.array(dates), x, side="right")
+        if in_order
+        else np.asarray(sum((x >= date).astype(np.intp) for date in dates))
+    )
+    before, after = np.maximum(passed - 1, 0), np.minimum(passed, len(dates) - 1)
+    start = _select(dates, before)
+    length = _select(dates, after) - start
+    return before, after, (x - start) / np.where(length > 0, length, np.inf)
 
 
 class Interpolate(Op):
@@ -127,40 +156,20 @@ class Interpolate(Op):
     absorbs = True
     scratch = 6
 
-    def __init__(self, part: Literal["step", "rise", "line"], knots: list[float] | None) -> None:
-        """`knots` are the dates, if they are fixed and in order."""
+    def __init__(self, part: Part, in_order: bool) -> None:
+        """`in_order` says that the dates are fixed, single and rising."""
         self.key = self._part = part
-        self._knots = knots
+        self._in_order = in_order
 
     def compute(self, x: NDArray, *points: NDArray) -> NDArray:
         dates, values = points[: len(points) // 2], points[len(points) // 2 :]
-        if self._knots:
-            if not x.ndim:
-                return self._at(float(x), self._knots, values)
-            passed = np.searchsorted(self._knots, x, side="right")
-            crossed: Any = np.False_
-        else:
-            passed = np.asarray(sum((x >= date).astype(np.intp) for date in dates))
-            crossed = sum(later < earlier for earlier, later in pairwise(dates))
-        before, after = np.maximum(passed - 1, 0), np.minimum(passed, len(dates) - 1)
+        before, after, share = between(x, dates, self._in_order)
         result = _select(values, before)
         if self._part != "step":
-            start = _select(dates, before)
-            length = _select(dates, after) - start
-            rise = (_select(values, after) - result) * ((x - start) / np.where(length > 0, length, np.inf))
+            rise = (_select(values, after) - result) * share
             result = result + rise if self._part == "line" else rise
+        crossed: Any = not self._in_order and sum(later < earlier for earlier, later in pairwise(dates))
         return np.where(crossed, undefined(), result) if np.any(crossed) else result
-
-    def _at(self, x: float, dates: list[float], values: Sequence[NDArray]) -> NDArray:
-        """The usual case within a recurrence, where the general way would cost more than the arithmetic."""
-        passed = bisect_right(dates, x)
-        if self._part == "step" or passed in (0, len(dates)):
-            return np.zeros(()) if self._part == "rise" else values[max(passed - 1, 0)]
-        result = values[passed] - values[passed - 1]
-        result *= (x - dates[passed - 1]) / (dates[passed] - dates[passed - 1])
-        if self._part == "line":
-            result += values[passed - 1]
-        return result
 
     def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
         dates = [element(value, cell) for value in values[1 : 1 + len(values) // 2]]
@@ -178,6 +187,8 @@ def _select(options: Sequence[NDArray], index: NDArray) -> NDArray:
         return options[int(index)]
     if all(np.ndim(option) == 0 for option in options):
         return np.array(options)[index]
+    if index.shape[-1] == 1 and all(np.ndim(option) <= 1 for option in options):
+        return np.stack(np.broadcast_arrays(*map(np.atleast_1d, options)))[index[..., 0]]
     result = options[int(index.min())]
     for number in range(int(index.min()) + 1, int(index.max()) + 1):
         result = np.where(index == number, options[number], result)

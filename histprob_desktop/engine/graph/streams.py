@@ -51,6 +51,9 @@ class Block:
         return values[..., skip : skip + len(self)]
 
 
+POINT = Block(0, 0, 1, point=True)
+
+
 def cube_size(draws: int) -> int:
     """Short runs use smaller cubes, since sampling errors come from the spread between at least ten."""
     return CUBE if draws >= 10 * CUBE else CUBE // 10
@@ -102,10 +105,8 @@ class Cubes:
     def shuffle(self, values: Floats, out: Floats) -> None:
         flat, windows, starts = _shuffles(self._size)
         chosen = starts[self._words[:, :1].view(np.uint32) % len(starts)]
-        order = windows[chosen[:, 0]].astype(np.intp)
-        order += chosen[:, 1:]
-        order[...] = flat.take(order, mode="wrap")
-        order += np.arange(0, values.size, self._size)[:, None]
+        order = windows[chosen[:, 0]] + chosen[:, 1:]
+        np.add(flat.take(order, mode="wrap"), np.arange(0, values.size, self._size)[:, None], out=order)
         values.take(order, mode="wrap", out=out)
 
 

@@ -17,6 +17,11 @@ class Cache:
         self._size = 0
         self._lock = threading.Lock()
 
+    def clear(self) -> None:
+        with self._lock:
+            self._items.clear()
+            self._size = 0
+
     def get(self, key: Hashable) -> Any:
         with self._lock:
             if key not in self._items:

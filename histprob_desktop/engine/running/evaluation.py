@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from histprob_desktop.control import Control
 from histprob_desktop.engine.graph.draws import Mix
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.order import upstream
-from histprob_desktop.engine.graph.streams import SMALLEST_BLOCK, Block
+from histprob_desktop.engine.graph.streams import POINT, SMALLEST_BLOCK, Block
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.running.blocks import Scenarios, in_order, keep_freed_memory, single_threaded_blas
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.diagnosis import Undefined
-from histprob_desktop.engine.running.program import Program, point_values
+from histprob_desktop.engine.running.program import Program
 from histprob_desktop.engine.running.streaming import MARKS, Streaming
 from histprob_desktop.engine.running.summaries import Design, Figures, certain, summarise
 
@@ -24,6 +25,13 @@ MOST_KEPT_VALUES = 12_000_000
 _PILOT_VALUES = 4_000_000
 _SLICE_VALUES = 500_000
 _SOUND = Undefined(0, 0, 0)
+
+
+class Drawn(NamedTuple):
+    values: Floats
+    """(cells, scenarios), with no scenarios for a result that is summarised as they go by."""
+    point: Floats
+    """(cells,), with each belief at its most likely value."""
 
 
 class Evaluation:
@@ -52,31 +60,30 @@ class Evaluation:
         found = self._known(node)
         return found if found and found.count else None
 
-    def _kept(self, node: Node) -> Floats | None:
+    def _kept(self, node: Node) -> Drawn | None:
         return self._draws.get((node.key, self.scenarios))
 
     def draws(self, nodes: Sequence[Node], checked: Sequence[Node], control: Control) -> list[Floats]:
         """Each as (cells, scenarios)."""
-        found = {node: self._kept(node) for node in nodes if node.random}
-        missing = [node for node, values in found.items() if values is None]
-        made = self._pass(missing, {}, checked, control)
-        return [
-            made.get(node, found[node]) if node.random else node.flat(node.value, self.scenarios.count)  # type: ignore[misc]
-            for node in nodes
-        ]
+        drawn = self._drawn([node for node in nodes if node.random], {}, checked, control)
+        return [drawn[node].values if node.random else node.flat(node.value, self.scenarios.count) for node in nodes]
+
+    def _drawn(
+        self, nodes: Sequence[Node], streams: dict[Node, Streaming], checked: Sequence[Node], control: Control
+    ) -> dict[Node, Drawn]:
+        found = {node: drawn for node in nodes if (drawn := self._kept(node))}
+        return found | self._pass([node for node in nodes if node not in found], streams, checked, control)
 
     def figures(self, nodes: Sequence[Node], checked: Sequence[Node], control: Control) -> dict[Node, Figures]:
         """Without the nodes that are undefined. All `nodes` must be among the `checked`."""
         found = {node: self._figures.get(self._key("figures", node)) for node in nodes if node.random}
         missing = [node for node, figures in found.items() if figures is None and not self.undefined(node)]
         batches = list(self._batches(missing)) or [[]]
-        points = dict(zip(missing, point_values(missing), strict=True))
         for number, batch in enumerate(batches):
             part = control.part(number / len(batches), (number + 1) / len(batches))
             # Each pass checks what it works out anyway; the last checks whatever is left.
             due = checked if batch is batches[-1] else set(upstream(batch, lambda n: n.inputs)).intersection(checked)
             for node, figures in self._summaries(batch, [node for node in checked if node in due], part):
-                figures["point"] = points[node]
                 size = sum(each.nbytes for each in figures.values()) + 4000
                 found[node] = self._figures.put(self._key("figures", node), figures, size)
         for node in nodes:
@@ -104,12 +111,10 @@ class Evaluation:
 
     def _summaries(self, nodes: list[Node], checked: list[Node], control: Control) -> Iterator[tuple[Node, Figures]]:
         streams = self._pilots([node for node in nodes if self._streamed(node)], control)
-        kept = {node: self._kept(node) for node in nodes if node not in streams}
-        missing = [node for node, values in kept.items() if values is None]
-        kept |= self._pass(missing, streams, checked, control.part(0, 0.8))
+        drawn = self._drawn([node for node in nodes if node not in streams], streams, checked, control.part(0, 0.8))
         slices = []
-        for node, values in kept.items():
-            if values is not None and not self.undefined(node):
+        for node, (values, _) in drawn.items():
+            if node not in streams and not self.undefined(node):
                 step = max(1, _SLICE_VALUES // self.scenarios.count)
                 slices += [(node, values[start : start + step]) for start in range(0, node.cells, step)]
         parts: dict[Node, list[Figures]] = {}
@@ -118,12 +123,10 @@ class Evaluation:
         done = in_order(lambda item: summarise(item[1], self.design), slices, control.part(0.8, 1), threads)
         for (node, _), figures in zip(slices, done, strict=True):
             parts.setdefault(node, []).append(figures)
+        parts |= {node: [stream.finish()] for node, stream in streams.items() if not self.undefined(node)}
         for node, each in parts.items():
-            yield (
-                node,
-                each[0] if len(each) == 1 else {name: np.concatenate([f[name] for f in each]) for name in each[0]},
-            )
-        yield from ((node, stream.finish()) for node, stream in streams.items() if not self.undefined(node))
+            whole = each[0] if len(each) == 1 else {name: np.concatenate([f[name] for f in each]) for name in each[0]}
+            yield node, whole | {"point": drawn[node].point}
 
     def _pilots(self, nodes: list[Node], control: Control) -> dict[Node, Streaming]:
         streams = {}
@@ -137,22 +140,29 @@ class Evaluation:
 
     def _pass(
         self, wanted: list[Node], streams: dict[Node, Streaming], checked: Sequence[Node], control: Control
-    ) -> dict[Node, Floats]:
+    ) -> dict[Node, Drawn]:
         count = self.scenarios.count
         watched = [node for node in checked if self._known(node) is None]
         if not (wanted or streams or watched):
             return {}
-        given = {node: values[0] for node in checked if not node.axes and (values := self._kept(node)) is not None}
+        given = {node: drawn for node in checked if not node.axes and (drawn := self._kept(node))}
         # Single variables that are worked out on the way are kept too, as far as they fit, for the next edit.
         room = self._draws.capacity * 7 // 8 // (8 * count) - len(given) - sum(node.cells for node in wanted)
         extra = [node for node in watched if not node.axes and node not in given][: max(room, 0)]
         program = Program(dict.fromkeys([*wanted, *extra, *streams]), watched, given)
         if any(isinstance(node.op, Mix) for node in program.nodes):
             single_threaded_blas()
-        kept = {node: np.empty((node.cells, count)) for node in program.outputs if node not in streams}
+        points = program.run(POINT, {node: given[node].point.reshape(()) for node in program.given}).values
+        made = {
+            node: Drawn(np.empty((node.cells, 0 if node in streams else count)), node.flat(points[node])[:, 0])
+            for node in program.outputs
+        }
+        kept = {node: drawn.values for node, drawn in made.items() if node not in streams}
 
         def work(block: Block) -> tuple[dict, dict]:
-            frame = program.run(block, {node: given[node][block.start : block.stop] for node in program.given})
+            frame = program.run(
+                block, {node: given[node].values[0, block.start : block.stop] for node in program.given}
+            )
             for node, values in kept.items():
                 values[:, block.start : block.stop] = node.flat(frame.values.pop(node), len(block))
             measures = {
@@ -177,5 +187,5 @@ class Evaluation:
             self._undefined[node.key] = self._figures.put(self._key("undefined", node), faults.get(node, _SOUND), 300)
         for node, values in kept.items():
             values.flags.writeable = False
-            self._draws.put((node.key, self.scenarios), values, values.nbytes + 300)
-        return {node: kept[node] for node in wanted}
+            self._draws.put((node.key, self.scenarios), made[node], values.nbytes + 600)
+        return {node: made[node] for node in (*wanted, *streams)}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from histprob_desktop.engine.graph.along import At, follows
 from histprob_desktop.engine.graph.nodes import Axis, Node, joined
 from histprob_desktop.engine.graph.order import components
-from histprob_desktop.engine.graph.streams import Block
+from histprob_desktop.engine.graph.streams import POINT, Block
 from histprob_desktop.engine.running.steps import Frame, Step, with_frees
 from histprob_desktop.engine.running.sweep import Sweep
 
@@ -34,18 +34,16 @@ class Program:
         self.given = [unit[0] for unit in units if unit[0] in given]
         units = [unit for unit in units if unit[0].random and unit[0] not in given]
         self.nodes = [node for unit in units for node in unit]
-        self.steps = _schedule(units, self.outputs)
+        self.steps = _schedule(units, self.outputs, self._watched)
         with_frees(self.steps, self.outputs)
         self.peak_cells = self._peak_cells()
         """The most values that one scenario needs at once."""
 
     @property
     def width(self) -> int:
-        """The most values of one scenario that a step works on."""
+        """The most values of one scenario that a step works on. A sweep's count double, as it shares threads better."""
         sizes = (
-            max(each.node.cells for each in step.steps) // step.axis.size
-            if isinstance(step, Sweep)
-            else max(step.node.cells, step.node.op.work)
+            2 * step.width if isinstance(step, Sweep) else max(step.node.cells, step.node.op.work)
             for step in self.steps
         )
         return max(sizes, default=1)
@@ -86,7 +84,7 @@ def _bound(steps: Iterable, block: Block) -> Iterable:
         yield step, step.bind(block)
 
 
-def _schedule(units: list[list[Node]], outputs: Sequence[Node]) -> list[Step | Sweep]:
+def _schedule(units: list[list[Node]], outputs: Sequence[Node], watched: Collection[Node]) -> list[Step | Sweep]:
     """All that lies along a recurrence's axis joins a sweep, and as late a one as it can, so little is stored."""
     axes = joined(unit[0].loop.axis for unit in units if unit[0].loop)
     if not axes:
@@ -132,11 +130,11 @@ def _schedule(units: list[list[Node]], outputs: Sequence[Node]) -> list[Step | S
         ]
         picked.update(picks)
         whole = [node for node in body if node in outputs or not picked.issuperset(outside[node])]
-        steps.append(Sweep(axis, body, whole, picks))
+        steps.append(Sweep(axis, body, whole, picks, watched))
     return steps
 
 
 def point_values(nodes: Sequence[Node]) -> list[NDArray]:
     """With each belief at its most likely value."""
-    values = Program(nodes).run(Block(0, 0, 1, point=True)).values
+    values = Program(nodes).run(POINT).values
     return [node.flat(values[node])[:, 0] for node in nodes]

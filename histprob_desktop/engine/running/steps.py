@@ -1,6 +1,7 @@
 """Carrying out a list of steps, and keeping track of undefined values at almost no cost while there are none."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.nodes import Node
-from histprob_desktop.engine.graph.streams import Block
+from histprob_desktop.engine.graph.streams import CUBE, Block
 
 
 @dataclass(eq=False, slots=True)
@@ -60,15 +61,19 @@ class Frame:
         """Those of `values` that may hold NaN."""
         self.undefined: dict[Node, NDArray[np.bool_]] = {}
         """For each watched node that is undefined somewhere, in which scenarios."""
-        self._flagged = False
+        self.flagged = False
+        """Whether the result of the present step must be looked at."""
 
-    def flags(self) -> np.errstate:
+    @contextmanager
+    def flags(self) -> Iterator[None]:
         """The processor notes overflow and invalid operations itself, which saves looking at every result."""
-        return np.errstate(call=self.suspect, divide="call", over="call", invalid="call", under="ignore")
+        with np.errstate(call=self.suspect, divide="call", over="call", invalid="call", under="ignore"):
+            # NumPy copies rows shorter than its buffer before it works on them. Leaving `errstate` restores the size.
+            np.setbufsize(CUBE // 16 * 16)
+            yield
 
     def suspect(self, *_: object) -> None:
-        """Has the result of the present step looked at."""
-        self._flagged = True
+        self.flagged = True
 
     def run(self, steps: Iterable[tuple[Step, Callable[..., NDArray]]]) -> None:
         values, tainted = self.values, self.tainted
@@ -76,9 +81,9 @@ class Frame:
             node = step.node
             arguments = [values[each] for each in step.inputs]
             result = function(*arguments)
-            if self._flagged or node.op.unchecked or (tainted and not tainted.isdisjoint(step.inputs)):
+            if self.flagged or node.op.unchecked or (tainted and not tainted.isdisjoint(step.inputs)):
                 result, undefined = node.op.mend(result, arguments)
-                self._flagged = False
+                self.flagged = False
                 self.put(node, result, undefined)
             else:
                 values[node] = result
@@ -93,6 +98,10 @@ class Frame:
             self.tainted.discard(node)
             return
         self.tainted.add(node)
+        self.note_undefined(node, value)
+
+    def note_undefined(self, node: Node, value: NDArray) -> None:
+        """`value` is the node's, or one position of it."""
         if node in self._watched:
             where = np.isnan(value)
             where = where.reshape(-1, where.shape[-1] if where.ndim else 1).any(axis=0)

@@ -1,16 +1,25 @@
 """Working along an axis one position at a time, which a recurrence needs and which keeps all around it in cache."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.graph.along import At, Cumulative, Previous
-from histprob_desktop.engine.graph.nodes import Axis, Node, shape_of, trimmed
-from histprob_desktop.engine.running.steps import Frame, Step, with_frees
+from histprob_desktop.engine.graph.along import At, Cumulative, Pending, Previous
+from histprob_desktop.engine.graph.elementwise import ARITHMETIC, Selection
+from histprob_desktop.engine.graph.nodes import Axis, Node, Op, shape_of, trimmed, without
+from histprob_desktop.engine.running.steps import Frame
+from histprob_desktop.engine.running.tape import COMPUTE, COPY, SKIP, Call, Line, tape_for
+
+_CALLS_BETWEEN_CHECKS = 32
+_CACHE_LINE = 8
+"""In numbers."""
+
+Wiring = tuple[tuple[tuple[int, int], ...], tuple[int, ...]]
+"""A line's sources and choices."""
 
 
 def _lag(node: Node) -> int | None:
@@ -24,44 +33,81 @@ def _lag(node: Node) -> int | None:
 class Sweep:
     """Works out `body`, in that order, at each position. Keeps `whole` of them, and the single positions `picks`."""
 
-    def __init__(self, axis: Axis, body: Sequence[Node], whole: Collection[Node], picks: Sequence[Node]) -> None:
-        self.axis, self.whole = axis, list(whole)
-        self.outputs = (*whole, *picks)
+    def __init__(
+        self, axis: Axis, body: Sequence[Node], whole: Sequence[Node], picks: Sequence[Node], watched: Collection[Node]
+    ) -> None:
+        self.axis, self.body, self.outputs = axis, body, (*whole, *picks)
         self.frees: tuple[Node, ...] = ()
         inside = set(body)
         self.inputs = tuple(dict.fromkeys(each for node in body for each in node.inputs if each not in inside))
-        self.sliced = [node for node in self.inputs if axis in node.axes]
-        self.picks = defaultdict(list)
-        for node in picks:
-            assert isinstance(node.op, At)
-            self.picks[node.op.index].append(node)
-        looking_back = [node for node in body if self.looks_back(node)]
-        self.recent: dict[Node, int] = {}
-        """Of these, the last few positions are remembered."""
-        for node in looking_back:
-            if lag := _lag(node):
-                self.recent[node.inputs[0]] = max(lag, self.recent.get(node.inputs[0], 0))
-        self.sums = [node for node in body if isinstance(node.op, Cumulative) and node.op.axis is axis]
-        self.recent |= {node: self.recent.get(node, 1) for node in self.sums}
-        reached = {node.inputs[0] for node in looking_back if not _lag(node)}
-        self.stored = [node for node in body if node in whole or node in reached]
-        """Of these, every position is."""
-        self.steps = [Step(node, self._arguments(node)) for node in body]
-        with_frees(self.steps, [*self.inputs, *self.recent, *self.stored, *(node.inputs[0] for node in picks)])
-        remembered = sum(node.cells // axis.size * min(lag, axis.size) for node, lag in self.recent.items())
-        self.scratch = (
-            sum(node.cells for node in self.stored) + remembered + 8 * max(n.cells for n in body) // axis.size
-        )
+        self.reaching = {node for node in body if self._runs_along(node, Previous) and not _lag(node)}
+        """Each `previous` whose lag varies. It may read any earlier position, so all of them are stored."""
+        self.stored = {*self.outputs, *inside.intersection(node.inputs[0] for node in self.reaching)}
+        self.nodes = (*self.inputs, *body, *picks)
+        """In the order of the tape's lines. One more line follows, which holds each position's number."""
+        self._numbers = {node: number for number, node in enumerate(self.nodes)}
+        self.ops = {node: ARITHMETIC["+"] if self._runs_along(node, Cumulative) else node.op for node in body}
+        lines = [Line(choices=self._unchanged_since(node)) for node in self.inputs]
+        lines += [
+            Line(
+                *self._wiring(node),
+                shape=self.shape(node, 0),
+                in_place=self.ops.get(node, node.op).in_place,
+                stored=node in self.stored,
+                watched=node in watched,
+            )
+            for node in (*body, *picks)
+        ]
+        self.tape = tape_for((*lines, Line(choices=tuple(range(axis.size)))), axis.size)
+        arrays = {number: node.value for number, node in enumerate(self.inputs) if not node.random}
+        arrays[len(lines)] = axis.lay(np.arange(axis.size))
+        self.fixed = [
+            trimmed(axis.at(arrays[line], position)) if line in arrays else None
+            for line, position, _ in self.tape.places
+        ]
+        """The tape's places that are the same for every block."""
+        self.width = max(node.cells for node in body) // axis.size
+        held = sum(self.nodes[line].cells for line in self.tape.registers) // axis.size
+        self.scratch = sum(node.cells for node in self.stored) + held + 4 * self.width
 
-    def looks_back(self, node: Node) -> bool:
-        return isinstance(node.op, Previous) and node.op.axis is self.axis
+    def shape(self, node: Node, scenarios: int) -> tuple[int, ...]:
+        """Of one position."""
+        return shape_of(without(node.axes, [self.axis]), scenarios)
 
-    def _arguments(self, node: Node) -> tuple[Node, ...]:
-        """The pass itself supplies what a `previous` looks back at, and with a fixed lag also a plain `before`."""
-        if not self.looks_back(node):
-            return node.inputs
-        before = node.inputs[2]
-        return node.inputs[1:] if not _lag(node) else (before,) if before.random or before.axes else ()
+    def _runs_along(self, node: Node, kind: type[Previous | Cumulative | At]) -> bool:
+        return isinstance(node.op, kind) and node.op.axis is self.axis
+
+    def _unchanged_since(self, node: Node) -> tuple[int, ...]:
+        positions = np.arange(self.axis.size)
+        if self.axis not in node.axes:
+            return (0,) * len(positions)
+        if self._is_timetable(node):
+            exact = node.flat(node.value)[:, 0].astype(np.float64).view(np.int64)
+            positions[1:][exact[1:] == exact[:-1]] = 0
+        return tuple(np.maximum.accumulate(positions).tolist())
+
+    def _is_timetable(self, node: Node) -> bool:
+        """Whether it has one known value at each position."""
+        return not (node.random or node.undefined or without(node.axes, [self.axis]))
+
+    def _wiring(self, node: Node) -> Wiring:
+        op, size = node.op, self.axis.size
+        sources = tuple((self._numbers[each], 0) for each in node.inputs)
+        if node in self.reaching:
+            # Outside a loop, a lag may be 0, and the present position must be stored first.
+            return ((len(self.nodes), 0), *sources[1:], *(() if node.loop else sources[:1])), ()
+        if self._runs_along(node, Previous):
+            lag = min(_lag(node) or 0, size)
+            return ((sources[0][0], lag), sources[2]), (1,) * lag + (0,) * (size - lag)
+        if self._runs_along(node, Cumulative):
+            return (sources[0], (self._numbers[node], 1)), (0,) + (COMPUTE,) * (size - 1)
+        if isinstance(op, At) and op.axis is self.axis:
+            return sources, (SKIP,) * op.index + (0,) + (SKIP,) * (size - op.index - 1)
+        if isinstance(op, Pending):
+            return sources, (0,) * size
+        if isinstance(op, Selection) and self._is_timetable(selector := node.inputs[0]):
+            return sources, tuple(np.broadcast_to(op.chosen(selector.value).ravel(), size).tolist())
+        return sources, ()
 
     def run(self, frame: Frame) -> None:
         _Pass(self, frame).run()
@@ -71,78 +117,89 @@ class _Pass:
     """One block's way along the axis."""
 
     def __init__(self, sweep: Sweep, frame: Frame) -> None:
-        self._sweep, self._frame, self._position = sweep, frame, 0
-        scenarios = len(frame.block)
-        self._full = {node: frame.values[node] for node in sweep.inputs}
-        self._full |= {node: np.empty(shape_of(node.axes, scenarios)) for node in sweep.stored}
-        self._recent: dict[Node, dict[int, NDArray]] = {node: {} for node in sweep.recent}
-        self._ever_tainted = frame.tainted.intersection(sweep.inputs)
+        self._sweep, self._frame = sweep, frame
+        scenarios, nodes = len(frame.block), sweep.nodes
+        self._arrays = {node: frame.values[node] for node in sweep.inputs}
+        self._arrays |= {node: np.empty(shape_of(node.axes, scenarios)) for node in sweep.stored}
+        self._operands: list[Any] = [
+            trimmed(sweep.axis.at(self._arrays[nodes[line]], position)) if fixed is None else fixed
+            for fixed, (line, position, _) in zip(sweep.fixed, sweep.tape.places, strict=True)
+        ]
+        self._operands += _aligned([sweep.shape(nodes[line], scenarios) for line in sweep.tape.registers])
+        self._tainted: set[int] = set()
+        """The operands that hold NaN."""
+        self._ever_tainted: set[Node] = set()
 
-    def _bind(self, step: Step) -> Callable[..., NDArray]:
-        node = step.node
-        if self._sweep.looks_back(node):
-            lag = _lag(node)
-            return partial(self._back, node, lag) if lag else partial(self._reach, node)
-        return partial(self._add, node) if node in self._sweep.sums else step.bind(self._frame.block)
+    def _writer(self, node: Node) -> Callable[..., object]:
+        """It takes the arguments, and last the array for the result."""
+        op = self._sweep.ops[node]
+        function = partial(self._reach, node) if node in self._sweep.reaching else op.bind(self._frame.block)
+        if op.in_place:
+            return function
 
-    def _back(self, node: Node, lag: int, before: NDArray | None = None) -> NDArray:
-        source, _, fallback = node.inputs
-        if self._position < lag:
-            if fallback.undefined:
+        def write(*operands: NDArray) -> None:
+            if isinstance(function, np.ufunc):
+                function(*operands[:-1], out=operands[-1])
+            else:
+                _copy(function(*operands[:-1]), operands[-1])
+            if op.unchecked:
                 self._frame.suspect()
-            return fallback.value if before is None else before
-        if source in self._ever_tainted:
-            self._frame.suspect()
-        return self._recent[source][self._position - lag]
 
-    def _reach(self, node: Node, steps: NDArray, before: NDArray) -> NDArray:
+        return write
+
+    def _reach(self, node: Node, position: NDArray, steps: NDArray, before: NDArray, *_: NDArray) -> NDArray:
         assert isinstance(node.op, Previous)
         source = node.inputs[0]
         if source in self._ever_tainted or source in self._frame.tainted:
             self._frame.suspect()
-        if node.loop is None and source in self._sweep.stored:
-            self._store(source)
-        return trimmed(node.op.reach(self._full[source], self._position, steps, before, least=int(bool(node.loop))))
-
-    def _add(self, node: Node, value: NDArray) -> NDArray:
-        if node in self._ever_tainted:
-            self._frame.suspect()
-        return value + self._recent[node][self._position - 1] if self._position else value
-
-    def _store(self, node: Node) -> None:
-        self._sweep.axis.at(self._full[node], self._position)[...] = self._frame.values[node]
-
-    def _positions(self, value: NDArray) -> Sequence[NDArray]:
-        axis = self._sweep.axis
-        if value.size == axis.size and value.ndim == -axis.slot and len(value) == axis.size:
-            return list(value.ravel())
-        return [axis.at(value, position) for position in range(axis.size)]
+        return node.op.reach(self._arrays[source], position, steps, before, least=int(bool(node.loop)))
 
     def run(self) -> None:
-        sweep, frame, axis = self._sweep, self._frame, self._sweep.axis
-        values: dict[Node, Any] = frame.values
-        steps = [(step, self._bind(step)) for step in sweep.steps]
-        kept = {*sweep.recent, *sweep.stored}
-        sliced = [(node, self._positions(self._full[node])) for node in sweep.sliced]
-        for position in range(axis.size):
-            self._position = position
+        sweep, frame, operands, tainted = self._sweep, self._frame, self._operands, self._tainted
+        functions = {line: self._writer(node) for line, node in enumerate(sweep.nodes) if node in sweep.ops}
+        functions[COPY] = _copy
+        suspect = {line for line, node in enumerate(sweep.inputs) if node in frame.tainted}
+        for operand, place in enumerate(sweep.tape.places if suspect else ()):
+            if place.line in suspect and np.isnan(operands[operand]).any():
+                self._taint(operand, place.shows)
+        calls = sweep.tape.calls
+        # Each microsecond here keeps the other threads waiting for the interpreter.
+        for start in range(0, len(calls), _CALLS_BETWEEN_CHECKS):
             frame.block.check()
-            for node, positions in sliced:
-                values[node] = positions[position]
-            frame.run(steps)
-            if frame.tainted:
-                self._ever_tainted |= frame.tainted & kept
-            for node, lag in sweep.recent.items():
-                self._recent[node][position] = values[node]
-                self._recent[node].pop(position - lag, None)
-            for node in sweep.stored:
-                self._store(node)
-            for node in sweep.picks.get(position, ()):
-                frame.put(node, values[node.inputs[0]], node.inputs[0] in frame.tainted)
-        for step in sweep.steps:
-            values.pop(step.node, None)
-            frame.tainted.discard(step.node)
-        for node in (*sweep.sliced, *sweep.whole):
-            values[node] = self._full[node]
-            if node in self._ever_tainted:
-                frame.tainted.add(node)
+            for call in calls[start : start + _CALLS_BETWEEN_CHECKS]:
+                functions[call.line](*call.take(operands))
+                if frame.flagged or tainted:
+                    self._mend(call)
+        for node in sweep.outputs:
+            frame.values[node] = self._arrays[node] if sweep.axis in node.axes else trimmed(self._arrays[node])
+            (frame.tainted.add if node in self._ever_tainted else frame.tainted.discard)(node)
+
+    def _mend(self, call: Call) -> None:
+        doubtful = self._frame.flagged or not self._tainted.isdisjoint(call.operands[:-1])
+        self._tainted.discard(call.operands[-1])
+        if doubtful:
+            *arguments, result = call.take(self._operands)
+            op = Op() if call.line == COPY else self._sweep.ops[self._sweep.nodes[call.line]]
+            mended, undefined = op.mend(result, arguments)
+            self._frame.flagged = False
+            if undefined:
+                _copy(mended, result)
+                self._taint(call.operands[-1], call.shows)
+
+    def _taint(self, operand: int, lines: Sequence[int]) -> None:
+        self._tainted.add(operand)
+        for node in map(self._sweep.nodes.__getitem__, lines):
+            self._ever_tainted.add(node)
+            self._frame.note_undefined(node, self._operands[operand])
+
+
+def _copy(value: NDArray, target: NDArray) -> None:
+    target[...] = value
+
+
+def _aligned(shapes: Sequence[tuple[int, ...]]) -> list[NDArray]:
+    """Arrays that each begin a line of the processor's cache, so that no vector of numbers straddles two."""
+    room = [-(-prod(shape) // _CACHE_LINE) * _CACHE_LINE for shape in shapes]
+    memory = np.empty(sum(room) + _CACHE_LINE)
+    starts = np.cumsum([-memory.ctypes.data // memory.itemsize % _CACHE_LINE, *room]).tolist()
+    return [trimmed(memory[at : at + prod(shape)].reshape(shape)) for at, shape in zip(starts, shapes, strict=False)]

@@ -1,0 +1,148 @@
+"""A sweep written out position by position, as a flat list of calls on a few arrays that are used again and again.
+
+This knows only how the values are wired, so one tape serves every block, and every edit that changes just numbers.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from histprob_desktop.engine.running.cache import Cache
+
+COMPUTE, SKIP = -1, -2
+COPY = -1
+"""In place of a line's number: the call only copies."""
+_tapes = Cache(64 << 20)
+
+
+class Line(NamedTuple):
+    """One value along the axis. With no `sources` it is supplied."""
+
+    sources: tuple[tuple[int, int], ...] = ()
+    """The numbers of the lines that it reads, each with how many positions back."""
+    choices: tuple[int, ...] = ()
+    """At each position: which source it merely passes on, or `COMPUTE`, or `SKIP`.
+
+    For a supplied line: the position since which it has not changed.
+    """
+    shape: tuple[int, ...] = ()
+    """Lines with equal shapes can use the same arrays."""
+    in_place: bool = False
+    stored: bool = False
+    watched: bool = False
+
+
+class Call(NamedTuple):
+    line: int
+    operands: tuple[int, ...]
+    """The numbers of its arguments, and last of the array for its result."""
+    shows: Sequence[int]
+    """The watched and stored lines that have this result as a value."""
+    take: Callable[[Sequence[Any]], tuple[Any, ...]]
+    """Picks its operands from them all."""
+
+
+class Place(NamedTuple):
+    """One position of a supplied or stored line."""
+
+    line: int
+    position: int
+    shows: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Tape:
+    """The operands are the `places`, and after them the `registers`."""
+
+    calls: list[Call]
+    places: list[Place]
+    registers: list[int]
+    """For each, a line that has its shape."""
+
+
+Made = tuple[int, int, list[int]]
+"""A value, the line that works it out, and its arguments. A value is numbered line × positions + position."""
+
+
+def tape_for(lines: tuple[Line, ...], size: int) -> Tape:
+    if kept := _tapes.get(lines):
+        return kept
+    tape = _unroll(lines, size)
+    return _tapes.put(lines, tape, 16 * len(lines) * size + 400 * len(tape.places))
+
+
+def _unroll(lines: tuple[Line, ...], size: int) -> Tape:
+    made, values = _trace(lines, size)
+    shows: dict[int, tuple[int, ...]] = {}
+    for number, line in enumerate(lines):
+        if line.watched or line.stored:
+            for value in set(values[number]) - {SKIP}:
+                shows[value] = (*shows.get(value, ()), number)
+    # Going backwards finds what nothing needs, such as a branch not taken, and the last use of everything else.
+    read: set[int] = set()
+    needed = []
+    while made:
+        value, number, arguments = made.pop()
+        if value in read or value in shows:
+            dying = [each for each in {*arguments} if each not in read]
+            needed.append((value, number, arguments, dying, value not in read))
+            read.update(dying)
+    placed = [not line.sources or line.stored for line in lines]
+    places = [Place(*divmod(value, size), shows.get(value, ())) for value in {*read, *shows} if placed[value // size]]
+    where = {place.line * size + place.position: operand for operand, place in enumerate(places)}
+    first_register, calls = len(places), []
+    registers: list[int] = []
+    free: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    repeated: dict[tuple, Call] = {}
+    while needed:
+        value, number, arguments, dying, unread = needed.pop()
+        line = lines[value // size]
+        released = [(lines[each // size].shape, where[each]) for each in dying if where[each] >= first_register]
+        # Writing over an argument is quickest; failing that, over what was used last and is still in the cache.
+        for shape, operand in released if line.in_place else ():
+            free[shape].append(operand)
+        if not line.stored:
+            if not free[line.shape]:
+                free[line.shape].append(first_register + len(registers))
+                registers.append(value // size)
+            where[value] = free[line.shape][-1] if unread else free[line.shape].pop()
+        for shape, operand in () if line.in_place else released:
+            free[shape].append(operand)
+        operands = (*map(where.__getitem__, arguments), where[value])
+        key = number, operands, shows.get(value, ())
+        calls.append(repeated.get(key) or repeated.setdefault(key, Call(*key, itemgetter(*operands))))
+    return Tape(calls, places, registers)
+
+
+def _trace(lines: Sequence[Line], size: int) -> tuple[list[Made], list[list[int]]]:
+    """What is worked out, in order; and each line's value at each position."""
+    values = [
+        [SKIP] * size if line.sources else [number * size + position for position in line.choices]
+        for number, line in enumerate(lines)
+    ]
+    body = [
+        (number, values[number], [(values[source], lag) for source, lag in line.sources], line.choices, line.stored)
+        for number, line in enumerate(lines)
+        if line.sources
+    ]
+    made: list[Made] = []
+    latest: list[list[int]] = [[] for _ in lines]
+    for position in range(size):
+        for number, own, sources, choices, stored in body:
+            choice = choices[position] if choices else COMPUTE
+            if choice == COMPUTE:
+                arguments = [source[position - lag] for source, lag in sources]
+                if arguments == latest[number] and not stored:
+                    own[position] = own[position - 1]
+                    continue
+                latest[number] = arguments
+                own[position] = number * size + position
+                made.append((own[position], number, arguments))
+            elif choice != SKIP:
+                source, lag = sources[choice]
+                own[position] = number * size + position if stored else source[position - lag]
+                if stored:
+                    made.append((own[position], COPY, [source[position - lag]]))
+    return made, values
