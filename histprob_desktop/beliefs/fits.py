@@ -1,7 +1,7 @@
 """Each family's member that passes through stated percentiles. Percentiles that are all equal give a constant."""
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from math import log
 from statistics import NormalDist
 from typing import NamedTuple
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scaled, special
-from histprob_desktop.beliefs.arrays import floats, solve
+from histprob_desktop.beliefs.arrays import floats, select, solve
+from histprob_desktop.beliefs.atlas import REACH, Atlas
 from histprob_desktop.beliefs.costly import Beta, Gamma
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.family import Fault, Rule, Terms, percent
@@ -131,19 +132,56 @@ def gamma(low: Percentile, high: Percentile) -> Scaled:
     return _verified("gamma", _from_zero(Gamma(np.exp(log_shape)), low, high), low, high)
 
 
-def beta(first: Percentile, last: Percentile, low: Floats, high: Floats) -> Scaled:
-    same = first.value == last.value
-    start = np.where(same, first.level, (first.value - low) / (high - low))
-    end = np.where(same, last.level, (last.value - low) / (high - low))
-
+def _solved_beta(first: Percentile, last: Percentile) -> Beta:
     def through_first(log_a: Floats) -> Beta:
-        return Beta(np.exp(log_a), special.btdtrib(np.exp(log_a), first.level, start))
+        return Beta(np.exp(log_a), special.btdtrib(np.exp(log_a), first.level, first.value))
 
     def excess(log_a: Floats) -> Floats:
         # The gap in scores grows about as a power of a, so that its logarithm is nearly straight.
-        return np.log((through_first(log_a).score(end) - first.score) / (last.score - first.score))
+        return np.log((through_first(log_a).score(last.value) - first.score) / (last.score - first.score))
 
-    shape = through_first(solve(excess, -7, 22, 1e-10))
+    return through_first(solve(excess, -7, 22, 1e-10))
+
+
+_STRETCH = REACH / 8
+"""The atlases of a fitted beta cover percentiles whose middle lies within log odds of 8."""
+
+
+@lru_cache(maxsize=16)
+def _beta_atlases(first: float, last: float) -> list[Atlas]:
+    """A beta's log odds centre near ln(a / b), with a variance near 1 / a + 1 / b. These give the two exactly."""
+
+    @lru_cache(maxsize=16)
+    def solved(pairs: bytes) -> tuple[Floats, ...]:
+        """The two atlases ask about the same points."""
+        return _solved_beta(*map(Percentile, (first, last), np.frombuffer(pairs).reshape(2, -1))).parameters
+
+    def exact(part: int, place: Floats, log_gap: Floats) -> Floats:
+        middle, gap = place / _STRETCH, np.exp(log_gap)
+        ends = special.expit([middle - gap / 2, middle + gap / 2])
+        a, b = (parameter.reshape(gap.shape) for parameter in solved(ends.tobytes()))
+        return np.log(1 / a + 1 / b) - 2 * log_gap if part else (np.log(a / b) - middle) / gap
+
+    sizes: dict = {"dimensions": 1, "span": (-5, 3), "nodes": (10, 56), "cells": (16, 128), "degree": 3}
+    return [Atlas(partial(exact, part), **sizes, tolerance=2e-6) for part in range(2)]
+
+
+def _charted_beta(first: Percentile, last: Percentile) -> Beta:
+    start, end = special.logit(first.value), special.logit(last.value)
+    middle, gap = (start + end) / 2, end - start
+    shift, spread = (atlas(middle * _STRETCH, np.log(gap)) for atlas in _beta_atlases(first.level, last.level))
+    odds, variance = np.exp(middle + shift * gap), np.exp(spread) * gap**2
+    a, b = (1 + odds) / variance, (1 + 1 / odds) / variance
+    if (missed := np.isnan(a)).any():
+        start, end = select(missed, first.value, last.value)
+        a[missed], b[missed] = _solved_beta(first._replace(value=start), last._replace(value=end)).parameters
+    return Beta(a, b)
+
+
+def beta(first: Percentile, last: Percentile, low: Floats, high: Floats) -> Scaled:
+    same = first.value == last.value
+    shares = (Percentile(level, np.where(same, level, (value - low) / (high - low))) for level, value in (first, last))
+    shape = (_charted_beta if any(map(np.ndim, (same, low, high))) else _solved_beta)(*shares)
     fitted = Scaled(
         shape, np.where(same, last.value, low), np.where(same, 0, high - low), np.where(same, last.value, high)
     )

@@ -41,6 +41,14 @@ def test_beta(first, last, start, gap):
     assert belief.support() == (0, 1)
 
 
+def test_beta_with_percentiles_that_differ_in_every_scenario():
+    """The first pairs lie in the atlas; then come one too near 0, one too narrow and one with no gap."""
+    low = np.append(np.linspace(0.05, 0.15, 200), [1e-7, 0.3, 0.2])
+    high = np.append(np.linspace(0.5, 0.3, 200), [1e-6, 0.3001, 0.2])
+    belief = make("beta(p5=low, p95=high, max=2)", low=2 * low, high=2 * high)
+    assert_allclose(exact(belief, [[0.05], [0.95]]), [2 * low, 2 * high], rtol=1e-5)
+
+
 @seeded
 @given(first=lower, c=powers(-0.3, 1.3), k=powers(-1, 2))
 def test_burr_recovers_its_parameters(first, c, k):
