@@ -12,7 +12,7 @@ from histprob_desktop.analysis.debate.alignment import align
 from histprob_desktop.analysis.debate.difference import Difference
 from histprob_desktop.analysis.debate.differences import blend, differences
 from histprob_desktop.analysis.debate.outlooks import Outlook, lacking, outlook_of, result_of
-from histprob_desktop.analysis.debate.shapley import shapley
+from histprob_desktop.analysis.debate.shapley import UNSEEN, shapley
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.graph.order import upstream
@@ -91,7 +91,7 @@ class Comparison:
     def amount_text(self, amount: float, measure: str) -> str:
         """As in "+2.1bn", "−3 points"."""
         unit, scale = "" if is_year(self.mine.unit) else self.mine.unit, self._scale(measure)
-        if not abs(amount) > max(scale / 200, self._noise(measure) / 2):
+        if not abs(amount) > max(scale * UNSEEN, self._noise(measure) / 2):
             return "undefined" if isnan(amount) else "0"
         text = number_text(abs(amount), unit, spread=scale, error=self._noise(measure) / 2, short=True)
         return ("+" if amount > 0 else "−") + (text.replace("%", " points") if is_percent(unit) else text)
@@ -125,12 +125,7 @@ class Comparison:
         return max([abs(self.gap(measure)), *(abs(each.amounts[measure]) for each in self.findings if each.amounts)])
 
     def _noise(self, measure: str) -> float:
-        def error(summary: Summary) -> float:
-            return (
-                summary.low_error + summary.high_error if measure == "width" else getattr(summary, f"{measure}_error")
-            )
-
-        return float(np.nan_to_num(max(error(self.mine.summary), error(self.theirs.summary))))
+        return float(_noise(self.mine, self.theirs)[list(MEASURES).index(measure)])
 
 
 def compare(
@@ -150,8 +145,7 @@ def compare(
     active = [at for at, each in enumerate(found) if each.change and (not each.about or reach & _names(*each.about))]
     start, end = (_measures(side.summary) for side in sides)
     defined, base = np.isfinite(end - start), blend(mine, theirs)
-    # Observations may leave few of the first scenarios.
-    first = None if len(active) <= 3 or mine.observations or theirs.observations else _BLEND_SCENARIOS[len(active) > 16]
+    first = _blend_scenarios(len(active), (mine, theirs), simulator, control)
 
     def value(made: frozenset[int]) -> Floats | None:
         model = theirs if len(made) == len(active) else base if made else mine
@@ -164,7 +158,7 @@ def compare(
             return None
         return measures[defined] if np.isfinite(measures[defined]).all() else None
 
-    shares = shapley(len(active), value, control.part(0.1, 1))
+    shares = shapley(len(active), value, control.part(0.1, 1), _noise(*sides)[defined])
     amounts = np.full((len(active), len(MEASURES)), nan)
     amounts[:, defined] = _adding_up(shares.amounts, (end - start)[defined])
     findings = [Finding(difference) for difference in found]
@@ -176,6 +170,20 @@ def compare(
 
 def _measures(summary: Summary) -> Floats:
     return np.array([summary.mean, summary.median, summary.high - summary.low])
+
+
+def _noise(*sides: Outlook) -> Floats:
+    summaries = (side.summary for side in sides)
+    errors = [(each.mean_error, each.median_error, each.low_error + each.high_error) for each in summaries]
+    return np.nan_to_num(errors).max(axis=0)
+
+
+def _blend_scenarios(changes: int, models: Sequence[Document], simulator: "Simulator", control: Control) -> int | None:
+    """How many to run of each blend; None for all. Two sets of observations together may leave very few."""
+    if changes <= 3 or models[0].observations != models[1].observations:
+        return None
+    runs = [simulator.run(model, [], control=Control(parent=control)) for model in models]
+    return round(_BLEND_SCENARIOS[changes > 16] * max(run.draws / (run.effective or run.draws) for run in runs))
 
 
 def _adding_up(amounts: Floats, gap: Floats) -> Floats:

@@ -13,6 +13,8 @@ from histprob_desktop.engine.results import Floats
 EXACT_UP_TO = 6
 _TRIALS = 240
 """About how many blends are tried where there are too many orders to take them all."""
+UNSEEN = 1 / 200
+"""An amount below this share of the largest, or below half the sampling error, is not worth showing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +26,13 @@ class Shares:
     exact: bool
 
 
-def shapley(count: int, value: Callable[[frozenset[int]], Floats | None], control: Control) -> Shares:
+def shapley(
+    count: int, value: Callable[[frozenset[int]], Floats | None], control: Control, noise: Floats | float = 0
+) -> Shares:
     """`value` gives the measures with some of the changes made, or None if that blend cannot be run.
 
     It must give figures for none and for all. A change that cannot be made yet waits until it can, and changes that
-    can only be made together split their effect equally.
+    can only be made together split their effect equally. `noise` is each measure's sampling error.
     """
     exact = count <= EXACT_UP_TO
     orders = list(permutations(range(count)) if exact else _sampled_orders(count))
@@ -41,8 +45,8 @@ def shapley(count: int, value: Callable[[frozenset[int]], Floats | None], contro
 
     start = tried(frozenset())
     assert start is not None
-    amounts, entangled = np.zeros((count, start.size)), set()
-    for order in orders:
+    found, entangled = np.zeros((len(orders), count, start.size)), set()
+    for done, (order, amounts) in enumerate(zip(orders, found, strict=True), 1):
         made: frozenset[int] = frozenset()
         level, waiting = start, list[int]()
         for change in order:
@@ -53,7 +57,20 @@ def shapley(count: int, value: Callable[[frozenset[int]], Floats | None], contro
                     made, level = made.union(step), reached
                     waiting[:] = [other for other in waiting if other not in made]
             entangled.update(waiting)
-    return Shares(amounts / len(orders), frozenset(entangled), exact)
+        if not exact and done >= 6 and done % 2 == 0 and _agree(found[:done], noise):
+            break
+    return Shares(found[:done].mean(axis=0), frozenset(entangled), exact)
+
+
+def _agree(orders: Floats, noise: Floats | float) -> bool:
+    """Whether more pairs of orders would change nothing that is shown.
+
+    A few pairs can agree by luck about what three changes do jointly, but that always parts an order from its reverse.
+    """
+    forwards, backwards = orders[::2], orders[1::2]
+    unseen = np.maximum(UNSEEN * abs(orders.mean(axis=0)).max(axis=0), noise / 2)
+    error = np.std((forwards + backwards) / 2, axis=0, ddof=1) / np.sqrt(len(forwards))
+    return bool(np.all(error <= unseen) and np.all(abs(forwards - backwards) <= 20 * unseen))
 
 
 def _sampled_orders(count: int) -> Iterator[Sequence[int]]:

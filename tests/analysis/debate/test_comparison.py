@@ -133,3 +133,11 @@ def test_many_correlations_share_one_effect():
     comparison = compared(version(0.0), version(1.0))
     assert effects(comparison, "width") == pytest.approx({"10 correlations": 2 * 1.96 * (5 - sqrt(5))}, abs=0.2)
     assert len(comparison.findings) == 11
+
+
+def test_blends_under_the_same_observation_keep_their_effects():
+    def observed(shift):
+        beliefs = {f"x{n}": f"uniform({n * shift}, {n * shift + 1})" for n in range(5)}
+        return replace(plain_model(**beliefs, y=" + ".join(beliefs)), observations=(Observation("x0 > 0.5"),))
+
+    assert effects(compared(observed(0), observed(1))) == pytest.approx({f"x{n}": n for n in range(1, 5)})

@@ -37,3 +37,13 @@ def test_it_can_be_stopped():
     control = Control()
     with pytest.raises(Cancelled):
         shapley(3, lambda made: control.cancel() or np.zeros(1), control)
+
+
+def test_orders_that_agree_end_the_search_but_a_joint_effect_of_three_does_not():
+    def trials(joint):
+        tried = []
+        shapley(10, lambda made: tried.append(made) or np.array([len(made) + joint * ({1, 4, 7} <= made)]), Control())
+        return len(tried)
+
+    assert trials(0) <= 6 * 9 + 2
+    assert trials(1) > 150
