@@ -71,7 +71,10 @@ def _verified(family: str, fitted: Scaled, *points: Percentile, limit: Floats | 
     gap = points[-1].value - points[0].value
     for point in points:
         reached = fitted.location + fitted.scale * _at(fitted.standard, point.level)
-        allowed = _TOLERANCE * np.minimum(gap, abs(point.value - limit)) + 1e-12 * (abs(point.value) + gap)
+        room = abs(point.value - limit)
+        # Uncertain percentiles may all but meet in one scenario, which must not cost the others their fit.
+        meeting = (gap.ndim > 0) & (gap < _TOLERANCE * room) & np.isfinite(room)
+        allowed = _TOLERANCE * np.where(meeting, room, np.minimum(gap, room)) + 1e-12 * (abs(point.value) + gap)
         if np.any(np.isfinite(gap) & ~(abs(reached - point.value) <= allowed)):
             stated = " and ".join(
                 f"its {percent(level)} point" + ("" if np.ndim(value) else f" at {figure(value)}")

@@ -49,6 +49,13 @@ def test_beta_with_percentiles_that_differ_in_every_scenario():
     assert_allclose(exact(belief, [[0.05], [0.95]]), [2 * low, 2 * high], rtol=1e-5)
 
 
+@pytest.mark.parametrize("family", ["beta", "gamma"])
+def test_percentiles_that_all_but_meet_in_one_scenario_spoil_no_fit(family):
+    low = 0.4 - np.array([0.2, 1e-5, 1e-7, 1e-10])
+    belief = make(f"{family}(p5=low, p95=0.4)", low=low)
+    assert_allclose(exact(belief, [[0.05], [0.95]]), [low, [0.4] * 4], rtol=1e-4)
+
+
 @seeded
 @given(first=lower, c=powers(-0.3, 1.3), k=powers(-1, 2))
 def test_burr_recovers_its_parameters(first, c, k):
