@@ -168,6 +168,15 @@ def rename(document: Document, place: Place, new_name: str) -> Document:
     return _with_keys(references.renamed(document, old, new), place, item.name, new_name)
 
 
+def retitle(document: Document, place: Place, name: str) -> Document:
+    """Names the variant or round at `place`. A figure that compares the model with that round follows it."""
+    if place[0] == "rounds":
+        for number, figure in enumerate(document.figures):
+            if figure.options.get("round") == get(document, place).name:
+                document = put(document, ("figures", number, "options", "round"), name)
+    return put(document, (*place, "name"), name)
+
+
 def _check_name(document: Document, place: Place, name: str, item: object) -> None:
     if not name:
         raise Mistake("A name cannot be empty.")

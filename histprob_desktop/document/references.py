@@ -37,6 +37,8 @@ _FIELDS: dict[type, tuple[str, ...]] = {
     Observation: ("formula", "value"),
     Figure: ("targets",),
 }
+LIMITS_OF = "limits of "
+"""With a name after it, the key of a figure's option for that variable, column or question."""
 
 
 def formulas(node: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
@@ -103,7 +105,15 @@ def _rewritten(node: Any, rewrite: Callable[[str], str], may_mention: Callable[[
         new = replace(node, **changes)
         if isinstance(node, Observation):
             new = keeping_id(node, new)
+        elif isinstance(node, Figure):
+            new = replace(new, options=dict(_option(key, value, rewrite) for key, value in node.options.items()))
     return node if new == node else new
+
+
+def _option(key: str, value: Any, rewrite: Callable[[str], str]) -> tuple[str, Any]:
+    if key.startswith(LIMITS_OF):
+        return LIMITS_OF + rewrite(key.removeprefix(LIMITS_OF)), value
+    return key, rewrite(value) if key == "formula" and isinstance(value, str) else value
 
 
 def _formula_columns(table: Table) -> list[int]:

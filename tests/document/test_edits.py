@@ -4,7 +4,17 @@ import pytest
 
 from histprob_desktop.document import edits, references
 from histprob_desktop.document.ids import keyed_items, stream_key
-from histprob_desktop.document.model import Column, Evidence, Observation, Table, Variable, Variant
+from histprob_desktop.document.model import (
+    Column,
+    Document,
+    Evidence,
+    Figure,
+    Observation,
+    Round,
+    Table,
+    Variable,
+    Variant,
+)
 from histprob_desktop.document.storage import dumps, loads
 from histprob_desktop.problems import Mistake
 from tests.engine.models import plain_model
@@ -194,3 +204,21 @@ def test_ids_stay_unique_and_files_reopen_through_random_edits(full):
             assert keys(document) == before
         assert all(len(set(scope)) == len(scope) for scope in keys(document))
     assert loads(dumps(document)) == document
+
+
+def test_a_rename_reaches_the_names_in_a_figures_options():
+    figure = Figure(options={"limits of of": "0;1", "limits of b": False, "formula": "normal(of, 1)", "at_0": "of"})
+    renamed = edits.rename(edits.put(plain_model(of="1", b="2"), ("figures",), (figure,)), ("variables", 0), "a")
+    assert renamed.figures[0].options == {
+        "limits of a": "0;1",
+        "limits of b": False,
+        "formula": "normal(a, 1)",
+        "at_0": "of",
+    }
+
+
+def test_a_figure_follows_the_round_that_it_compares_with():
+    rounds, figures = zip(*((Round(n, Document()), Figure(options={"round": n})) for n in "AB"), strict=True)
+    renamed = edits.retitle(Document(rounds=rounds, figures=figures), ("rounds", 0), "First")
+    assert [figure.options["round"] for figure in renamed.figures] == ["First", "B"]
+    assert [kept.name for kept in renamed.rounds] == ["First", "B"]

@@ -16,6 +16,7 @@ from histprob_desktop.beliefs.arguments import DRAWING, bind
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits, references
 from histprob_desktop.document.model import Document, Table
+from histprob_desktop.document.references import LIMITS_OF
 from histprob_desktop.engine.results import PROBABILITIES
 from histprob_desktop.language.display import capitalised, count_text, is_year, level_text, number_text
 from histprob_desktop.language.parser import parse, read_number
@@ -33,7 +34,6 @@ _STRAY_IF_NAMED = 0.05
 """The same, where a unit or a name suggests that there is such a limit."""
 SHARE, POSITIVE, FREE, EVENT = "kept between 0% and 100%", "kept above 0", "without limits", "left alone (yes or no)"
 OWN, UNCHANGED = "kept within your own limits", "left as stated"
-_LIMITS_OF = "limits of "
 
 Limits = tuple[str, str] | None
 """The user's own lowest and highest values, each empty if there is none. None for a belief that is not widened."""
@@ -41,7 +41,7 @@ Limits = tuple[str, str] | None
 
 def as_options(factor: float, limits: Mapping[str, Limits]) -> dict[str, str | float | bool]:
     """For a `Figure`. `limits` are by the name of a variable, column or question."""
-    return {"factor": factor} | {_LIMITS_OF + name: ";".join(own) if own else False for name, own in limits.items()}
+    return {"factor": factor} | {LIMITS_OF + name: ";".join(own) if own else False for name, own in limits.items()}
 
 
 def from_options(options: Mapping[str, str | float | bool]) -> tuple[float, dict[str, Limits]]:
@@ -49,9 +49,9 @@ def from_options(options: Mapping[str, str | float | bool]) -> tuple[float, dict
     if isinstance(factor, str):
         raise Mistake("The option “factor” of this figure must be a number, such as 2.")
     return factor, {
-        key.removeprefix(_LIMITS_OF): None if own is False else str(own).partition(";")[::2]
+        key.removeprefix(LIMITS_OF): None if own is False else str(own).partition(";")[::2]
         for key, own in options.items()
-        if key.startswith(_LIMITS_OF)
+        if key.startswith(LIMITS_OF)
     }
 
 
