@@ -1,8 +1,8 @@
 """Lays out a directed graph in columns from left to right, with few crossings (after Sugiyama)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 Point = tuple[float, float]
@@ -90,10 +90,12 @@ def _columns(feeders: Mapping[str, list[str]]) -> dict[str, int]:
 
 
 def _spaced(stack: list[_Slot], wanted: list[float], heights: Mapping[_Slot, float]) -> dict[_Slot, float]:
-    """As near to `wanted` as the slots can be without overlapping: those that collide move as one block."""
-    offsets = [0.0]
-    for upper, lower in pairwise(stack):
-        offsets.append(offsets[-1] + (heights[upper] + heights[lower]) / 2)
+    return dict(zip(stack, side_by_side(wanted, [heights[slot] for slot in stack]), strict=True))
+
+
+def side_by_side(wanted: Sequence[float], sizes: Sequence[float]) -> list[float]:
+    """Centres in this order, as near to `wanted` as they can be without overlap: those that collide move as one."""
+    offsets = list(accumulate(((before + after) / 2 for before, after in pairwise(sizes)), initial=0.0))
     blocks: list[tuple[float, int]] = []
     for place, offset in zip(wanted, offsets, strict=False):
         total, count = place - offset, 1
@@ -101,4 +103,4 @@ def _spaced(stack: list[_Slot], wanted: list[float], heights: Mapping[_Slot, flo
             total, count = total + blocks[-1][0], count + blocks.pop()[1]
         blocks.append((total, count))
     shifts = [total / count for total, count in blocks for _ in range(count)]
-    return {slot: shift + offset for slot, shift, offset in zip(stack, shifts, offsets, strict=False)}
+    return [shift + offset for shift, offset in zip(shifts, offsets, strict=False)]

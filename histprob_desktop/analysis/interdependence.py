@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.debate.alignment import meaning
+from histprob_desktop.analysis.sensitivity.ordering import Ordering
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document
@@ -244,9 +245,6 @@ def prior_draws(
 
 def achieved(draws: Sequence[Floats]) -> Floats:
     """Spearman's correlation between each two. Equal values share a rank, so discrete beliefs fall short."""
-    ranks = np.empty((len(draws), len(draws[0])))
-    for row, values in zip(ranks, draws, strict=True):
-        _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
-        row[:] = (np.cumsum(counts) - counts / 2)[position] - values.size / 2
-        row /= np.linalg.norm(row) or 1
-    return ranks @ ranks.T
+    weights = np.full(len(draws[0]), 1 / len(draws[0]))
+    ranks = np.array([Ordering(values, weights).ranks for values in draws])
+    return ranks @ ranks.T / len(weights)

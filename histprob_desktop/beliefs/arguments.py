@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Family, Field, Way, percent, percentile_level
+from histprob_desktop.language.literals import POWERS
 from histprob_desktop.language.tree import Argument, Call, Expr, Name, Number, Unary
 from histprob_desktop.problems import Fix, Mistake, Span, near_names
 
@@ -175,8 +176,7 @@ def _simple_text(expr: Expr) -> str | None:
     """The text of a number or a name. A fix replaces one stretch of the formula, so it must write these out again."""
     match expr:
         case Number(value=value, suffix=suffix):
-            unit = {"k": 1e3, "M": 1e6, "bn": 1e9, "%": 0.01}.get(suffix)
-            return f"{value / unit:.15g}{suffix}" if unit else f"{value:.15g}"
+            return f"{value / 10.0 ** POWERS[suffix]:.15g}{suffix}" if suffix in POWERS else f"{value:.15g}"
         case Name(name=name, member=member):
             return f"{name}.{member}" if member else name
         case Unary(operator="-", operand=operand) if text := _simple_text(operand):

@@ -11,7 +11,15 @@ from histprob_desktop.api import as_json, simulate_file
 from histprob_desktop.cli.output import print_json, table_text
 from histprob_desktop.control import Control
 from histprob_desktop.engine.results import Result, Run
-from histprob_desktop.language.display import count_text, interval_text, level_text, number_text, probability_text
+from histprob_desktop.language.display import (
+    count_text,
+    interval_text,
+    is_percent,
+    is_year,
+    level_text,
+    number_text,
+    probability_text,
+)
 
 _MOST_POSITIONS = 12
 
@@ -63,4 +71,11 @@ def _rows(result: Result) -> Iterator[tuple[str, ...]]:
             )
         )
         interval = interval_text(figures.low, figures.high, unit, error=min(figures.low_error, figures.high_error))
-        yield name, mean + " *" * figures.unstable, median, interval, point, "" if unit in ("%", "year") else unit
+        yield (
+            name,
+            mean + " *" * figures.unstable,
+            median,
+            interval,
+            point,
+            "" if is_percent(unit) or is_year(unit) else unit,
+        )

@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from histprob_desktop.analysis.diagram_layout import side_by_side
 from histprob_desktop.figures.chart import Estimate, Handle, Layer, Mark, Text
 from histprob_desktop.figures.inks import DASHED, Inks
 from histprob_desktop.figures.layers import outline
@@ -39,7 +40,7 @@ def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Inks, width: float
             x = float(np.clip(drawing.across(layer.x), plot.left, plot.right))
             y = float(np.clip(drawing.down(layer.y), plot.top, plot.bottom))
             knobs.append((layer, x, y))
-            drawing.spots.append(Spot(Rect.about(x, y, 22, 22), layer.tip, layer.key, layer.moves))
+            drawing.spots.append(Spot(Rect.about(x, y, 22, 22), layer.tip, layer.key, "x"))
             wanted.append((layer, layer.label, x, y, "above"))
         elif isinstance(layer, Text):
             x, y = float(drawing.across(layer.x)), float(drawing.down(layer.y))
@@ -104,14 +105,7 @@ def _label_overhead(drawing: Drawing, marks: list[Mark], inks: Inks, width: floa
 def spread(places: np.ndarray, widths: np.ndarray, room: float) -> np.ndarray:
     """Centres as near as can be to the rising `places`, for things of `widths` side by side between 0 and `room`."""
     offsets = np.cumsum(widths) - widths / 2
-    # Less its offset, no centre may lie before the one to its left: pool neighbours that break this rule.
-    pools: list[list[float]] = []
-    for start in places - offsets:
-        pools.append([start])
-        while len(pools) > 1 and np.mean(pools[-2]) > np.mean(pools[-1]):
-            last = pools.pop()
-            pools[-1] += last
-    starts = np.concatenate([np.full(len(pool), np.mean(pool)) for pool in pools])
+    starts = side_by_side(places.tolist(), widths.tolist()) - offsets
     return np.clip(starts, 0, max(room - widths.sum(), 0)) + offsets
 
 

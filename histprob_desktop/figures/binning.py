@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from histprob_desktop.engine.results import PROBABILITIES, Floats
+from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.figures.chart import Scale
 from histprob_desktop.language.display import round_steps
 
@@ -19,6 +19,13 @@ _TAIL = 5.0
 def percentile(percentiles: Floats, p: float) -> Floats:
     """From `Result.percentiles`, at the nearest of the probabilities that it holds."""
     return percentiles[..., np.argmin(np.abs(PROBABILITIES - p))]
+
+
+def interval_at(result: Result, level: float, run_level: float) -> tuple[Floats, Floats]:
+    """The ends, shaped like the result's axes. `level` is 80%, 95% or that of the run."""
+    if level == run_level:
+        return result.figures["low"], result.figures["high"]
+    return percentile(result.percentiles, (1 - level) / 2), percentile(result.percentiles, (1 + level) / 2)
 
 
 def view_range(percentiles: Floats, limits: Range, needed: Range, wanted: Floats, log: bool = False) -> Range:

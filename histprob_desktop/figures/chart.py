@@ -25,10 +25,10 @@ class Scale:
     high: float
     label: str = ""
     _: KW_ONLY
-    kind: Literal["linear", "log", "logit"] = "linear"
-    """Values stay in their own units. "logit" spaces probabilities by log odds, with ticks such as "1 in 1,000"."""
+    kind: Literal["linear", "log"] = "linear"
+    """Values stay in their own units."""
     unit: str = ""
-    """"%" shows 0.2 as 20%, and "year" shows eras. Other units belong in the label."""
+    """"%" shows 0.2 as 20%, and "year" shows eras. No other unit shows in the ticks."""
     whole: bool = False
     """Ticks fall on whole numbers only."""
     categories: Sequence[str] = ()
@@ -74,17 +74,11 @@ class Scale:
         start, end = self._straight([self.low, self.high])
         straight = start + np.asarray(shares, dtype=float) * (end - start)
         with np.errstate(over="ignore"):
-            if self.kind == "logit":
-                return 1 / (1 + np.exp(-straight))
             return np.exp(straight) if self.kind == "log" else straight
 
     def _straight(self, values: ArrayLike) -> Floats:
         numbers = np.asarray(values, dtype=float)
-        if self.kind == "linear":
-            return numbers
-        tiny = np.finfo(float).tiny
-        logarithms = np.log(np.maximum(numbers, tiny))
-        return logarithms if self.kind == "log" else logarithms - np.log(np.maximum(1 - numbers, tiny))
+        return numbers if self.kind == "linear" else np.log(np.maximum(numbers, np.finfo(float).tiny))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -151,11 +145,10 @@ class Whiskers(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Shade(Layer):
-    """A stripe across the whole plot. Give it a `strength` of about 0.1."""
+    """A stripe across the whole plot, between two values of y. Give it a `strength` of about 0.1."""
 
     low: float
     high: float
-    axis: Literal["x", "y"] = "x"
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,13 +177,12 @@ class Estimate(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Handle(Layer):
-    """A knob to drag, or to move with the arrow keys. Files leave it out."""
+    """A knob to drag along x, or to move with the arrow keys. Files leave it out."""
 
     key: str
     x: float
     y: float
     label: str = ""
-    moves: Literal["x", "y", "xy"] = "x"
     tip: str = ""
 
 
@@ -206,7 +198,7 @@ class Text(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Box(Layer):
-    """A diagram's node or a coloured cell, centred on `x`, `y`. Its text may have several lines, and is made to fit."""
+    """A diagram's node, centred on `x`, `y`. Its text may have several lines, and is made to fit."""
 
     x: float
     y: float
@@ -215,19 +207,17 @@ class Box(Layer):
     text: str = ""
     key: str = ""
     """With a key, the box can be clicked."""
-    fill: float = 0.15
-    rounded: bool = True
     selected: bool = False
     tip: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Arrow(Layer):
-    """A line through the points, with a head at the last one, at both ends, or at none."""
+    """A line through the points, with or without a head at the last one."""
 
     x: ArrayLike
     y: ArrayLike
-    heads: Literal[0, 1, 2] = 1
+    head: bool = True
     width: float = 1.2
     dashed: bool = False
 

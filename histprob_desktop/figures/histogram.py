@@ -67,7 +67,7 @@ def histogram_chart(
     values, gap = (None, 0.0) if log else _separate_values(outcome, low, high)
     if values is not None:
         low, high = min(low, values[0] - gap / 2), max(high, values[-1] + gap / 2)
-    label, unit = sentences.axis_label(sentences.title_of(result), result.unit), sentences.tick_unit(result.unit)
+    label, unit = sentences.axis_label(sentences.title_of(result), result.unit), result.unit
     x = replace(binning.padded(low, high, label, unit, log, before.x if before else None), whole=outcome.whole)
     constant = summary.least == summary.greatest
     if values is not None and len(values) <= _MOST_LABELLED:

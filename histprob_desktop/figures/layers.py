@@ -10,6 +10,7 @@ from histprob_desktop.figures.chart import Arrow, Band, Bars, Box, Curve, Layer,
 from histprob_desktop.figures.inks import DASHED, Inks
 from histprob_desktop.figures.shapes import Area, Blocks, Dots, Drawing, Line, Rect, Shape, Spot
 
+BOX_FILL = 0.15
 _CAP = 3.5
 _HEAD = 8.0
 
@@ -42,10 +43,8 @@ def draw_layer(drawing: Drawing, layer: Layer, inks: Inks) -> None:
         case Whiskers():
             shapes = [_whiskers(drawing, layer, colour)]
         case Shade():
-            ends = [layer.low, layer.high]
-            left, right = sorted(drawing.across(ends)) if layer.axis == "x" else (plot.left, plot.right)
-            top, bottom = sorted(drawing.down(ends)) if layer.axis == "y" else (plot.top, plot.bottom)
-            shapes = [Area(*outline(Rect(left, top, right, bottom)), colour=colour, opacity=layer.strength)]
+            top, bottom = sorted(drawing.down([layer.low, layer.high]))
+            shapes = [Area(*outline(plot._replace(top=top, bottom=bottom)), colour=colour, opacity=layer.strength)]
         case Arrow():
             shapes = _arrow(drawing, layer, colour)
         case Box():
@@ -116,9 +115,9 @@ def _arrow(drawing: Drawing, arrow: Arrow, colour: str) -> list[Shape]:
     path = drawing.across(arrow.x) + 1j * drawing.down(arrow.y)
     dashes = DASHED if arrow.dashed else ()
     shapes: list[Shape] = [Line(path.real, path.imag, arrow.width, dashes, colour=colour, opacity=arrow.strength)]
-    for tip, before in [(path[-1], path[-2]), (path[0], path[1])][: arrow.heads]:
-        back = _HEAD * np.exp(1j * np.angle(before - tip))
-        head = tip + back * np.array([0, 1 + 0.4j, 1 - 0.4j])
+    if arrow.head:
+        back = _HEAD * np.exp(1j * np.angle(path[-2] - path[-1]))
+        head = path[-1] + back * np.array([0, 1 + 0.4j, 1 - 0.4j])
         shapes.append(Area(head.real, head.imag, colour=colour, opacity=arrow.strength))
     return shapes
 
@@ -130,18 +129,14 @@ def _box(drawing: Drawing, box: Box, inks: Inks) -> None:
     if not rect.overlaps(drawing.plot):
         return
     colour, lettering = inks.colour(box.ink), drawing.lettering
-    x, y = outline(rect, 6.0 if box.rounded else 0.0)
+    x, y = outline(rect, 6.0)
     drawing.shapes.append(Area(x, y, colour=inks.paper, clipped=True))
-    drawing.shapes.append(Area(x, y, colour=colour, opacity=box.fill * box.strength, clipped=True))
-    if box.rounded or box.selected:
-        drawing.shapes.append(
-            Line(x, y, 2.6 if box.selected else 1.1, colour=colour, opacity=box.strength, clipped=True)
-        )
+    drawing.shapes.append(Area(x, y, colour=colour, opacity=BOX_FILL, clipped=True))
+    drawing.shapes.append(Line(x, y, 2.6 if box.selected else 1.1, colour=colour, clipped=True))
     drawing.spots.append(Spot(rect, box.tip, box.key))
     lines = box.text.split("\n")
     room = rect.width - 8
     scale = min(1.0, max(0.8, room / (lettering.width(box.text) or 1)), rect.height / (len(lines) * lettering.line))
     if scale >= 0.45:
         text = "\n".join(lettering.elide(line, room + 0.01, scale) for line in lines)
-        colour = inks.paper if box.fill * box.strength > 0.7 else inks.text if box.strength > 0.6 else inks.muted
-        drawing.write(text, (left + right) / 2, (top + bottom) / 2, colour, scale=scale, clipped=True)
+        drawing.write(text, (left + right) / 2, (top + bottom) / 2, inks.text, scale=scale, clipped=True)

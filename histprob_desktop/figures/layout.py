@@ -10,6 +10,7 @@ from histprob_desktop.figures.chart import (
     Arrow,
     Band,
     Bars,
+    Box,
     Chart,
     Curve,
     Estimate,
@@ -21,7 +22,7 @@ from histprob_desktop.figures.chart import (
     Whiskers,
 )
 from histprob_desktop.figures.inks import DASHED, Inks
-from histprob_desktop.figures.layers import draw_layer, outline
+from histprob_desktop.figures.layers import BOX_FILL, draw_layer, outline
 from histprob_desktop.figures.shapes import Area, Dots, Drawing, Lettering, Line, Rect, Spot, Words
 from histprob_desktop.figures.ticks import Ticks, ticks
 
@@ -204,5 +205,5 @@ def _swatch(drawing: Drawing, layer: Layer, rect: Rect, inks: Inks) -> None:
         dashes = DASHED if getattr(layer, "dashed", False) else dashes
         drawing.shapes.append(Line(x, y, getattr(layer, "width", 1.5), dashes, colour=colour, opacity=opacity))
     else:
-        opacity *= getattr(layer, "fill", 1.0)
+        opacity *= BOX_FILL if isinstance(layer, Box) else 1
         drawing.shapes.append(Area(*outline(rect), inks.hatch(layer.ink), colour=colour, opacity=opacity))

@@ -2,21 +2,25 @@
 
 from typing import TypeVar
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import ValidationError, convert
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import Mistake
 
-Options = TypeVar("Options", bound=Struct)
+Options = TypeVar("Options")
 
 
-def read_options(figure: Figure, kind: type[Options]) -> Options:
+def read_options(figure: Figure, kind: type[Options], **settled: object) -> Options:
     """The options that are fields of `kind`, with its defaults for those that the figure leaves out."""
     try:
-        return convert(figure.options, kind, strict=False)
+        return convert(figure.options | settled, kind, strict=False)
     except ValidationError as error:
         cause, _, place = str(error).partition(" - at `$.")
-        raise Mistake(
-            f"The figure's option “{place.rstrip('`')}” cannot be used ({cause.replace('`', '')}). "
-            "Correct it in the project file, or make the figure again."
-        ) from None
+        raise unusable(place.rstrip("`"), cause.replace("`", "")) from None
+
+
+def unusable(option: str, cause: str) -> Mistake:
+    return Mistake(
+        f"The figure's option “{option}” cannot be used ({cause}). "
+        "Correct it in the project file, or make the figure again."
+    )

@@ -11,7 +11,7 @@ from histprob_desktop.engine.results import Dimension, Floats, Result
 from histprob_desktop.figures import binning, sentences
 from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Points, Scale, Whiskers
 from histprob_desktop.figures.result_options import ResultOptions
-from histprob_desktop.language.display import level_text
+from histprob_desktop.language.display import is_year, level_text
 from histprob_desktop.problems import Mistake
 
 MOST_SQUEEZED = 500
@@ -43,11 +43,7 @@ class Slice:
         """The wider and then the narrower interval: 95% and 80%, with the project's level in place of the nearer."""
         found = []
         for level in (self.interval, 0.8) if self.interval > 0.875 else (0.95, self.interval):
-            if level == self.interval:
-                low, high = (self.line(self.result.figures[end]) for end in ("low", "high"))
-            else:
-                percentiles = self.line(self.result.percentiles)
-                low, high = (binning.percentile(percentiles, (1 + side * level) / 2) for side in (-1, 1))
+            low, high = map(self.line, binning.interval_at(self.result, level, self.interval))
             found.append((f"{level_text(level)} credible interval", low, high))
         return found
 
@@ -103,9 +99,9 @@ class Slice:
         if result.event:
             return Scale(0, 1.02, f"Probability: {title}", unit="%", grid=True)
         _, low, high = self.bands()[0]
-        least, greatest, unit = float(low.min()), float(high.max()), sentences.tick_unit(result.unit)
+        least, greatest, unit = float(low.min()), float(high.max()), result.unit
         log = self.options.log and least > 0
-        grounded = not log and unit != "year" and 0 <= least < 0.4 * greatest
+        grounded = not log and not is_year(unit) and 0 <= least < 0.4 * greatest
         scale = binning.padded(
             0 if grounded else least, greatest, sentences.axis_label(title, result.unit), unit, log, before
         )

@@ -13,7 +13,7 @@ from histprob_desktop.document.model import Figure
 from histprob_desktop.engine.results import PROBABILITIES
 from histprob_desktop.figures.binning import bin_edges, view_range
 from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, Points, Scale, Text, Whiskers
-from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
+from histprob_desktop.figures.sentences import axis_label, title_of
 from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Mistake
 
@@ -108,7 +108,7 @@ def _with_results(outlooks: Sequence[Outlook]) -> dict[int, Outlook]:
 def _scale(outlook: Outlook, values: ArrayLike, log: bool = False) -> Scale:
     assert outlook.result is not None
     label = axis_label(title_of(outlook.result), outlook.unit)
-    return Scale.around(values, label=label, unit=tick_unit(outlook.unit), log=log)
+    return Scale.around(values, label=label, unit=outlook.unit, log=log)
 
 
 def _left_out(outlooks: Sequence[Outlook]) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.engine.results import Result
+from histprob_desktop.figures.options import read_options, unusable
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import Mistake
 
@@ -44,22 +45,12 @@ class ResultOptions:
 
     @staticmethod
     def of(figure: Figure) -> "ResultOptions":
-        switches = {each.name for each in fields(ResultOptions) if isinstance(each.default, bool)}
-        found: dict = {"at": {}}
-        for key, value in figure.options.items():
-            number = read_number(value) if isinstance(value, str) else value
-            if key in switches and isinstance(value, bool):
-                found[key] = value
-            elif key in ("threshold", "along") and number is not None:
-                found[key] = float(number) if key == "threshold" else int(number)
-            elif key.startswith("at_") and key[3:].isdecimal():
-                found["at"][int(key[3:])] = str(value)
-            else:
-                raise Mistake(
-                    f"The figure “{figure.name}” has an option that cannot be read: “{key}”. Correct it in the "
-                    "project file, or delete the figure and save it afresh."
-                )
-        return ResultOptions(**found)
+        picks = {key: int(key[3:]) for key in figure.options if key.startswith("at_") and key[3:].isdecimal()}
+        for key in figure.options.keys() - picks.keys() - {each.name for each in fields(ResultOptions)}:
+            raise unusable(key, "there is none of that name")
+        at, threshold = {axis: str(figure.options[key]) for key, axis in picks.items()}, figure.options.get("threshold")
+        number = read_number(threshold) if isinstance(threshold, str) else None
+        return read_options(figure, ResultOptions, at=at, threshold=threshold if number is None else number)
 
     def slice_of(self, result: Result) -> tuple[int, ...]:
         """A position on each axis of `result`. The one on the axis `along` means nothing."""

@@ -27,11 +27,6 @@ def axis_label(title: str, unit: str) -> str:
     return f"{title} ({unit.strip()})" if _unit_words(unit) else title
 
 
-def tick_unit(unit: str) -> str:
-    """The `Scale.unit` for a variable's unit."""
-    return "%" if is_percent(unit) else "year" if is_year(unit) else ""
-
-
 def median_leads(summary: Summary) -> bool:
     return summary.unstable or math.isnan(summary.mean)
 
@@ -115,9 +110,13 @@ def sampling_sentence(result: Result, run: Run) -> str:
     error = getattr(summary, f"{what}_error")
     if not error > 0 or summary.least == summary.greatest:
         return f"From {count}."
+    what = "probability" if result.event else what
+    return f"From {count}. Sampling error of the {what}: ±{error_text(result, error)}."
+
+
+def error_text(result: Result, error: float) -> str:
     unit = "%" if result.event or is_percent(result.unit) else ""
-    size = number_text(float(f"{error:.1g}"), unit).replace("%", " percentage points")
-    return f"From {count}. Sampling error of the {'probability' if result.event else what}: ±{size}."
+    return number_text(float(f"{error:.1g}"), unit).replace("%", " percentage points")
 
 
 def _findings(result: Result, interval: float, index: tuple[int, ...], shortest: bool) -> str:
@@ -143,4 +142,4 @@ def _spread(summary: Summary) -> float:
 
 
 def _unit_words(unit: str) -> str:
-    return f" {unit.strip()}" if unit.strip() and not tick_unit(unit) else ""
+    return f" {unit.strip()}" if unit.strip() and not (is_percent(unit) or is_year(unit)) else ""

@@ -113,7 +113,7 @@ class Spot:
     rect: Rect
     tip: str = ""
     key: str = ""
-    moves: Literal["", "x", "y", "xy"] = ""
+    moves: Literal["", "x", "y"] = ""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from histprob_desktop.figures.chart import Scale
-from histprob_desktop.language.display import round_steps, year_text
+from histprob_desktop.language.display import is_percent, is_year, round_steps, year_text
 
 Ticks = list[tuple[float, str]]
 
@@ -25,8 +25,6 @@ def ticks(scale: Scale, length: float, extent: Callable[[str], float]) -> Ticks:
     elif scale.ticks:
         given = sorted(tick for tick in scale.ticks if low <= tick[0] <= high)
         offers = _thinned(range(len(given)), length, given.__getitem__)
-    elif scale.kind == "logit":
-        offers = _odds(low, high)
     elif scale.kind == "log" and low > 0 and high / low > 8:
         offers = _decades(low, high, scale.unit)
     else:
@@ -46,7 +44,7 @@ def _thinned(indices: range, length: float, tick: Callable[[int], tuple[float, s
 
 
 def _even(low: float, high: float, scale: Scale) -> Iterator[Ticks]:
-    calendar = scale.unit == "year" and high - low >= 2
+    calendar = is_year(scale.unit) and high - low >= 2
     least = max((high - low) / 10, max(abs(low), abs(high)) * 1e-14, 1 if scale.whole or calendar else 1e-300)
     for step in round_steps(least):
         counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 2)
@@ -71,24 +69,9 @@ def _decades(low: float, high: float, unit: str) -> Iterator[Ticks]:
             yield [(value, _labels([value], step, unit)[0]) for value, step in found]
 
 
-def _odds(low: float, high: float) -> Iterator[Ticks]:
-    rare = {1: "10%", 2: "1%", 3: "1 in 1,000", 4: "1 in 10,000", 5: "1 in 100,000"}
-    rare |= {power: f"1 in a{word}" for power, word in _WORDS.items()}
-    if low > 0.02 and high < 0.98:
-        for percents in ((5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95), (10, 25, 50, 75, 90)):
-            yield [(percent / 100, f"{percent}%") for percent in percents if low <= percent / 100 <= high]
-    for stride in (1, 2, 3, 6, 12, 30, 100):
-        offer = [(0.5, "50%")]
-        for power in range(stride, min(40 * stride, 300), stride):
-            offer.insert(0, (10.0**-power, rare.get(power, f"1 in 10{str(power).translate(_RAISED)}")))
-            if power <= 12:
-                offer.append((1 - 10.0**-power, f"{100 - 10.0 ** (2 - power):.{max(power - 2, 0)}f}%"))
-        yield [tick for tick in offer if low <= tick[0] <= high]
-
-
 def _labels(values: Sequence[float], step: float, unit: str) -> list[str]:
     """In one form for the whole axis, with just enough digits to show a `step`."""
-    factor, sign = (100, "%") if unit == "%" else (1, "")
+    factor, sign = (100, "%") if is_percent(unit) else (1, "")
     finest = math.floor(math.log10(step * factor) + 1e-9)
     largest = math.floor(math.log10(max(abs(values[0]), abs(values[-1]), step) * factor) + 1e-9)
     power, word = 0, ""

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from histprob_desktop.language.literals import ERAS, read_literal, read_number
-from histprob_desktop.language.shorthand import check_shorthand
+from histprob_desktop.language.literals import ERAS, read_number
+from histprob_desktop.language.shorthand import check_shorthand, literal_at
 from histprob_desktop.language.slips import check_call
-from histprob_desktop.language.tokens import tokens
+from histprob_desktop.language.tokens import code_tokens
 from histprob_desktop.language.tree import Argument, Call, Expr, Number, Unary, children
 from histprob_desktop.problems import Fix, Mistake, Span
 
@@ -24,7 +24,7 @@ def parse(text: str) -> Expr:
             f"This formula has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. "
             "Split it into several variables, or put its values in a table."
         )
-    found = [token for token in tokens(text) if token.kind != "comment"]
+    found = code_tokens(text)
     if found and found[0].text == "=":
         del found[0]
     if not found:
@@ -41,10 +41,7 @@ def parse(text: str) -> Expr:
 
 
 def _lone_number(text: str, span: Span) -> Expr | None:
-    try:
-        literal = read_literal(text[slice(*span)])
-    except Mistake as mistake:
-        raise Mistake(mistake.message, span, [Fix(fix.label, fix.text, span) for fix in mistake.fixes]) from None
+    literal = literal_at(text[slice(*span)], span)
     if literal is None:
         return None
     if literal.figures.startswith("-"):

@@ -24,13 +24,17 @@ def check_shorthand(text: str, found: list[Token]) -> None:
             _check_neighbours(text, found, index)
 
 
+def literal_at(typed: str, span: Span) -> Literal | None:
+    """`read_literal` for a part of a formula, which lies at `span`."""
+    try:
+        return read_literal(typed)
+    except Mistake as mistake:
+        raise Mistake(mistake.message, span, [Fix(fix.label, fix.text, span) for fix in mistake.fixes]) from None
+
+
 def literal_of(token: Token) -> Literal:
     """What a number token says."""
-    try:
-        literal = read_literal(token.text)
-    except Mistake as mistake:
-        fixes = [Fix(fix.label, fix.text, token.span) for fix in mistake.fixes]
-        raise Mistake(mistake.message, token.span, fixes) from None
+    literal = literal_at(token.text, token.span)
     if literal is None:
         raise Mistake("This number has too many digits. Write it with an exponent, as in 6.5e7.", token.span)
     return literal

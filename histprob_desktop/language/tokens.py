@@ -88,6 +88,10 @@ def tokens(text: str) -> list[Token]:
     return found
 
 
+def code_tokens(text: str) -> list[Token]:
+    return [token for token in tokens(text) if token.kind != "comment"]
+
+
 def call_at(text: str, cursor: int) -> OpenCall | None:
     """The innermost call whose brackets are open at `cursor`."""
     brackets: list[OpenCall | None] = []
@@ -116,7 +120,7 @@ def rename(text: str, old: str, new: str) -> str:
     owner, _, member = fold(old).partition(".")
     if (member or owner) not in fold(text):
         return text
-    found = [token for token in tokens(text) if token.kind != "comment"]
+    found = code_tokens(text)
     spans = []
     for index, token in enumerate(found):
         if token.kind == "name" and fold(token.text) == owner:

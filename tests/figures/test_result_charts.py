@@ -159,6 +159,16 @@ def test_options_survive_in_a_figure():
     assert ResultOptions.of(options.figure("x")) == options
 
 
+@pytest.mark.parametrize("option", [{"along": float("inf")}, {"along": 0.5}, {"threshold": "soon"}, {"lgo": True}])
+def test_an_option_that_cannot_be_used_is_named(option):
+    with pytest.raises(Mistake, match=f"“{next(iter(option))}” cannot be used"):
+        chart("year", **option)
+
+
+def test_a_threshold_may_be_written_as_in_a_formula():
+    assert ResultOptions.of(Figure(options={"threshold": "25bn"})).threshold == 25e9
+
+
 def test_mistakes_give_no_chart():
     with pytest.raises(Mistake, match="nowhere"):
         chart("nowhere + 1")

@@ -26,7 +26,7 @@ def labels(scale, length=600):
         (Scale(-2, 2, unit="year"), ["3 BCE", "2 BCE", "1 BCE", "1 CE", "2 CE"]),
         (Scale(-0.5, 2.5, whole=True), ["0", "1", "2"]),
         (Scale(0.5, 2e7, kind="log"), ["1", "100", "10,000", "1 million"]),
-        (Scale(1e-7, 0.9999, kind="logit"), ["1 in a million", "1 in 10,000", "1%", "50%", "99%"]),
+        (Scale(-120, 210, unit="Year "), ["100 BCE", "50 BCE", "1 CE", "50 CE"]),
     ],
 )
 def test_labels(scale, expected):

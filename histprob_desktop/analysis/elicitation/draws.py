@@ -11,7 +11,7 @@ from histprob_desktop.engine.graph.order import upstream
 from histprob_desktop.engine.results import Dimension
 from histprob_desktop.language.display import list_text
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tokens import replace_spans, tokens
+from histprob_desktop.language.tokens import code_tokens, replace_spans
 from histprob_desktop.language.tree import Call, Expr, Group, Name, fold, walk
 from histprob_desktop.problems import Span
 
@@ -65,10 +65,7 @@ def meetings(variable: Variable, plan: "Plan") -> list[Meeting]:
         met = {axis.name for node in upstream([belief.node], lambda node: users.get(node, ())) for axis in node.axes}
         # `shares` is drawn for each row of its column without being told, so there is no choice to offer.
         met -= {axis.name for axis in belief.each if axis not in fresh}
-        possible = {
-            "together": any(axis.positions is None for axis in fresh),
-            "persistence": sum(axis.positions is not None for axis in fresh) == 1,
-        }
+        possible = _possible_links(fresh)
         links = {link: "" for link in possible if possible[link] and calls[belief.span].function != "shares"}
         links |= {link: variable.formula[slice(*given[link].span)] for link in possible if link in given}
         if axes := tuple(axis for axis in plan.dimensions.values() if axis.name in met):
@@ -76,12 +73,16 @@ def meetings(variable: Variable, plan: "Plan") -> list[Meeting]:
     return [found[span] for span in sorted(found)]
 
 
+def _possible_links(fresh: Iterable[Dimension]) -> dict[str, bool]:
+    ordered = [axis.positions is not None for axis in fresh]
+    return {"together": not all(ordered), "persistence": sum(ordered) == 1}
+
+
 def redrawn(formula: str, meeting: Meeting, each: tuple[str, ...]) -> str:
     """`formula` with that belief drawn afresh along `each`, less any link that then has nothing to join."""
     fresh = [axis for axis in meeting.axes if axis.name in each]
     changes = {"each": f"({', '.join(each)})" if len(each) > 1 else "".join(each)}
-    changes |= {} if any(axis.positions is None for axis in fresh) else {"together": ""}
-    changes |= {} if sum(axis.positions is not None for axis in fresh) == 1 else {"persistence": ""}
+    changes |= {link: "" for link, possible in _possible_links(fresh).items() if not possible}
     return relinked(formula, meeting, changes)
 
 
@@ -93,7 +94,7 @@ def relinked(formula: str, meeting: Meeting, changes: Mapping[str, str]) -> str:
             span = argument.value.span if text else _with_comma(formula, argument.span)
             formula = replace_spans(formula, {span: text})
         elif text:
-            end = next(token.end for token in reversed(tokens(formula[: call.span[1] - 1])) if token.kind != "comment")
+            end = code_tokens(formula[: call.span[1] - 1])[-1].end
             formula = replace_spans(formula, {(end, end): f", {name}={text}"})
     return formula
 
@@ -114,7 +115,7 @@ def _reversed(needs: Mapping[T, Iterable[T]]) -> dict[T, list[T]]:
 
 def _with_comma(formula: str, span: Span) -> Span:
     """An argument with the comma before it, or if it is the first with the one after it."""
-    found = [token for token in tokens(formula) if token.kind != "comment"]
+    found = code_tokens(formula)
     before = next(token for token in reversed(found) if token.end <= span[0])
     after = [token for token in found if token.start >= span[1]]
     return (before.start, span[1]) if before.text == "," else (span[0], after[1].start)

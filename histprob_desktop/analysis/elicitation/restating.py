@@ -8,8 +8,10 @@ from histprob_desktop.analysis.elicitation.spelling import spell, spell_length, 
 from histprob_desktop.analysis.elicitation.spread import Spread, exact, mean_and_sd, quantiles
 from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, write
 from histprob_desktop.beliefs.arguments import DRAWING
+from histprob_desktop.beliefs.arrays import floats
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Way, percent, percentile_level, percentile_name
+from histprob_desktop.beliefs.fits import Percentile, burr
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import Mistake
 
@@ -122,23 +124,9 @@ def in_own_terms(statement: Statement, way: Way, spread: Spread, unit: str = "")
         shape = math.log(math.log(4) / math.log(4 / 3)) / math.log(third / first)
         values = {"shape": shape, "scale": median / math.log(2) ** (1 / shape)}
     else:
-        values = _burr_through(first, median, third)
+        fitted = burr(*map(Percentile, (0.25, 0.5, 0.75), floats([first, median, third])))
+        values = dict(zip(("c", "k", "scale"), map(float, (*fitted.standard.parameters, fitted.scale)), strict=True))
     return Statement(statement.family, {name: f"{float(f'{value:.5g}'):.12g}" for name, value in values.items()})
-
-
-def _burr_through(first: float, median: float, third: float) -> dict[str, float]:
-    """The parameters with these quartiles. The ratio of the two gaps between their logarithms falls as k rises."""
-
-    def logs(k: float) -> list[float]:
-        return [math.log(math.expm1(-math.log(1 - level) / k)) for level in (0.25, 0.5, 0.75)]
-
-    low, high = 0.01, 1e6
-    for _ in range(60):
-        k = math.sqrt(low * high)
-        a, b, c = logs(k)
-        low, high = (k, high) if (c - b) / (b - a) > math.log(third / median) / math.log(median / first) else (low, k)
-    shape = (c - a) / math.log(third / first)
-    return {"c": shape, "k": k, "scale": median / math.exp(b / shape)}
 
 
 def _between(first: str, second: str, gist: Gist, unit: str) -> str:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from histprob_desktop.language.display import is_percent, is_year, list_text, literal, number_text
 from histprob_desktop.language.literals import ERAS, POWERS, Literal, read_literal
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tokens import tokens
+from histprob_desktop.language.tokens import code_tokens
 from histprob_desktop.problems import Mistake
 
 _FIGURES = re.compile(r"[-−]?\s*[0-9.][0-9._]*(?:[eE][-+]?[0-9]+)?")
@@ -26,7 +26,7 @@ def literal_in(text: str) -> Literal | None:
 def argument_text(typed: str) -> str:
     """What was typed in a field, fit to stand inside a call. Raises `Mistake` with fixes that apply to `typed`."""
     parse(typed)
-    found = [token for token in tokens(typed) if token.kind != "comment"]
+    found = code_tokens(typed)
     found = found[found[0].text == "=" :]
     text = typed[found[0].start : found[-1].end]
     number = read_literal(text)

@@ -1,14 +1,11 @@
-"""A belief's own curve, with its published estimates and, for a pool, each scholar under it.
-
-The option `families` ("uniform, triangle, pert") draws the same judgement in those families instead, and `formula`
-draws another belief in the variable's place.
-"""
+"""A belief's own curve, with its published estimates and, for a pool, each scholar under it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from histprob_desktop.analysis.elicitation.restating import gist_of, restate
 from histprob_desktop.analysis.elicitation.spelling import shown_unit
@@ -21,25 +18,33 @@ from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.figures.belief_curves import Trace, axis_for, belief_chart, voice_traces
 from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
 from histprob_desktop.figures.published import estimates
-from histprob_desktop.language.display import is_percent, is_year
+from histprob_desktop.figures.sentences import axis_label
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
 
+class Options(Struct):
+    formula: str = ""
+    """Another belief to draw in the variable's place."""
+    families: str = ""
+    """As in "uniform, triangle, pert": the same judgement is drawn in each of these instead."""
+
+
 def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
-    name = target_of(figure)
+    name, options = target_of(figure), read_options(figure, Options)
     variable = item_named(document.variables, name)
-    formula = str(figure.options.get("formula", variable.formula if variable else ""))
+    formula = options.formula or (variable.formula if variable else "")
     statement = read(formula) if formula else None
     if variable is None or statement is None:
         raise Mistake(f"“{name}” is not a belief, so it has no curve of its own. Draw it as a result instead.")
     unit = shown_unit(variable.unit, statement.positions.values())
     spread = spread_of(formula, document, simulator, control)
-    families = [family.strip() for family in str(figure.options.get("families", "")).split(",") if family.strip()]
+    families = [family.strip() for family in options.families.split(",") if family.strip()]
     if families:
         # The belief's own family comes first, and so is the one that is filled.
         others = in_families(statement, spread, sorted(families, key=lambda one: one != statement.family), unit)
@@ -68,8 +73,7 @@ def in_families(statement: Statement, spread: Spread, families: Sequence[str], u
 
 def with_estimates(traces: Sequence[Trace], variable: Variable, belief: Spread, unit: str) -> Chart:
     marks = estimates(variable.published, belief.cdf, unit)
-    label = variable.label or variable.name
-    label += f" ({unit})" if unit and not is_percent(unit) and not is_year(unit) else ""
+    label = axis_label(variable.label or variable.name, unit)
     body = axis_for(traces, margin=0.6)
     # An estimate far outside the belief is pointed to from the edge, and does not squeeze the curve.
     places = np.array([(mark.low, mark.value, mark.high) for mark in marks]).ravel()

@@ -9,8 +9,8 @@ from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart, Curve, Layer, Mark, Scale
 from histprob_desktop.figures.overlay import target_of
-from histprob_desktop.figures.sentences import axis_label, median_leads, tick_unit, title_of
-from histprob_desktop.language.display import count_text, is_percent, level_text, number_text
+from histprob_desktop.figures.sentences import axis_label, error_text, median_leads, title_of
+from histprob_desktop.language.display import count_text, level_text
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
@@ -30,8 +30,9 @@ def convergence_chart(found: Convergence) -> Chart:
         ends = f"Ends of the {level_text(found.run.interval)} interval"
         lines = [middle, (found.low, ends, 1), (found.high, ends, 1)]
         log = bool(0 < 100 * found.low.min() < found.high.max())
-        label, unit = axis_label(title, result.unit), tick_unit(result.unit)
-        y = Scale.around(*(values for values, _, _ in lines), label=label, unit=unit, log=log)
+        y = Scale.around(
+            *(values for values, _, _ in lines), label=axis_label(title, result.unit), unit=result.unit, log=log
+        )
     layers: list[Layer] = [
         *(Curve(found.counts, values, ink=ink, name=name) for values, name, ink in lines),
         *(Mark(values[-1], axis="y", dashed=True, ink="muted", strength=0.7) for values, _, _ in lines),
@@ -44,16 +45,11 @@ def stability_sentence(found: Convergence) -> str:
     result, summary = found.result, found.result.summary()
     if summary.least == summary.greatest:
         return f"{result.name} is the same in every scenario."
-    unit = "%" if result.event or is_percent(result.unit) else ""
-
-    def size(error: float) -> str:
-        return number_text(float(f"{2 * error:.1g}"), unit).replace("%", " percentage points")
-
     what = "probability" if result.event else "median" if median_leads(summary) else "mean"
     error = summary.median_error if what == "median" else summary.mean_error
-    moves = [f"the {what} by up to about {size(error)}"] if error > 0 else []
+    moves = [f"the {what} by up to about {error_text(result, 2 * error)}"] if error > 0 else []
     if not result.event and (ends := np.max([summary.low_error, summary.high_error])) > 0:
-        moves.append(f"the ends of the interval by {'' if moves else 'up to about '}{size(ends)}")
+        moves.append(f"the ends of the interval by {'' if moves else 'up to about '}{error_text(result, 2 * ends)}")
     verdict = "the digits shown are stable" if found.stable else "the last digit shown may still change"
     chance = f" Another seed could move {', and '.join(moves)}." if moves else ""
     return f"After {count_text(found.run.draws, 'scenario')}, {verdict}.{chance}"

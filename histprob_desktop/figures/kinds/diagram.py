@@ -1,19 +1,18 @@
-"""Which quantity feeds which, with the correlations.
-
-The option "show" is "all", or with a target "feeding" (all that leads to it) or "near" (its neighbours).
-"""
+"""Which quantity feeds which, with the correlations."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from msgspec import Struct
 
 from histprob_desktop.analysis.diagram_layout import Layout, Point, lay_out
 from histprob_desktop.analysis.interdependence import rank_text
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Arrow, Box, Chart, Ink, Layer, Scale, Text
+from histprob_desktop.figures.options import read_options
 from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 
@@ -26,6 +25,11 @@ _MOST_ARCS = 40
 _INKS: dict[str, Ink] = {"Belief": 0, "Formula": "muted", "Result": 1, "Table or axis": 2, "Has a mistake": "accent"}
 
 Sources = Mapping[str, list[str]]
+
+
+class Options(Struct):
+    show: Literal["all", "feeding", "near"] = "all"
+    """With a target, "feeding" is all that leads to it, and "near" its neighbours."""
 
 
 def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
@@ -42,7 +46,7 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
     if not sources:
         raise Mistake("Add a belief or a formula under Variables. The diagram then shows which quantity feeds which.")
     arcs = _arcs(document, sources)
-    show, centre = figure.options.get("show", "all"), figure.targets[0] if figure.targets else ""
+    show, centre = read_options(figure, Options).show, figure.targets[0] if figure.targets else ""
     centre = centre if centre in sources else centre.partition(".")[0]
     chosen = list(sources) if show == "all" or centre not in sources else _around(centre, sources, arcs, show == "near")
     notes = [f"Only {_MOST_BOXES} of {len(chosen):,} quantities are shown."] if len(chosen) > _MOST_BOXES else []
@@ -152,5 +156,5 @@ def _arc(layout: Layout, pair: tuple[str, str], rank: float, labelled: bool) -> 
     bow = 0.1 + 0.2 * np.tanh((y1 - y0) / 4)
     x = x0 + (x1 - x0) * along - _WIDTH / 2 - bow * np.sin(np.pi * along).clip(0) ** 0.7
     y = y0 + 0.12 + (y1 - y0 - 0.24) * along
-    arc = Arrow(x, y, heads=0, dashed=True, width=1 + abs(rank), ink=3, name="Correlation")
+    arc = Arrow(x, y, head=False, dashed=True, width=1 + abs(rank), ink=3, name="Correlation")
     return [arc, Text(x[10], y[10], rank_text(rank), "left", ink=3)] if labelled else [arc]

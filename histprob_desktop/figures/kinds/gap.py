@@ -1,19 +1,17 @@
-"""The steps from the present result to that of another model, one for each difference between them.
-
-The other model is the round named by the option "round". The option "measure" is a key of `MEASURES`, or "overlay"
-for the two distributions.
-"""
+"""The steps from the present result to that of another model, one for each difference between them."""
 
 from dataclasses import replace
 from math import isnan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from msgspec import Struct
 
 from histprob_desktop.analysis.debate.comparison import MEASURES, Comparison, compare
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Bars, Chart, Layer, Points, Scale, Text, Whiskers
+from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import overlay, target_of
 from histprob_desktop.problems import Mistake
 
@@ -23,13 +21,20 @@ if TYPE_CHECKING:
 _STEPS = 6
 
 
+class Options(Struct):
+    round: str = ""
+    """The name under which the other model is kept."""
+    measure: Literal["mean", "median", "width", "overlay"] | None = None
+
+
 def draw(figure: Figure, document: Document, simulator: "Simulator", control: Control) -> Chart:
-    name = str(figure.options.get("round", ""))
+    options = read_options(figure, Options)
+    name = options.round
     other = next((each.model for each in document.rounds if each.name == name), None)
     if other is None:
         raise Mistake(f"This figure compares the model with “{name}”. Keep that model as a round under this name.")
     comparison = compare(document, other, target_of(figure), simulator, control, ("This model", name))
-    measure = str(figure.options.get("measure", comparison.leading_measure))
+    measure = options.measure or comparison.leading_measure
     if measure in MEASURES:
         return waterfall(comparison, measure)
     return overlay([comparison.mine, comparison.theirs], comparison.target, simulator, control)

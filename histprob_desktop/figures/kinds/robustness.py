@@ -36,7 +36,7 @@ def chart_of(tested: Robustness) -> Chart:
     ends = [(trial.chance.low, trial.chance.mean, trial.chance.high) for trial in trials]
     x = odds_scale(ends, f"Probability of “{tested.names[tested.leader]}”, spaced by odds", 0.2)
     layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
-    layers += [Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1) for row, t in enumerate(trials) if t.group]
+    layers += [Shade(row - 0.5, row + 0.5, ink="muted", strength=0.1) for row, t in enumerate(trials) if t.group]
     drawn = within(x, ends)
     stands = np.array([trial.leader == tested.leader for trial in trials])
     for ink, (name, chosen) in enumerate((("Verdict stands", stands), ("Verdict falls", ~stands))):

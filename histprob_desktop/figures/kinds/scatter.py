@@ -19,7 +19,7 @@ from histprob_desktop.figures.clouds import DOTS, cloud_scale, scattered
 from histprob_desktop.figures.kinds.sensitivity import Options
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
-from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
+from histprob_desktop.figures.sentences import axis_label, title_of
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
@@ -49,10 +49,8 @@ def scatter_chart(found: Relation) -> Chart:
     if len(profile.inputs) <= _FEW_SLICES:
         layers.append(Points(profile.inputs, profile.means, ink=1))
     name = f"Average of {found.name}" if found.averaged else found.name
-    x = cloud_scale(
-        np.append(across, np.repeat(profile.inputs, 4)), axis_label(name, found.unit), tick_unit(found.unit)
-    )
-    label, unit = axis_label(title_of(result), result.unit), tick_unit(result.unit)
+    x = cloud_scale(np.append(across, np.repeat(profile.inputs, 4)), axis_label(name, found.unit), found.unit)
+    label, unit = axis_label(title_of(result), result.unit), result.unit
     if result.event:
         y = Scale(-0.25, 1.25, label, ticks=[(0, "false"), (0.25, "25%"), (0.5, "50%"), (0.75, "75%"), (1, "true")])
     elif found.scale == "log":

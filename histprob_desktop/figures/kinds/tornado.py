@@ -18,7 +18,7 @@ from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, Scale, Text
 from histprob_desktop.figures.kinds.sensitivity import MOST_SHOWN, Options, half_bar
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
-from histprob_desktop.figures.sentences import axis_label, tick_unit, title_of
+from histprob_desktop.figures.sentences import axis_label, title_of
 from histprob_desktop.language.display import count_text, interval_text
 from histprob_desktop.problems import Mistake
 
@@ -81,7 +81,7 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
     top, means = rows[0][0].input.phrase, rows[0][1].means
     return Chart(
-        replace(x, label=label, unit=tick_unit(unit), grid=True),
+        replace(x, label=label, unit=unit, grid=True),
         Scale.rows([share.input.phrase + " (average)" * bool(share.input.value.axes) for share, _ in rows]),
         [*layers, Mark(found.centre, ink="text"), *texts],
         note=" ".join(filter(None, notes)),

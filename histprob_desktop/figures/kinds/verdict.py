@@ -46,7 +46,7 @@ def _moves(steps: list[Step], x: Scale) -> list[Layer]:
     spans = within(x, [(step.before, step.after.mean) for step in steps])
     kinds, rising = np.array([step.kind for step in steps]), spans[:, 1] >= spans[:, 0]
     layers: list[Layer] = [
-        Shade(row - 0.5, row + 0.5, "y", ink="muted", strength=0.1) for row in np.flatnonzero(kinds == "group")
+        Shade(row - 0.5, row + 0.5, ink="muted", strength=0.1) for row in np.flatnonzero(kinds == "group")
     ]
     sorts: list[tuple[NDArray[np.bool_], float, Ink, str]] = [
         ((kinds == "row") & rising, 0.3, 0, "For"),
