@@ -227,3 +227,8 @@ def test_any_position_can_be_a_target():
     whole = Simulator().run(document).results["x"]
     text = f"x[{whole.axes[0].literal(5)}, {whole.axes[1].literal(1)}]"
     assert Simulator().run(document, [text]).results[text].summary() == whole.summary(5, 1)
+
+
+def test_a_cell_of_a_table_with_one_row_is_a_single_number():
+    parts = {"tables": [table("t", ["at"], [["1"]])], "axes": [axis("k", 1, 3)]}
+    assert summary("interpolate(k, t.at[1]: uniform(0, 2), 3: 5)[2]", **parts).mean == pytest.approx(3, abs=1e-3)

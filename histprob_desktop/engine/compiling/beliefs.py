@@ -40,7 +40,9 @@ def recipe_for(text: str) -> Recipe:
 
 @cache
 def _normal() -> Fixed:
-    return Fixed(recipe_for("normal(0, 1)").make(np.asarray(0.0), np.asarray(1.0)), "score")
+    scores = Fixed(recipe_for("normal(0, 1)").make(np.asarray(0.0), np.asarray(1.0)), "score")
+    scores.overflows = False
+    return scores
 
 
 def scores_node(stream: Stream, axes: Axes, site: Site) -> Node:

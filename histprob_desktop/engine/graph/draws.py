@@ -45,11 +45,10 @@ class Fixed:
 
     @cached_property
     def overflows(self) -> bool:
+        """Whether it may. Looking at the draws costs less than working out its farthest quantiles."""
+        low, high = self.distribution.support()
         with np.errstate(all="ignore"):
-            low, high = self.distribution.support()
-            if np.isfinite(high - low).all():
-                return False
-            return not all(np.isfinite(self.distribution.quantile(np.array([u]))).all() for u in (1e-16, 1 - 1e-16))
+            return not np.isfinite(high - low).all()
 
 
 class Source(Op):

@@ -55,7 +55,7 @@ class Axis:
     def at(self, value: NDArray, index: int) -> NDArray:
         """`value` at one position."""
         if value.ndim < -self.slot or value.shape[self.slot] == 1:
-            return value
+            return trimmed(value)
         if value.ndim == -self.slot:
             return trimmed(value[index])
         where: Any = (slice(None),) * (value.ndim + self.slot) + (slice(index, index + 1),)

@@ -93,6 +93,8 @@ class Request:
     def _judge(self, targets: Sequence[Target], also: Iterable[str] = ()) -> None:
         """Turns undefined values into problems, each where it begins, and blocks what depends on them."""
         uses, checks = self.plan.uses, self.plan.checks
+        if not self._faulty and not any(self.evaluation.undefined(each.node) for each in (*checks.values(), *targets)):
+            return
         for names in components([*also, *(name for target in targets for name in target.uses)], lambda n: uses[n]):
             cause = self._blame(used for name in names for used in (name, *uses[name]))
             cause = cause or self._report([checks[name] for name in names if name in checks])

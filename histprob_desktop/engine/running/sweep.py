@@ -62,7 +62,7 @@ class Sweep:
         arrays = {number: node.value for number, node in enumerate(self.inputs) if not node.random}
         arrays[len(lines)] = axis.lay(np.arange(axis.size))
         self.fixed = [
-            trimmed(axis.at(arrays[line], position)) if line in arrays else None
+            axis.at(arrays[line], position) if line in arrays else None
             for line, position, _ in self.tape.places
         ]
         """The tape's places that are the same for every block."""
@@ -122,7 +122,7 @@ class _Pass:
         self._arrays = {node: frame.values[node] for node in sweep.inputs}
         self._arrays |= {node: np.empty(shape_of(node.axes, scenarios)) for node in sweep.stored}
         self._operands: list[Any] = [
-            trimmed(sweep.axis.at(self._arrays[nodes[line]], position)) if fixed is None else fixed
+            sweep.axis.at(self._arrays[nodes[line]], position) if fixed is None else fixed
             for fixed, (line, position, _) in zip(sweep.fixed, sweep.tape.places, strict=True)
         ]
         self._operands += _aligned([sweep.shape(nodes[line], scenarios) for line in sweep.tape.registers])
