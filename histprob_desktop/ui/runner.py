@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from histprob_desktop.control import Control
@@ -159,9 +158,11 @@ class Runner(QObject):
         Otherwise every row's digits would jump to rough values and back at each keystroke.
         """
         before, shown = self._glimpses.get(glimpse.name), self.earlier.get(glimpse.name)
-        if before and shown and not glimpse.axes and np.array_equal(before.percentiles, glimpse.percentiles):
-            return replace(shown, label=glimpse.label, unit=glimpse.unit, event=glimpse.event)
-        return glimpse
+        if not (before and shown) or glimpse.axes or before.percentiles.tobytes() != glimpse.percentiles.tobytes():
+            return glimpse
+        if (shown.label, shown.unit, shown.event) == (glimpse.label, glimpse.unit, glimpse.event):
+            return shown
+        return replace(shown, label=glimpse.label, unit=glimpse.unit, event=glimpse.event)
 
     def _yield_precedence(self) -> None:
         with self._worker.changed:

@@ -77,6 +77,19 @@ class Worker(QObject):
 
         That work mostly needs the same draws, and side by side each would make them for itself.
         """
+        marks = self._urgent_work(control)
+
+        def passed() -> bool:
+            return all(lane.completed > mark or lane not in self.active for lane, mark in marks.items())
+
+        self.wait_until(passed, control, timeout)
+        if marks and passed():
+            # Its picture is drawn first, which would otherwise have to share the interpreter.
+            self._urgent_work(control)
+        return passed()
+
+    def _urgent_work(self, control: Control) -> "dict[Lane, int]":
+        """Asked on the GUI thread, so that panels have answered the latest news and started their jobs."""
         marks: list[dict[Lane, int]] = []
 
         def take_stock() -> None:
@@ -84,14 +97,9 @@ class Worker(QObject):
                 marks.append({lane: lane.completed for lane in self.active if lane.urgent})
                 self.changed.notify_all()
 
-        def passed() -> bool:
-            return all(lane.completed > mark or lane not in self.active for lane, mark in marks[0].items())
-
-        # On the GUI thread, so that panels have answered the latest news and started their jobs.
         self.post(take_stock)
         self.wait_until(lambda: bool(marks), control)
-        self.wait_until(passed, control, timeout)
-        return passed()
+        return marks[0]
 
     def close(self) -> None:
         with self.changed:

@@ -210,14 +210,18 @@ def _successor(before: Document, after: Document, name: str) -> str:
 
 def _still_means_the_same(before: Document, after: Document, target: str) -> bool:
     """Whether everything that `target` names has survived an edit."""
-    gone = names_in(before) - names_in(after)
+    gone = set() if _names(before) == _names(after) else names_in(before) - names_in(after)
     return not any(fold(token.text) in gone for token in tokens(target))
 
 
 def names_in(document: Document) -> set[str]:
     """Folded."""
+    return set(map(fold, _names(document)))
+
+
+def _names(document: Document) -> list[str]:
     parts: tuple[Any, ...] = (*document.variables, *document.questions, *document.tables, *document.axes)
-    return {fold(part.name) for part in parts}
+    return [part.name for part in parts]
 
 
 def _same_figures(a: object, b: object) -> bool:

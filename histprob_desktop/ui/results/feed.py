@@ -1,5 +1,7 @@
 """Keeps the outcome of the workspace's target up to date: a first picture at once, and then the full one."""
 
+from time import perf_counter
+
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from histprob_desktop.document.model import Document
@@ -11,6 +13,10 @@ from histprob_desktop.ui.workspace import Workspace
 
 _PATIENCE_MS = 150
 """How long a picture may lag behind the model before it is greyed. Greying at once would flicker during a drag."""
+_SWIFT = 0.04
+"""Seconds. If the last full picture took less, the next comes without a rough one before it."""
+_SECOND_THOUGHTS_MS = 70
+"""How long a full picture that was expected to be swift may take, before a rough one is made after all."""
 
 
 class Feed(QObject):
@@ -26,7 +32,9 @@ class Feed(QObject):
         super().__init__(parent)
         self._workspace = workspace
         self._asked: tuple[str, Document] = ("", workspace.document)
-        self._quick = self._overtaken = self._owing = False
+        self._opening = self._overtaken = self._owing = self._swift = False
+        """`_opening` means that no picture of what was asked has come yet."""
+        self._since = 0.0
         self._job = Job(workspace, self, urgent=True)
         self._job.finished.connect(self._receive)
         self._job.failed.connect(self._fail)
@@ -34,6 +42,8 @@ class Feed(QObject):
         workspace.runner.started.connect(self._resume)
         self._timer = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._timer.timeout.connect(self._lose_patience)
+        self._doubt = QTimer(self, singleShot=True, interval=_SECOND_THOUGHTS_MS)
+        self._doubt.timeout.connect(self._settle_for_less)
 
     @property
     def busy(self) -> bool:
@@ -41,7 +51,7 @@ class Feed(QObject):
 
     def refresh(self) -> None:
         same_target = self._asked[0] == self._workspace.target
-        if self._job.running and self._quick and same_target and self._timer.isActive():
+        if self._job.running and self._opening and same_target and self._timer.isActive():
             # A drag makes edits faster than pictures come. If each one started afresh, none would ever be finished.
             self._overtaken = True
         else:
@@ -53,24 +63,35 @@ class Feed(QObject):
         self._overtaken = self._owing = False
 
     def _begin(self) -> None:
+        self._swift = self._swift and self._asked[0] == self._workspace.target
         self._asked, self._overtaken = (self._workspace.target, self._workspace.document), False
         self._timer.start()
-        self._ask(QUICK)
+        self._doubt.start()
+        self._opening = True
+        self._ask(None if self._swift else QUICK)
+
+    @Slot()
+    def _settle_for_less(self) -> None:
+        if self._swift and self._opening and self._job.running:
+            self._swift = False
+            self._ask(QUICK)
 
     def _ask(self, first: int | None) -> None:
         target, document = self._asked
-        self._quick, self._owing = first is not None, True
+        self._owing, self._since = True, perf_counter()
         self._job.start(lambda simulator, control: outcome_of(target, document, simulator, control, first))
 
     @Slot(object)
     def _receive(self, outcome: Outcome) -> None:
         self._timer.stop()
-        self._owing = False
+        self._owing = self._opening = False
+        if outcome.run.complete:
+            self._swift = perf_counter() - self._since < _SWIFT
         # The picture is drawn before more work begins, which would compete with it for the interpreter.
         self.arrived.emit(outcome)
         if self._overtaken:
             self._begin()
-        elif self._quick and not outcome.run.complete:
+        elif not outcome.run.complete:
             self._ask(None)
 
     @Slot(object)

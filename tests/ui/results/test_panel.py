@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -6,7 +8,10 @@ from PySide6.QtGui import QGuiApplication
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Column, Document, Published, Settings, Table, Variable
 from histprob_desktop.figures.chart import Estimate, Mark
+from histprob_desktop.figures.outcome import outcome_of
+from histprob_desktop.ui.results import feed
 from histprob_desktop.ui.results.panel import ResultPanel
+from histprob_desktop.ui.runner import QUICK
 
 LEFT = Qt.MouseButton.LeftButton
 MODEL = Document(
@@ -53,7 +58,34 @@ def choose(box, text):
     box.activated.emit(box.currentIndex())
 
 
-def test_a_first_picture_comes_and_sharpens_on_the_same_axis(panel, workspace, settle):
+def test_a_swift_result_is_drawn_once_unless_it_turns_slow(panel, workspace, settle, monkeypatch):
+    monkeypatch.setattr(feed, "_SWIFT", float("inf"))
+    write(workspace, "uniform(0, 200)")
+    settle()
+    seen = []
+    panel.chart.drawn.connect(lambda _: seen.append(panel._outcome.run.draws))
+    panel._feed._doubt.setInterval(60_000)
+    write(workspace, "uniform(0, 300)")
+    settle()
+    assert seen == [50_000]
+
+    def slow_until_glimpsed(target, document, simulator, control, first):
+        while first is None and seen[-1] != QUICK:
+            control.check()
+            time.sleep(0.001)
+        return outcome_of(target, document, simulator, control, first)
+
+    monkeypatch.setattr(feed, "outcome_of", slow_until_glimpsed)
+    panel._feed._doubt.setInterval(0)
+    write(workspace, "uniform(0, 400)")
+    settle()
+    assert seen == [50_000, QUICK, 50_000]
+
+
+def test_a_first_picture_comes_and_sharpens_on_the_same_axis(panel, workspace, settle, monkeypatch):
+    monkeypatch.setattr(feed, "_SWIFT", 0)
+    write(workspace, "uniform(0, 200)")
+    settle()
     seen = []
     panel.chart.drawn.connect(seen.append)
     write(workspace, "uniform(0, 800)")
