@@ -3,18 +3,16 @@
 Run it with `python -m tests.benchmarks.memory`.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 
 from histprob_desktop.document.storage import save
-from tests.benchmarks.features import citizenship, limits
 from tests.benchmarks.peers import total_model
+from tests.benchmarks.timing import best_time, command
+from tests.benchmarks.workloads import citizenship, limits
 from tests.engine.models import YEARS, axis, model, table
 
 
@@ -47,22 +45,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for name, document, draws in cases:
             save(document, path := Path(folder, "model.histprob"))
-            command = [
-                sys.executable,
-                "-c",
-                "from histprob_desktop.cli import main; exit(main())",
-                "run",
-                path,
-                "--json",
-            ]
-            start = perf_counter()
-            child = subprocess.Popen([*command, "--draws", str(draws)], stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(child.pid, 0)
-            assert status == 0
-            print(
-                f"{name:26}{draws:12,} scenarios{perf_counter() - start:7.1f} s{usage.ru_maxrss / 1024:7.0f} MB",
-                flush=True,
-            )
+            seconds, peak = best_time(partial(command, "run", path, "--json", "--draws", draws), 1)
+            print(f"{name:26}{draws:12,} scenarios{seconds:7.1f} s{peak:7.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,13 @@
 """Time and peak memory of large exports and reports, each as a command in a process of its own.
 
-Run with `python tests/benchmarks/publishing.py`, on Linux.
+Run with `python -m tests.benchmarks.publishing`, on Linux.
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
 
-_COMMAND = "import sys; from histprob_desktop.cli import main; sys.exit(main())"
+from tests.benchmarks.timing import best_time, command
 
 
 def project(path, beliefs, draws):
@@ -23,15 +19,9 @@ def project(path, beliefs, draws):
     return path
 
 
-def measure(label, command, file, out):
-    start = perf_counter()
-    child = subprocess.Popen([sys.executable, "-c", _COMMAND, command, file, "-o", out], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    print(
-        f"{label:34} {out.suffix:6} {perf_counter() - start:5.1f} s, {usage.ru_utime + usage.ru_stime:5.1f} s of CPU, "
-        f"peak {usage.ru_maxrss / 1024:4.0f} MB, file {out.stat().st_size / 1e6:6.1f} MB"
-    )
+def measure(label, name, file, out):
+    seconds, peak = best_time(lambda: command(name, file, "-o", out), 1)
+    print(f"{label:34} {out.suffix:6} {seconds:5.1f} s, peak {peak:4.0f} MB, file {out.stat().st_size / 1e6:6.1f} MB")
     out.unlink()
 
 

@@ -1,5 +1,7 @@
 """What the benchmarks of the engine share."""
 
+import os
+import subprocess
 import sys
 from time import perf_counter
 
@@ -9,10 +11,11 @@ from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.simulator import Simulator
 
 
-def forget():
+def forget(*owners):
     """Empties every cache that depends on a model: parsed formulas, quantile tables, tapes. Those have a limit."""
-    for name, module in list(sys.modules.items()):
-        for value in vars(module).values() if name.startswith("histprob_desktop") else ():
+    modules = [module for name, module in sys.modules.items() if name.startswith("histprob_desktop")]
+    for owner in (*owners, *modules):
+        for value in vars(owner).values():
             if isinstance(value, Cache):
                 value.clear()
             elif hasattr(value, "cache_parameters") and value.cache_parameters()["maxsize"]:
@@ -28,6 +31,15 @@ def best_time(work, repeats=3):
         value = work()
         times.append(perf_counter() - start)
     return min(times), value
+
+
+def command(*arguments):
+    """Runs `histprob` in a process of its own, and returns its peak memory in MB. Linux only."""
+    launch = [sys.executable, "-c", "from histprob_desktop.cli import main; exit(main())"]
+    with subprocess.Popen([*launch, *map(str, arguments)], stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
 
 
 def simulate(document, *targets):

@@ -1,97 +1,69 @@
-"""How soon the window answers an edit, and the longest that its event loop is held meanwhile.
+"""How soon the window answers an edit, and the longest that its event loop is held: by edits, and by opening each tab.
 
-Run with `python tests/benchmarks/window_latency.py`; without a display, set QT_QPA_PLATFORM=offscreen.
+Run it with `python -m tests.benchmarks.window_latency [NAME ...]`, where a name is "examples" or a workload's.
 """
 
 import statistics
-import time
-from collections.abc import Callable
-from itertools import pairwise
+import sys
+from functools import partial
 
-from PySide6.QtCore import QEventLoop, QStandardPaths, Qt, QTimer
+from msgspec.structs import replace
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.examples import examples
-from histprob_desktop.document.model import Document, Settings, Variable
+from histprob_desktop.document.model import Settings
 from histprob_desktop.document.storage import load
-from histprob_desktop.ui import theme
-from histprob_desktop.ui.app import share_the_interpreter
-from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.window import MainWindow
-from histprob_desktop.ui.workspace import Workspace
+from tests.benchmarks.desk import open_desk
+from tests.benchmarks.peers import total_model
+from tests.benchmarks.timing import best_time, numpy_summary
+from tests.benchmarks.workloads import chosen
 
-EDITS = 5
-
-
-def summed(beliefs: int, draws: int) -> Document:
-    variables = [Variable(f"x{i}", f"pert({i}, {i + 2}, {i + 7})", group=f"Group {i // 50}") for i in range(beliefs)]
-    total = Variable("total", " + ".join(variable.name for variable in variables), output=True)
-    return Document(settings=Settings(draws=draws), variables=(*variables, total))
+EDITS = 7
 
 
-def spin(done: Callable[[], object]) -> float:
-    """Runs the event loop until `done`, and returns the longest gap between ticks of a 1 ms timer."""
-    loop, ticks = QEventLoop(), [time.perf_counter()]
-
-    def tick() -> None:
-        ticks.append(time.perf_counter())
-        if done():
-            loop.quit()
-
-    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return max(later - earlier for earlier, later in pairwise(ticks))
-
-
-def measure(window: MainWindow, title: str, document: Document) -> None:
-    workspace, pictures = window.workspace, []
-    workspace.reset(document)
-    spin(lambda: workspace.worker.idle)
-    target = workspace.target
-    editor = window.show_panel("Variables").editor.formula
-    # The first variable that can be scaled without making a mistake, as a count or a correlated belief cannot.
-    for index in range(len(document.variables)):
+def begin_edit(desk):
+    """In the first variable that can be scaled without making a mistake, as a count or a correlated belief cannot."""
+    workspace, target = desk.workspace, desk.workspace.target
+    editor = desk.window.show_panel("Variables").editor.formula
+    for index in range(len(workspace.document.variables)):
+        if workspace.document.correlations and index < len(workspace.document.variables) - 1:
+            continue
         workspace.undo_stack.setIndex(0)
         workspace.reveal(("variables", index, "formula"))
         workspace.set_target(target)
-        editor.insertPlainText(" * 1.0")
-        spin(lambda: workspace.worker.idle)
+        desk.do(partial(editor.insertPlainText, " * 1.0"))
         if target in workspace.run.results:
             break
-    drawn = window.show_panel("Result").findChild(ChartPanel).drawn
-    connection = drawn.connect(lambda chart: pictures.append(time.perf_counter()))
-    first, whole, held = [], [], []
+    return editor
+
+
+def measure(desk, title, document, plain=None):
+    opening = desk.do(partial(desk.workspace.reset, document)).held
+    editor, rows = begin_edit(desk), []
+    desk.rest()
     for _ in range(EDITS):
-        pictures.clear()
-        start = time.perf_counter()
-        QTest.keyClick(editor, "1")
-        held += [time.perf_counter() - start, spin(lambda: workspace.worker.idle)]
-        whole.append(time.perf_counter() - start)
-        first.append(pictures[0] - start)
-    drawn.disconnect(connection)
-    figures = (statistics.median(first), statistics.median(whole), max(held))
-    print(f"{title[:44]:44}" + "".join(f"{1000 * seconds:16.0f}" for seconds in figures))
+        desk.do(partial(QTest.keyClick, editor, "1"))
+        rows.append((desk.pictures[0], desk.pictures[-1], desk.seconds, desk.held))
+    *times, held = zip(*rows, strict=True)
+    numpy = best_time(lambda: numpy_summary(plain(document.settings.draws)), 2)[0] if plain else float("nan")
+    tabs = {tab: desk.do(partial(desk.window.show_panel, tab)).held for tab in reversed(desk.window.pages)}
+    desk.do(partial(desk.window.show_panel, "Result"))
+    figures = (*map(statistics.median, times), numpy, max(held), opening, max(tabs.values()))
+    print(f"{title[:30]:30}" + "".join(f"{1000 * each:8.0f}" for each in figures), max(tabs, key=tabs.get), flush=True)
 
 
-def main() -> None:
-    app = QApplication([])
-    QStandardPaths.setTestModeEnabled(True)
-    theme.install(app)
-    window = MainWindow(Workspace())
-    share_the_interpreter(window.workspace.worker)
-    window.show()
-    print(f"{'Milliseconds':44}{'first picture':>16}{'all figures':>16}{'longest hold':>16}")
-    for example in examples():
-        if (document := load(example.path)).variables:
-            measure(window, example.title, document)
-    measure(window, "1,000 variables", summed(1000, 50_000))
-    measure(window, "20 beliefs, 10 million scenarios", summed(20, 10_000_000))
-    window.workspace.undo_stack.setClean()
-    window.close()
+def main():
+    names = sys.argv[1:]
+    print(f"{'Milliseconds':30}{'to the picture':>16}{'to all':>8}{'':8}{'longest hold':>24}")
+    print(f"{'':30}" + "".join(f"{each:>8}" for each in ("first", "full", "figures", "NumPy", "edit", "open", "tab")))
+    with open_desk() as desk:
+        for example in examples() if not names or "examples" in names else ():
+            if (document := load(example.path)).variables:
+                measure(desk, example.title, document)
+        for workload in chosen(names):
+            measure(desk, *workload)
+        if not names:
+            measure(desk, "20 beliefs, 10 million times", replace(total_model(), settings=Settings(10_000_000)))
 
 
 if __name__ == "__main__":
