@@ -1,10 +1,11 @@
 """The strip above the panels: the project's title and notes, and the settings of the run."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
 
 from histprob_desktop.ui.settings import SettingsBar
 from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.fields import LineField, TextField
 from histprob_desktop.ui.widgets.labels import PlainLabel
@@ -45,8 +46,7 @@ class NotesDialog(QDialog):
         self.title.bind(("title",))
         self.notes = TextField(workspace, "Project notes", "The question, the approach, and what is left to do.")
         self.notes.bind(("notes",))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = ButtonRow(self, "Close")
         layout = QVBoxLayout(self)
         for widget in (PlainLabel("Title", "muted"), self.title, PlainLabel("Notes", "muted"), self.notes, buttons):
             layout.addWidget(widget)

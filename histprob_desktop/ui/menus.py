@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from histprob_desktop.ui import theme
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
 from histprob_desktop.ui.widgets.lazy import load
 
@@ -27,14 +28,6 @@ def add_menus(window: "MainWindow") -> None:
     _publish(window, bar.addMenu("&Publish"))
     _view(window, bar.addMenu("&View"))
     _help(window, bar.addMenu("&Help"))
-
-
-def _add(menu: QMenu, text: str, act: Callable[[], object], key: str | _Key = "") -> QAction:
-    action = menu.addAction(text)
-    if key:
-        action.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, _Key) else [QKeySequence(key)])
-    action.triggered.connect(lambda: act())
-    return action
 
 
 def _command(window: "MainWindow", name: str) -> Callable[[], None]:
@@ -57,10 +50,10 @@ def _edit(window: "MainWindow", menu: QMenu) -> None:
     for text, key in (("Cu&t", _Key.Cut), ("&Copy", _Key.Copy), ("&Paste", _Key.Paste)):
         # The keys are only shown: each widget handles them for itself.
         shown = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
-        _add(menu, f"{text}\t{shown}", partial(_send_to_focus, window, key))
+        add_action(menu, f"{text}\t{shown}", partial(_send_to_focus, window, key))
     menu.addSeparator()
-    _add(menu, "&Find a variable", lambda: window.show_panel("Variables").find_variable(), _Key.Find)
-    _add(menu, "Project title and &notes…", window.header.edit_notes)
+    add_action(menu, "&Find a variable", lambda: window.show_panel("Variables").find_variable(), _Key.Find)
+    add_action(menu, "Project title and &notes…", window.header.edit_notes)
 
 
 class _HistoryAction(QAction):
@@ -89,28 +82,28 @@ def _send_to_focus(window: "MainWindow", key: _Key) -> None:
 
 
 def _model(window: "MainWindow", menu: QMenu) -> None:
-    _add(menu, "Add a &belief", lambda: window.show_panel("Variables").add_belief(), "Ctrl+B")
-    _add(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
-    _add(menu, "&Guide me through a belief…", _command(window, "beliefs.guided:guide_belief"), "Ctrl+G")
-    _add(menu, "What if I am &overconfident?…", _command(window, "beliefs.overconfidence:show_overconfidence"))
+    add_action(menu, "Add a &belief", lambda: window.show_panel("Variables").add_belief(), "Ctrl+B")
+    add_action(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
+    add_action(menu, "&Guide me through a belief…", _command(window, "beliefs.guided:guide_belief"), "Ctrl+G")
+    add_action(menu, "What if I am &overconfident?…", _command(window, "beliefs.overconfidence:show_overconfidence"))
     menu.addSeparator()
-    _add(menu, "&Import a table…", _command(window, "tables.importing:import_table"), "Ctrl+I")
-    _add(menu, "Chart &dated finds…", _command(window, "tables.finds:chart_finds"))
-    _add(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
+    add_action(menu, "&Import a table…", _command(window, "tables.importing:import_table"), "Ctrl+I")
+    add_action(menu, "Chart &dated finds…", _command(window, "tables.finds:chart_finds"))
+    add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
     menu.addSeparator()
-    _add(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
-    _add(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
+    add_action(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
+    add_action(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
 
 
 def _publish(window: "MainWindow", menu: QMenu) -> None:
-    _add(menu, "Co&py the figure", partial(_press_on_chart, window, "copy_button"), "Ctrl+Shift+C")
-    _add(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
-    _add(menu, "Figures &kept in the project…", _command(window, "charts.saved:manage_figures"))
+    add_action(menu, "Co&py the figure", partial(_press_on_chart, window, "copy_button"), "Ctrl+Shift+C")
+    add_action(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
+    add_action(menu, "Figures &kept in the project…", _command(window, "charts.saved:manage_figures"))
     menu.addSeparator()
-    _add(menu, "Write a &report…", _command(window, "publish.report:write_report"), "Ctrl+R")
-    _add(menu, "&Copy the table of results", _command(window, "publish.summaries:copy_results_table"))
+    add_action(menu, "Write a &report…", _command(window, "publish.report:write_report"), "Ctrl+R")
+    add_action(menu, "&Copy the table of results", _command(window, "publish.summaries:copy_results_table"))
     # On Linux, text fields take Ctrl+E for themselves.
-    _add(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+Shift+E")
+    add_action(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+Shift+E")
 
 
 def _press_on_chart(window: "MainWindow", name: str) -> None:
@@ -131,17 +124,16 @@ def _view(window: "MainWindow", menu: QMenu) -> None:
             panel.focusNextChild()
 
     for number, title in enumerate(window.pages, 1):
-        _add(menu, title, partial(go_to, title), f"Ctrl+{number}")
+        add_action(menu, title, partial(go_to, title), f"Ctrl+{number}")
         if number == window.left.count():
             menu.addSeparator()
     menu.addSeparator()
     appearance = menu.addMenu("&Appearance")
     group = QActionGroup(appearance)
     for mode, text in _APPEARANCES.items():
-        action = group.addAction(_add(appearance, text, partial(_choose_appearance, mode)))
-        action.setCheckable(True)
+        action = group.addAction(add_action(appearance, text, partial(_choose_appearance, mode), checkable=True))
         action.setChecked(mode == theme.notifier().mode)
-    _add(menu, "&Reset the layout", window.reset_layout)
+    add_action(menu, "&Reset the layout", window.reset_layout)
 
 
 def chosen_appearance() -> theme.Mode:
@@ -155,9 +147,9 @@ def _choose_appearance(mode: theme.Mode) -> None:
 
 
 def _help(window: "MainWindow", menu: QMenu) -> None:
-    _add(menu, "&Help for this panel", lambda: load("help.viewer:show_help")(window.help_page(), window), "F1")
-    _add(menu, "&Tutorial", lambda: load("help.viewer:show_help")("tutorial", window))
-    _add(menu, "The whole &manual", lambda: load("help.viewer:show_help")("index", window))
+    add_action(menu, "&Help for this panel", lambda: load("help.viewer:show_help")(window.help_page(), window), "F1")
+    add_action(menu, "&Tutorial", lambda: load("help.viewer:show_help")("tutorial", window))
+    add_action(menu, "The whole &manual", lambda: load("help.viewer:show_help")("index", window))
     menu.addSeparator()
-    about = _add(menu, "&About HistProb", _command(window, "help.about:show_about"))
+    about = add_action(menu, "&About HistProb", _command(window, "help.about:show_about"))
     about.setMenuRole(QAction.MenuRole.AboutRole)

@@ -6,13 +6,14 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QProgressBar, QToolButton, QWidget
 
 from histprob_desktop.document.limits import check_settings
 from histprob_desktop.document.model import MAX_SEED
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button, menu_button
 from histprob_desktop.ui.widgets.fields import ProjectHistory
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
@@ -85,29 +86,26 @@ class SettingsBar(QWidget):
             widget.activated.connect(lambda: commit())
 
     def _more(self) -> QToolButton:
-        menu = QMenu(self, toolTipsVisible=True)
-
-        def option(text: str, tip: str, act: Callable[[], object], checkable: bool = True) -> QAction:
-            action = QAction(text, menu, checkable=checkable, toolTip=tooltip(tip))
-            action.triggered.connect(lambda: act())
-            menu.addAction(action)
-            return action
-
-        self.until_stable = option(
+        menu = QMenu(self)
+        self.until_stable = add_action(
+            menu,
             "Run until the figures are stable",
-            "Runs more scenarios than stated if the digits shown for the outputs need them.",
             lambda: self._change("when the run ends", until_stable=self.until_stable.isChecked()),
+            tip="Runs more scenarios than stated if the digits shown for the outputs need them.",
+            checkable=True,
         )
-        self.next_seed = option(
+        self.next_seed = add_action(
+            menu,
             "Try another seed",
-            "Shows how little the figures owe to the luck of the draw.",
             lambda: self._change("seed", seed=self._workspace.document.settings.seed % MAX_SEED + 1),
-            checkable=False,
+            tip="Shows how little the figures owe to the luck of the draw.",
         )
         menu.addSeparator()
         group = QActionGroup(menu)
         self.sampling = {
-            method: group.addAction(option(text, tip, partial(self._change, "sampling", sampling=method)))
+            method: group.addAction(
+                add_action(menu, text, partial(self._change, "sampling", sampling=method), tip=tip, checkable=True)
+            )
             for method, text, tip in (
                 (
                     "latin",

@@ -41,7 +41,7 @@ class ChipsDialog(BeliefDialog):
         self.bins.setKeyboardTracking(False)
         self.tally = PlainLabel("", "muted")
         self.prompt = Prompt()
-        self.use = self.offer("Use these chips", self._use)
+        self.use = self.box.add_main("Use these chips", self._use)
         self._grid = self._typed()
         self._lay_out()
         for line in self.ends.values():

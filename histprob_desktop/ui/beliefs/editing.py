@@ -1,13 +1,13 @@
 """The door through which the belief form and its dialogs change the selected variable."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDialog, QDialogButtonBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDialog, QLineEdit, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -23,27 +23,14 @@ def set_formula(workspace: Workspace, name: str, label: str, formula: str, merge
 class BeliefDialog(QDialog):
     """Goes away when it is closed."""
 
-    def __init__(self, parent: QWidget | None, title: str) -> None:
+    def __init__(self, parent: QWidget | None, title: str, dismiss: str = "Cancel") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.box = QDialogButtonBox(QDialogButtonBox.StandardButton.Help)
-        self.box.helpRequested.connect(lambda: load("help.viewer:show_help")("beliefs", self))
-        self.box.button(QDialogButtonBox.StandardButton.Help).setAutoDefault(False)
-        self.box.rejected.connect(self.reject)
+        self.box = ButtonRow(self, dismiss, "beliefs")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field shows what the new value does, and does not close the dialog."""
         typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox | QComboBox)
-        if event.matches(QKeySequence.StandardKey.HelpContents):
-            self.box.helpRequested.emit()
-        elif not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+        if not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
             super().keyPressEvent(event)
-
-    def offer(self, text: str, act: Callable[[], object]) -> QPushButton:
-        """Adds the main button, and Cancel."""
-        self.box.addButton(QDialogButtonBox.StandardButton.Cancel)
-        made = self.box.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole)
-        made.setDefault(True)
-        made.clicked.connect(lambda: act())
-        return made

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.elicitation.entering import Answer, Query, checked, first_belief, limits_entered
 from histprob_desktop.analysis.elicitation.restating import Gist, carried
@@ -28,7 +28,6 @@ from histprob_desktop.ui.beliefs.guided_steps import Extremes, Likeliest, Quanti
 from histprob_desktop.ui.beliefs.prompt import Prompt
 from histprob_desktop.ui.beliefs.start import suits_start
 from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
@@ -64,19 +63,13 @@ class GuideDialog(BeliefDialog):
         self.progress, self.title = PlainLabel("", "muted"), PlainLabel("", "title", wrap=True)
         self.pages = QStackedWidget()
         self.prompt = Prompt()
-        self.box.addButton(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
-        self.back, self.next = button("Back", lambda: self._turn(-1)), button("Next", self._advance, "primary")
-        foot = QHBoxLayout()
-        foot.addWidget(self.box)
-        foot.addStretch(1)
-        foot.addWidget(self.back)
-        foot.addWidget(self.next)
+        self.back = self.box.add_other("Back", lambda: self._turn(-1))
+        self.next = self.box.add_main("Next", self._advance)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 16, 20, 14)
         for widget in (self.progress, self.title, self.pages, self.prompt):
             layout.addWidget(widget, int(widget is self.pages))
-        layout.addLayout(foot)
-        self.next.setDefault(True)
+        layout.addWidget(self.box)
         for step in self._steps:
             self.pages.addWidget(step)
             step.completed.connect(self._advance)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QDoubleSpinBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.elicitation.widening import (
     MOST_FACTOR,
@@ -44,7 +44,7 @@ def show_overconfidence(workspace: Workspace, parent: QWidget) -> None:
 
 class OverconfidenceDialog(BeliefDialog):
     def __init__(self, workspace: Workspace, parent: QWidget, targets: list[str]) -> None:
-        super().__init__(parent, _TITLE)
+        super().__init__(parent, _TITLE, "Close")
         self._workspace = workspace
         self.factor = QDoubleSpinBox(minimum=1, maximum=MOST_FACTOR, singleStep=0.25, value=2, decimals=2)
         self.factor.setAccessibleName("How many times as wide")
@@ -58,7 +58,6 @@ class OverconfidenceDialog(BeliefDialog):
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.account = PlainLabel("", "muted", wrap=True)
         self.own = OwnLimits()
-        self.box.addButton(QDialogButtonBox.StandardButton.Close)
         self._lay_out()
         self._job = Job(workspace, self)
         self._job.finished.connect(self._show)

@@ -30,6 +30,7 @@ from histprob_desktop.ui.beliefs.editing import set_formula
 from histprob_desktop.ui.beliefs.fields import LimitsBox, Tails, ValueFields
 from histprob_desktop.ui.beliefs.picker import FamilyPicker
 from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.lazy import load
@@ -118,18 +119,16 @@ class BeliefPage(QWidget):
 
     def _fill_menu(self) -> None:
         menu = QMenu(self.more)
-        menu.addAction("&Compare shapes…", partial(self._open, "beliefs.shapes:ShapesDialog"))
-        menu.addAction("Place c&hips in bins…", partial(self._open, _DIALOGS["bins"]))
-        menu.addAction("&Pool several scholars…", partial(self._open, _DIALOGS["either"]))
+        add_action(menu, "&Compare shapes…", partial(self._open, "beliefs.shapes:ShapesDialog"))
+        add_action(menu, "Place c&hips in bins…", partial(self._open, _DIALOGS["bins"]))
+        add_action(menu, "&Pool several scholars…", partial(self._open, _DIALOGS["either"]))
         menu.addSeparator()
-        menu.addAction("&Guide me through it afresh…", partial(self._run, "beliefs.guided:guide_selected"))
-        menu.addAction(
-            "What if I am &overconfident?…", partial(self._run, "beliefs.overconfidence:show_overconfidence")
+        add_action(menu, "&Guide me through it afresh…", partial(self._run, "beliefs.guided:guide_selected"))
+        add_action(
+            menu, "What if I am &overconfident?…", partial(self._run, "beliefs.overconfidence:show_overconfidence")
         )
         menu.addSeparator()
-        self.all_fields = menu.addAction("Show cut-offs and optional &fields")
-        self.all_fields.setCheckable(True)
-        self.all_fields.triggered.connect(lambda: self._show_fields())
+        self.all_fields = add_action(menu, "Show cut-offs and optional &fields", self._show_fields, checkable=True)
         self.more.setMenu(menu)
         self.more.setAccessibleName("More ways to state and test this belief")
 

@@ -48,7 +48,7 @@ class PoolDialog(BeliefDialog):
         self.prompt = Prompt()
         self.chart = ChartPanel(workspace)
         self.add = button("Add a scholar", self._add_blank, "link")
-        self.use = self.offer("Use this pool", self._use)
+        self.use = self.box.add_main("Use this pool", self._use)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._preview)
         self._grid = QGridLayout()

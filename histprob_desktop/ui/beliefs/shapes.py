@@ -45,7 +45,7 @@ class ShapesDialog(BeliefDialog):
         self.choices = {family: QRadioButton() for family in self._formulas}
         self.chart = ChartPanel(workspace)
         self.meaning = PlainLabel(wrap=True)
-        self.use = self.offer("Use", self._use)
+        self.use = self.box.add_main("Use", self._use)
         self._lay_out()
         for family, box in self.shown.items():
             box.setChecked(family in (*_FIRST, statement.family))

@@ -7,7 +7,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Figure
 from histprob_desktop.ui.charts.saving import Preview, SaveFigureDialog, copy_figure
 from histprob_desktop.ui.theme import MARGIN
-from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
@@ -18,8 +18,6 @@ def manage_figures(workspace: Workspace, parent: QWidget) -> None:
 
 
 class FiguresDialog(QDialog):
-    help_page = "figures"
-
     def __init__(self, workspace: Workspace, parent: QWidget | None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Figures in this project")
@@ -30,9 +28,10 @@ class FiguresDialog(QDialog):
         self.names.setFixedWidth(230)
         self.preview = Preview(workspace)
         self.caption = PlainLabel(wrap=True)
-        self.delete_button = button("Delete", self._delete)
-        self.copy_button = button("Copy figure", self._copy)
-        self.edit_button = button("Edit or save…", self._edit, "primary")
+        buttons = ButtonRow(self, "Close", "figures")
+        self.delete_button = buttons.add_other("Delete", self._delete)
+        self.copy_button = buttons.add_other("Copy figure", self._copy)
+        self.edit_button = buttons.add_main("Edit or save…", self._edit)
 
         shown = QVBoxLayout()
         shown.addWidget(self.preview, 1)
@@ -51,18 +50,13 @@ class FiguresDialog(QDialog):
             )
         )
         self._pages.addWidget(filled)
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.delete_button)
-        buttons.addStretch()
-        for made in (self.copy_button, self.edit_button, button("Close", self.reject)):
-            buttons.addWidget(made)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
         layout.addWidget(self._pages, 1)
-        layout.addLayout(buttons)
+        layout.addWidget(buttons)
 
         self.names.currentRowChanged.connect(self._show)
-        self.names.itemActivated.connect(self._edit)
+        self.names.itemDoubleClicked.connect(self._edit)
         workspace.document_changed.connect(self._list)
         self._list()
 

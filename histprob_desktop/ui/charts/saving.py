@@ -33,7 +33,7 @@ from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN
-from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.messages import ask
 from histprob_desktop.ui.widgets.progress import run_with_progress
@@ -116,8 +116,6 @@ class Preview(PlainLabel):
 class SaveFigureDialog(QDialog):
     """For `chart`, or else the one drawn from `figure`. `index` is the figure's place if it is already kept."""
 
-    help_page = "figures"
-
     def __init__(
         self,
         workspace: Workspace,
@@ -151,9 +149,9 @@ class SaveFigureDialog(QDialog):
         self.greyscale = QCheckBox("Greyscale, for print")
         self.keep = QCheckBox("Keep in the project")
         self.keep.setToolTip("Keeps these settings, so that the figure can be made again when the model has changed")
-        self.keep_button = button("Keep without saving a file", self._keep_only)
-        self.save_button = button("Save…", self._save, "primary")
-        self.save_button.setDefault(True)
+        buttons = ButtonRow(self, help_page="figures")
+        self.keep_button = buttons.add_other("Keep without saving a file", self._keep_only)
+        self.save_button = buttons.add_main("Save…", self._save)
 
         self._fields = QWidget()
         self._form = form = QFormLayout(self._fields)
@@ -172,14 +170,10 @@ class SaveFigureDialog(QDialog):
         columns = QHBoxLayout()
         columns.addWidget(self.preview, 1)
         columns.addWidget(self._fields)
-        buttons = QHBoxLayout()
-        buttons.addStretch()
-        for made in (self.keep_button, button("Cancel", self.reject), self.save_button):
-            buttons.addWidget(made)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
         layout.addLayout(columns, 1)
-        layout.addLayout(buttons)
+        layout.addWidget(buttons)
 
         self.keep.setChecked(index is not None)
         self._show_rows()

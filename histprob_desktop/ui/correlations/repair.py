@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.interdependence import Survey, ends_of, rank_text, repair, repaired, title_of
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -33,9 +34,8 @@ class RepairDialog(QDialog):
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.summary = PlainLabel(wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.apply_button = buttons.addButton("Use these values", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.apply_button.setDefault(True)
+        buttons = ButtonRow(self)
+        self.apply_button = buttons.add_main("Use these values", self._apply)
         text = (
             "These are the smallest changes that let all your judgements hold. Those that you trust stay as they are."
         )
@@ -48,8 +48,6 @@ class RepairDialog(QDialog):
         self._job.finished.connect(self._show)
         self._job.failed.connect(self._fail)
         self.table.itemChanged.connect(self._tick)
-        buttons.accepted.connect(self._apply)
-        buttons.rejected.connect(self.reject)
         for index in survey.clash[:_MOST_LISTED]:
             self._add_row(index)
         self._propose()

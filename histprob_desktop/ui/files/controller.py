@@ -1,12 +1,11 @@
 """The File menu, and the window's tie to a file on disk."""
 
 import os
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, Slot
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QMenu, QWidget
 
 from histprob_desktop.document.examples import Example, examples
@@ -20,6 +19,7 @@ from histprob_desktop.ui.files.recovery import Draft, Origin, abandoned
 from histprob_desktop.ui.files.saving import FILTER, save_project
 from histprob_desktop.ui.files.versions import RecoveryDialog, VersionsDialog
 from histprob_desktop.ui.files.waiting import wait_for
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
 from histprob_desktop.ui.widgets.messages import ask, tell
 from histprob_desktop.ui.workspace import Workspace
@@ -47,19 +47,19 @@ class FileController(QObject):
         return self._autosave.origin
 
     def add_actions(self, menu: QMenu) -> None:
-        _add(menu, "&New", self.new, "Ctrl+N")
-        _add(menu, "&Open…", self.browse, "Ctrl+O")
+        add_action(menu, "&New", self.new, "Ctrl+N")
+        add_action(menu, "&Open…", self.browse, "Ctrl+O")
         for title, fill in (("Open &recent", self._list_recent), ("Open an &example", self._list_examples)):
             submenu = menu.addMenu(title)
             submenu.aboutToShow.connect(partial(fill, submenu))
         menu.addSeparator()
-        _add(menu, "&Save", self.save, "Ctrl+S")
-        _add(menu, "Save &as…", partial(self.save, anew=True), "Ctrl+Shift+S")
+        add_action(menu, "&Save", self.save, "Ctrl+S")
+        add_action(menu, "Save &as…", partial(self.save, anew=True), "Ctrl+Shift+S")
         menu.addSeparator()
-        _add(menu, "Earlier &versions…", self.restore_version)
-        _add(menu, "Recover &unsaved work…", self.recover)
+        add_action(menu, "Earlier &versions…", self.restore_version)
+        add_action(menu, "Recover &unsaved work…", self.recover)
         menu.addSeparator()
-        _add(menu, "&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        add_action(menu, "&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def start(self, path: Path | None) -> None:
         """Opens `path`, offers what a crash left behind, and failing both shows the welcome."""
@@ -247,20 +247,13 @@ class FileController(QObject):
         paths = recent.recent_files()
         for path in paths:
             folder = menu.fontMetrics().elidedText(str(path.parent), Qt.TextElideMode.ElideMiddle, 320)
-            _add(menu, caption(f"{path.stem}  ({folder})"), partial(self.open_path, path))
+            add_action(menu, caption(f"{path.stem}  ({folder})"), partial(self.open_path, path))
         menu.addSeparator()
-        _add(menu, "&Clear this list" if paths else "No recent projects", recent.forget_all).setEnabled(bool(paths))
+        add_action(menu, "&Clear this list" if paths else "No recent projects", recent.forget_all).setEnabled(
+            bool(paths)
+        )
 
     def _list_examples(self, menu: QMenu) -> None:
         if menu.isEmpty():
             for example in examples():
-                _add(menu, caption(example.title), partial(self.open_example, example))
-
-
-def _add(menu: QMenu, text: str, act: Callable[[], object], key: str = "") -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(key))
-    # Or macOS would move a project called "About Rome" to the application menu.
-    action.setMenuRole(QAction.MenuRole.NoRole)
-    action.triggered.connect(lambda: act())
-    return action
+                add_action(menu, caption(example.title), partial(self.open_example, example))

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit
 from histprob_desktop import __version__
 from histprob_desktop.ui.files import folders
 from histprob_desktop.ui.files.parts import lay_out
-from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 
 
 def install() -> None:
@@ -56,15 +56,17 @@ class Apology(QDialog):
         self.setWindowTitle("Something went wrong")
         self.details = QPlainTextEdit(details, readOnly=True, tabChangesFocus=True)
         self.details.setAccessibleName("Technical details")
-        self.copy = button("Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
-        close = button("Carry on", self.accept, "primary")
-        close.setDefault(True)
+        buttons = ButtonRow(self, "")
+        self.copy = buttons.add_other(
+            "Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText())
+        )
+        close = buttons.add_main("Carry on", self.accept)
         note = (
             "This is a fault in HistProb, and nothing you did wrong. Your project is unharmed, but the last step may "
             "not have been done. Save your work, and restart HistProb if anything looks odd.\n\n"
             "These details help whoever mends the fault." + (f" They are also in {log}" if log else "")
         )
-        lay_out(self, "Sorry, something went wrong", note, [self.details], [self.copy, close])
+        lay_out(self, "Sorry, something went wrong", note, [self.details], buttons)
         self.resize(640, 420)
         close.setFocus()
 

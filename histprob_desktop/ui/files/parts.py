@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QPushButton,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.listing import Index
 
@@ -71,17 +71,14 @@ def moment_text(moment: datetime) -> str:
     return f"{day} at {moment:%H:%M:%S}"
 
 
-def lay_out(dialog: QDialog, title: str, note: str, body: list[QWidget], buttons: list[QPushButton]) -> None:
-    middle, foot = QHBoxLayout(), QHBoxLayout()
+def lay_out(dialog: QDialog, title: str, note: str, body: list[QWidget], buttons: ButtonRow) -> None:
+    middle = QHBoxLayout()
     for stretch, widget in enumerate(body, 2):
         middle.addWidget(widget, stretch)
-    foot.addStretch()
-    for made in buttons:
-        foot.addWidget(made)
     layout = QVBoxLayout(dialog)
     layout.setContentsMargins(*[MARGIN + 4] * 4)
     layout.setSpacing(MARGIN)
     layout.addWidget(PlainLabel(title, "title"))
     layout.addWidget(PlainLabel(note, "muted", wrap=True))
     layout.addLayout(middle, 1)
-    layout.addLayout(foot)
+    layout.addWidget(buttons)

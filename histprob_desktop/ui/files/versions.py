@@ -12,7 +12,7 @@ from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.files.parts import EntryList, lay_out, moment_text
 from histprob_desktop.ui.files.recovery import Draft
 from histprob_desktop.ui.files.waiting import wait_for
-from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.messages import ask
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 
@@ -31,12 +31,12 @@ class VersionsDialog(QDialog):
             self.entries.add(moment_text(version.saved), f"{size}, the latest" if version.digest == digest else size)
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("What restoring changes")
-        self.restore = button("Restore this version", self.accept, "primary")
-        self.restore.setDefault(True)
+        buttons = ButtonRow(self)
+        self.restore = buttons.add_main("Restore this version", self.accept)
         self.restore.setEnabled(False)
         body: list[QWidget] = [self.entries, self.preview]
         note = "Restoring can be undone, and changes no file until you save."
-        lay_out(self, "Go back to an earlier version", note, body, [button("Cancel", self.reject), self.restore])
+        lay_out(self, "Go back to an earlier version", note, body, buttons)
         fit_to_screen(self, 760, 460)
         self.entries.setCurrentRow(1 if len(versions) > 1 and versions[0].digest == digest else 0)
         self.entries.currentRowChanged.connect(self._show)
@@ -89,12 +89,14 @@ class RecoveryDialog(QDialog):
             self.entries.add(draft.origin.name, f"{moment_text(draft.written)} · {place}")
         self.entries.setCurrentRow(0)
         self.entries.doubleClicked.connect(self.accept)
-        self.recover = button("Recover", self.accept, "primary")
-        self.recover.setDefault(True)
-        self.discard = button("Discard…", self._discard)
-        later = button("Decide later", self.reject, tip="It stays under File › Recover unsaved work.")
-        note = "HistProb stopped before these changes were saved. Recovering them changes no file until you save."
-        lay_out(self, "Your unsaved work is safe", note, [self.entries], [self.discard, later, self.recover])
+        buttons = ButtonRow(self, "Decide later")
+        self.recover = buttons.add_main("Recover", self.accept)
+        self.discard = buttons.add_other("Discard…", self._discard)
+        note = (
+            "HistProb stopped before these changes were saved. Recovering them changes no file until you save. "
+            "If you decide later, they stay under File › Recover unsaved work."
+        )
+        lay_out(self, "Your unsaved work is safe", note, [self.entries], buttons)
         fit_to_screen(self, 600, 320)
 
     @property

@@ -12,7 +12,7 @@ from histprob_desktop import __version__
 from histprob_desktop.bundle import RESOURCES
 from histprob_desktop.ui.files.parts import lay_out
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
-from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
@@ -38,13 +38,10 @@ class About(QDialog):
             wrap=True,
         )
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = button("Close", self.accept, "primary")
-        close.setDefault(True)
-        buttons = QHBoxLayout()
-        buttons.addStretch()
+        buttons = ButtonRow(self, "")
+        close = buttons.add_main("Close", self.accept)
         if LICENCES.exists():
-            buttons.addWidget(button("Licences", lambda: _open(Licences(LICENCES, self))))
-        buttons.addWidget(close)
+            buttons.add_other("Licences", lambda: _open(Licences(LICENCES, self)))
 
         words = QVBoxLayout()
         words.setSpacing(SPACING)
@@ -56,7 +53,7 @@ class About(QDialog):
             words.addWidget(PlainLabel(sentence, wrap=True))
         words.addWidget(self.details)
         words.addSpacing(SPACING)
-        words.addLayout(buttons)
+        words.addWidget(buttons)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(*[2 * MARGIN] * 4)
         layout.setSpacing(2 * MARGIN)
@@ -73,8 +70,13 @@ class Licences(QDialog):
         self.text = accessible(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Licences")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.text.setPlainText(path.read_text(encoding="utf-8"))
-        close = button("Close", self.accept, "primary")
-        lay_out(self, "Licences", "The terms of the libraries that come with HistProb.", [self.text], [close])
+        lay_out(
+            self,
+            "Licences",
+            "The terms of the libraries that come with HistProb.",
+            [self.text],
+            ButtonRow(self, "Close"),
+        )
         fit_to_screen(self, 780, 600)
 
 

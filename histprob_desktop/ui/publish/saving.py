@@ -9,7 +9,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QLayout,
     QMessageBox,
@@ -22,8 +21,8 @@ from histprob_desktop.exchange.soundness import insist_on_content, insist_on_no_
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.files.recent import usual_folder
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
-from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.messages import ask, tell
 from histprob_desktop.ui.workspace import Workspace
 
@@ -71,13 +70,8 @@ class PublishDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, *parts: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel | QDialogButtonBox.StandardButton.Help)
-        self.save = box.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.save.setDefault(True)
-        box.button(QDialogButtonBox.StandardButton.Help).setShortcut("F1")
-        box.accepted.connect(self.accept)
-        box.rejected.connect(self.reject)
-        box.helpRequested.connect(self._help)
+        box = ButtonRow(self, help_page="publishing")
+        self.save = box.add_main("Save…", self.accept)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(*[MARGIN + 6] * 4)
         layout.setSpacing(MARGIN)
@@ -85,9 +79,6 @@ class PublishDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for part in (*parts, box):
             layout.addWidget(part)
-
-    def _help(self) -> None:
-        load("help.viewer:show_help")("publishing", self)
 
 
 def choose_file(parent: QWidget, title: str, name: str, suffix: str) -> Path | None:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QVBoxLayout, QWidget
 
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.messages import tell
 from histprob_desktop.ui.workspace import Workspace
@@ -22,10 +23,8 @@ def run_with_progress(workspace: Workspace, parent: QWidget | None, title: str, 
     dialog.setMinimumWidth(360)
     bar = QProgressBar(maximum=0, textVisible=False)
     bar.setAccessibleName(title)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    buttons.rejected.connect(dialog.reject)
     layout = QVBoxLayout(dialog)
-    for widget in (PlainLabel(f"{title}…"), bar, buttons):
+    for widget in (PlainLabel(f"{title}…"), bar, ButtonRow(dialog)):
         layout.addWidget(widget)
 
     def advance(share: float) -> None:

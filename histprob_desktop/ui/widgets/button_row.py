@@ -1,0 +1,41 @@
+"""The buttons at the foot of a dialog."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton
+
+from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.lazy import load
+
+_Role = QDialogButtonBox.ButtonRole
+
+
+class ButtonRow(QDialogButtonBox):
+    """In the platform's order. `dismiss` names the button that does what Escape does; "" leaves it out.
+
+    With a `help_page`, Help and F1 open that page of the manual.
+    """
+
+    def __init__(self, dialog: QDialog, dismiss: str = "Cancel", help_page: str = "") -> None:
+        super().__init__()
+        self.setContentsMargins(0, SPACING // 2, 0, 0)
+        if dismiss:
+            self.addButton(button(dismiss, dialog.reject), _Role.RejectRole)
+        if help_page:
+            helper = button("Help", lambda: load("help.viewer:show_help")(help_page, dialog))
+            helper.setShortcut("F1")
+            self.addButton(helper, _Role.HelpRole)
+
+    def add_main(self, text: str, act: Callable[[], object]) -> QPushButton:
+        """The one that stands out, and that Enter presses."""
+        made = button(text, act, "primary")
+        self.addButton(made, _Role.AcceptRole)
+        made.setDefault(True)
+        return made
+
+    def add_other(self, text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
+        made = button(text, act, tip=tip)
+        # The one role that every platform sets apart on the left.
+        self.addButton(made, _Role.ResetRole)
+        return made
