@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from histprob_desktop.language.display import count_text
-from histprob_desktop.problems import Problem
+from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.theme import icon
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.problems import MOST_BESIDE_FIELD, ProblemBox
@@ -26,7 +26,7 @@ class ProblemList(QFrame):
         self.setObjectName("sheet")
         self.setAccessibleName("Problems")
         self._workspace = workspace
-        self._visited = -1
+        self._visited: tuple[Place, Span | None] | None = None
         self._beside = "Variables"
         self.box = ProblemBox(workspace, linked=True)
         self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -60,8 +60,9 @@ class ProblemList(QFrame):
 
     def go_to_next(self) -> None:
         if problems := self._watch.problems:
-            self._visited = (self._visited + 1) % len(problems)
-            self._workspace.reveal(problems[self._visited].place, problems[self._visited].span)
+            stops = list(dict.fromkeys((problem.place, problem.span) for problem in problems))
+            self._visited = stops[(stops.index(self._visited) + 1) % len(stops) if self._visited in stops else 0]
+            self._workspace.reveal(*self._visited)
         else:
             self._workspace.announce("There are no problems.")
 

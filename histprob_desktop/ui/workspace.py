@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _PROSE = {"rationale", "sources", "title", "notes", "figures", "rounds"}
 _PROSE_OF_VARIABLE = _PROSE | {"group", "published"}
+_MOST_CANDIDATES = 50
 
 
 class Workspace(QObject):
@@ -99,10 +100,8 @@ class Workspace(QObject):
         self.flush()
         self.undo_stack.clear()
         self.runner.forget()
-        outputs = [variable for variable in document.variables if variable.output]
-        first = outputs[0].name if outputs else document.variables[-1].name if document.variables else ""
         self.selected = self.target = ""
-        self._show(document, first, fresh=True)
+        self._show(document, _main_result(document), fresh=True)
 
     def select(self, name: str) -> None:
         if name != self.selected:
@@ -185,6 +184,19 @@ class _Step(QUndoCommand):
 
     def undo(self) -> None:
         self._workspace._show(*self._before)
+
+
+def _main_result(document: Document) -> str:
+    """The first output; failing that, the last variable that uses others and is not itself used."""
+    outputs = [variable for variable in document.variables if variable.output]
+    last = outputs[:1] or document.variables[-_MOST_CANDIDATES:]
+    uses = [{fold(token.text) for token in tokens(variable.formula[:1000])} for variable in last]
+    names = names_in(document)
+    for variable, used in zip(reversed(last), reversed(uses), strict=True):
+        others = (each for each in uses if each is not used)
+        if used & names and not any(fold(variable.name) in each for each in others):
+            return variable.name
+    return last[-1].name if last else ""
 
 
 def _index_of(document: Document, name: str) -> int | None:

@@ -94,3 +94,9 @@ def test_an_error_too_rare_for_the_first_scenarios_takes_their_figures_back(work
     settle()
     assert list(workspace.run.results) == ["z"]
     assert "x" in [problem.where for problem in workspace.run.problems]
+
+
+def test_a_project_with_no_output_opens_on_its_last_result(workspace):
+    formulas = {"a": "uniform(0, 1)", "total": "part + late", "part": "2 * a", "late": "uniform(1, 2)"}
+    workspace.reset(Document(variables=tuple(Variable(*each) for each in formulas.items())))
+    assert workspace.selected == "total"

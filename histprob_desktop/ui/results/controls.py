@@ -1,6 +1,7 @@
 """The switches above the result's chart, and the threshold's fields below it."""
 
 from collections.abc import Collection
+from functools import partial
 
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QMenu, QWidget
@@ -10,6 +11,7 @@ from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.language.display import literal
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import Button
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 
@@ -39,14 +41,15 @@ class Switches(QWidget):
         for group in _MENU:
             menu.addSeparator()
             for name, text in group.items():
-                self.entries[name] = action = menu.addAction(text)
-                action.setCheckable(True)
-                action.triggered.connect(lambda on, name=name: self.switched.emit(name, on))
+                self.entries[name] = add_action(menu, text, partial(self._switch, name), checkable=True)
         self.more.setMenu(menu)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.log, self.style_box, self.more):
             layout.addWidget(widget)
+
+    def _switch(self, name: str) -> None:
+        self.switched.emit(name, self.entries[name].isChecked())
 
     def show_options(self, options: ResultOptions, offered: Collection[str], log_possible: bool) -> None:
         self.style_box.setVisible("cumulative" in offered)

@@ -180,7 +180,10 @@ class ResultPanel(QWidget):
 
     def _say(self, title: str, text: str, problem: Problem | None = None) -> None:
         self._problem = problem
-        self.title.setText(self._target)
+        variable = self._workspace.variable
+        self.title.setText(
+            variable.label if variable and variable.label and variable.name == self._target else self._target
+        )
         self.switches.hide()
         if not self._target:
             self.positions.hide()

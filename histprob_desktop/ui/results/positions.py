@@ -6,6 +6,7 @@ from PySide6.QtCore import QStringListModel, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 
 from histprob_desktop.engine.results import Dimension, pick_text
+from histprob_desktop.language.display import capitalised
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 
@@ -78,7 +79,7 @@ class PositionChooser(QWidget):
             # A list that drops down opens at once. Fusion's, which opens over the box, lays out every row first.
             box.setStyleSheet("QComboBox { combobox-popup: 0 }")
             box.activated.connect(self._choose)
-            self._lists.addWidget(PlainLabel(axis.name, "muted"))
+            self._lists.addWidget(PlainLabel(capitalised(axis.name.replace("_", " ")), "muted"))
             self._lists.addWidget(box)
             self.boxes.append(box)
         self.at = [0 if axis.positions is None else len(axis) - 1 for axis in axes]

@@ -15,6 +15,7 @@ from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.variables import arrange, clipboard
 from histprob_desktop.ui.variables.model import Column
 from histprob_desktop.ui.variables.table import VariableTable
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.workspace import Workspace
 
 _MIME = "application/x-histprob-variables"
@@ -33,7 +34,7 @@ class Commands(QObject):
         self.menu.addSeparator()
         self._add("Cut", self.cut, _Key.Cut)
         self._add("Copy", self.copy, _Key.Copy)
-        self._on_rows.remove(self._add("Paste", self.paste, _Key.Paste))
+        add_action(self.menu, "Paste", self.paste, _Key.Paste, within=table)
         self.menu.addSeparator()
         self._add("Move up", partial(self.step, -1), "Alt+Up")
         self._add("Move down", partial(self.step, 1), "Alt+Down")
@@ -132,14 +133,8 @@ class Commands(QObject):
     def _are_formulas(self, rows: list[list[str]], variables: list[Variable]) -> bool:
         return all(variable.formula == row[0] for row, variable in zip(rows, variables, strict=True))
 
-    def _add(self, text: str, act: Callable[[], None], *keys: str | _Key) -> QAction:
-        action = self.menu.addAction(text)
-        action.setShortcuts([QKeySequence(key) for key in keys])
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: act())
-        self._table.addAction(action)
-        self._on_rows.append(action)
-        return action
+    def _add(self, text: str, act: Callable[[], None], *keys: str | _Key) -> None:
+        self._on_rows.append(add_action(self.menu, text, act, *keys, within=self._table))
 
     def _variables(self) -> list[Variable]:
         return [self._workspace.document.variables[index] for index in self._table.chosen()]

@@ -91,8 +91,9 @@ def _bold(font: QFont) -> QFont:
 
 
 def _write(painter: QPainter, box: QRect, side: Qt.AlignmentFlag, text: str, ink: str) -> None:
+    """Cut in the middle, since related names tend to differ only at the end."""
     painter.setPen(QColor(ink))
-    painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
+    painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width()))
 
 
 def _paint_name(painter: QPainter, box: QRect, font: QFont, look: Look) -> None:
@@ -118,7 +119,7 @@ def _paint_figures(painter: QPainter, box: QRect, look: Look, column: int) -> No
 
 def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> None:
     if not formula.strip():
-        _write(painter, box, _LEFT, "not stated yet", theme.colours().faint)
+        _write(painter, box, _LEFT, "not stated yet", theme.colours().muted)
         return
     text = QFontMetrics(font).elidedText(" ".join(formula[:400].split()), Qt.TextElideMode.ElideRight, box.width())
     layout = QTextLayout(text, font)

@@ -69,6 +69,8 @@ class VariableEditor(QWidget):
         self._watch = ProblemWatch(workspace, self)
         self._watch.changed.connect(self._show_problems)
         self.name.returnPressed.connect(self._leave_name)
+        for line in (self.label, self.unit, self.group):
+            line.returnPressed.connect(self._go_to_definition)
         for line in (self.name, self.group):
             line.editingFinished.connect(self._commit)
             ProjectHistory(line)
@@ -102,6 +104,8 @@ class VariableEditor(QWidget):
         elif field[:1] in (("name",), ("id",)):
             self.name.setFocus()
             self.name.selectAll()
+        elif span is None:
+            self._go_to_definition()
         else:
             self.formula.select_span(span)
 
@@ -110,7 +114,7 @@ class VariableEditor(QWidget):
         fields.setVerticalSpacing(2)
         for column, (field, stretch, tip) in enumerate(
             (
-                (self.name, 4, "How formulas refer to it. Renaming updates them all."),
+                (self.name, 4, "How formulas refer to it. Renaming updates them all. Enter goes on to the belief."),
                 (self.label, 6, "How figures and reports describe it, such as “Peak population”."),
                 (self.unit, 4, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
                 (self.group, 3, "Variables with the same group are listed together."),
@@ -218,9 +222,14 @@ class VariableEditor(QWidget):
 
     @Slot()
     def _leave_name(self) -> None:
-        if not self._commit():
+        if self._commit():
+            self._go_to_definition()
+        else:
             self.name.selectAll()
-        elif self.form.isVisible() and not self.formula.text():
+
+    @Slot()
+    def _go_to_definition(self) -> None:
+        if self.form.isVisible() and not self.formula.text():
             self.form.content.setFocus()
         else:
             self.formula.select_span(None)

@@ -46,7 +46,8 @@ class VariablesPanel(QWidget):
             "Start with something you are unsure of",
             "A belief says what a quantity might have been: at least 40 million people, most likely 65, at most 100."
             "\n\nA formula, such as population * income, combines beliefs. Its result appears as you type."
-            "\n\nYou can also paste rows of names and values from a spreadsheet.",
+            "\n\nYou can also paste rows of names and values from a spreadsheet. For change through time or dated "
+            "finds, go to Tables. To weigh evidence for a claim, go to Evidence.",
             [("Add a belief", self.add_belief), ("Add a formula", self.add_formula), ("Guide me", self._guide)],
         )
         self._no_match = EmptyState("", "No variable matches.", [("Show all", self.filter.clear)])

@@ -27,6 +27,7 @@ _Key = QKeySequence.StandardKey
 _WIDTHS = {Column.NAME: 19, Column.SHAPE: 9, Column.MEAN: 9, Column.INTERVAL: 16}
 """In digits."""
 _LEAST_FORMULA = 20
+_AROUND_NAME = 5
 
 
 class VariableTable(QTableView):
@@ -37,6 +38,7 @@ class VariableTable(QTableView):
         super().__init__()
         self._workspace = workspace
         self._following = False
+        self._name_width = 0
         self._drop_row: int | None = None
         self.source = VariablesModel(workspace)
         self.source.setParent(self)
@@ -67,6 +69,7 @@ class VariableTable(QTableView):
         self.source.modelReset.connect(self._lay_out)
         workspace.selection_changed.connect(self._follow_selection)
         workspace.document_changed.connect(self._show_selected)
+        workspace.document_changed.connect(self._share_width)
         self._lay_out()
 
     def chosen(self) -> list[int]:
@@ -132,9 +135,21 @@ class VariableTable(QTableView):
         self.dropped.emit(group, below)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """On a narrow screen, the formula is worth more than the mean and the picture."""
         super().resizeEvent(event)
-        spare = self.width() / self.fontMetrics().horizontalAdvance("0") - sum(_WIDTHS.values()) - _LEAST_FORMULA
+        self._share_width()
+
+    @Slot()
+    def _share_width(self) -> None:
+        """On a narrow screen, the formula is worth more than the mean and the picture. Long names take what is left."""
+        digit = self.fontMetrics().horizontalAdvance("0")
+        spare = self.width() / digit - sum(_WIDTHS.values()) - _LEAST_FORMULA
+        longest = max((variable.name for variable in self._workspace.document.variables), key=len, default="")
+        lacking = self.fontMetrics().horizontalAdvance(longest) / digit + _AROUND_NAME - _WIDTHS[Column.NAME]
+        width = round((_WIDTHS[Column.NAME] + max(min(lacking, spare), 0)) * digit)
+        # Only when it changes, so that a width set by hand stays.
+        if width != self._name_width:
+            self._name_width = width
+            self.setColumnWidth(Column.NAME, width)
         self.setColumnHidden(Column.MEAN, spare < 0)
         self.setColumnHidden(Column.SHAPE, spare < -_WIDTHS[Column.MEAN])
 

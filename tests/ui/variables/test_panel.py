@@ -220,3 +220,22 @@ def test_folding_the_details_gives_their_room_to_the_table(panel, settle):
 
 def test_a_formula_lists_the_figures_of_its_inputs(panel):
     assert panel.editor.inputs.inputs.figures["income"].text() == "250 (fixed)"
+
+
+def test_enter_in_the_unit_and_f8_both_lead_to_the_form_of_an_empty_belief(panel, workspace, settle, press):
+    panel.add_belief()
+    panel.editor.unit.setFocus()
+    press(Key.Key_Return)
+    assert panel.editor.form.isAncestorOf(QApplication.focusWidget())
+    workspace.select("gdp")
+    panel.table.setFocus()
+    settle()
+    press(Key.Key_F8)
+    assert workspace.selected == "belief"
+    assert panel.editor.form.isAncestorOf(QApplication.focusWidget())
+
+
+def test_a_long_name_widens_its_column(panel, workspace):
+    before = panel.table.columnWidth(Column.NAME)
+    workspace.reset(Document(variables=(Variable("Roman_citizens_at_the_start", "1"),)))
+    assert panel.table.columnWidth(Column.NAME) > before
