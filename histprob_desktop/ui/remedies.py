@@ -44,7 +44,7 @@ class Create:
                 index, group = user, document.variables[user].group
         created = edits.add_variable(document, Variable(self.name, group=group), index)
         workspace.edit(f"Add {self.name}", created, select=self.name)
-        workspace.reveal(("variables", index, "formula"))
+        workspace.reveal(("variables", index, "formula"), (0, 0))
 
 
 Remedy = Rewrite | Create

@@ -25,8 +25,9 @@ def begin_edit(desk):
     """In the first variable that can be scaled without making a mistake, as a count or a correlated belief cannot."""
     workspace, target = desk.workspace, desk.workspace.target
     editor = desk.window.show_panel("Variables").editor.formula
-    for index in range(len(workspace.document.variables)):
-        if workspace.document.correlations and index < len(workspace.document.variables) - 1:
+    correlated = {name for each in workspace.document.correlations for name in (each.a, each.b)}
+    for index, variable in enumerate(workspace.document.variables):
+        if variable.name in correlated:
             continue
         workspace.undo_stack.setIndex(0)
         workspace.reveal(("variables", index, "formula"))

@@ -222,14 +222,14 @@ def test_a_formula_lists_the_figures_of_its_inputs(panel):
     assert panel.editor.inputs.inputs.figures["income"].text() == "250 (fixed)"
 
 
-def test_enter_in_the_unit_and_f8_both_lead_to_the_form_of_an_empty_belief(panel, workspace, settle, press):
+def test_enter_in_the_unit_and_f8_both_lead_to_the_form_of_an_empty_belief(panel, workspace, window, qtbot, press):
     panel.add_belief()
     panel.editor.unit.setFocus()
     press(Key.Key_Return)
     assert panel.editor.form.isAncestorOf(QApplication.focusWidget())
     workspace.select("gdp")
     panel.table.setFocus()
-    settle()
+    qtbot.waitUntil(lambda: bool(window.problems.box.problems))
     press(Key.Key_F8)
     assert workspace.selected == "belief"
     assert panel.editor.form.isAncestorOf(QApplication.focusWidget())
