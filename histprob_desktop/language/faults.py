@@ -1,6 +1,7 @@
 """Says in plain words why a formula cannot be read, and how to mend it."""
 
 import re
+from itertools import pairwise, takewhile
 
 from histprob_desktop.language.tokens import Token, quoted, replace_spans
 from histprob_desktop.problems import Fix, Mistake, near_names
@@ -9,6 +10,8 @@ _CLOSERS = {"(": ")", "[": "]"}
 _VALUE_STARTS = ("number", "name", "function", "parameter", "text")
 _MEANT = {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "{": "(", "}": ")"}
 _SCALES = {"b": "bn", "bln": "bn", "mn": "M", "mio": "M", "mil": "M", "mill": "M", "percent": "%", "pc": "%"}
+_HEDGES = ("about", "around", "approx", "approximately", "roughly", "circa", "c", "ca")
+_PER_CENT = re.compile(r"per\s+cent\b", re.IGNORECASE)
 _SINGLY_QUOTED = re.compile(r"['‘]([^'’]*)['’]")
 
 
@@ -24,10 +27,12 @@ def syntax_mistake(text: str, found: list[Token], index: int) -> Mistake:
     token = found[index] if index < len(found) else None
     if token and token.kind == "error":
         return _stray_sign(text, found, token)
+    if token and token.kind == "number" and found[0].text.lower() in _HEDGES and index == 1 + (found[1].text == "."):
+        return _hedge_mistake(text, found[0], token)
     if before and before.text == ".":
         return Mistake("A dot joins a table to one of its columns, as in regions.area. Add the name.", before.span)
     if before and _ends_value(before):
-        return _after_value(text, before, token, opened) if token else _unclosed(opened, before)
+        return _after_value(text, found, index, opened) if token else _unclosed(opened, before)
     if token is None:
         last = found[-1]
         return Mistake(f"The formula stops after “{last.text}”. Add the value that should follow.", last.span)
@@ -44,6 +49,14 @@ def syntax_mistake(text: str, found: list[Token], index: int) -> Mistake:
 
 def _ends_value(token: Token) -> bool:
     return token.kind in ("number", "name", "member", "text", "parameter") or token.text in (")", "]")
+
+
+def _hedge_mistake(text: str, hedge: Token, number: Token) -> Mistake:
+    return Mistake(
+        f"“{hedge.text}” does not say how uncertain the value is. State a belief: pert(4, 5, 7).",
+        hedge.span,
+        [Fix(f"Take {text[number.start :]} as exact", "", (hedge.start, number.start))],
+    )
 
 
 def _unclosed(opened: list[Token], last: Token) -> Mistake:
@@ -86,7 +99,8 @@ def _remainder_mistake(token: Token) -> Mistake:
     )
 
 
-def _after_value(text: str, before: Token, token: Token, opened: list[Token]) -> Mistake:
+def _after_value(text: str, found: list[Token], index: int, opened: list[Token]) -> Mistake:
+    token = found[index]
     if token.text in _CLOSERS.values():
         if not opened:
             fix = Fix("Remove it", "", token.span)
@@ -110,10 +124,11 @@ def _after_value(text: str, before: Token, token: Token, opened: list[Token]) ->
         return Mistake("A colon pairs values in a call, as in either(70%: a, 30%: b). To divide, use /.", token.span)
     if token.text == ".":
         return Mistake("A dot belongs inside a number or after a table's name. Remove this one.", token.span)
-    return _missing_operator(before, token, bool(opened))
+    return _missing_operator(text, found, index, bool(opened))
 
 
-def _missing_operator(before: Token, token: Token, in_brackets: bool) -> Mistake:
+def _missing_operator(text: str, found: list[Token], index: int, in_brackets: bool) -> Mistake:
+    before, token = found[index - 1 : index + 1]
     gap, both = (before.end, token.start), (before.start, token.end)
     times = Fix("Multiply", " * ", gap)
     word = token.text.lower()
@@ -128,13 +143,21 @@ def _missing_operator(before: Token, token: Token, in_brackets: bool) -> Mistake
         return Mistake("To multiply, write *.", token.span, [Fix("Use *", "*", token.span), times])
     if word == "to":
         return Mistake("A range is written as a belief, such as uniform(low, high).", token.span)
+    if before.kind == "number" and (words := _PER_CENT.match(text, token.start)):
+        return Mistake("Write per cent as %.", words.span(), [Fix(f"{before.text}%", "%", (before.end, words.end()))])
     if before.kind == "number" and token.kind == "name":
         scales = [_SCALES[word]] if word in _SCALES else near_names(word, ("thousand", "million", "billion"))[:1]
+        last = [*takewhile(lambda each: each.kind == "name", found[index:])][-1]
+        unitless = Fix(f"Leave out “{text[token.start : last.end]}”", "", (before.end, last.end))
         return Mistake(
             f"“{token.text}” cannot follow a number. To multiply, write *. After a number, k, M, bn, %, BCE and CE are "
             "understood; a unit such as “litres” goes in the unit field.",
             token.span,
-            [*(Fix(f"{before.text} {scale}", scale, token.span) for scale in scales), times],
+            [
+                *(Fix(f"{before.text} {scale}", scale, token.span) for scale in scales),
+                times,
+                *([] if scales else [unitless]),
+            ],
         )
     fixes = [times, Fix("Separate with a comma", ", ", gap)] if in_brackets else [times]
     hint = "Put an operator such as * or + between them."
@@ -143,5 +166,14 @@ def _missing_operator(before: Token, token: Token, in_brackets: bool) -> Mistake
         fixes = [Fix(before.text + token.text, "", gap), *fixes[1:]]
     elif before.kind == token.kind == "name":
         hint += " A name has no spaces: join its words with _."
-        fixes.append(Fix(f"{before.text}_{token.text}", "_", gap))
+        joined = _words_joined(text, found)
+        fixes.append(Fix(joined if len(joined) <= 60 else "Join the words of each name", joined))
     return Mistake(f"Nothing joins “{before.text[-30:]}” and “{token.text[:30]}”. {hint}", both, fixes)
+
+
+def _words_joined(text: str, found: list[Token]) -> str:
+    """With each run of words made one name, and an x between words taken for “times”."""
+    gaps = [(a, b) for a, b in pairwise(found) if a.kind == b.kind == "name"]
+    signs = {b for (_, b), (c, _) in pairwise(gaps) if b is c and b.text.lower() in ("x", "times")}
+    joints = {(a.end, b.start): "_" for a, b in gaps if signs.isdisjoint((a, b))}
+    return replace_spans(text, joints | {sign.span: "*" for sign in signs})
