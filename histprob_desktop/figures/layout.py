@@ -177,7 +177,7 @@ def _legend(drawing: Drawing, layers: Sequence[Layer], top: float, width: float,
         length = _SWATCH + 5 + lettering.width(text, SMALL)
         if x > _EDGE and x + length > width - _EDGE:
             x, y = _EDGE, y + lettering.line
-        for layer in [*_beneath(members[0], layers), *members[:3]]:
+        for layer in [*_beneath(members[0], layers), *members[: 1 if isinstance(members[0], Box) else 3]]:
             _swatch(drawing, layer, Rect.about(x + _SWATCH / 2, y, _SWATCH, 10), inks)
         drawing.write(text, x + _SWATCH + 5, y, inks.text, 0, scale=SMALL)
         x += length + lettering.size * 1.2

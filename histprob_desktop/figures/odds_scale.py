@@ -11,6 +11,8 @@ from histprob_desktop.figures.chart import Ink, Scale, Text
 
 _PROBABILITIES = (0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99)
 _DECADE = math.log(10)
+_LETTER = 0.022
+"""About the share of a plot's width that one letter takes."""
 
 
 def odds_scale(log_odds: ArrayLike, label: str, margin: float = 0.08) -> Scale:
@@ -43,6 +45,6 @@ def beside(row: int, drawn: list[float], text: str, scale: Scale, ink: Ink) -> T
     """A label to the right of what is `drawn` in a row, unless there is too little room there."""
     gap = (scale.high - scale.low) / 100
     left, right = min(drawn) - gap, max(drawn) + gap
-    if scale.share(right) < 0.8 or scale.share(left) < 1 - scale.share(right):
+    if scale.share(right) < min(0.8, 1 - _LETTER * len(text)) or scale.share(left) < 1 - scale.share(right):
         return Text(right, row, text, "right", ink=ink)
     return Text(left, row, text, "left", ink=ink)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.control import Control
-from histprob_desktop.document.model import Figure
+from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.exchange.figure_files import figure_bytes
 from histprob_desktop.figures.catalogue import chart_for
@@ -86,3 +86,14 @@ def test_a_constant_and_a_wrong_option_are_explained(kind):
         chart(kind, {"y": "2"})
     with pytest.raises(Mistake, match="scale"):
         chart(kind, SUM, options={"scale": "square"})
+
+
+def test_charts_name_inputs_by_their_labels_unless_two_share_one():
+    beliefs = [Variable(name, U, label=label) for name, label in zip("abc", ("Wheat", "Oil", "Oil"), strict=True)]
+    document = Document(variables=(*beliefs, Variable("y", "3*a + 2*b + c")))
+
+    def drawn(kind, *targets):
+        return chart_for(Figure(kind=kind, targets=targets), document, Simulator(), Control())
+
+    assert drawn("sensitivity", "y").y.categories == drawn("tornado", "y").y.categories == ["Wheat", "b", "c"]
+    assert drawn("scatter", "y", "a").x.label == drawn("pair", "a", "b").x.label == "Wheat"

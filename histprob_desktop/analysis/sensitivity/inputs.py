@@ -39,6 +39,8 @@ class Input:
     unit: str
     place: Place
     span: Span | None
+    label: str = ""
+    """Its owner's, if it is all of that."""
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -72,6 +74,12 @@ class Input:
         return Node(Apply(f"divide by {value.cells}", lambda summed: summed / value.cells), [total], value.site)
 
 
+def titles(inputs: Sequence[Input]) -> list[str]:
+    """For the rows of a chart: each one's label, unless it has none or shares it."""
+    labels = [each.label for each in inputs]
+    return [each.label if each.label and labels.count(each.label) == 1 else each.phrase for each in inputs]
+
+
 def input_sets(plan: Plan, target: Target) -> list[list[Input]]:
     """In sets that are independent of each other before any observation. Most hold one input."""
     reached = set(random_nodes([target.node]))
@@ -99,12 +107,12 @@ def _inputs(plan: Plan) -> list[Input]:
         owner = plan.targets.get(fold(first.owner))
         if first.place[0] == "tables" and owner:
             value = first.node if len(beliefs) == 1 and not first.node.axes else owner.node
-            inputs[first.owner] = Input(first.owner, tuple(beliefs), value, owner.unit, first.place, None)
+            inputs[first.owner] = Input(first.owner, tuple(beliefs), value, owner.unit, first.place, None, owner.label)
             continue
         for belief in sorted(beliefs, key=lambda each: each.span):
             name = _unused(belief.name if belief.whole or len(beliefs) == 1 else _call_name(belief), inputs)
-            unit = owner.unit if owner and belief.whole else ""
-            inputs[name] = Input(name, (belief,), belief.node, unit, belief.place, belief.span)
+            unit, label = (owner.unit, owner.label) if owner and belief.whole else ("", "")
+            inputs[name] = Input(name, (belief,), belief.node, unit, belief.place, belief.span, label)
     return list(inputs.values())
 
 

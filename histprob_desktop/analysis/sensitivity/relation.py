@@ -22,6 +22,7 @@ class Relation:
     result: Result
     scale: ScaleName
     name: str
+    label: str
     unit: str
     averaged: bool
     """The quantity has many values, and their average stands for it."""
@@ -50,9 +51,10 @@ def strongest_first(study: Study, control: Control) -> list[Input]:
 def relation(study: Study, name: str, dots: int) -> Relation:
     """`name` is an input's, or else a formula."""
     if member := next((each for each in study.inputs if each.name == name), None):
-        values, unit = study.draws([member.shown])[0], member.unit
+        values = study.draws([member.shown])[0]
     else:
-        values, unit = study.other(name), study.plan.target(name).unit
+        values = study.other(name)
+    about = member or study.plan.target(name)
     if not varies(values):
         raise Mistake(f"{name} has no one value that differs between scenarios. Choose something else to plot against.")
     ordering, scores, effective = study.ordering(values), study.scores, effective_count(study.weights)
@@ -64,7 +66,8 @@ def relation(study: Study, name: str, dots: int) -> Relation:
         result=study.result,
         scale=study.scale,
         name=member.phrase if member else name,
-        unit=unit,
+        label=about.label,
+        unit=about.unit,
         averaged=bool(member and member.value.axes),
         x=values[shown],
         y=study.values[shown],

@@ -6,12 +6,16 @@ import numpy as np
 
 from histprob_desktop.analysis.interdependence import achieved, prior_draws, rank_text
 from histprob_desktop.control import Control
+from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Chart, Mark, Points
+from histprob_desktop.engine.results import Floats
+from histprob_desktop.figures.chart import Chart, Mark, Points, Scale
 from histprob_desktop.figures.clouds import DOTS, cloud_scale, scattered
+from histprob_desktop.figures.sentences import axis_label
 from histprob_desktop.problems import Mistake
 
 if TYPE_CHECKING:
+    from histprob_desktop.engine.plan import Target
     from histprob_desktop.engine.simulator import Simulator
 
 _SCENARIOS = 50_000
@@ -22,7 +26,7 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
         raise Mistake("This figure shows two beliefs. Choose a pair under Correlations.")
     a, b = figure.targets
     x, y = prior_draws(document, figure.targets, simulator, control, _SCENARIOS)
-    units = {variable.name: variable.unit for variable in document.variables}
+    first, second = map(simulator.plan(unobserved(document)).target, figure.targets)
     note = f"Achieved in the scenarios: {rank_text(achieved([x, y])[0, 1])}."
     if (high := x > np.median(x)).any():
         note += f" Where {a} is above its middle (dashed), {b} is too in {np.mean(y[high] > np.median(y)):.0%} of them."
@@ -34,5 +38,8 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Co
         Mark(float(np.median(x)), dashed=True, ink="muted"),
         Mark(float(np.median(y)), axis="y", dashed=True, ink="muted"),
     ]
-    scales = cloud_scale(across, a, units.get(a, "")), cloud_scale(up, b, units.get(b, ""))
-    return Chart(*scales, layers, note=note, description=f"{b} against {a}. {note}")
+    return Chart(_scale(across, first), _scale(up, second), layers, note=note, description=f"{b} against {a}. {note}")
+
+
+def _scale(values: Floats, belief: "Target") -> Scale:
+    return cloud_scale(values, axis_label(belief.label or belief.name, belief.unit), belief.unit)

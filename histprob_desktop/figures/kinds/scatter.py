@@ -48,7 +48,7 @@ def scatter_chart(found: Relation) -> Chart:
     ]
     if len(profile.inputs) <= _FEW_SLICES:
         layers.append(Points(profile.inputs, profile.means, ink=1))
-    name = f"Average of {found.name}" if found.averaged else found.name
+    name = "Average of " * found.averaged + (found.label or found.name)
     x = cloud_scale(np.append(across, np.repeat(profile.inputs, 4)), axis_label(name, found.unit), found.unit)
     label, unit = axis_label(title_of(result), result.unit), result.unit
     if result.event:

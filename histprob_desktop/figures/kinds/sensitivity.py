@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
+from histprob_desktop.analysis.sensitivity.inputs import titles
 from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity, sensitivity
 from histprob_desktop.analysis.sensitivity.survey import Share
@@ -17,6 +18,7 @@ from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Bars, Chart, Layer, Scale, Text, Whiskers
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.sentences import title_of
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Mistake
 
@@ -82,13 +84,13 @@ def shares_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
             text = f"{text if share.first.detected else 'alone: ' + text} ({whole})"
         layers.append(Text(ends[row], row, text, "right", ink="text" if share.detected else "muted"))
     scale = "" if found.scale == "plain" else f", on a {found.scale} scale"
-    label = f"Share of the variance of {found.result.name}{scale}"
-    reach = max(ends.max(), 0.001) * (1.4 if apart.any() else 1.15)
+    label = f"Share of the uncertainty (variance) in {title_of(found.result)}{scale}"
+    reach = max(ends.max(), 0.001) * (1.6 if apart.any() else 1.15)
     ticks = [(step / 5, f"{20 * step}%") for step in range(6)] if reach > 1 else []
     left_out = len(found.shares) - len(shown)
     return Chart(
         Scale(0, reach, label, unit="%", ticks=ticks, grid=True),
-        Scale.rows([share.input.phrase for share in shown]),
+        Scale.rows(titles([share.input for share in shown])),
         layers,
         note=f"Not shown: {count_text(left_out, 'input')} of less weight." if left_out else "",
         description=headline(found),

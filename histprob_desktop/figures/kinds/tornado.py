@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from histprob_desktop.analysis.sensitivity.inputs import titles
 from histprob_desktop.analysis.sensitivity.ordering import Profile
 from histprob_desktop.analysis.sensitivity.shares import Sensitivity, sensitivity
 from histprob_desktop.analysis.sensitivity.survey import Share
@@ -79,10 +80,13 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
     left_out = len(found.shares) - len(rows) - len(unranged)
     notes = ["Beside each bar is the input's value.", lacking]
     notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
-    top, means = rows[0][0].input.phrase, rows[0][1].means
+    inputs = [share.input for share, _ in rows]
+    top, means = inputs[0].phrase, rows[0][1].means
     return Chart(
         replace(x, label=label, unit=unit, grid=True),
-        Scale.rows([share.input.phrase + " (average)" * bool(share.input.value.axes) for share, _ in rows]),
+        Scale.rows(
+            [title + " (average)" * bool(each.value.axes) for title, each in zip(titles(inputs), inputs, strict=True)]
+        ),
         [*layers, Mark(found.centre, ink="text"), *texts],
         note=" ".join(filter(None, notes)),
         description=f"Across the range of {top}, the {what} of {result.name} runs from "
