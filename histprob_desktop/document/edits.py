@@ -94,8 +94,8 @@ def _arranged(document: Document, place: Place, order: list[int]) -> Document:
     if place[-1] != "columns":
         return document
     rows = get(document, place[:-1]).rows
-    columns = [[row[index] for row in rows] for index in order]
-    return put(document, (*place[:-1], "rows"), tuple(zip(*columns, strict=True)) if columns else ((),) * len(rows))
+    # Not `zip`: one long call in C would keep the window's thread waiting.
+    return put(document, (*place[:-1], "rows"), tuple([tuple([row[index] for index in order]) for row in rows]))
 
 
 def fresh_name(document: Document, wanted: str = "variable", within: Place = ()) -> str:
