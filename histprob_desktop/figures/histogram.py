@@ -61,8 +61,8 @@ def histogram_chart(
     ends = sentences.interval_ends(summary, options.shortest)
     wanted = np.array([value for entry in published for value in published_values(entry)])
     low, high = binning.view_range(result.percentiles, (summary.least, summary.greatest), ends, wanted, log)
-    if log and outcome.distinct is None:
-        # The bars widen to the right, so their peak is not the most likely value, and a mark there would puzzle.
+    if (log and outcome.distinct is None) or _flat(outcome):
+        # Bars that widen to the right peak elsewhere, and level ones nowhere, so a mark would puzzle.
         options = replace(options, mode=False)
     values, gap = (None, 0.0) if log else _separate_values(outcome, low, high)
     if values is not None:
@@ -95,6 +95,15 @@ def histogram_chart(
         words = f"{chance} {sides(result.unit)[options.below]} {number_text(options.threshold, unit)}"
         layers.append(Mark(options.threshold, words, key=THRESHOLD, ink="accent", tip="Drag to move the threshold"))
     return Chart(x, y, layers, note=_note(outcome, options, x, shown), description=description)
+
+
+def _flat(outcome: Outcome) -> bool:
+    assert outcome.sample is not None
+    if outcome.distinct is None:
+        sizes = np.diff(outcome.sample.quantile(np.linspace(0, 1, 8)))
+    else:
+        sizes = np.diff(outcome.sample.share_below(outcome.distinct), append=1)
+    return bool(sizes.max() <= 1.1 * sizes.min())
 
 
 def _share_text(outcome: Outcome, share: float) -> str:

@@ -15,6 +15,9 @@ from histprob_desktop.language.display import (
     probability_text,
 )
 
+_NEGLIGIBLE = 1e-4
+"""As a share of the interval, this is at most a hundredth of the last digit that is usually shown."""
+
 
 def title_of(result: Result, index: tuple[int, ...] = ()) -> str:
     """Its label or name, with the year or row that is picked."""
@@ -111,6 +114,8 @@ def sampling_sentence(result: Result, run: Run) -> str:
     if not error > 0 or summary.least == summary.greatest:
         return f"From {count}."
     what = "probability" if result.event else what
+    if error < _NEGLIGIBLE * _spread(summary) and not result.event:
+        return f"From {count}. Sampling error of the {what}: negligible."
     return f"From {count}. Sampling error of the {what}: ±{error_text(result, error)}."
 
 

@@ -7,6 +7,7 @@ from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.catalogue import chart_for
 from histprob_desktop.figures.chart import Band, Bars, Curve, Estimate, Mark, Points, Text
 from histprob_desktop.figures.result_options import ResultOptions
+from histprob_desktop.figures.sentences import sampling_sentence
 from histprob_desktop.problems import Mistake
 from tests.figures.charts import layers
 
@@ -180,3 +181,17 @@ def test_mistakes_give_no_chart():
         chart("1", colour="red")
     with pytest.raises(Mistake, match="no kind of figure"):
         chart_for(Figure(kind="pie"), Document(), Simulator(), Control())
+
+
+@pytest.mark.parametrize(
+    ("formula", "marked"),
+    [("uniform(100, 300)", False), ("integers(1, 6)", False), ("normal(0, 1)", True), ("poisson(2.5)", True)],
+)
+def test_a_level_histogram_has_no_most_likely_value(formula, marked):
+    assert any(mark.label.startswith("Most likely") for mark in layers(chart(formula), Mark)) == marked
+
+
+def test_a_sampling_error_far_below_the_digits_shown_is_called_negligible():
+    run = Simulator().run(Document(variables=(Variable("x", "uniform(0, 1)"), Variable("y", "x * normal(0, 1)"))))
+    assert sampling_sentence(run.results["x"], run).endswith(": negligible.")
+    assert "±0.00" in sampling_sentence(run.results["y"], run)

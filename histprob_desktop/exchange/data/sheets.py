@@ -8,7 +8,8 @@ from histprob_desktop import __version__
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Result, Run
 from histprob_desktop.exchange.data.draws import cell_names
-from histprob_desktop.exchange.intervals import LEVELS, interval_at
+from histprob_desktop.exchange.intervals import LEVELS
+from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.language.display import level_text
 
 Row = list[str | float | None]
