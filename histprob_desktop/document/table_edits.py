@@ -1,9 +1,11 @@
 """Edits of a table's cells and rows. A row that an edit does not touch stays the same object."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import count, islice
+from operator import itemgetter
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
@@ -66,7 +68,7 @@ def insert_rows(table: Table, at: int, number: int) -> Table:
     if key is None:
         new = [empty] * number
     else:
-        taken = {row[key].strip().lower() for row in table.rows if row[key].lstrip()[:1] in "Rr"}
+        taken = set(re.findall(r"row \d+", "\n".join(map(itemgetter(key), table.rows)).lower()))
         names = (f"Row {n}" for n in count(len(table.rows) + 1) if f"row {n}" not in taken)
         new = [(*empty[:key], name, *empty[key + 1 :]) for name in islice(names, number)]
     return replace(table, rows=(*table.rows[:at], *new, *table.rows[at:]))
@@ -156,7 +158,7 @@ def cells_in(table: Table, blocks: Sequence[Block]) -> Iterator[list[str]]:
 
 
 def rows_in(blocks: Iterable[Block]) -> set[int]:
-    return set[int]().union(*(block.rows for block in blocks))
+    return {row for block in blocks for row in block.rows}
 
 
 def _written(row: tuple[str, ...], left: int, cells: Sequence[str]) -> tuple[str, ...]:

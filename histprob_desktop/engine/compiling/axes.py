@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from histprob_desktop.document import model
+from histprob_desktop.document.ids import stream_key
 from histprob_desktop.engine.graph.nodes import Axis
 from histprob_desktop.engine.results import Dimension
 from histprob_desktop.engine.running.cache import Cache
@@ -23,13 +24,27 @@ ERAS = ("CE", "BCE")
 
 T = TypeVar("T")
 _read = Cache(64)
+_latest = Cache(64)
 
 
-def read_once(table: model.Table, what: object, read: Callable[[], T]) -> T:
-    """Most edits leave a table's rows the very same object, so what was read from them still holds."""
-    key = id(table.rows), what
+def read_once(table: model.Table, column: int, what: object, read: Callable[[tuple[str, ...]], T]) -> T:
+    """What `read` makes of a column's cells.
+
+    Most edits leave a table's rows the very same object, and most others leave all but one column as they were.
+    """
+
+    def read_if_changed() -> T:
+        # A tuple of text, unlike a list, is searched only once by the garbage collector, which holds the window.
+        cells = tuple([row[column] for row in table.rows])
+        place = stream_key(table), stream_key(table.columns[column]), what
+        latest: Any = _latest.get(place)
+        if latest is None or latest[0] != cells:
+            latest = _latest.put(place, (cells, read(cells)), 1)
+        return latest[1]
+
+    key = id(table.rows), column, what
     # The rows are kept beside the value, so that their id is not given to others.
-    kept: Any = _read.get(key) or _read.put(key, (table.rows, read()), 1)
+    kept: Any = _read.get(key) or _read.put(key, (table.rows, read_if_changed()), 1)
     return kept[1]
 
 
@@ -74,16 +89,21 @@ def ordered_axis(axis: model.Axis, slot: int) -> Axis:
 def table_axis(table: model.Table, slot: int) -> Axis:
     names = [fold(column.name) for column in table.columns]
     if not table.key:
-        labels: Sequence[str] = read_once(table, "numbers", lambda: [str(row + 1) for row in range(len(table.rows))])
-        return Axis(Dimension(table.name, labels), slot)
+        return Axis(Dimension(table.name, _row_numbers(len(table.rows))), slot)
     if fold(table.key) not in names:
         raise Mistake(f"Its key is “{table.key}”, but it has no such column. Choose one of its columns as the key.")
     column = names.index(fold(table.key))
-    axis = read_once(table, ("keys", column), lambda: _keyed([row[column].strip() for row in table.rows]))
+    axis = read_once(table, column, "keys", _keyed)
     return Axis(replace(axis.dimension, name=table.name), slot, axis.rows)
 
 
-def _keyed(labels: list[str]) -> Axis:
+@lru_cache(maxsize=16)
+def _row_numbers(rows: int) -> Sequence[str]:
+    return tuple([str(row + 1) for row in range(rows)])
+
+
+def _keyed(cells: Sequence[str]) -> Axis:
+    labels = tuple([cell.strip() for cell in cells])
     rows = {fold(label): row for row, label in enumerate(labels)}
     if "" in rows:
         raise Mistake(f"Row {labels.index('') + 1} has no key. Give each row a name of its own in the key column.")

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ from histprob_desktop.engine.graph.order import components, upstream
 from histprob_desktop.engine.plan import Blocked
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.language.tree import Call, Expr, Name, Pick, fold, walk
 from histprob_desktop.problems import Mistake
 
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
 ONE_BY_ONE = 200
 """Up to this many cells of one pattern are compiled singly, each with a stream of its own."""
 MAX_SINGLE_CELLS = 20_000
+_SLICE = 4000
+"""Cells for one call into C, during which the window cannot have the interpreter."""
 _PLAIN_NUMBER = re.compile(r"(?:(?<=\()|(?<=, )|(?<==))-?\d+(?:\.\d+)?(?:e[-+]?\d{1,2})?(?=, |\))")
 _PLAIN_CALL = re.compile(r"\w+\((?:\w+=)?\0(?:, (?:\w+=)?\0)*\)")
 
@@ -46,11 +50,13 @@ class Batch:
 
 @dataclass(eq=False)
 class Contents:
-    texts: list[str]
+    texts: Sequence[str]
     values: NDArray
     key: object = None
     unread: dict[int, str] = field(default_factory=dict)
     singles: list[int] = field(default_factory=list)
+    ranges: list[int] = field(default_factory=list)
+    """The rows that hold a range such as 39-42, if there are several. One alone is left to the parser's remedies."""
     batches: list[Batch] = field(default_factory=list)
 
     @property
@@ -62,20 +68,20 @@ def contents(column: Definition, dating: Dating) -> Contents:
     table, index, kind = column.table, column.place[3], column.item.type
     assert table is not None and isinstance(index, int)
 
-    def read() -> Contents:
-        texts = [row[index] for row in table.rows]
+    def read(texts: Sequence[str]) -> Contents:
         found = _dates(texts, dating) if kind == "date" else _texts(texts) if kind == "text" else _formulas(texts)
-        found.key = Constant(found.values).key, tuple(found.unread)
+        slices = (found.values[start : start + _SLICE] for start in range(0, len(texts), _SLICE))
+        found.key = tuple(Constant(values).key for values in slices), tuple(found.unread)
         return found
 
-    return read_once(table, (index, kind, dating if kind == "date" else None), read)
+    return read_once(table, index, (kind, dating if kind == "date" else None), read)
 
 
-def _texts(texts: list[str]) -> Contents:
+def _texts(texts: Sequence[str]) -> Contents:
     return Contents(texts, np.array([fold(text.strip()) for text in texts], dtype=object))
 
 
-def _dates(texts: list[str], dating: Dating) -> Contents:
+def _dates(texts: Sequence[str], dating: Dating) -> Contents:
     conventions, spans, causes = conventions_of(dating), {}, {}
     for text in set(texts):
         try:
@@ -86,10 +92,15 @@ def _dates(texts: list[str], dating: Dating) -> Contents:
     return Contents(texts, np.array([spans[text] for text in texts], dtype=complex), unread=unread)
 
 
-def _formulas(texts: list[str]) -> Contents:
+def _formulas(texts: Sequence[str]) -> Contents:
     numbers = {text: read_number(text) if text.strip() else np.nan for text in set(texts)}
     found = Contents(texts, np.array([numbers[text] or 0.0 for text in texts]))
     patterns = {text: _PLAIN_NUMBER.sub("\0", text) for text, number in numbers.items() if number is None}
+    pairs = ((text, read_pair(text)) for text, pattern in patterns.items() if "\0" not in pattern)
+    ranges = {text for text, pair in pairs if pair and not pair.is_subtraction()}
+    if len(ranged := [row for row, text in enumerate(texts) if text in ranges]) > 1:
+        found.ranges = ranged
+        patterns = {text: pattern for text, pattern in patterns.items() if text not in ranges}
     alike = defaultdict(list)
     for row, text in enumerate(texts):
         if text in patterns:
@@ -100,7 +111,8 @@ def _formulas(texts: list[str]) -> Contents:
         elif len({texts[row] for row in rows}) == 1:
             found.batches.append(Batch(rows, None))
         else:
-            listed = np.array(_PLAIN_NUMBER.findall("\n".join(texts[row] for row in rows)), dtype=float)
+            parts = ("\n".join(texts[row] for row in rows[at : at + _SLICE]) for at in range(0, len(rows), _SLICE))
+            listed = np.concatenate([np.array(_PLAIN_NUMBER.findall(part), dtype=float) for part in parts])
             found.batches.append(Batch(rows, listed.reshape(-1, pattern.count("\0"))))
     found.singles.sort()
     return found
@@ -108,14 +120,15 @@ def _formulas(texts: list[str]) -> Contents:
 
 def compile_column(compiler: "Compiler", column: Definition) -> Node:
     found, axis = contents(column, compiler.document.dating), compiler.axis_of(column, None)
+    if found.ranges:
+        _refuse_ranges(compiler, column, found)
     scope = Scope(compiler, column.name, Site(column.name, column.place), "")
     kind: Kind = "number" if column.item.type == "formula" else column.item.type
     node = scope.node(
         Cells(found.values, found.key, column.name, axis, found.texts, found.unread), (), None, (axis,), kind
     )
-    singles = {*found.singles, *compiler.correlations.rows_named(column)} - set(
-        np.flatnonzero(np.isnan(found.values)) if kind == "number" else ()
-    )
+    named = (*found.singles, *compiler.correlations.rows_named(column))
+    singles = {row for row in named if kind != "number" or not np.isnan(found.values[row])}
     for batch in found.batches:
         members = np.zeros(axis.size)
         members[batch.rows] = 1
@@ -141,6 +154,18 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
     node = scope.node(Assemble(axis, rows), [node, *cells], None, joined(*(cell.axes for cell in (node, *cells))))
     node.moments = min(each.moments for each in node.inputs)
     return node
+
+
+def _refuse_ranges(compiler: "Compiler", column: Definition, found: Contents) -> NoReturn:
+    """One problem for them all, since one answer settles them all."""
+    first = found.ranges[0]
+    mistake = Mistake(
+        f"{column.name} has ranges, such as “{found.texts[first].strip()}”, in {len(found.ranges):,} rows. Click one "
+        "in the Tables tab, and say under the table what kind of limits they are. Or write a belief in each cell."
+    )
+    site = column.cell(first)
+    compiler.plan.problems.append(mistake.at(site.where, site.place))
+    raise Blocked(site.where)
 
 
 def _cells(column: Definition, whole: Scope, rest: Node, scopes: dict[int, Scope]) -> list[Node]:
