@@ -1,5 +1,6 @@
 """Edits to questions."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -11,6 +12,10 @@ from histprob_desktop.language.display import literal
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.language.tree import fold
 from histprob_desktop.language.weights import read_plain, read_weights
+
+_IN_WORDS = re.compile(
+    r"(?:\w+ )?(?:(?:un)?(?:likely|certain|expected)|(?:im)?(?:probabl|possibl)[ey]|surprising|maybe|rare|high|low)"
+)
 
 
 def add_question(document: Document) -> Document:
@@ -33,10 +38,13 @@ def add_evidence(document: Document, index: int) -> Document:
     return edits.insert(document, ("questions", index, "evidence"), row)
 
 
-def missing_percent(question: Question) -> str:
-    """A warning about the first row that sets a number such as 80 beside a percentage. Empty if there is none."""
+def likely_slip(document: Document, question: Question) -> str:
+    """A warning about the first row with a word such as "likely", or with 80 beside a percentage. Empty if none."""
+    names = {fold(variable.name) for variable in document.variables}
     for row in question.evidence:
         cells = [cell.strip() for cell in row.likelihoods.values()]
+        if word := next((cell for cell in cells if _IN_WORDS.fullmatch(fold(cell)) and fold(cell) not in names), ""):
+            return f"“{word}” means different things to different people. Say how many times in 10, such as 7 in 10."
         large = next((cell for cell in cells if "%" not in cell and (read_number(cell) or 0) > 1), None)
         if large and any("%" in cell for cell in cells):
             return f"In “{row.label}”, {large} counts as {literal(read_number(large) or 0, '%')}. Do you mean {large}%?"

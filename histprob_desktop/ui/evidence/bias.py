@@ -38,8 +38,10 @@ class BiasPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self._course: Course | None = None
+        self._source_chosen = False
         self.view = LiveChart(workspace)
-        self.source = accessible(QComboBox(), "Evidence")
+        self.source = accessible(QComboBox(minimumContentsLength=10), "Evidence")
+        self.source.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.measure = accessible(QComboBox(), "Measure misjudgement")
         self.measure.addItem("In points of probability", "points")
         self.measure.addItem("As a factor", "factor")
@@ -76,26 +78,37 @@ class BiasPage(QWidget):
     def adopt(self, figure: Figure) -> None:
         """Takes on the settings of a saved figure. Raises `Mistake` if they cannot be used."""
         chosen = read_options(figure, Experiment)
+        self._source_chosen = True
         self.form.set_values(asdict(chosen))
         self.measure.setCurrentIndex(self.measure.findData(chosen.measure))
         self._list_sources("".join(figure.targets[:1]))
 
     def _list_sources(self, target: str | None = None) -> None:
-        target = self.source.currentData() if target is None else target
+        """Until the user chooses, their own evidence comes before the made-up run."""
+        asked, shown = self._workspace.document.questions, self.source.currentData()
+        own = (f"{each.name}.{each.hypotheses[0].name}" for each in asked if each.evidence and each.hypotheses)
+        if target is None:
+            target = shown if self._source_chosen else next(own, "")
         self.source.clear()
         self.source.addItem("A made-up run of like items", "")
-        for question in self._workspace.document.questions:
+        for question in asked:
             for hypothesis in question.hypotheses:
-                title = f"My evidence on {question.name}, for “{hypothesis.name}”"
+                title = f"My evidence for “{hypothesis.name}”: {question.label or question.name}"
                 self.source.addItem(title, f"{question.name}.{hypothesis.name}")
         self.source.setCurrentIndex(max(self.source.findData(target), 0))
+        if not self._source_chosen and target != shown:
+            self._suit_measure()
         self._prepare()
 
     @Slot()
     def _choose_source(self) -> None:
+        self._source_chosen = True
+        self._suit_measure()
+        self._prepare()
+
+    def _suit_measure(self) -> None:
         """The user's own rows may be ratios, which only a factor suits."""
         self.measure.setCurrentIndex(self.measure.findData("factor" if self.source.currentData() else "points"))
-        self._prepare()
 
     def _bare_figure(self) -> Figure:
         target = self.source.currentData()

@@ -1,10 +1,11 @@
 """Merges rows of evidence that are not independent."""
 
 from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.evidence.verdict import row_name
 from histprob_desktop.document.questions import merge_evidence
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace
 
@@ -34,8 +35,8 @@ class MergeDialog(QDialog):
             item = QListWidgetItem(row_name(asked, row), self.rows)
             item.setCheckState(Qt.CheckState.Checked if row == current else Qt.CheckState.Unchecked)
         self.kept = accessible(QComboBox(), "Start from the likelihoods of")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.merge_button = self.buttons.addButton("Merge", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons = ButtonRow(self)
+        self.merge_button = self.buttons.add_main("Merge", self._merge)
         layout = QVBoxLayout(self)
         layout.addWidget(PlainLabel(_WHY, wrap=True))
         layout.addWidget(self.rows)
@@ -45,8 +46,6 @@ class MergeDialog(QDialog):
         layout.addWidget(self.buttons)
         self.resize(460, 420)
         self.rows.itemChanged.connect(self._offer)
-        self.buttons.accepted.connect(self._merge)
-        self.buttons.rejected.connect(self.reject)
         self._offer()
 
     def _ticked(self) -> list[int]:

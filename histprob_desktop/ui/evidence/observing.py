@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Observation
@@ -13,6 +13,7 @@ from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tree import Chain, Number, Unary
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.workspace import Workspace
 
@@ -39,8 +40,8 @@ class ObservationDialog(QDialog):
         self.error = accessible(QLineEdit(self, placeholderText="Such as 8M or 10%"), "Give or take")
         self.error.setVisible(measured)
         self.preview = PlainLabel(wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.add_button = buttons.addButton("Add", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons = ButtonRow(self, help_page="observations")
+        self.add_button = buttons.add_main("Add", self._add)
         self.add_button.setDefault(True)
         form = QFormLayout(self)
         form.setSpacing(SPACING)
@@ -63,8 +64,6 @@ class ObservationDialog(QDialog):
             self.error.textChanged,
         ):
             signal.connect(self._check)
-        buttons.accepted.connect(self._add)
-        buttons.rejected.connect(self.reject)
         self._check()
 
     def _observation(self) -> Observation | None:

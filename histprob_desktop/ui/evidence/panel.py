@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import Mistake, Place, Span
@@ -16,11 +16,11 @@ _PAGES = {
     "Questions": ("questions:QuestionsPage", "Verdict"),
     "Observations": ("observations:ObservationsPage", "Before and after"),
     "Error and bias": ("bias:BiasPage", "Misjudged"),
-    "Witnesses and juries": ("witnesses:WitnessesPage", "Proof"),
+    "Witnesses": ("witnesses:WitnessesPage", "Proof"),
 }
 """For each title the page's class, and the title of the tab on the right that holds the page's `view`."""
 _HOMES = {"error_and_bias": "Error and bias"} | dict.fromkeys(
-    ("witnesses", "mixed_testimony", "chosen_witnesses", "jury"), "Witnesses and juries"
+    ("witnesses", "mixed_testimony", "chosen_witnesses", "jury"), "Witnesses"
 )
 """The page that has the dials for each kind of what-if figure."""
 
@@ -31,6 +31,7 @@ class EvidencePanel(QWidget):
         self._workspace = workspace
         self._figures: tuple[Figure, ...] = ()
         self._built: dict[str, Any] = {}
+        self._scrolls: dict[str, QScrollArea] = {}
         self.switch = Switch(list(_PAGES))
         self._pages, self._views = QStackedWidget(), QStackedWidget()
         # Owned by this panel until the window takes it, so that it is never left without a parent.
@@ -39,14 +40,15 @@ class EvidencePanel(QWidget):
         left, right = QVBoxLayout(self), QVBoxLayout(self._companion)
         for layout in (left, right):
             layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-            layout.setSpacing(2 * SPACING)
+            layout.setSpacing(MARGIN)
         left.addWidget(self.switch)
         left.addWidget(self._pages, 1)
         right.addWidget(self._views)
         self.switch.chosen.connect(self._turn)
         workspace.document_changed.connect(self._adopt_figures)
         self._adopt_figures()
-        self.show_page(self._opening_page())
+        self.switch.choose(list(_PAGES).index(self._opening_page()))
+        self._turn(self.switch.index)
 
     @property
     def companion_title(self) -> str:
@@ -54,7 +56,7 @@ class EvidencePanel(QWidget):
 
     @property
     def help_page(self) -> str:
-        return getattr(self._pages.currentWidget(), "help_page", "evidence")
+        return getattr(self._page(list(_PAGES)[self.switch.index]), "help_page", "evidence")
 
     def companion(self) -> QWidget:
         return self._companion
@@ -73,8 +75,11 @@ class EvidencePanel(QWidget):
         """Each is built on first use: all four at once would hold up the window."""
         if title not in self._built:
             self._built[title] = page = load(f"evidence.{_PAGES[title][0]}")(self._workspace)
-            self._pages.addWidget(page)
-            self._views.addWidget(page.view)
+            # On a small screen a page scrolls, rather than squeeze its tables down to their headings.
+            self._scrolls[title] = scroll = QScrollArea(widgetResizable=True)
+            scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._pages.addWidget(scroll)
+            scroll.setWidget(page)
             if title == "Questions":
                 page.bias_asked.connect(self._misjudge)
         return self._built[title]
@@ -93,13 +98,22 @@ class EvidencePanel(QWidget):
 
     @Slot(int)
     def _turn(self, index: int) -> None:
-        page = self._page(list(_PAGES)[index])
-        self._pages.setCurrentWidget(page)
-        self._views.setCurrentWidget(page.view)
+        title = list(_PAGES)[index]
+        self._page(title)
+        self._pages.setCurrentWidget(self._scrolls[title])
+        # A page and its charts, built in one go, would hold up the window.
+        QTimer.singleShot(0, self, self._show_view)
         for tabs in self.window().findChildren(QTabWidget):
             if (at := tabs.indexOf(self._companion)) >= 0:
                 tabs.setTabText(at, self.companion_title)
                 tabs.setCurrentIndex(at)
+
+    @Slot()
+    def _show_view(self) -> None:
+        view = self._page(list(_PAGES)[self.switch.index]).view
+        if self._views.indexOf(view) < 0:
+            self._views.addWidget(view)
+        self._views.setCurrentWidget(view)
 
     @Slot()
     def _adopt_figures(self) -> None:

@@ -1,25 +1,26 @@
 """The page on which a question's hypotheses and evidence are stated."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 from histprob_desktop.language import tokens
 from histprob_desktop.problems import Mistake, Place
-from histprob_desktop.ui.evidence.merging import MergeDialog
 from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
-from histprob_desktop.ui.evidence.verdict import VerdictView
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.judgement import JudgementEditor
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
+_HINT = "Type 60%, 1 in 20, or a ratio such as 3:1. If unsure, type a range such as 40-70%."
 _FORMS = "Type 60%, 3/5, 1 in 20, a ratio such as 3:1, a belief such as pert(40%, 60%, 70%), or any formula."
 _ASK = "If this hypothesis were true, how expected would this evidence be?"
 
@@ -40,7 +41,8 @@ class QuestionsPage(QWidget):
             "each piece of evidence would be under each. You get the verdict, and what it would take to overturn it.",
             [("Ask a question", self._add_question)],
         )
-        self.chooser = accessible(QComboBox(), "Question shown")
+        self.chooser = accessible(QComboBox(minimumContentsLength=10), "Question shown")
+        self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.chooser.activated.connect(self.show_question)
         self.wording = set_role(LineField(workspace, "Question", "What is your question?"), "title")
         self.name = accessible(QLineEdit(), "Name in formulas")
@@ -59,9 +61,12 @@ class QuestionsPage(QWidget):
         self.reasons_title = PlainLabel("", "heading", wrap=True)
         self.reasons = JudgementEditor(workspace)
         self._active = self.evidence
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(self._editor())
+        self._form = self._editor()
+        # Not a stack, which would be as tall as its hidden page.
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.empty)
+        layout.addWidget(self._form)
         for sheet in (self.hypotheses, self.evidence):
             sheet.entered.connect(partial(self._enter, sheet))
         # As in a Word table.
@@ -69,7 +74,10 @@ class QuestionsPage(QWidget):
         workspace.document_changed.connect(self._refresh)
         workspace.flush_requested.connect(self._rename)
         self._refresh()
-        self.view = VerdictView(workspace, self)
+
+    @cached_property
+    def view(self) -> Any:
+        return load("evidence.verdict:VerdictView")(self._workspace, self)
 
     @property
     def question(self) -> Question | None:
@@ -87,7 +95,7 @@ class QuestionsPage(QWidget):
             (self.hypotheses if place[2] == "hypotheses" else self.evidence).reveal(place)
 
     def _editor(self) -> QWidget:
-        editor = QWidget()
+        editor = QWidget(self)
         column = QVBoxLayout(editor)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(5)
@@ -98,16 +106,14 @@ class QuestionsPage(QWidget):
         column.addWidget(self.chooser)
         column.addLayout(_row(*top))
         column.addLayout(_row(PlainLabel("Hypotheses", "heading"), *self.hypotheses.tools, self.add_hypothesis_button))
-        column.addWidget(self.hypotheses, 2)
+        column.addWidget(self.hypotheses)
         column.addLayout(_row(PlainLabel("Evidence", "heading"), *self.evidence.tools, self.add_evidence_button))
         column.addWidget(self.prompt)
         column.addWidget(self.hint)
-        column.addWidget(self.evidence, 3)
+        column.addWidget(self.evidence, 1)
         column.addLayout(_row(independence, self.merge_button))
         column.addWidget(self.reasons_title)
         column.addWidget(self.reasons)
-        for sheet in (self.hypotheses, self.evidence):
-            sheet.setMinimumHeight(sheet.height_for(1))
         self.reasons.setFixedHeight(5 * self.fontMetrics().lineSpacing())
         return editor
 
@@ -116,21 +122,20 @@ class QuestionsPage(QWidget):
         asked = self._workspace.document.questions
         self.index = max(min(self.index, len(asked) - 1), 0)
         question, place = self.question, ("questions", self.index)
-        self._pages.setCurrentIndex(question is not None)
+        self.empty.setVisible(question is None)
+        self._form.setVisible(question is not None)
         self.chooser.clear()
-        self.chooser.addItems([other.name for other in asked])
+        self.chooser.addItems([other.label or other.name for other in asked])
         self.chooser.setCurrentIndex(self.index)
         self.chooser.setVisible(len(asked) > 1)
         self.wording.bind((*place, "label") if question else None)
         self.name.setText(question.name if question else "")
         self.hypotheses.load((*place, "hypotheses") if question else (), self._hypothesis_fields())
         self.evidence.load((*place, "evidence") if question else (), self._evidence_fields(question))
-        self.hypotheses.setMaximumHeight(
-            self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0)
-        )
+        self.hypotheses.setFixedHeight(self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0))
         self.merge_button.setEnabled(question is not None and len(question.evidence) > 1)
-        warning = questions.missing_percent(question) if question else ""
-        set_role(self.hint, "notice" if warning else "muted").setText(warning or _FORMS)
+        warning = questions.likely_slip(self._workspace.document, question) if question else ""
+        set_role(self.hint, "notice" if warning else "muted").setText(warning or _HINT)
         self._enter(self._active)
         self.changed.emit()
 
@@ -138,13 +143,13 @@ class QuestionsPage(QWidget):
         prior = f"How probable is it before this evidence? Only the proportions between priors count. {_FORMS}"
         return [
             Field(
-                "Name", attribute("name"), 16, tip="A short name, also used in formulas", write=self._name_hypothesis
+                "Name", attribute("name"), 14, tip="A short name, also used in formulas", write=self._name_hypothesis
             ),
             Field("What it claims", attribute("label"), blank="In your own words"),
             Field(
                 "Prior probability",
                 attribute("prior"),
-                22,
+                18,
                 formula=True,
                 tip=prior,
                 blank="How probable?",
@@ -158,7 +163,7 @@ class QuestionsPage(QWidget):
             Field(
                 f"If {hypothesis.name}",
                 partial(_likelihood_path, hypothesis),
-                max(39 // len(hypotheses), 11),
+                max(26 // len(hypotheses), 11, min(len(hypothesis.name) + 4, 20)),
                 formula=True,
                 tip=f"The likelihood. {_ASK} Only the proportions within a row count. {_FORMS}",
                 blank="How expected?",
@@ -171,7 +176,7 @@ class QuestionsPage(QWidget):
             Field("Evidence", attribute("label"), blank="What was found?"),
             *likelihoods,
             Field("Count", attribute("count"), 7, formula=True, tip=count),
-            Field("Group", attribute("group"), 11, tip="Rows in one group get a subtotal, and are left out together"),
+            Field("Group", attribute("group"), 8, tip="Rows in one group get a subtotal, and are left out together"),
         ]
 
     def _set_likelihood(self, hypothesis: int, document: Document, row: int, typed: str) -> Document:
@@ -227,7 +232,7 @@ class QuestionsPage(QWidget):
 
     def _merge(self) -> None:
         self._workspace.flush()
-        dialog = MergeDialog(self._workspace, self.index, self.evidence.row, self)
+        dialog = load("evidence.merging:MergeDialog")(self._workspace, self.index, self.evidence.row, self)
         dialog.merged.connect(lambda row: self.evidence.go_to(row, 1, edit=True))
         dialog.open()
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QToolButton, QWidget
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QTableView, QToolButton, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
@@ -21,6 +21,9 @@ from histprob_desktop.ui.widgets.listing import ROOT, Index
 from histprob_desktop.ui.workspace import Workspace
 
 _MOST_PASTED_ROWS = 200
+_FEWEST_ROWS = 4
+_NARROWEST_TEXT = 16
+"""In characters."""
 _Role = Qt.ItemDataRole
 _Hint = QAbstractItemDelegate.EndEditHint
 
@@ -151,6 +154,7 @@ class Sheet(QTableView):
         self.setAccessibleName(f"{noun.capitalize()} table")
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setEditTriggers(self.editTriggers() | QTableView.EditTrigger.SelectedClicked)
         self.verticalHeader().hide()
@@ -207,15 +211,31 @@ class Sheet(QTableView):
     def height_for(self, rows: int) -> int:
         return self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 2
 
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.height_for(_FEWEST_ROWS))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._model.items:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                advice = f"Add {self._noun} with the button above,\nor paste rows here from Word or Excel."
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, advice)
+
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         self._enter()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.state() == QTableView.State.EditingState or self.row is None:
-            super().keyPressEvent(event)
-        elif event.matches(QKeySequence.StandardKey.Paste):
+        editing = self.state() == QTableView.State.EditingState
+        if event.matches(QKeySequence.StandardKey.Paste) and not editing:
             self._paste(QApplication.clipboard().text())
+        elif editing or self.row is None:
+            super().keyPressEvent(event)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.edit(self.currentIndex())
         elif event.matches(QKeySequence.StandardKey.Delete):
@@ -251,16 +271,20 @@ class Sheet(QTableView):
             self.closeEditor(editor, then)
 
     def _size_columns(self) -> None:
-        header, character = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
-        # Past this many columns, stretching would squeeze the text columns to nothing.
-        crowded = sum(field.width for field in self._model.fields) > 60
+        character = self.fontMetrics().horizontalAdvance("0")
         for at, field in enumerate(self._model.fields):
             self.setItemDelegateForColumn(at, self._formulas if field.formula else self.itemDelegate())
-            stretch = not field.width and not crowded
-            header.setSectionResizeMode(
-                at, QHeaderView.ResizeMode.Stretch if stretch else QHeaderView.ResizeMode.Interactive
-            )
-            header.resizeSection(at, (field.width or 24) * character)
+            self.setColumnWidth(at, field.width * character)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The text columns get what is left. Qt's own stretching would squeeze them to nothing in a narrow sheet."""
+        fields = self._model.fields
+        sharing = [at for at, field in enumerate(fields) if not field.width]
+        left = self.viewport().width() - sum(self.columnWidth(at) for at, field in enumerate(fields) if field.width)
+        least = _NARROWEST_TEXT * self.fontMetrics().horizontalAdvance("0")
+        for at in sharing:
+            self.setColumnWidth(at, max(left // len(sharing), least))
 
     def _enable_tools(self) -> None:
         row = self.row
@@ -283,8 +307,9 @@ class Sheet(QTableView):
         self._change("Delete", edits.delete, 0)
 
     def _paste(self, text: str) -> None:
-        """Cells copied from a spreadsheet or a Word table, from the current cell on."""
-        top, left, document = self.currentIndex().row(), self.currentIndex().column(), self._workspace.document
+        """Cells copied from a spreadsheet or a Word table, from the current cell on, or else as new rows."""
+        top, left = (len(self._model.items), 0) if self.row is None else (self.row, self.currentIndex().column())
+        document = self._workspace.document
         try:
             lines = [cells for cells in csv.reader(io.StringIO(text, newline=""), "excel-tab") if any(cells)]
             if len(lines) > _MOST_PASTED_ROWS:

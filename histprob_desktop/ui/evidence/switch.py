@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
+from histprob_desktop.ui.widgets.flow import Flow
 from histprob_desktop.ui.widgets.labels import caption
 
 
-class Switch(QWidget):
+class Switch(Flow):
+    """`others` follow the buttons, on the next line if need be."""
+
     chosen = Signal(int)
 
-    def __init__(self, titles: Sequence[str]) -> None:
-        super().__init__()
-        self.buttons = [QPushButton(caption(title)) for title in titles]
+    def __init__(self, titles: Sequence[str], *others: QWidget) -> None:
+        buttons = [QPushButton(caption(title)) for title in titles]
+        super().__init__([*buttons, *others])
+        self.buttons = buttons
         self._group = QButtonGroup(self)
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
-        self.row.setSpacing(4)
-        for index, made in enumerate(self.buttons):
+        for index, made in enumerate(buttons):
             made.setCheckable(True)
             self._group.addButton(made, index)
-            self.row.addWidget(made)
-        self.row.addStretch()
         self.choose(0)
         self._group.idToggled.connect(lambda index, down: self.chosen.emit(index) if down else None)
 

@@ -87,11 +87,10 @@ class VerdictView(QWidget):
         self.empty = EmptyState("")
         self.headline = PlainLabel("", "title", wrap=True)
         self.note = PlainLabel("", "muted", wrap=True)
-        self.switch = Switch(["Step by step", "What would overturn it?"])
         self.matters_button = button(
             "Which uncertainty matters?", self._show_sensitivity, "link", "Rank the beliefs behind this probability"
         )
-        self.switch.row.addWidget(self.matters_button)
+        self.switch = Switch(["Step by step", "What would overturn it?"], self.matters_button)
         self.table = FigureTable("Probability of each hypothesis", 4)
         self.walk = ChartPanel(workspace)
         self.robustness = RobustnessView(workspace)

@@ -3,8 +3,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from histprob_desktop.document.examples import examples
 from histprob_desktop.document.ids import stream_key
-from histprob_desktop.document.model import Document
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.ui.evidence.dials import LiveChart
 from histprob_desktop.ui.evidence.merging import MergeDialog
 from tests.evidence_models import asking, row
 
@@ -222,3 +224,40 @@ def test_an_open_cell_follows_an_undo(page, workspace, type_keys):
     workspace.undo_stack.undo()
     workspace.flush()
     assert workspace.document == before
+
+
+def test_a_likelihood_in_words_is_queried_unless_a_variable_has_that_name(page, workspace, type_keys):
+    page.evidence.go_to(1, 1, edit=True)
+    type_keys("Likely\n")
+    assert page.hint.text().startswith("“Likely” means different things")
+    workspace.edit("Add", replace(workspace.document, variables=(Variable("likely", "70%"),)))
+    assert page.hint.text().startswith("Type 60%")
+
+
+def test_rows_are_pasted_into_an_empty_sheet(panel, workspace, click, press):
+    page = panel.show_page("Questions")
+    click(page.empty.buttons[0])
+    QApplication.clipboard().setText("Seal\t80%\t30%\nHand\t1 in 4\t1 in 2\n")
+    page.evidence.setFocus()
+    press(Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    pasted = [(each.label, *each.likelihoods.values()) for each in workspace.document.questions[0].evidence]
+    assert pasted == [("Seal", "80%", "30%"), ("Hand", "1/4", "1/2")]
+
+
+def test_a_small_window_still_shows_the_rows_and_whole_buttons(page, panel, window, settle):
+    window.resize(960, 510)
+    settle()
+    for sheet, rows in ((page.hypotheses, 2), (page.evidence, 3)):
+        assert sheet.viewport().height() >= rows * sheet.rowHeight(0)
+    for made in (*panel.switch.buttons, *page.view.switch.widgets):
+        assert made.width() >= made.sizeHint().width()
+        assert made.parentWidget().rect().contains(made.geometry())
+
+
+@pytest.mark.parametrize(("example", "words"), [("bishop", "72 witnesses"), ("error-and-bias", "After 50 items")])
+def test_a_what_if_example_opens_on_its_chart(window, workspace, settle, example, words):
+    window.files.open_example(next(each for each in examples() if each.path.stem == example))
+    settle()
+    chart = next(each for each in window.findChildren(LiveChart) if each.isVisible())
+    assert words in chart.sentence.text()
+    assert workspace.run.results[workspace.selected].axes

@@ -16,7 +16,7 @@ def bias(panel, click, settle):
 def witnesses(panel, click, settle):
     click(panel.switch.buttons[3])
     settle()
-    return panel.show_page("Witnesses and juries")
+    return panel.show_page("Witnesses")
 
 
 def test_the_chart_redraws_while_the_slider_is_still_held(bias, qtbot, settle):
@@ -42,7 +42,6 @@ def test_a_burst_of_moves_ends_on_the_last(bias, qtbot, settle):
 
 def test_the_users_own_evidence_is_followed_as_it_changes(bias, workspace, qtbot, settle):
     workspace.reset(asking(["1", "1"], row("x", "3", "1", count="2")))
-    qtbot.keyClick(bias.source, Qt.Key.Key_Down)
     settle()
     assert "“a” should be 90%" in bias.view.sentence.text()
     assert "a factor of 3 against it cancels" in bias.view.sentence.text()
@@ -50,6 +49,10 @@ def test_the_users_own_evidence_is_followed_as_it_changes(bias, workspace, qtbot
     workspace.edit("Edit", asking(["1", "1"], row("x", "2", "1", count="2")))
     settle()
     assert "“a” should be 80%" in bias.view.sentence.text()
+    qtbot.keyClick(bias.source, Qt.Key.Key_Up)
+    workspace.undo_stack.undo()
+    settle()
+    assert "After 50 items" in bias.view.sentence.text()
 
 
 def test_witnesses_by_ratio_and_by_rates(witnesses, qtbot, settle, click, retype):
