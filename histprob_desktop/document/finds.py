@@ -95,16 +95,22 @@ def whole_periods(years: Years, step: int) -> Years:
     return (years[0] - 1) // step * step + 1, -(-years[1] // step) * step
 
 
+def with_axis(document: Document, wanted: Axis) -> tuple[Document, Axis]:
+    """An axis that already has these positions is used again. Otherwise one is added, under a free name."""
+    alike = (a for a in document.axes if (a.first, a.last, a.step) == (wanted.first, wanted.last, wanted.step))
+    if (axis := next(alike, None)) is not None:
+        return document, axis
+    axis = Axis(edits.fresh_name(document, wanted.name), wanted.first, wanted.last, wanted.step)
+    return edits.insert(document, ("axes",), axis), axis
+
+
 def add_tally(document: Document, counting: Counting) -> Started:
-    """The columns of dates get that type, and an axis that already has these periods is used again."""
-    table, wanted = document.tables[counting.table], counting.periods
+    """The columns of dates get that type."""
+    table = document.tables[counting.table]
     dates = [at for at in (counting.start, counting.end) if at is not None]
     for at in dates:
         document = edits.put(document, ("tables", counting.table, "columns", at, "type"), "date")
-    alike = (a for a in document.axes if (a.first, a.last, a.step) == (wanted.first, wanted.last, wanted.step))
-    if (axis := next(alike, None)) is None:
-        axis = Axis(edits.fresh_name(document, wanted.name), wanted.first, wanted.last, wanted.step)
-        document = edits.insert(document, ("axes",), axis)
+    document, axis = with_axis(document, counting.periods)
     arguments = [axis.name, *(f"{table.name}.{table.columns[at].name}" for at in dates)]
     for parameter, column in (("count", counting.count), ("weight", counting.weight)):
         if column is not None:

@@ -75,12 +75,13 @@ class CellsModel(QAbstractTableModel):
         self._repaint()
 
     def mark(self, problems: Iterable[Problem]) -> None:
-        self.problems = {}
+        before, self.problems = self.problems, {}
         for problem in problems:
             match problem.place:
                 case (_, _, "rows", int(row), int(column)):
                     self.problems.setdefault((row, column), []).append(problem)
-        self._repaint()
+        if self.problems != before:
+            self._repaint()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table.rows) + self._editable

@@ -21,7 +21,7 @@ from histprob_desktop.ui.tables.parts import LIMITS, TYPES, Choice, NameField, c
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.fields import LineField
-from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.flow import Flow, discard
 from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace
@@ -48,8 +48,8 @@ class ColumnEditor(QWidget):
         self.name = NameField(workspace, "Column")
         self.type = Choice("Holds", TYPES.items())
         self.unit = LineField(workspace, "Unit")
-        self.label = LineField(workspace, "Label")
-        self.key = QCheckBox("Names the rows")
+        self.label = LineField(workspace, "Label", "For charts")
+        self.key = QCheckBox("Use as row names")
         self.key.setToolTip(tooltip('The key: its cells label the rows in charts, and pick one, as in area["Italy"].'))
         self.show_button = button("Show", self._show, tip="Show each row's value or belief in the Result tab")
         self.sum_button = button("Sum this column", commands.sum_column, tip="Add a variable for its total")
@@ -57,11 +57,13 @@ class ColumnEditor(QWidget):
             "Beliefs from three columns…", commands.make_beliefs, tip="From least, most likely and greatest values"
         )
         self.finds_button = button("Chart finds per period…", self._chart_finds)
+        self._for_numbers = Flow((self.show_button, self.sum_button, self.beliefs_button))
         actions = QHBoxLayout()
+        actions.setSpacing(MARGIN)
         actions.addWidget(self.key)
+        actions.addWidget(self._for_numbers, 1)
+        actions.addWidget(self.finds_button)
         actions.addStretch()
-        for made in (self.show_button, self.sum_button, self.beliefs_button, self.finds_button):
-            actions.addWidget(made)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
         self._layout.addLayout(captioned((self.name, 4), (self.type, 4), (self.unit, 2), (self.label, 4)))
@@ -86,9 +88,8 @@ class ColumnEditor(QWidget):
             kind = table.columns[at].type
             self.type.choose(kind)
             self.key.setChecked(key_index(table) == at)
-            for made in (self.show_button, self.sum_button, self.beliefs_button):
-                made.setVisible(kind == "formula")
-            self.finds_button.setVisible(kind == "date")
+            self._for_numbers.setVisible(kind == "formula")
+            self.finds_button.setVisible(kind != "formula" and any(column.type == "date" for column in table.columns))
         if _content(before) != _content(self._subject):
             if _content(before)[1:] != _content(self._subject)[1:]:
                 self._offer(Survey())

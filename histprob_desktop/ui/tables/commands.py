@@ -19,6 +19,7 @@ from histprob_desktop.ui.tables.importing import paste_table
 from histprob_desktop.ui.tables.parts import cell_count, run_dialog, worked_out
 from histprob_desktop.ui.tables.three_columns import ThreeColumnsDialog
 from histprob_desktop.ui.variables.clipboard import sheet_text
+from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.messages import ask, tell
 from histprob_desktop.ui.workspace import Workspace
 
@@ -247,11 +248,7 @@ class Commands(QObject):
         return document is not None
 
     def _add(self, text: str, act: Callable[[], object], *keys: str | _Key, always: bool = False) -> None:
-        action = self.menu.addAction(text)
-        action.setShortcuts([QKeySequence(key) for key in keys])
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        action.triggered.connect(lambda: act())
-        self._grid.addAction(action)
+        action = add_action(self.menu, text, act, *keys, within=self._grid)
         if not always:
             self._need_a_column.append(action)
 

@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
-    QFormLayout,
+    QGridLayout,
     QHBoxLayout,
     QLineEdit,
     QSpinBox,
@@ -32,6 +31,7 @@ from histprob_desktop.ui.tables.periods import PeriodsEditor
 from histprob_desktop.ui.tables.trial import TrialChart
 from histprob_desktop.ui.tables.unread import UnreadDates
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
@@ -67,15 +67,15 @@ class FindsDialog(QDialog):
         self.where = accessible(FormulaLine(workspace), "Only rows where")
         self.step = accessible(QSpinBox(minimum=1, maximum=1_000_000, suffix=" years"), "Periods of")
         self.first, self.last = YearField("From"), YearField("To")
-        self.zoom = QCheckBox("Leave off the far-out dates")
+        self.zoom = QCheckBox("Leave off outlying dates")
         self.shape = Choice("Within its dates", [(False, "Any year is as likely"), (True, "The middle is likeliest")])
         self.name = accessible(QLineEdit(), "Name")
         self.summary = PlainLabel("", "muted", wrap=True)
         self.trial, self.unread, self.periods = TrialChart(workspace), UnreadDates(), PeriodsEditor()
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("The chart and its dates")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.ok = self.buttons.addButton("Add to the model", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons = ButtonRow(self, help_page=self.help_page)
+        self.ok = self.buttons.add_main("Add to the model", self._add)
         self._lay_out()
         self._job = Job(workspace, self, urgent=True)
         self._job.finished.connect(self._take)
@@ -97,10 +97,11 @@ class FindsDialog(QDialog):
     def _lay_out(self) -> None:
         left = QWidget()
         left.setFixedWidth(40 * self.fontMetrics().horizontalAdvance("0") + 40)
-        form = QFormLayout(left)
+        form = QGridLayout(left)
         form.setContentsMargins(0, SPACING, SPACING, 0)
-        form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        form.addRow(PlainLabel("1. The finds", "heading"), button("Import another file…", self._import, "link"))
+        form.setColumnStretch(1, 1)
+        form.addWidget(PlainLabel("1. The finds", "heading"), 0, 0)
+        form.addWidget(button("Import another file…", self._import, "link"), 0, 1, Qt.AlignmentFlag.AlignRight)
         for heading, fields in (
             ("", (self.table, self.start, self.end, self.amount, self.where)),
             ("2. The periods", (self.step, self.first, self.last, self.zoom, self.shape)),
@@ -109,9 +110,13 @@ class FindsDialog(QDialog):
             if heading:
                 label = PlainLabel(heading, "heading")
                 label.setContentsMargins(0, MARGIN, 0, 0)
-                form.addRow(label)
+                form.addWidget(label, form.rowCount(), 0, 1, 2)
             for field in fields:
-                form.addRow(field.accessibleName(), field)
+                row = form.rowCount()
+                if field.accessibleName():
+                    form.addWidget(PlainLabel(field.accessibleName()), row, 0)
+                form.addWidget(field, row, 1)
+        form.setRowStretch(form.rowCount(), 1)
         self.zoom.setToolTip(tooltip("Up to 1% of the dates at each end. A notice gives the share that is left out."))
         self.zoom.hide()
         self.where.setPlaceholderText("All rows")
@@ -129,7 +134,6 @@ class FindsDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(body, 1)
         layout.addLayout(foot)
-        self.ok.setDefault(True)
 
     def _connect(self) -> None:
         self.table.chosen.connect(self._choose_table)
@@ -144,8 +148,6 @@ class FindsDialog(QDialog):
             field.figures.textEdited.connect(self._set_years)
         for editor in (self.unread, self.periods):
             editor.edited.connect(self._settle)
-        self.buttons.accepted.connect(self._add)
-        self.buttons.rejected.connect(self.reject)
 
     @property
     def _table(self) -> Table:

@@ -2,8 +2,18 @@
 
 from typing import cast
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QItemSelectionModel, QModelIndex, QObject, Qt, Signal, Slot
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QSize,
+    Qt,
+    Signal,
+    Slot,
+)
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
@@ -19,6 +29,7 @@ from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import Block
 from histprob_desktop.problems import Span
 from histprob_desktop.ui.tables.cells import SHOWN, CellsModel
+from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine
 from histprob_desktop.ui.widgets.listing import Index
 from histprob_desktop.ui.workspace import Workspace
@@ -27,6 +38,24 @@ _Hint = QAbstractItemDelegate.EndEditHint
 _FIND = QKeySequence.StandardKey.Find
 _NARROWEST, _WIDEST, _EDITOR_WIDTH = 76, 240, 260
 _MEASURED_CELLS = 600
+
+
+class _Header(QHeaderView):
+    def __init__(self, orientation: Qt.Orientation, grid: "Grid") -> None:
+        super().__init__(orientation, grid)
+        self._cells = grid.cells
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        """Qt would measure 200 row numbers after every change."""
+        if self.orientation() == Qt.Orientation.Horizontal:
+            return super().sizeHint()
+        last = max(self._cells.rowCount(), *self._cells.row_numbers[-1:], 10)
+        return QSize(self.fontMetrics().horizontalAdvance(f"{last:,}") + 2 * MARGIN, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """See `Grid.paintEvent`."""
+        super().paintEvent(event)
 
 
 class Grid(QTableView):
@@ -40,6 +69,8 @@ class Grid(QTableView):
         self.cells = CellsModel(self, editable=workspace is not None)
         self._widths: dict[tuple[str, str], int] = {}
         self._fitting = False
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         self.setModel(self.cells)
         self.setAccessibleName(name)
         self.setWordWrap(False)
@@ -106,6 +137,11 @@ class Grid(QTableView):
         if self.state() == self.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
             self.commitData(editor)
             self.closeEditor(editor, _Hint.NoHint)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Painting asks the model a thousand questions, and each would wait for a busy worker to give up the
+        interpreter. From inside a Python method, they find it already taken."""
+        super().paintEvent(event)
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
         super().currentChanged(current, previous)

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QHBoxLayout,
     QLineEdit,
@@ -35,6 +34,7 @@ from histprob_desktop.ui.tables.grid import Grid
 from histprob_desktop.ui.tables.parts import LIMITS, TYPES, Choice, captioned, card, run_dialog
 from histprob_desktop.ui.tables.source import Source
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
@@ -108,10 +108,9 @@ class ImportDialog(QDialog):
         self.ranges = Choice("Ranges", [(None, "Leave its ranges for later"), *LIMITS.items()])
         self.size_label = PlainLabel("", "muted")
         self.progress = accessible(QProgressBar(maximum=0, textVisible=False), "Reading")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.ok = self.buttons.addButton("Continue" if then else "Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.finds_button = button("Import and chart by period…", self._import_finds)
-        self.buttons.addButton(self.finds_button, QDialogButtonBox.ButtonRole.ActionRole)
+        self.buttons = ButtonRow(self, help_page=self.help_page)
+        self.ok = self.buttons.add_main("Continue" if then else "Import", lambda: self._import(self._then))
+        self.finds_button = self.buttons.add_other("Import and chart by period…", self._import_finds)
         self._lay_out()
         self._job = Job(workspace, self, urgent=True)
         self._job.finished.connect(self._take)
@@ -134,7 +133,7 @@ class ImportDialog(QDialog):
         top.addStretch()
         top.addWidget(button("Choose another file…", self._choose_another, "link"))
         fields = (self.name, self.sheet, self.header, self.separator, self.encoding, self.decimal)
-        self._fields = captioned(*zip(fields, (5, 3, 2, 3, 4, 3), strict=True))
+        self._fields = captioned(*zip(fields, (4, 3, 2, 3, 4, 3), strict=True))
         self._fields.addWidget(self.all_rows, 1, len(fields))
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(3 * MARGIN)
@@ -164,7 +163,6 @@ class ImportDialog(QDialog):
         layout.addLayout(self._fields)
         layout.addLayout(body, 1)
         layout.addLayout(foot)
-        self.ok.setDefault(True)
         self.encoding.setToolTip(tooltip("Change this if accented or Greek letters look wrong."))
 
     def _connect(self) -> None:
@@ -178,8 +176,6 @@ class ImportDialog(QDialog):
         self.type.chosen.connect(lambda: self._set(types={**self._options.types, self._column: self.type.value}))
         self.ranges.chosen.connect(lambda: self._settle_ranges(self._column, self.ranges.value))
         self.grid.moved.connect(self._show_column)
-        self.buttons.accepted.connect(lambda: self._import(self._then))
-        self.buttons.rejected.connect(self.reject)
 
     @property
     def _column(self) -> str:

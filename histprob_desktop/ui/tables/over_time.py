@@ -1,10 +1,10 @@
 """Dialogs that write a quantity along an axis: a stock that grows, or a line through dated estimates."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
     QLineEdit,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.document import edits, starters
+from histprob_desktop.document.finds import with_axis
 from histprob_desktop.document.model import Axis
 from histprob_desktop.document.starters import Started
 from histprob_desktop.exchange.importing.beliefs import belief_from
@@ -22,13 +23,20 @@ from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.tables.parts import Choice, YearField, captioned, split_era
 from histprob_desktop.ui.tables.trial import TrialChart
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
+FIRST_YEARS = Axis("year", "1 CE", "200 CE")
+"""What a new axis has until the user changes it."""
 _HEADINGS = ("At least", "Most likely", "At most")
 _MOST_POINTS = 8
+
+
+class _Unfinished(Mistake):
+    """Nothing is wrong, but something is still to be filled in."""
 
 
 class Estimate:
@@ -45,6 +53,9 @@ class Estimate:
         low, mode, high = (field.text().strip() for field in self.fields)
         if self._percent:
             low, mode, high = (text and f"{text.rstrip('% ')}%" for text in (low, mode, high))
+        # Someone who is tabbing along the row has not gone wrong yet.
+        if bool(low) != bool(high) and all(read_number(text) is not None for text in (low, mode, high) if text):
+            raise _Unfinished(f"{self._name}: fill in “{_HEADINGS[2 if low else 0]}” too.")
         try:
             _refuse_shared_suffix(low, high)
             return belief_from(low, mode, high)
@@ -69,8 +80,8 @@ class _Builder(QDialog):
         self.name.selectAll()
         self.unit = accessible(QLineEdit(placeholderText="e.g. people"), "Unit")
         self.trial = TrialChart(workspace)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.ok = self.buttons.addButton("Add to the model", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons = ButtonRow(self, help_page="tables")
+        self.ok = self.buttons.add_main("Add to the model", self._add)
         self._estimates = QGridLayout()
         for column, heading in enumerate(_HEADINGS, 1):
             self._estimates.addWidget(PlainLabel(heading, "muted"), 0, column)
@@ -83,21 +94,19 @@ class _Builder(QDialog):
         column_layout = QVBoxLayout(left)
         column_layout.setContentsMargins(0, 0, SPACING, 0)
         column_layout.addLayout(self._form)
-        column_layout.addStretch()
+        column_layout.addSpacing(SPACING)
         advice = "For a value that you are sure of, fill in only “Most likely”. Each belief becomes a variable, "
         column_layout.addWidget(PlainLabel(advice + "which you can refine afterwards.", "muted", wrap=True))
+        column_layout.addStretch()
         body = QHBoxLayout()
         body.addWidget(left)
         body.addWidget(self.trial, 1)
         layout = QVBoxLayout(self)
         layout.addLayout(body, 1)
         layout.addWidget(self.buttons)
-        self.ok.setDefault(True)
         self._last_field: QWidget = self.unit
         for field in (self.name, self.unit):
             field.textChanged.connect(self._refresh)
-        self.buttons.accepted.connect(self._add)
-        self.buttons.rejected.connect(self.reject)
 
     def _build(self) -> Started:
         raise NotImplementedError
@@ -120,7 +129,7 @@ class _Builder(QDialog):
             self.trial.try_out(self._build())
             self.ok.setEnabled(True)
         except Mistake as mistake:
-            self.trial.say(mistake.message)
+            self.trial.say(mistake.message, error=not isinstance(mistake, _Unfinished))
             self.ok.setEnabled(False)
 
     @Slot()
@@ -132,14 +141,26 @@ class _Builder(QDialog):
 
 
 class StockDialog(_Builder):
-    def __init__(self, workspace: Workspace, parent: QWidget, axis: Axis) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, axis: Axis | None = None) -> None:
+        """Without an axis, it asks for the years and adds one."""
+        self._asks_years = axis is None
+        yearly = (each for each in workspace.document.axes if each.step == "1" and split_era(each.first)[1])
+        axis = axis or next(yearly, FIRST_YEARS)
         super().__init__(workspace, parent, axis, "Build a stock that grows", "stock")
+        self.first, self.last = YearField("From"), YearField("To (included)")
+        if self._asks_years:
+            self._form.insertLayout(1, captioned((self.first, 1), (self.last, 1)))
+            for field, year in ((self.first, axis.first), (self.last, axis.last)):
+                field.show_text(year)
+                field.changed.connect(self._refresh)
+                field.figures.textEdited.connect(self._refresh)
+                self._tab_to(field.figures, field.era)
         calendar = bool(split_era(axis.first)[1])
         per = "a year" if calendar else f"per unit of {axis.name}"
         self.start = Estimate("The start", ("40M", "45M", "60M"))
         self.growth = Estimate("Growth", ("-0.1", "0.1", "0.3"), percent=True)
         self.added = Estimate("Added", ("", "", ""))
-        self.afresh = QCheckBox("Draw the growth and additions afresh at each step")
+        self.afresh = QCheckBox(f"Let growth and additions vary from {'year to year' if calendar else 'step to step'}")
         self.afresh.setToolTip(
             tooltip(
                 "Off: one unknown rate holds throughout a scenario.\nOn (each=): good and bad steps follow at random "
@@ -147,7 +168,7 @@ class StockDialog(_Builder):
             )
         )
         for heading, estimate in (
-            (f"{'In' if calendar else 'At'} {axis.first}", self.start),
+            ("At the start" if self._asks_years else f"{'In' if calendar else 'At'} {axis.first}", self.start),
             (f"Growth, % {per}", self.growth),
             (f"Added {per}\n(optional)", self.added),
         ):
@@ -161,11 +182,23 @@ class StockDialog(_Builder):
     def _build(self) -> Started:
         start, growth, added = (estimate.formula() for estimate in (self.start, self.growth, self.added))
         if not start:
-            raise Mistake("Say how large the stock was at the start.")
+            raise _Unfinished("Say how large the stock was at the start.")
         if not (growth or added):
-            raise Mistake("Now say how fast it grew, or how much was added. A minus sign means a loss.")
+            raise _Unfinished("Now say how fast it grew, or how much was added. A minus sign means a loss.")
         name, unit, afresh = self.name.text(), self.unit.text().strip(), self.afresh.isChecked()
-        return starters.add_stock(self._workspace.document, self._axis, name, unit, start, growth, added, afresh=afresh)
+        document, axis = self._workspace.document, self._axis
+        if self._asks_years:
+            document, axis = with_axis(document, self._years())
+        return starters.add_stock(document, axis, name, unit, start, growth, added, afresh=afresh)
+
+    def _years(self) -> Axis:
+        first, last = self.first.text(), self.last.text()
+        start, end = (read_number(text) if split_era(text)[1] else None for text in (first, last))
+        if start is None or end is None:
+            raise Mistake("“From” and “To” must each be one year, such as 14 CE.")
+        if end <= start:
+            raise Mistake(f"It must end after it starts, but runs from {first} to {last}.")
+        return replace(FIRST_YEARS, first=first, last=last)
 
 
 class CurveDialog(_Builder):
@@ -208,7 +241,7 @@ class CurveDialog(_Builder):
                     raise Mistake(f"{date.accessibleName()} must be one year or number, such as {self._axis.last}.")
                 points.append((position, date.text(), belief))
         if len(points) < 2:
-            raise Mistake("Give a value or a belief for at least two dates.")
+            raise _Unfinished("Give a value or a belief for at least two dates.")
         dated = [(text, belief) for _, text, belief in sorted(points)]
         name, unit = self.name.text(), self.unit.text().strip()
         return starters.add_curve(self._workspace.document, self._axis, name, unit, dated, self.method.value)

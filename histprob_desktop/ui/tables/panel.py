@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
@@ -26,9 +27,12 @@ from histprob_desktop.ui.tables.axis_page import AxisPage
 from histprob_desktop.ui.tables.dates_page import DatesPage, date_columns
 from histprob_desktop.ui.tables.finds import chart_finds
 from histprob_desktop.ui.tables.importing import import_table, paste_table
+from histprob_desktop.ui.tables.over_time import FIRST_YEARS, StockDialog
+from histprob_desktop.ui.tables.parts import run_dialog
 from histprob_desktop.ui.tables.table_page import TablePage
-from histprob_desktop.ui.theme import MARGIN, SPACING, icon
-from histprob_desktop.ui.widgets.buttons import button, icon_button
+from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
+from histprob_desktop.ui.widgets.actions import add_action
+from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible, caption
 from histprob_desktop.ui.widgets.lazy import LazyPage
@@ -60,12 +64,21 @@ class TablesPanel(QWidget):
         self.duplicate_button = icon_button("duplicate", "Duplicate this axis or table", self.duplicate)
         self.delete_button = icon_button("delete", "Delete this axis or table", self.delete)
         self.blank = EmptyState(
-            "Work through time, or row by row",
-            "An axis of years lets a quantity change through time, such as a population that grows year by year.\n\n"
+            "Work row by row",
             "A table holds regions, sites or dated finds, and its cells may be beliefs. "
             "You can drop a spreadsheet here, or paste one.",
-            [("Import a table…", self._import), ("New table", self.add_table), ("New axis of years", self.add_axis)],
+            [
+                ("Import a table…", self._import),
+                ("Chart dated finds…", self._chart_finds),
+                ("New table", self.add_table),
+            ],
         )
+        self.timeless = EmptyState(
+            "Work through time",
+            "An axis of years lets a quantity change, such as a population or a treasury that grows year by year.",
+            [("Build a stock that grows…", self.build_stock), ("New axis of years", self.add_axis)],
+        )
+        set_role(self.timeless.buttons[0], "")
         self._lay_out()
         QShortcut(QKeySequence.StandardKey.Paste, self.blank, self._paste)
         self.tabs.currentChanged.connect(self._turn)
@@ -81,7 +94,11 @@ class TablesPanel(QWidget):
         return self.page.help_page if self.page else "tables"
 
     def add_axis(self) -> None:
-        self._add("axes", "year", lambda name: Axis(name, "1 CE", "200 CE"), ())
+        self._add("axes", "year", lambda name: replace(FIRST_YEARS, name=name), ())
+
+    def build_stock(self) -> None:
+        self._workspace.flush()
+        run_dialog(StockDialog(self._workspace, self))
 
     def add_table(self) -> None:
         self._add("tables", "table", new_table, ("name",))
@@ -120,8 +137,9 @@ class TablesPanel(QWidget):
             ("New &axis of years", self.add_axis),
             ("Named p&eriods", partial(self.reveal, ("dating",))),
             ("Chart dated &finds…", self._chart_finds),
+            ("Build a &stock that grows…", self.build_stock),
         ):
-            menu.addAction(text, act)
+            add_action(menu, text, act)
         menu.insertSeparator(menu.actions()[4])
         self.add_button.setMenu(menu)
         top = QHBoxLayout()
@@ -141,12 +159,14 @@ class TablesPanel(QWidget):
         column.setSpacing(0)
         column.addLayout(top)
         column.addWidget(self._stack, 1)
-        finds = button("Chart dated finds from a file…", self._chart_finds, "link")
         self._start = QWidget()
         start = QVBoxLayout(self._start)
-        start.addWidget(self.blank, 1)
-        start.addWidget(finds, 0, Qt.AlignmentFlag.AlignHCenter)
-        start.addSpacing(SPACING)
+        start.setContentsMargins(0, 0, 0, 0)
+        start.setSpacing(2 * SPACING)
+        start.addStretch(2)
+        start.addWidget(self.blank)
+        start.addWidget(self.timeless)
+        start.addStretch(3)
         self._states = QStackedLayout(self)
         self._states.addWidget(self._start)
         self._states.addWidget(self._filled)

@@ -1,9 +1,10 @@
 """Small widgets that the pages and dialogs of the Tables tab share."""
 
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QDialog, QFrame, QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits
@@ -26,6 +27,7 @@ LIMITS: dict[Limits, str] = {
 }
 QUICK_CELLS = 5000
 """Work on no more cells than this is over before a frame is due."""
+_SWEEP_MS = 3
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -38,7 +40,12 @@ def worked_out(workspace: Workspace, parent: QWidget, title: str, cells: int, wo
     """The value of `work`, which goes to the worker if it reads many cells. None if it is refused or cancelled."""
     if cells > QUICK_CELLS:
         before = workspace.document
+        # The garbage collector must look at each new row once, on this thread: all at once would hold the window.
+        sweeper = QTimer(interval=_SWEEP_MS)
+        sweeper.timeout.connect(lambda: gc.collect(0))
+        sweeper.start()
         value = run_with_progress(workspace, parent, title, lambda simulator, control: work())
+        sweeper.stop()
         return value if workspace.document is before else None
     try:
         return work()

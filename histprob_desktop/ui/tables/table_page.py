@@ -98,9 +98,7 @@ class TablePage(QWidget):
     def _lay_out(self) -> None:
         top = QHBoxLayout()
         top.setContentsMargins(MARGIN - 4, 0, MARGIN, 0)
-        top.addWidget(self.name, 1)
-        top.addWidget(self.size_label)
-        top.addSpacing(SPACING)
+        top.addWidget(self.name, 2)
         top.addWidget(self.search, 1)
         for text, act in (("Row", self._add_row), ("Column", self.commands.add_column)):
             made = accessible(button(text, act), f"Add a {text.lower()}")
@@ -128,8 +126,9 @@ class TablePage(QWidget):
         layout.addWidget(self.grid, 1)
         layout.addWidget(self.status)
         titles = QHBoxLayout()
-        titles.setContentsMargins(4, 0, 0, 0)
-        titles.addWidget(self.tabs)
+        titles.setContentsMargins(4, 0, MARGIN, 0)
+        titles.addWidget(self.tabs, 1)
+        titles.addWidget(self.size_label)
         layout.addLayout(titles)
         for shown in self._pages:
             layout.addWidget(shown)

@@ -4,11 +4,12 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
 from histprob_desktop.document.model import Table
 from histprob_desktop.exchange.importing.beliefs import Reshaped, add_belief_column, likely_limit_columns
 from histprob_desktop.ui.tables.parts import LIMITS, Choice
+from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.listing import Listing
 
@@ -32,8 +33,8 @@ class ThreeColumnsDialog(QDialog):
         self.shape = Choice("Shape", [("pert", "A smooth hump (PERT)"), ("triangle", "A triangle")])
         self.name = accessible(QLineEdit(), "Name of the new column")
         self.preview = Listing("The first rows", [1], _SHOWN)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.ok = self.buttons.addButton("Add the column", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons = ButtonRow(self)
+        self.ok = self.buttons.add_main("Add the column", self._agree)
         form = QFormLayout()
         for choice in (self.low, self.mode, self.high, self.limits, self.shape):
             form.addRow(choice.accessibleName(), choice)
@@ -47,8 +48,6 @@ class ThreeColumnsDialog(QDialog):
         layout.addWidget(self.buttons)
         for choice, at in zip((self.low, self.mode, self.high), likely_limit_columns(table.columns), strict=True):
             choice.choose(at)
-        self.buttons.accepted.connect(self._agree)
-        self.buttons.rejected.connect(self.reject)
         self._refresh()
 
     def _reshape(self) -> partial[Reshaped]:

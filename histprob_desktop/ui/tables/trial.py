@@ -17,7 +17,7 @@ from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN, set_role
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,8 +36,7 @@ class TrialChart(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(2 * MARGIN)
         self.notice = PlainLabel("", "muted", wrap=True)
-        self.formula = PlainLabel("", "muted", wrap=True)
-        self.formula.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.formula = ElidedLabel("muted")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.view)
@@ -57,16 +56,18 @@ class TrialChart(QWidget):
         self._started = started
         self._job.cancel()
         self.view.set_stale(True)
-        self.formula.setText(f"{started.name} = {started.document.variables[-1].formula}")
+        self.formula.setText(f"Its formula: {started.document.variables[-1].formula}")
+        self.formula.setToolTip(tooltip(self.formula.text()))
         if self.view.chart is None:
             self._tell("Working it out…")
         self._pause.start()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, *, error: bool = False) -> None:
         self._pause.stop()
         self._job.cancel()
         self.formula.clear()
-        self._tell(text)
+        self.formula.setToolTip("")
+        self._tell(text, error)
 
     def _tell(self, text: str, error: bool = False) -> None:
         self.view.clear()

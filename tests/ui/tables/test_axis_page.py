@@ -63,3 +63,35 @@ def test_dated_estimates_are_joined_in_order(page, workspace, dialog):
     assert (
         workspace.variable.formula == "interpolate(year, 1 CE: trend_1_CE, 100 CE: trend_100_CE, 200 CE: trend_200_CE)"
     )
+
+
+def test_a_stock_from_a_blank_project_brings_its_own_years(window, workspace, dialog, click, settle, qtbot):
+    panel = window.show_panel("Tables")
+    click(panel, "Build a stock")
+    stock = dialog()
+    stock.start.fields[0].setText("90")
+    assert stock.trial.message.text() == "The start: fill in “At most” too."
+    assert stock.trial.message.property("role") == "muted"
+    stock.start.fields[2].setText("80")
+    assert stock.trial.message.property("role") == "error"
+    stock.start.fields[2].setText("90")
+    stock.added.fields[1].setText("2")
+    for typed, sound in (("300", False), ("soon", False), ("10 BC", True)):
+        stock.first.figures.selectAll()
+        qtbot.keyClicks(stock.first.figures, typed)
+        assert stock.ok.isEnabled() == sound
+    stock.ok.click()
+    settle()
+    assert [(axis.first, axis.last) for axis in workspace.document.axes] == [("10 BCE", "200 CE")]
+    assert workspace.run.results["stock"].summary(209).median == 90 + 2 * 209
+    workspace.undo_stack.undo()
+    assert not workspace.document.axes
+
+
+def test_a_second_stock_shares_the_years_of_the_first(page, window, workspace, dialog):
+    window.show_panel("Tables").build_stock()
+    stock = dialog()
+    for estimate in (stock.start, stock.growth):
+        estimate.fields[1].setText("1")
+    stock.ok.click()
+    assert len(workspace.document.axes) == 1 and workspace.variable.formula.startswith("evolve(year, ")

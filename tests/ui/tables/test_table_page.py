@@ -211,3 +211,20 @@ def test_the_remark_under_the_cells_follows_the_width(qtbot, window):
     qtbot.waitUntil(lambda: page.status.text().endswith("…"))
     page.setFixedWidth(2000)
     qtbot.waitUntil(lambda: page.status.text() == whole)
+
+
+def test_a_small_window_cuts_no_button_of_the_column(panel, window, settle):
+    window.resize(960, 510)
+    panel.page.grid.go_to(0, 1)
+    settle()
+    column = panel.page.column
+    for made in (column.show_button, column.sum_button, column.beliefs_button):
+        assert made.isVisible() and made.width() >= made.sizeHint().width()
+        assert made.parentWidget().rect().contains(made.geometry())
+
+
+def test_a_dated_table_offers_its_chart_from_the_first_column(panel, workspace):
+    assert not panel.page.column.finds_button.isVisible()
+    dated = Table("finds", columns=(Column("site", "text"), Column("dating", "date")), rows=(("Ostia", "AD 100"),))
+    workspace.reset(Document(tables=(dated,)))
+    assert panel.page.grid.cell == (0, 0) and panel.page.column.finds_button.isVisible()
