@@ -27,7 +27,7 @@ class BeliefDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.box = ButtonRow(self, dismiss, "beliefs")
+        self.box = ButtonRow(self, dismiss, help_page="beliefs")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field shows what the new value does, and does not close the dialog."""

@@ -9,6 +9,7 @@ from histprob_desktop.analysis.elicitation.restating import SURE_LEVELS, stated_
 from histprob_desktop.analysis.elicitation.statement import Statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Way, percent
+from histprob_desktop.ui.beliefs.everyday import plain_value
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
@@ -47,6 +48,9 @@ class ValueFields(QWidget):
 
     def texts(self) -> dict[str, str]:
         return {slot: line.text() for slot, line in self.lines.items()}
+
+    def values(self, unit: str) -> dict[str, str]:
+        return {slot: plain_value(text, unit) for slot, text in self.texts().items()}
 
     def fill(self, texts: Mapping[str, str]) -> None:
         for slot in texts.keys() & self.lines.keys():

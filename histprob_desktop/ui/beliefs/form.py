@@ -56,6 +56,7 @@ class BeliefForm(QWidget):
             layout.addWidget(page, 1)
             page.hide()
         self.start.stated.connect(self._begin)
+        self.start.unit_named.connect(self._name_unit)
         self.draws.rewritten.connect(self._redraw)
         self.draws.refused.connect(workspace.announce)
         self._surroundings = Job(workspace, self, urgent=True)
@@ -130,7 +131,7 @@ class BeliefForm(QWidget):
             self.belief.setEnabled(False)
             self.belief.curve.set_stale(True)
             return
-        self.other.setText("Once the formula above is a belief, such as pert(40M, 65M, 100M), you can shape it here.")
+        self.other.setText("Mend the line above, or clear it to state the belief in a form here.")
         self._turn_to(self.other)
 
     def _turn_to(self, page: QWidget) -> None:
@@ -151,6 +152,11 @@ class BeliefForm(QWidget):
         document = edits.put(self._workspace.document, (*place, "formula"), formula)
         self._workspace.edit(f"State the belief {self._name}", edits.put(document, (*place, "unit"), unit))
         self.belief.picker.setFocus()
+
+    @Slot(str)
+    def _name_unit(self, unit: str) -> None:
+        place = ("variables", self._workspace.selected_index or 0, "unit")
+        self._workspace.edit("Edit unit", edits.put(self._workspace.document, place, unit))
 
     @Slot(str)
     def _redraw(self, formula: str) -> None:

@@ -94,7 +94,7 @@ class GuideDialog(BeliefDialog):
 
     @property
     def _unit(self) -> str:
-        return shown_unit(self._variable.unit, self.extremes.fields.texts().values())
+        return shown_unit(self._variable.unit, self.extremes.fields.values(self._variable.unit).values())
 
     def _turn(self, by: int) -> None:
         self._job.cancel()
@@ -117,12 +117,14 @@ class GuideDialog(BeliefDialog):
             if step is self.quantity:
                 self._variable = self.quantity.variable()
             elif step is self.extremes:
-                self.reasons.question(limits_entered(self.extremes.fields.texts(), self._variable.unit), self._unit)
+                self.reasons.question(
+                    limits_entered(self.extremes.fields.values(self._variable.unit), self._variable.unit), self._unit
+                )
             elif step is self.reasons:
                 self.likeliest.remind(self._gist(), self._unit)
                 self.reasons.insist()
             elif step is self.likeliest:
-                self._formula = self._written(self._gist(self.likeliest.fields.texts()["mode"]))
+                self._formula = self._written(self._gist(self.likeliest.fields.values(self._variable.unit)["mode"]))
             else:
                 self._finish()
                 return
@@ -143,7 +145,7 @@ class GuideDialog(BeliefDialog):
         self._advance()
 
     def _gist(self, likeliest: str = "") -> Gist:
-        typed = self.reasons.fields.texts() | {"mode": likeliest}
+        typed = self.reasons.fields.values(self._variable.unit) | {"mode": likeliest}
         return limits_entered(typed, self._variable.unit).sure(self.reasons.limits.level)
 
     def _written(self, gist: Gist) -> str:

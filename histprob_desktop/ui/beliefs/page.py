@@ -99,7 +99,9 @@ class BeliefPage(QWidget):
         if not self._variable.name or not self.isEnabled():
             return
         try:
-            formula = edited(self._statement, self.fields.texts(), self._variable.formula, self._unit)
+            formula = edited(
+                self._statement, self.fields.values(self._variable.unit), self._variable.formula, self._unit
+            )
         except Query as query:
             self._asking = True
             self.fields.point_to(query.slot)

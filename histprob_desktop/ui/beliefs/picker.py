@@ -76,6 +76,7 @@ class FamilyPicker(QPushButton):
     @Slot(object)
     def _take(self, found: Sketches) -> None:
         self.sketches = found
+        self.list.viewport().update()
         self._paint_icon()
 
     @Slot()

@@ -1,5 +1,7 @@
 """The belief form while there is no belief yet."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
@@ -17,6 +19,7 @@ from histprob_desktop.analysis.elicitation.statement import write
 from histprob_desktop.analysis.elicitation.words import plain_label
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.beliefs.everyday import plain_value, split_unit
 from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
 from histprob_desktop.ui.beliefs.prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
@@ -39,6 +42,7 @@ def _draft_key(variable: Variable) -> tuple[str, str]:
 class StartPage(QWidget):
     stated = Signal(str, str)
     """With the formula, and the unit that its numbers imply."""
+    unit_named = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -84,6 +88,8 @@ class StartPage(QWidget):
         self._unit = variable.unit
         self.fields.ask_for({slot: plain_label(slot, variable.unit) for slot in LIMITS})
         shown = _draft_key(variable)
+        for slot, line in self.fields.lines.items():
+            line.setPlaceholderText(_EXAMPLES[slot] if not variable.unit or slot == "mode" else "")
         if shown == self._shown:
             return
         self.forget()
@@ -97,8 +103,6 @@ class StartPage(QWidget):
             else "What might it have been? Think of the extremes first."
         )
         self.fields.fill(dict.fromkeys(LIMITS, "") | {"mode": variable.formula.strip() if fixed else ""})
-        for slot, line in self.fields.lines.items():
-            line.setPlaceholderText(_EXAMPLES[slot] if not variable.unit or slot == "mode" else "")
         self.limits.set_level(1.0)
         self.fields.point_to("")
         self.prompt.say("")
@@ -123,7 +127,11 @@ class StartPage(QWidget):
         """Enter leads through the fields, unless one holds a whole range."""
         lines = list(self.fields.lines.values())
         current = next((index for index, line in enumerate(lines) if line is self.focusWidget()), len(lines) - 1)
-        if current < len(lines) - 1 and not lines[-1].text() and not range_query(lines[current].text()):
+        if (
+            current < len(lines) - 1
+            and not lines[-1].text()
+            and not range_query(split_unit(plain_value(lines[current].text(), ""))[0])
+        ):
             lines[current + 1].setFocus()
         else:
             self._accept()
@@ -134,9 +142,24 @@ class StartPage(QWidget):
             self.limits.set_level(answer.level)
         self._accept()
 
+    def _take_unit(self, unit: str) -> None:
+        self.unit_named.emit(unit)
+        self._accept()
+
     def _accept(self) -> None:
+        values = self.fields.values(self._unit)
+        slot, words = next(((slot, words) for slot, text in values.items() if (words := split_unit(text)[1])), ("", ""))
+        if words and not self._unit:
+            self.fields.point_to(slot)
+            self.prompt.say(f"Is “{words}” the unit?", [("Yes", partial(self._take_unit, words))])
+            self.prompt.buttons[0].setFocus()
+            return
         try:
-            gist = limits_entered(self.fields.texts(), self._unit).sure(self.limits.level)
+            if words:
+                raise Query(
+                    f"The unit is “{self._unit}”, but this says “{words}”. Give the value in “{self._unit}”.", slot
+                )
+            gist = limits_entered(values, self._unit).sure(self.limits.level)
             unit = self._unit or shown_unit("", (gist.low, gist.likeliest, gist.high))
             self.stated.emit(checked(write(first_belief(gist, self._unit))), unit)
         except Query as query:

@@ -159,6 +159,15 @@ class FormulaEditor(QPlainTextEdit):
         self._dismiss()
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self.editingFinished.emit()
+        if event.reason() not in (
+            Qt.FocusReason.PopupFocusReason,
+            Qt.FocusReason.ActiveWindowFocusReason,
+            Qt.FocusReason.MenuBarFocusReason,
+        ):
+            # As in a line edit. Otherwise each field that Tab passes through stays highlighted.
+            cursor = self.textCursor()
+            cursor.clearSelection()
+            self.setTextCursor(cursor)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._dismiss()

@@ -8,7 +8,7 @@ from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula.advice import Suggestion
 
 _ROWS = 8
-_WIDTH = 520
+_WIDEST = 520
 
 
 class Completions(QTreeWidget):
@@ -35,7 +35,8 @@ class Completions(QTreeWidget):
             item.setForeground(1, QColor(theme.colours().muted))
         self.step(0)
         self.ensurePolished()
-        self.resize(_WIDTH, self.sizeHintForRow(0) * min(_ROWS, len(suggestions)) + 2 * self.frameWidth())
+        width = min(_WIDEST, self.sizeHintForColumn(0) + self.sizeHintForColumn(1) + 3 * theme.SPACING)
+        self.resize(width, self.sizeHintForRow(0) * min(_ROWS, len(suggestions)) + 2 * self.frameWidth())
         _show_at(self, corner)
 
     def showEvent(self, event: QShowEvent) -> None:

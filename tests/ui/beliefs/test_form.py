@@ -50,10 +50,10 @@ def test_a_range_in_the_formula_can_be_given_a_most_likely_value(open_form, type
 
 def test_one_answer_settles_every_number_with_a_comma(open_form, type_in, press, formula):
     start = open_form("").start
-    for line, text in zip(start.fields.lines.values(), ("600,000", "900,000", "1.2 million"), strict=True):
+    for line, text in zip(start.fields.lines.values(), ("600,500", "900,500", "1.2 million"), strict=True):
         type_in(line, text)
     press(Qt.Key.Key_Return)
-    assert formula() == "pert(600000, 900000, 1.2 million)"
+    assert formula() == "pert(600500, 900500, 1.2 million)"
 
 
 def test_a_belief_stated_in_per_cent_is_shown_so(open_form, type_in, workspace):

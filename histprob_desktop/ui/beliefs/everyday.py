@@ -1,0 +1,46 @@
+"""Numbers as people write them in a form: "c. 180", "25 per cent", "200 kg a year"."""
+
+import re
+
+from histprob_desktop.analysis.elicitation.spelling import literal_in
+from histprob_desktop.language.ranges import read_range
+from histprob_desktop.language.tree import fold
+
+_HEDGE = re.compile(
+    r"^\s*(?:[~≈]\s*|(?:c|ca|approx)\.\s*|(?:c|ca|circa|about|around|roughly|approx|approximately|perhaps|say)\s+)"
+    r"(?=[-−]?\d)",
+    re.IGNORECASE,
+)
+_PER_CENT = re.compile(r"(?<=\d)\s*per ?cent\b", re.IGNORECASE)
+_THOUSANDS = re.compile(r"([1-9]\d{0,2}),000")
+"""Nobody who writes decimals with a comma gives a limit of 800 as 800,000. About 1,500 the form asks."""
+_WORD = re.compile(r"(?<=[\d\s])[^\W\d_]")
+_WORDS = re.compile(r"[^\W\d_]+(?:[ /][^\W\d_]+)*")
+_AMOUNTS = re.compile(r"(?:hund|thou|mill|bill|doz|score|myriad)", re.IGNORECASE)
+"""The beginnings of words that change a number's size, and so are no unit, however they are misspelt."""
+_LONGEST = 80
+
+
+def plain_value(typed: str, unit: str) -> str:
+    """Without words that add nothing: a belief's limits are approximate anyway, and its `unit` is known."""
+    text = _PER_CENT.sub("%", _HEDGE.sub("", typed))
+    value, words = split_unit(text)
+    text = value if fold(words) == fold(unit.strip()) else text
+    return f"{round_number[1]}000" if (round_number := _THOUSANDS.fullmatch(text.strip())) else text
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """A number or range and the words after it; or else all of `text`, and no words."""
+    if len(text) <= _LONGEST and not _is_value(text):
+        # From the right, so that the "million" of "2 million people" stays with its number.
+        for word in reversed(list(_WORD.finditer(text))):
+            value, words = text[: word.start()].strip(), text[word.start() :].strip()
+            if _WORDS.fullmatch(words) and not _AMOUNTS.match(words) and _is_value(value):
+                return value, words
+    return text, ""
+
+
+def _is_value(text: str) -> bool:
+    # What its commas mean is asked later.
+    bare = text.replace(",", "")
+    return bool(literal_in(bare) or read_range(bare))
