@@ -33,7 +33,7 @@ class NameField(QLineEdit):
         if self._index is None or self._index >= len(items) or name == self._bound:
             return
         if name and fold(name) not in (fold(item.name) for at, item in enumerate(items) if at != self._index):
-            self._workspace.edit(f"Rename {self._bound}", edits.put(document, (self._field, self._index, "name"), name))
+            self._workspace.edit(f"Rename {self._bound}", edits.retitle(document, (self._field, self._index), name))
         else:
             self._workspace.announce(f"Each {self._field[:-1]} needs a name of its own.")
             self.setText(self._bound)

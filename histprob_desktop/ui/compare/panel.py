@@ -1,16 +1,21 @@
 """The Compare tab: the result under variants, in earlier rounds, and in a colleague's model."""
 
+from typing import TYPE_CHECKING, cast
+
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.compare.colleague import ColleaguePage
-from histprob_desktop.ui.compare.rounds import RoundsPage
 from histprob_desktop.ui.compare.variants import VariantsPage
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.target import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.ui.compare.colleague import ColleaguePage
+    from histprob_desktop.ui.compare.rounds import RoundsPage
 
 
 class ComparePanel(QWidget):
@@ -19,14 +24,15 @@ class ComparePanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.variants, self.rounds = VariantsPage(workspace), RoundsPage(workspace)
-        self.colleague = ColleaguePage(workspace)
+        self.variants = VariantsPage(workspace)
+        # Loading and building all three at once would hold the window.
+        self._later = LazyPage(self._build_rounds), LazyPage(lambda: load("compare.colleague:ColleaguePage")(workspace))
         self.chooser = TargetChooser(workspace)
         self._pages = QStackedWidget()
         self.switches = QButtonGroup(self)
         top = QHBoxLayout()
         top.setSpacing(4)
-        for title, page in (("Variants", self.variants), ("Rounds", self.rounds), ("Colleague", self.colleague)):
+        for title, page in zip(("Variants", "Rounds", "Colleague"), (self.variants, *self._later), strict=True):
             switch = button(title, lambda: None)
             switch.setCheckable(True)
             self.switches.addButton(switch, self._pages.addWidget(page))
@@ -40,17 +46,30 @@ class ComparePanel(QWidget):
         layout.addWidget(self.chooser.positions)
         layout.addWidget(self._pages, 1)
         self.switches.idToggled.connect(lambda: self._pages.setCurrentIndex(self.switches.checkedId()))
-        self.rounds.comparison_wanted.connect(self._compare_round)
         self.turn_to(self.variants)
 
+    @property
+    def rounds(self) -> "RoundsPage":
+        return cast("RoundsPage", self._later[0].content)
+
+    @property
+    def colleague(self) -> "ColleaguePage":
+        return cast("ColleaguePage", self._later[1].content)
+
     def turn_to(self, page: QWidget) -> None:
-        self.switches.button(self._pages.indexOf(page)).setChecked(True)
+        at = next(at for at in range(self._pages.count()) if self._pages.widget(at) in (page, page.parentWidget()))
+        self.switches.button(at).setChecked(True)
 
     def reveal(self, place: Place, span: Span | None) -> None:
         page = self.variants if place[0] == "variants" else self.rounds
         self.turn_to(page)
         if len(place) > 1:
             page.choose(int(place[1]))
+
+    def _build_rounds(self) -> QWidget:
+        page: RoundsPage = load("compare.rounds:RoundsPage")(self._workspace)
+        page.comparison_wanted.connect(self._compare_round)
+        return page
 
     @Slot(int)
     def _compare_round(self, index: int) -> None:

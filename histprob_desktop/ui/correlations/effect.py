@@ -8,7 +8,6 @@ from histprob_desktop.analysis.interdependence import Ends
 from histprob_desktop.document.model import Figure
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN, SPACING
-from histprob_desktop.ui.variables.inputs import is_worked_out
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.target import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
@@ -54,11 +53,7 @@ class EffectPanel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         """Correlations leave each belief as it is, so their effect is shown on a result instead."""
-        document, selected = self._workspace.document, self._workspace.variable
-        if selected and not is_worked_out(document, selected, False):
-            finals = [each for each in document.variables if each.output] + [*reversed(document.variables)]
-            if result := next((each for each in finals if is_worked_out(document, each, False)), None):
-                self._workspace.select(result.name)
+        self.chooser.prefer_result()
 
     @Slot()
     def _aim(self) -> None:

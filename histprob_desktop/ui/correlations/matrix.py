@@ -24,6 +24,10 @@ from histprob_desktop.ui.workspace import Workspace
 
 Role = Qt.ItemDataRole
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_PADDING = 6
 
 
 class Matrix(QAbstractTableModel):
@@ -109,18 +113,10 @@ class Matrix(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        name = self.names[section]
-        if role == Role.ToolTipRole:
-            return tooltip(name)
-        _, bracket, key = name.partition("[")
-        if bracket:
-            key = key[:-1].strip('"') if key.startswith('"') else f"row {key[:-1]}"
-            return f"{name.partition('.')[2].partition('[')[0]}: {key}"
-        return name
+        return tooltip(self.names[section]) if role == Role.ToolTipRole else _heading(self.names[section])
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return flags | Qt.ItemFlag.ItemIsEditable if self.ends(index) else flags
+        return _EDITABLE if self.ends(index) else _FIXED
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         ends = (
@@ -135,7 +131,7 @@ class Matrix(QAbstractTableModel):
             return "" if stated is None else f"{self._read[stated].rank:g}"
         kind, rank = self.state(ends)
         if role == Role.DisplayRole:
-            return {"": "", "implied": f"({rank_text(rank)})"}.get(kind, rank_text(rank))
+            return _cell_text(kind, rank)
         text = f"{title_of(ends)}: " + (f"{rank_text(rank)}, {kind}" if kind else "no judgement")
         return tooltip(text) if role == Role.ToolTipRole else text
 
@@ -146,12 +142,24 @@ class Matrix(QAbstractTableModel):
             return False
         if text and (rank is None or abs(rank) > 1 or text.endswith("%")):
             self._workspace.announce(
-                "A correlation is a number from −1 to 1, such as 0.5. A chance goes in the box below."
+                "A square takes a number from −1 to 1, such as 0.5. To give a chance or words, press Enter on it."
             )
             return False
         label = "Withdraw a correlation" if rank is None else "State a correlation"
         self._workspace.edit(label, with_rank(self._workspace.document, ends, rank))
         return True
+
+
+def _cell_text(kind: str, rank: float) -> str:
+    return f"({rank_text(rank)})" if kind == "implied" else rank_text(rank) if kind else ""
+
+
+def _heading(name: str) -> str:
+    _, bracket, key = name.partition("[")
+    if bracket:
+        key = key[:-1].strip('"') if key.startswith('"') else f"row {key[:-1]}"
+        return f"{name.partition('.')[2].partition('[')[0]}: {key}"
+    return name
 
 
 class _Cells(QStyledItemDelegate):
@@ -174,7 +182,7 @@ class _Cells(QStyledItemDelegate):
             font.setItalic(kind == "implied")
             painter.setFont(font)
             painter.setPen(QColor(theme.muted if kind == "implied" else theme.text))
-            painter.drawText(rect, _CENTRE, index.data())
+            painter.drawText(rect, _CENTRE, _cell_text(kind, rank))
         if ends and self._matrix.faulty(ends):
             painter.setPen(QPen(QColor(theme.error), 2, Qt.PenStyle.DashLine))
             painter.drawRect(rect.adjusted(2, 2, -2, -2))
@@ -185,43 +193,47 @@ class _Cells(QStyledItemDelegate):
 
 
 class _Names(QHeaderView):
-    """Along the top, names stand on end unless there is room for them to lie flat."""
+    """Where the names do not fit along the top, the rows are numbered, and the columns bear only those numbers."""
 
-    upright = False
+    numbered = False
+    room = QSize()
+    """Stated, since Qt would measure every name at each change of layout."""
+
+    def sizeHint(self) -> QSize:
+        return self.room
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        theme, view = colours(), self.parentWidget()
+        theme, view, metrics = colours(), self.parentWidget(), self.fontMetrics()
         assert isinstance(view, QTableView)
         down = self.orientation() == Qt.Orientation.Vertical
-        painter.fillRect(rect, QColor(theme.base))
-        if section == (view.currentIndex().row() if down else view.currentIndex().column()):
-            painter.fillRect(rect, QColor(theme.accent_soft))
-        side = Qt.AlignmentFlag.AlignRight if down else Qt.AlignmentFlag.AlignHCenter
-        if self.upright:
-            painter.translate(rect.left(), rect.bottom())
-            painter.rotate(-90)
-            rect, side = QRect(0, 0, rect.height(), rect.width()), Qt.AlignmentFlag.AlignLeft
-        name = self.model().headerData(section, self.orientation())
-        painter.setPen(QColor(theme.text))
-        text = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, rect.width() - 9)
-        painter.drawText(rect.adjusted(4, 0, -5, 0), side | Qt.AlignmentFlag.AlignVCenter, text)
+        current = section == (view.currentIndex().row() if down else view.currentIndex().column())
+        painter.fillRect(rect, QColor(theme.accent_soft if current else theme.base))
+        side = _RIGHT if down else _CENTRE
+        rect = rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        if self.numbered:
+            painter.setPen(QColor(theme.muted))
+            painter.drawText(rect, side, str(section + 1))
+            rect.adjust(0, 0, -self.number_width(), 0)
+        if down or not self.numbered:
+            name = self.model().headerData(section, self.orientation())
+            painter.setPen(QColor(theme.text))
+            painter.drawText(rect, side, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, rect.width() + 1))
 
-    def sectionSizeFromContents(self, section: int) -> QSize:
-        metrics = self.fontMetrics()
-        length = metrics.horizontalAdvance(self.model().headerData(section, self.orientation())) + 12
-        length, line = min(length, (6 if self.upright else 11) * metrics.height()), metrics.height() + 10
-        return QSize(line, length) if self.upright else QSize(length, line)
+    def number_width(self) -> int:
+        return self.fontMetrics().horizontalAdvance(str(self.count())) + _PADDING if self.numbered else 0
 
 
 class MatrixView(QTableView):
     chosen = Signal()
+    answer_wanted = Signal()
+    """Enter was pressed on a square."""
 
     def __init__(self, matrix: Matrix) -> None:
         super().__init__()
         self._matrix = matrix
-        self._top = _Names(Qt.Orientation.Horizontal, self)
+        self._top, self._side = _Names(Qt.Orientation.Horizontal, self), _Names(Qt.Orientation.Vertical, self)
         self.setHorizontalHeader(self._top)
-        self.setVerticalHeader(_Names(Qt.Orientation.Vertical, self))
+        self.setVerticalHeader(self._side)
         self.setModel(matrix)
         self.setItemDelegate(_Cells(matrix, self))
         self.setAccessibleName("Correlations between beliefs")
@@ -241,7 +253,7 @@ class MatrixView(QTableView):
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._matrix.setData(self.currentIndex(), "")
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
-            self.edit(self.currentIndex(), self.EditTrigger.EditKeyPressed, event)
+            self.answer_wanted.emit()
         else:
             super().keyPressEvent(event)
 
@@ -258,14 +270,16 @@ class MatrixView(QTableView):
     def _fit(self) -> None:
         metrics, count = self.fontMetrics(), len(self._matrix.names)
         narrow = metrics.horizontalAdvance("(−0.00)") + 8
-        headings = (str(self._matrix.headerData(at, Qt.Orientation.Horizontal)) for at in range(count))
-        flat = max((metrics.horizontalAdvance(heading) + 12 for heading in headings), default=0)
-        self._top.upright = flat > narrow and flat * (count + 1) > self.width() - 4
-        roomy = min(self.width() // (count + 2), 3 * narrow // 2)
-        self._top.setDefaultSectionSize(narrow if self._top.upright else max(narrow, flat, roomy))
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + (18 if count <= 6 else 10))
-        self._top.headerDataChanged(Qt.Orientation.Horizontal, 0, max(0, count - 1))
+        flat = max((metrics.horizontalAdvance(_heading(name)) for name in self._matrix.names), default=0) + 2 * _PADDING
+        numbered = self._top.numbered = self._side.numbered = flat > narrow and flat * (count + 1) > self.width() - 4
+        tall = self.window().height() > 42 * metrics.height()
+        line = metrics.height() + (10 if tall else 6)
+        self._top.room = QSize(0, line)
+        self._side.room = QSize(min(flat + self._side.number_width(), 2 * self.width() // 5), 0)
+        roomy = min((self.width() - self._side.room.width() - 16) // max(count, 1), 3 * narrow // 2)
+        self._top.setDefaultSectionSize(max(narrow, roomy, 0 if numbered else flat))
+        self._side.setDefaultSectionSize(line + 8 * (count <= 6 and tall))
         self.updateGeometries()
         # What a small matrix does not need goes to the rationale.
         frame = self.horizontalScrollBar().sizeHint().height() + 2 * self.frameWidth()
-        self.setMaximumHeight(self.verticalHeader().length() + self._top.sizeHint().height() + frame)
+        self.setMaximumHeight(self._side.length() + line + frame)

@@ -30,6 +30,8 @@ from histprob_desktop.ui.widgets.judgement import JudgementEditor
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.workspace import Workspace
 
+_SCALE = "Above 50%: together. 50%: unrelated. Below: opposite."
+
 
 class PairEditor(QWidget):
     """The owner places `reasons`, which can take whatever room is left."""
@@ -45,10 +47,12 @@ class PairEditor(QWidget):
         self.slider.setRange(0, 100)
         self.slider.setMinimumWidth(60)
         self.chance = QSpinBox(maximum=100, suffix="%")
-        self.strength = QComboBox(placeholderText="Or name a strength…", maxVisibleItems=len(STRENGTHS))
+        self.strength = QComboBox(placeholderText="Or in words…", maxVisibleItems=len(STRENGTHS))
         self.strength.addItems(list(STRENGTHS))
-        self.strength.setMinimumWidth(100)
+        self.strength.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.strength.placeholderText()) + 40)
         self.rank = QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05)
+        for box in (self.chance, self.rank):
+            box.setFixedWidth(self.fontMetrics().horizontalAdvance("100%") + 38)
         # Otherwise the 7 of a half-typed 75 would be taken for an answer.
         self.chance.setKeyboardTracking(False)
         self.rank.setKeyboardTracking(False)
@@ -92,6 +96,11 @@ class PairEditor(QWidget):
         self.refresh()
 
     @Slot()
+    def take_answer(self) -> None:
+        self.chance.setFocus()
+        self.chance.selectAll()
+
+    @Slot()
     def refresh(self) -> None:
         ends = self.ends
         index = None if ends is None else self._matrix.judgement(ends)
@@ -102,6 +111,7 @@ class PairEditor(QWidget):
         self.question.setText(self._question(ends) if ends else "Choose a square where two beliefs meet.")
         self.status.setText(self._status(ends, rank, stated is not None) if ends else "")
         self.reasons.bind(None if index is None else ("correlations", index))
+        self.reasons.rationale.setPlaceholderText("Why do you believe this?" if stated else "Answer the question first")
         self.withdraw.setEnabled(stated is not None)
         self.trusted.setEnabled(stated is not None)
         self.trusted.setChecked(stated is not None and stated.locked)
@@ -121,12 +131,12 @@ class PairEditor(QWidget):
 
     def _status(self, ends: Ends, rank: float, stated: bool) -> str:
         if stated:
-            return "50% means that one tells you nothing about the other. Below 50%, they move in opposite ways."
+            return _SCALE
         if self._matrix.unsettled(ends):
             return "You have not judged this pair."
         if abs(rank) >= 0.005:
             return f"You have not judged this pair. Your other judgements imply {rank_text(rank)}, and that is used."
-        return "You have not judged this pair, so it is taken as unrelated, which is a chance of 50%."
+        return f"Not judged yet. {_SCALE}"
 
     @Slot(int)
     def _answer(self, per_cent: int) -> None:

@@ -1,6 +1,7 @@
 """The Correlations tab: which beliefs move together."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
@@ -19,17 +20,20 @@ from histprob_desktop.document import edits
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.correlations.effect import EffectPanel
 from histprob_desktop.ui.correlations.matrix import Matrix, MatrixView
 from histprob_desktop.ui.correlations.pair import PairEditor
 from histprob_desktop.ui.correlations.repair import RepairDialog
 from histprob_desktop.ui.jobs import Work
-from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from histprob_desktop.ui.correlations.effect import EffectPanel
 
 _MOST_SHOWN = 300
 _CELLS_SHOWN = 30
@@ -39,7 +43,7 @@ _SCENARIOS = 50_000
 
 class CorrelationsPanel(QWidget):
     help_page = "interdependence"
-    companion_title = "Interdependence"
+    companion_title = "Effect"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -48,9 +52,11 @@ class CorrelationsPanel(QWidget):
         self.matrix = Matrix(workspace)
         self.view = MatrixView(self.matrix)
         self.pair = PairEditor(workspace, self.matrix)
-        self.effect = EffectPanel(workspace)
-        self.search = QLineEdit(placeholderText="Find beliefs, such as: italy, iberia", clearButtonEnabled=True)
+        self._beside = LazyPage(lambda: load("correlations.effect:EffectPanel")(workspace), patient=True)
+        self.search = QLineEdit(placeholderText="Find beliefs", clearButtonEnabled=True)
         self.search.setAccessibleName("Find beliefs")
+        self.search.setToolTip(tooltip("Separate several names with commas"))
+        self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.only_judged = QCheckBox("Only judged")
         self.only_judged.setToolTip(tooltip("Hide the beliefs that are not correlated with any other"))
         self.show_achieved = QCheckBox("Show achieved")
@@ -66,7 +72,7 @@ class CorrelationsPanel(QWidget):
         self.empty = EmptyState(
             "Do any of your beliefs move together?",
             "Two quantities are interdependent if learning one would change your belief about the other. Once there "
-            "are two beliefs with fixed numbers, such as pert(4M, 6M, 9M), you can say so here.",
+            "are two beliefs whose limits are plain numbers, you can say so here.",
             [("Go to Variables", lambda: workspace.reveal(("variables",)))],
         )
         self._lay_out()
@@ -84,10 +90,15 @@ class CorrelationsPanel(QWidget):
         for signal in (self.search.textChanged, self.only_judged.toggled, self.show_achieved.toggled):
             signal.connect(self._arrange)
         self.view.chosen.connect(self._choose)
+        self.view.answer_wanted.connect(self.pair.take_answer)
         self.setFocusProxy(self.view)
 
+    @property
+    def effect(self) -> "EffectPanel":
+        return cast("EffectPanel", self._beside.content)
+
     def companion(self) -> QWidget:
-        return self.effect
+        return self._beside
 
     def reveal(self, place: Place, span: Span | None) -> None:
         self._wanted = int(place[1]) if len(place) > 1 else None
@@ -162,8 +173,10 @@ class CorrelationsPanel(QWidget):
             self.key.setText("Dashed: judgements that clash. What they imply is unknown until they agree.")
         elif self.matrix.shows_achieved:
             self.key.setText("Measured in the scenarios. Blank: unrelated.")
+        elif found.document.correlations:
+            self.key.setText("Bold: stated by you.   (In brackets): implied.   Blank: unrelated.")
         else:
-            self.key.setText("Bold: stated by you.   (In brackets): implied by the others.   Blank: unrelated.")
+            self.key.setText("Do two beliefs move together? Choose the square where they meet.")
         if len(names) > _MOST_SHOWN:
             self.key.setText(f"{self.key.text()} Only {_MOST_SHOWN} of {len(names):,} are shown: search for the rest.")
 

@@ -18,7 +18,7 @@ _BIG = 40
 
 
 class DiagramPanel(QWidget):
-    help_page = "debate"
+    help_page = "debate#see-the-shape-of-the-model"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -14,11 +15,14 @@ def load(name: str) -> Any:
 
 
 class LazyPage(QWidget):
-    """Builds its `content` when it is first shown or asked for."""
+    """Builds its `content` when it is first shown or asked for.
 
-    def __init__(self, build: Callable[[], QWidget]) -> None:
+    If it is `patient`, being shown only starts a timer, so that two panels are not built in one spell.
+    """
+
+    def __init__(self, build: Callable[[], QWidget], *, patient: bool = False) -> None:
         super().__init__()
-        self._build = build
+        self._build, self._patient = build, patient
         self._content: QWidget | None = None
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -32,4 +36,7 @@ class LazyPage(QWidget):
         return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.content.show()
+        if self._patient:
+            QTimer.singleShot(0, self, lambda: self.content.show())
+        else:
+            self.content.show()

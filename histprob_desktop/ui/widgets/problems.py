@@ -18,7 +18,6 @@ from histprob_desktop.ui.workspace import Workspace
 MOST_BESIDE_FIELD = 2
 _MOST = 12
 """Cards built at once; each costs a millisecond or two."""
-_LINK_WIDTH = 190
 
 
 class ProblemBox(QWidget):
@@ -71,7 +70,9 @@ class ProblemBox(QWidget):
         row = QHBoxLayout(card)
         row.setContentsMargins(6 if self._linked else 10, 4, 8, 5)
         if self._linked:
-            where = self.fontMetrics().elidedText(problem.where, Qt.TextElideMode.ElideMiddle, _LINK_WIDTH)
+            where = self.fontMetrics().elidedText(
+                problem.where, Qt.TextElideMode.ElideMiddle, self.window().width() // 8
+            )
             go = partial(self._workspace.reveal, problem.place, problem.span)
             link = button(where, go, "link", f"Go to {problem.where}")
             link.setAccessibleName(f"{problem.severity.capitalize()} in {problem.where}: {problem.message}")

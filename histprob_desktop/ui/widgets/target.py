@@ -4,6 +4,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from histprob_desktop.ui.results.positions import PositionChooser
+from histprob_desktop.ui.variables.inputs import is_worked_out
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -18,15 +19,24 @@ class TargetChooser(QWidget):
         self.names = QComboBox(minimumContentsLength=14, maxVisibleItems=18, placeholderText="Choose…")
         self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.names.setAccessibleName("Result")
+        self.caption = PlainLabel(caption, "muted")
         self.positions = PositionChooser()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(PlainLabel(caption, "muted"))
+        layout.addWidget(self.caption)
         layout.addWidget(self.names)
         self.names.textActivated.connect(workspace.select)
         self.positions.changed.connect(lambda: workspace.set_target(self.positions.formula(workspace.selected)))
         for signal in (workspace.selection_changed, workspace.run_changed):
             signal.connect(self._follow)
+
+    def prefer_result(self) -> None:
+        """If a belief is selected, selects an output instead, or else the last variable that is worked out."""
+        document, selected = self._workspace.document, self._workspace.variable
+        if selected and not is_worked_out(document, selected, False):
+            finals = [each for each in document.variables if each.output] + [*reversed(document.variables)]
+            if result := next((each for each in finals if is_worked_out(document, each, False)), None):
+                self._workspace.select(result.name)
 
     def showEvent(self, event: object) -> None:
         self._follow()

@@ -32,7 +32,7 @@ def click(qtbot, panel, row, column):
 
 
 def type_rank(qtbot, panel, text):
-    qtbot.keyClick(panel.view, Qt.Key.Key_Return)
+    qtbot.keyClick(panel.view, Qt.Key.Key_F2)
     editor = next(each for each in panel.view.findChildren(QLineEdit) if each.isVisible())
     qtbot.keyClicks(editor, text)
     qtbot.keyClick(editor, Qt.Key.Key_Return)
@@ -147,3 +147,18 @@ def test_a_big_matrix_is_narrowed_to_the_clash(opened):
     panel = opened(Document(variables=variables, correlations=ring))
     panel.narrow_button.click()
     assert panel.matrix.names == ["v1", "v2", "v25"]
+
+
+def test_enter_on_a_square_leads_to_the_question(workspace, opened, press):
+    opened(model()).view.setFocus()
+    press(Qt.Key.Key_Return)
+    press("75")
+    press(Qt.Key.Key_Return)
+    assert workspace.document.correlations == (Correlation("a", "b", rank=0.69),)
+
+
+def test_five_beliefs_with_long_names_are_all_in_view_in_the_smallest_window(window, opened):
+    window.resize(960, 510)
+    view = opened(Document(variables=tuple(Variable(f"grain_per_head_{n}", "uniform(0, 1)") for n in range(5)))).view
+    assert view.horizontalHeader().numbered
+    assert view.horizontalScrollBar().maximum() == view.verticalScrollBar().maximum() == 0

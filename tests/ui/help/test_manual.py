@@ -43,7 +43,7 @@ def test_the_contents_list_every_page():
 
 def test_every_page_that_the_window_asks_for_exists():
     code = "".join(path.read_text(encoding="utf-8") for path in Path(histprob_desktop.ui.__file__).parent.rglob("*.py"))
-    asked = set(re.findall(r'(?:help_page = |"help_page", |show_help(?:"\))?\()"([\w-]+)"', code))
+    asked = set(re.findall(r'(?:help_page ?= ?|"help_page", |show_help(?:"\))?\()"([\w-]+)["#]', code))
     assert len(asked) > 8
     assert asked <= set(manual.pages())
 
