@@ -1,25 +1,28 @@
 """What the What matters and Scatter tabs share: a choice of result and scale, a chart, and words under it."""
 
-from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.views import Nothing, View
-from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.sensitivity.words import Words
+from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.following import Follower
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.labels import accessible, tooltip
 from histprob_desktop.ui.widgets.target import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
 
 _SCALES = {"auto": "Automatic scale", "plain": "Plain scale", "log": "Log scale", "rank": "Rank scale"}
+_ROOMY_LINES = 35
+"""In a panel that is less tall or wide than this many lines of text, words give way to the chart and controls."""
 
 
 class Frame(QWidget):
@@ -42,8 +45,7 @@ class Frame(QWidget):
             )
         )
         self.chart.buttons.insertWidget(0, self.scale)
-        self.sentences, self.notes = PlainLabel(wrap=True), PlainLabel("", "muted", wrap=True)
-        self.sentences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.words = Words()
         self.empty = EmptyState("")
         self.top = QHBoxLayout()
         self.top.setSpacing(4)
@@ -52,12 +54,7 @@ class Frame(QWidget):
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(SPACING)
         self.column.addWidget(self.chart, 1)
-        self._card = set_role(QFrame(), "card")
-        words = QVBoxLayout(self._card)
-        words.addWidget(self.sentences)
-        words.addWidget(self.notes)
-        self.column.addWidget(self._card)
-        self._card.hide()
+        self.column.addWidget(self.words)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._full)
         self._pages.addWidget(self.empty)
@@ -74,6 +71,16 @@ class Frame(QWidget):
         self.follower.failed.connect(self.fail)
         for signal in (workspace.model_changed, workspace.selection_changed, self.scale.currentIndexChanged):
             signal.connect(self.start_afresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # The window is also shown when it is restored, which must not change the selection.
+        if not event.spontaneous():
+            self.chooser.prefer_result()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        line = self.fontMetrics().height()
+        self.words.set_brief(self.height() < _ROOMY_LINES * line)
+        self.chooser.caption.setVisible(self.width() >= _ROOMY_LINES * line)
 
     def prepare(self) -> Work:
         raise NotImplementedError
@@ -103,7 +110,7 @@ class Frame(QWidget):
         if self.chart.view.chart is None:
             self.chart.show_message("Working it out…")
         self.chart.set_stale()
-        for widget in (self.sentences, self.notes, self.empty):
+        for widget in (self.words, self.empty):
             widget.setEnabled(False)
 
     @Slot(str)
@@ -116,10 +123,7 @@ class Frame(QWidget):
             self.chart.show_chart(view.chart, view.figure)
         else:
             self.chart.show_message(view.trouble)
-        bullet = "•  " if len(view.sentences) > 1 else ""
-        _fill(self.sentences, [bullet + sentence for sentence in view.sentences], "\n")
-        _fill(self.notes, view.notes, " ")
-        self._card.setVisible(bool(view.sentences))
+        self.words.say(view.sentences, view.notes)
 
     def _prepare(self) -> Work | None:
         if self.workspace.target:
@@ -143,9 +147,3 @@ class Frame(QWidget):
         actions = [(f"Show {name}", partial(self.workspace.select, name)) for name in nothing.outputs]
         self.empty = EmptyState(nothing.title, nothing.text, actions)
         self._pages.setCurrentIndex(self._pages.addWidget(self.empty))
-
-
-def _fill(label: PlainLabel, parts: Sequence[str], joint: str) -> None:
-    label.setText(joint.join(filter(None, parts)))
-    label.setEnabled(True)
-    label.setVisible(bool(label.text()))

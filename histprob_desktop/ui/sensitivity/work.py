@@ -35,7 +35,9 @@ def findings(
     """If `quick`, a large model gets a rough answer."""
     formula, remarks = _one_value(simulator.plan(document), target)
     study = Study(document, formula, scale, simulator, control.part(0, 0.1))
-    if nothing := _nothing_to_show(document, study):
+    # Its correlated partners count as a belief's inputs, which suits a scatter but explains nothing here.
+    lone = any(each.name == formula and each.whole and each.distribution for each in study.plan.beliefs)
+    if nothing := _nothing_to_show(document, study, study.stated or lone):
         return nothing
     found = shares_of(study, control.part(0.1, 0.9), quick=quick)
     advice = () if found.rough else tuple(each.sentence for each in priorities(study, found, control.part(0.9, 1)))
@@ -74,7 +76,7 @@ def scatter(
     """`against` gives way to the strongest input if it is not among the choices."""
     formula, remarks = _one_value(simulator.plan(document), target)
     study = Study(document, formula, scale, simulator, control.part(0, 0.2))
-    if nothing := _nothing_to_show(document, study):
+    if nothing := _nothing_to_show(document, study, study.stated):
         return nothing
     inputs = [each for each in strongest_first(study, control.part(0.2, 0.9)) if each.value is not study.target.node]
     names = [each.name for each in inputs]
@@ -111,8 +113,8 @@ def _one_value(plan: Plan, target: str) -> tuple[str, tuple[str, ...]]:
     return f"{target}[{keys}]", (f"{target} has many values, and this is for {keys}. Choose another above.",)
 
 
-def _nothing_to_show(document: Document, study: Study) -> Nothing | None:
-    if not study.constant and not study.stated:
+def _nothing_to_show(document: Document, study: Study, is_belief: bool) -> Nothing | None:
+    if not study.constant and not is_belief:
         return None
     name = study.result.name
     outputs = [each for each in outputs_of(document, study.plan) if each != name][:_MOST_OFFERED]
@@ -121,7 +123,7 @@ def _nothing_to_show(document: Document, study: Study) -> Nothing | None:
         if study.inputs:
             advice = "Its beliefs cancel out, or matter too rarely to show in this many scenarios."
         return Nothing(f"{name} does not vary", f"{words.constant_sentence(study.result)} {advice}", outputs)
-    advice = "Choose a result" if outputs else "Add a variable"
+    advice = "Choose a result" if outputs else "Add a formula"
     return Nothing(f"{name} is one of your beliefs", f"{advice} that is worked out from several beliefs.", outputs)
 
 

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document import edits
+from histprob_desktop.document.model import Correlation
 from tests.engine.models import axis, model
 
 U = "uniform(0, 1)"
@@ -28,12 +29,12 @@ def names(panel):
 def test_the_ranking_follows_edits_and_never_looks_current_while_stale(show, workspace, settle):
     panel = show("What matters")
     assert names(panel) == ["b", "a"]
-    assert "Knowing b exactly would narrow" in panel.sentences.text()
+    assert "Knowing b exactly would narrow" in panel.words.sentences.text()
     workspace.edit("Widen", edits.put(workspace.document, ("variables", 0, "formula"), "uniform(0, 10)"))
-    assert not panel.sentences.isEnabled()
+    assert not panel.words.sentences.isEnabled()
     settle()
     assert names(panel) == ["a", "b"]
-    assert panel.sentences.isEnabled()
+    assert panel.words.sentences.isEnabled()
 
 
 def test_the_pages_share_one_analysis_and_the_table_can_be_copied(show, qtbot):
@@ -63,7 +64,7 @@ def test_a_click_on_a_bar_leads_to_its_belief_and_back(show, workspace, qtbot, s
 def test_a_result_over_years_is_shown_for_one(show, workspace, settle):
     panel = show("What matters", "trend")
     assert names(panel) == ["a", "b"]
-    assert "this is for 2" in panel.notes.text()
+    assert "this is for 2" in panel.words.notes.text()
     panel.chooser.positions.pick(0)
     settle()
     assert workspace.target == "trend[0]"
@@ -84,10 +85,10 @@ def test_a_run_can_be_made_to_go_on_until_stable(show, workspace, qtbot, settle)
     panel = show("What matters", formulas={"a": U, "b": U, "y": "a - 3*b"}, draws=200)
     panel.turn_to("Stability")
     settle()
-    assert "may still change" in panel.sentences.text()
+    assert "may still change" in panel.words.sentences.text()
     qtbot.keyClick(panel.until_stable, Qt.Key.Key_Space)
     settle()
-    assert "the digits shown are stable" in panel.sentences.text()
+    assert "the digits shown are stable" in panel.words.sentences.text()
     workspace.undo_stack.undo()
     assert not panel.until_stable.isChecked()
 
@@ -100,7 +101,7 @@ def test_a_large_model_gets_a_first_picture_and_then_a_sharp_one(window, show, s
     settle()
     assert len(drawn) == 2
     assert names(panel)[0] == "x29"
-    assert "Knowing x29" in panel.sentences.text() and "first picture" not in panel.notes.text()
+    assert "Knowing x29" in panel.words.sentences.text() and "first picture" not in panel.words.notes.text()
 
 
 def test_scatter_starts_with_the_strongest_input(show, qtbot, settle):
@@ -110,3 +111,27 @@ def test_scatter_starts_with_the_strongest_input(show, qtbot, settle):
     settle()
     assert panel.chart.figure.targets == ("y", "a")
     assert panel.chart.view.chart.x.label == "a"
+
+
+def test_the_tab_opens_on_a_result_when_a_belief_is_selected(show, workspace):
+    panel = show("What matters", "a", {"a": U, "b": U, "y": "a - 3*b"})
+    assert workspace.selected == "y"
+    assert names(panel) == ["b", "a"]
+
+
+def test_a_correlated_belief_is_not_explained_by_itself(show, workspace, settle):
+    panel = show("What matters")
+    workspace.edit("Correlate", edits.insert(workspace.document, ("correlations",), Correlation("a", "b", rank=0.5)))
+    workspace.select("a")
+    settle()
+    assert panel.empty.isVisible() and panel.empty.title.text() == "a is one of your beliefs"
+
+
+def test_a_short_window_folds_all_but_the_first_sentence(show, window, settle):
+    words = show("What matters").words
+    assert "Knowing a" in words.sentences.text() and words.more.isHidden()
+    window.resize(960, 510)
+    settle()
+    assert "Knowing b" in words.sentences.text() and "Knowing a" not in words.sentences.text()
+    words.more.click()
+    assert "Knowing a" in words.sentences.text()
