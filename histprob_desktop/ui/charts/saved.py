@@ -28,7 +28,7 @@ class FiguresDialog(QDialog):
         self.names.setFixedWidth(230)
         self.preview = Preview(workspace)
         self.caption = PlainLabel(wrap=True)
-        buttons = ButtonRow(self, "Close", "figures")
+        buttons = ButtonRow(self, "Close", help_page="figures")
         self.delete_button = buttons.add_other("Delete", self._delete)
         self.copy_button = buttons.add_other("Copy figure", self._copy)
         self.edit_button = buttons.add_main("Edit or save…", self._edit)

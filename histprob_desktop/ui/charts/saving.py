@@ -1,7 +1,5 @@
 """Copying a figure, and the dialog that sizes, labels and saves one."""
 
-import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,7 +10,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDoubleSpinBox,
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
@@ -31,6 +28,7 @@ from histprob_desktop.figures.catalogue import chart_for, relabelled
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.language.tree import fold
 from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.files.choosing import choose_file
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.button_row import ButtonRow
@@ -42,8 +40,8 @@ from histprob_desktop.ui.workspace import Workspace
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
-_FORMATS = {"pdf": "PDF, for print", "svg": "SVG, to edit further", "png": "PNG, for Word and the web"}
-_FOLDER_KEY = "figures/folder"
+_FORMATS = {"png": "PNG, for Word and the web", "pdf": "PDF, for print", "svg": "SVG, to edit further"}
+_FORMAT_KEY = "figures/format"
 
 
 def copy_figure(workspace: Workspace, parent: QWidget, figure: Figure | None, chart: Chart | None = None) -> None:
@@ -56,7 +54,7 @@ def copy_figure(workspace: Workspace, parent: QWidget, figure: Figure | None, ch
 
     if (image := run_with_progress(workspace, parent, "Copying the figure", work)) is not None:
         QGuiApplication.clipboard().setImage(image)
-        workspace.announce("Figure copied")
+        workspace.announce("Figure copied, ready to paste into Word")
 
 
 class Preview(PlainLabel):
@@ -146,9 +144,10 @@ class SaveFigureDialog(QDialog):
         self.format = QComboBox()
         for suffix, text in _FORMATS.items():
             self.format.addItem(text, suffix)
-        self.greyscale = QCheckBox("Greyscale, for print")
-        self.keep = QCheckBox("Keep in the project")
-        self.keep.setToolTip("Keeps these settings, so that the figure can be made again when the model has changed")
+        self.format.setCurrentIndex(max(0, self.format.findData(QSettings().value(_FORMAT_KEY))))
+        self.greyscale = QCheckBox("&Greyscale, for print")
+        self.keep = QCheckBox("&Keep in the project")
+        self.keep.setToolTip("The figure goes into your reports, and can be made again when the model has changed")
         buttons = ButtonRow(self, help_page="figures")
         self.keep_button = buttons.add_other("Keep without saving a file", self._keep_only)
         self.save_button = buttons.add_main("Save…", self._save)
@@ -249,23 +248,16 @@ class SaveFigureDialog(QDialog):
         assert self._chart is not None
         figure, suffix = self.figure(), self.format.currentData()
         chart = relabelled(self._chart, figure)
-        stem = re.sub(r"[^\w -]+", " ", figure.name).strip()
-        suggested = Path(str(QSettings().value(_FOLDER_KEY, Path.home()))) / f"{stem}.{suffix}"
-        chosen, _ = QFileDialog.getSaveFileName(self, "Save figure", str(suggested), f"{suffix.upper()} (*.{suffix})")
-        if not chosen:
+        path = choose_file(self, "Save figure", figure.name, suffix, figure_files.FORMATS)
+        if path is None:
             return
-        path = Path(chosen)
-        if path.suffix.lower().removeprefix(".") not in figure_files.FORMATS:
-            path = path.with_name(f"{path.name}.{suffix}")
-            if path.exists() and not ask(self, "Save figure", f"“{path.name}” already exists.", ["Replace it"]):
-                return
 
         def work(_simulator: "Simulator", _control: Control) -> bool:
             figure_files.write_figure(chart, figure, path)
             return True
 
         if run_with_progress(self._workspace, self, "Saving the figure", work):
-            QSettings().setValue(_FOLDER_KEY, str(path.parent))
+            QSettings().setValue(_FORMAT_KEY, suffix)
             self._workspace.announce(f"Saved {path.name}")
             if not self.keep.isChecked() or self._keep():
                 self.accept()

@@ -45,7 +45,7 @@ class Welcome(QDialog):
         lists.setSpacing(MARGIN)
         if recent:
             lists.addLayout(self._column("Carry on with", self.recent, recent, self.path_chosen), 1)
-        lists.addLayout(self._column("Learn from an example", self.examples, examples, self.example_chosen), 2)
+        lists.addLayout(self._column("Learn from an example", self.examples, examples, self.example_chosen), 3)
         foot = QHBoxLayout()
         foot.addWidget(self.again, 1)
         foot.addWidget(self.browse)
@@ -56,7 +56,7 @@ class Welcome(QDialog):
         layout.addLayout(_heading())
         layout.addLayout(lists, 1)
         layout.addLayout(foot)
-        fit_to_screen(self, 940 if recent else 760, 600)
+        fit_to_screen(self, 1000 if recent else 760, 600)
         # Enter does what stands out.
         self.recent.setCurrentRow(0)
         (self.recent if recent else self.blank).setFocus()

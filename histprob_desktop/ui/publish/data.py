@@ -8,8 +8,9 @@ from histprob_desktop.control import Control
 from histprob_desktop.exchange.data.limits import check_size
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Mistake
+from histprob_desktop.ui.files.choosing import choose_file
 from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.publish.saving import Choice, PublishDialog, choose_file, is_ready, offer_to_open
+from histprob_desktop.ui.publish.saving import Choice, PublishDialog, is_ready, offer_to_open
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.progress import run_with_progress

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from histprob_desktop.control import Control
 from histprob_desktop.document.model import Document
 from histprob_desktop.language.display import count_text
-from histprob_desktop.ui.publish.saving import Choice, PublishDialog, choose_file, is_ready, offer_to_open
+from histprob_desktop.ui.files.choosing import choose_file
+from histprob_desktop.ui.publish.saving import Choice, PublishDialog, is_ready, offer_to_open
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.progress import run_with_progress
 from histprob_desktop.ui.workspace import Workspace
@@ -22,7 +23,9 @@ _MOST_NAMED = 4
 
 class ReportDialog(PublishDialog):
     def __init__(self, document: Document, parent: QWidget) -> None:
-        about = "A methods appendix: your results, every belief with its reasons and sources, and how it was all run."
+        about = (
+            "A methods appendix: your results and figures, each belief with its reasons and sources, and the method."
+        )
         choice = Choice("Format", "report", _FORMATS)
         super().__init__(
             parent, _TITLE, PlainLabel(about, wrap=True), choice, PlainLabel(_featured(document), "muted", wrap=True)
@@ -33,7 +36,7 @@ class ReportDialog(PublishDialog):
 def _featured(document: Document) -> str:
     names = [variable.label or variable.name for variable in document.variables if variable.output]
     if not names:
-        return "It opens with the results that nothing else uses. To choose others, mark them as outputs."
+        return "It opens with your final results. To choose others, tick their Output boxes under Variables."
     more = f", and {count_text(len(names) - _MOST_NAMED, 'other')}" if len(names) > _MOST_NAMED else ""
     return f"It opens with your outputs: {'; '.join(names[:_MOST_NAMED])}{more}."
 

@@ -1,6 +1,5 @@
 """What writing a report and exporting data share: the choices, the file's name, and opening it afterwards."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDialog,
-    QFileDialog,
     QLayout,
     QMessageBox,
     QRadioButton,
@@ -19,14 +17,11 @@ from PySide6.QtWidgets import (
 
 from histprob_desktop.exchange.soundness import insist_on_content, insist_on_no_errors
 from histprob_desktop.problems import Mistake
-from histprob_desktop.ui.files.recent import usual_folder
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
-from histprob_desktop.ui.widgets.messages import ask, tell
+from histprob_desktop.ui.widgets.messages import tell
 from histprob_desktop.ui.workspace import Workspace
-
-_FOLDER_KEY = "publish/folder"
 
 
 def is_ready(workspace: Workspace, parent: QWidget, title: str) -> bool:
@@ -79,22 +74,6 @@ class PublishDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for part in (*parts, box):
             layout.addWidget(part)
-
-
-def choose_file(parent: QWidget, title: str, name: str, suffix: str) -> Path | None:
-    stem = re.sub(r"[^\w -]+", " ", name)[:80].strip()
-    suggested = Path(str(QSettings().value(_FOLDER_KEY, usual_folder())), f"{stem}.{suffix}")
-    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggested), f"{suffix.upper()} (*.{suffix})")
-    if not chosen:
-        return None
-    path = Path(chosen)
-    if path.suffix.lower() != f".{suffix}":
-        # The dialog asked about replacing only the name as typed.
-        path = path.with_name(f"{path.name}.{suffix}")
-        if path.exists() and not ask(parent, title, f"“{path.name}” already exists.", ["Replace it"]):
-            return None
-    QSettings().setValue(_FOLDER_KEY, str(path.parent))
-    return path
 
 
 def offer_to_open(parent: QWidget, title: str, path: Path, *remarks: str) -> None:

@@ -101,3 +101,12 @@ def test_kept_figures_are_listed_edited_and_deleted(panel, workspace, settle):
     assert "gone" in dialog.preview.text()
     dialog.delete_button.click()
     assert [figure.name for figure in workspace.document.figures] == ["Good"]
+
+
+def test_the_format_is_the_one_for_word_until_another_is_used(panel, settle, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "one"), ""))
+    dialog = open_dialog(panel, settle)
+    assert dialog.format.currentData() == "png"
+    dialog.format.setCurrentIndex(dialog.format.findData("svg"))
+    dialog.save_button.click()
+    assert open_dialog(panel, settle).format.currentData() == "svg"
