@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from histprob_desktop.engine.results import Result, Summary
-from histprob_desktop.exchange.intervals import LEVELS, interval_at
+from histprob_desktop.exchange.intervals import LEVELS
 from histprob_desktop.exchange.report.outline import Grid
 from histprob_desktop.figures import sentences
+from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.language.display import level_text, probability_text, round_steps
 
 FIGURE_HEADINGS = ("Mean", "Median", *(f"{level_text(level)} interval" for level in LEVELS))

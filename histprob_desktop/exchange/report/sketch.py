@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw, ImageFont
 from histprob_desktop.analysis.elicitation.spread import Sampled, Spread, quantiles
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.sample import Sample
-from histprob_desktop.exchange.intervals import interval_at
 from histprob_desktop.exchange.report.outline import Sketch
 from histprob_desktop.figures.belief_curves import Trace, axis_for, belief_chart
+from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.chart import Bars, Chart, Curve, Scale
 from histprob_desktop.language.display import is_year, number_text
 

@@ -11,12 +11,13 @@ from histprob_desktop.analysis.elicitation.statement import read
 from histprob_desktop.analysis.elicitation.words import describe, value_text
 from histprob_desktop.document.model import Published, Variable
 from histprob_desktop.engine.graph.finds import Tally
-from histprob_desktop.exchange.intervals import interval_at
+from histprob_desktop.engine.results import Result
 from histprob_desktop.exchange.report.draft import Draft, sentence, titled
 from histprob_desktop.exchange.report.outline import Entries, Entry, Paragraph, Words
 from histprob_desktop.exchange.report.result_rows import results_grid
 from histprob_desktop.exchange.report.results import add_positions, main_results, over_time, varies
 from histprob_desktop.exchange.report.sketch import fan_sketch, sketch, spread_of_result
+from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.published import published_values
 from histprob_desktop.figures.sentences import result_sentence
 from histprob_desktop.language.display import capitalised
@@ -85,7 +86,15 @@ def _belief(draft: Draft, variable: Variable) -> Entry:
     if isinstance(spread, Sampled) and spread.where:
         lines.append(Paragraph(f"The plot is for {spread.where}.", role="note"))
     unit = shown_unit(variable.unit, statement.positions.values())
-    return Entry(_around(draft, variable, lines), sketch(spread, unit))
+    # The ends are those in the table of results, which may round the other way from the exact ones.
+    result = None if draft.document.observations else draft.run.results.get(variable.name)
+    ends = _ends(draft, result) if result and not result.axes and not result.event else None
+    return Entry(_around(draft, variable, lines), sketch(spread, unit, ends))
+
+
+def _ends(draft: Draft, result: Result) -> tuple[float, float]:
+    low, high = interval_at(result, 0.95, draft.run.interval)
+    return float(low), float(high)
 
 
 def _formula(draft: Draft, variable: Variable) -> Entry:
@@ -99,8 +108,7 @@ def _formula(draft: Draft, variable: Variable) -> Entry:
         if len(result.axes) == 1 and over_time(result):
             plot = fan_sketch(result, draft.run.interval)
         elif not result.axes and not result.event:
-            low, high = map(float, interval_at(result, 0.95, draft.run.interval))
-            plot = sketch(spread_of_result(result), result.unit, (low, high))
+            plot = sketch(spread_of_result(result), result.unit, _ends(draft, result))
     return Entry(_around(draft, variable, lines), plot)
 
 

@@ -231,3 +231,15 @@ def test_every_example_has_a_complete_report(example):
     said = [words.text for block in report.blocks if isinstance(block, outline.Paragraph) for words in block.parts]
     assert [text for text in said if "could not" in text] == []
     assert any(isinstance(block, outline.Picture) for block in report.blocks)
+
+
+def test_a_beliefs_small_plot_names_the_same_interval_as_the_table(tmp_path):
+    report = outlined(tmp_path, variables=variables(ration="uniform(150, 250)", need="ration * 2"))
+    row = next(row for grid in grids(report).values() for row in grid.rows if row[0] == "ration")
+    plot = next(block for block in report.blocks if isinstance(block, outline.Entries)).entries[0].sketch
+    assert re.findall(r"\d+", plot.description) == re.findall(r"\d+", row[-1])
+
+
+def test_word_keeps_a_tables_note_on_the_page_of_its_last_row(tmp_path):
+    path = written(tmp_path, "docx", variables=variables(a="uniform(0, 1)", y="a * 2"))
+    assert docx.Document(path).tables[-1].rows[-1].cells[0].paragraphs[0].paragraph_format.keep_with_next
