@@ -90,6 +90,7 @@ def _model(window: "MainWindow", menu: QMenu) -> None:
     add_action(menu, "&Import a table…", _command(window, "tables.importing:import_table"), "Ctrl+I")
     add_action(menu, "Chart &dated finds…", _command(window, "tables.finds:chart_finds"))
     add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
+    add_action(menu, "Build a stoc&k that grows…", lambda: window.show_panel("Tables").build_stock())
     menu.addSeparator()
     add_action(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
     add_action(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
