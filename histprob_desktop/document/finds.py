@@ -60,6 +60,10 @@ class Counting:
     periods: Axis
 
 
+def date_columns(document: Document) -> list[tuple[Table, int]]:
+    return [(t, at) for t in document.tables for at, column in enumerate(t.columns) if column.type == "date"]
+
+
 def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: Control) -> DateSurvey:
     """A row with the same spelling in two of its columns counts once for that spelling."""
     conventions, groups = conventions_of(dating), dict[str, Spelling]()
@@ -73,10 +77,22 @@ def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: 
         for group in unread(cells, conventions):
             found = groups.setdefault(spelling_of(group.spelling), Spelling(group.spelling, group.message, {}))
             found.rows.setdefault(table.name, set()).update(group.rows)
-    ends = sorted(year for span in spans.elements() if span for year in span)
+    # Sorting every cell's years in one call would keep the interpreter from the window.
+    counted = sorted((year, number) for span, number in spans.items() if span for year in span)
+    ends = [year for year, number in counted for _ in range(number)]
     ranked = sorted(groups.values(), key=lambda group: -group.size)
     years, bulk = ((ends[0], ends[-1]), _bulk(ends)) if ends else (None, None)
     return DateSurvey(ranked, len(ends) // 2, spans[None], years, bulk)
+
+
+def unread_rows(table: Table, dating: Dating, control: Control) -> int:
+    """How many rows have a date that cannot be read."""
+    conventions, rows = conventions_of(dating), set[int]()
+    for at, column in enumerate(table.columns):
+        if column.type == "date":
+            control.check()
+            rows.update(*(group.rows for group in unread((row[at] for row in table.rows), conventions)))
+    return len(rows)
 
 
 def _bulk(ends: list[int]) -> Years:

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from histprob_desktop.control import Control
 from histprob_desktop.exchange.importing.options import ENCODINGS, Grid, ImportOptions
 from histprob_desktop.problems import Mistake
@@ -71,6 +69,9 @@ def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     remedy = "Choose another encoding, or save the file as CSV UTF-8."
     if encoding is None:
+        # Here, so that it loads on the worker and not when the Tables tab opens.
+        from charset_normalizer import from_bytes
+
         # Epigraphic brackets and sigla count as "mess", which must not get a text rejected.
         matches = from_bytes(content, cp_isolation=_LIKELY_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
         # Valid Unicode is no accident, however the library ranks a short text.

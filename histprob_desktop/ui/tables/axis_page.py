@@ -1,6 +1,5 @@
 """One axis: its ends and step, the positions that they give, and what to build on it."""
 
-from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -12,8 +11,6 @@ from histprob_desktop.document.model import Axis
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.jobs import Work
-from histprob_desktop.ui.tables.finds import chart_finds
-from histprob_desktop.ui.tables.over_time import CurveDialog, StockDialog
 from histprob_desktop.ui.tables.parts import NameField, YearField, captioned, run_dialog, split_era
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.buttons import button
@@ -21,6 +18,7 @@ from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.flow import Flow
 from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
 _LINKED = 16
@@ -43,8 +41,8 @@ class AxisPage(QWidget):
         self.calendar = QCheckBox("Calendar years, BCE and CE")
         self.calendar.setToolTip(tooltip("There is no year 0. Turn this off for ages, distances or counts."))
         self.positions = PlainLabel(wrap=True)
-        self.stock_button = button("Build a stock that grows…", partial(self._build, StockDialog), "primary")
-        self.curve_button = button("Join dated estimates…", partial(self._build, CurveDialog))
+        self.stock_button = button("Build a stock that grows…", partial(self._build, "StockDialog"), "primary")
+        self.curve_button = button("Join dated estimates…", partial(self._build, "CurveDialog"))
         self.finds_button = button("Count dated finds…", self._chart_finds)
         self.users_heading = PlainLabel("Results along this axis", "heading")
         self.users = Flow()
@@ -156,14 +154,14 @@ class AxisPage(QWidget):
             self._users = users
             self.users.fill(button(name, partial(self._workspace.select, name), "link") for name in users)
 
-    def _build(self, dialog: Callable[[Workspace, QWidget, Axis], StockDialog | CurveDialog]) -> None:
+    def _build(self, dialog: str) -> None:
         self._workspace.flush()
         if self._axis is not None:
-            run_dialog(dialog(self._workspace, self, self._axis))
+            run_dialog(load(f"tables.over_time:{dialog}")(self._workspace, self, self._axis))
 
     def _chart_finds(self) -> None:
         self._workspace.flush()
-        chart_finds(self._workspace, self, periods=self._axis)
+        load("tables.finds:chart_finds")(self._workspace, self, periods=self._axis)
 
 
 def _positions(axis: Axis) -> str:

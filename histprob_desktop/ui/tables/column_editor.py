@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits
-from histprob_desktop.document.finds import survey_dates
+from histprob_desktop.document.finds import unread_rows
 from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.references import mentions
 from histprob_desktop.document.table_edits import empty_rows, key_index
@@ -16,7 +16,6 @@ from histprob_desktop.exchange.importing.beliefs import range_rows
 from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.tables.commands import Commands
-from histprob_desktop.ui.tables.finds import chart_finds
 from histprob_desktop.ui.tables.parts import LIMITS, TYPES, Choice, NameField, captioned, card
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
@@ -24,6 +23,7 @@ from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.flow import Flow, discard
 from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -151,7 +151,7 @@ class ColumnEditor(QWidget):
         self._workspace.select(self._commands.column_name)
 
     def _chart_finds(self) -> None:
-        chart_finds(self._workspace, self, table=self._commands.index)
+        load("tables.finds:chart_finds")(self._workspace, self, table=self._commands.index)
 
 
 def _content(subject: tuple[Table, int, Dating] | None) -> tuple[object, ...]:
@@ -163,9 +163,8 @@ def _content(subject: tuple[Table, int, Dating] | None) -> tuple[object, ...]:
 
 
 def _survey(table: Table, at: int, dating: Dating, control: Control) -> Survey:
-    if table.columns[at].type == "date":
-        return Survey(unread=sum(group.size for group in survey_dates([(table, at)], dating, control).unread))
-    if table.columns[at].type == "text":
-        return Survey()
+    if table.columns[at].type != "formula":
+        # From a column of text too, which is where the cursor is in a catalogue that has just been imported.
+        return Survey(unread=unread_rows(table, dating, control))
     ranges = range_rows(table, at)
     return Survey(len(empty_rows(table, at)), len(ranges), table.rows[ranges[0]][at] if ranges else "")

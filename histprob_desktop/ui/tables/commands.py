@@ -1,6 +1,6 @@
 """What can be done to the table on show: its menu, keys and clipboard."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
@@ -11,15 +11,13 @@ from histprob_desktop.document import edits, row_numbers, starters, table_edits
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.exchange.importing.beliefs import Reshaped, settle_ranges
 from histprob_desktop.exchange.importing.options import MAX_CELLS, MAX_COLUMNS, Limits
-from histprob_desktop.exchange.importing.reading import pasted_grid
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.tables.grid import Grid
-from histprob_desktop.ui.tables.importing import paste_table
 from histprob_desktop.ui.tables.parts import cell_count, run_dialog, worked_out
-from histprob_desktop.ui.tables.three_columns import ThreeColumnsDialog
 from histprob_desktop.ui.variables.clipboard import sheet_text
 from histprob_desktop.ui.widgets.actions import add_action
+from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.messages import ask, tell
 from histprob_desktop.ui.workspace import Workspace
 
@@ -101,9 +99,9 @@ class Commands(QObject):
         if not text:
             self._workspace.announce("There is nothing to paste. Copy some cells in your spreadsheet first.")
         elif (table_edits.is_blank(table) or not table.columns) and "\t" in text and "\n" in text.strip():
-            paste_table(self._workspace, self._grid, replacing=self.index)
+            load("tables.importing:paste_table")(self._workspace, self._grid, replacing=self.index)
         elif blocks and not {"\t", "\n"} & set(text.rstrip("\r\n")):
-            self._fill("Paste", next(iter(pasted_grid(text).rows), [""])[0])
+            self._fill("Paste", _cells_of(text)[0][0])
         else:
             top, left = (blocks[0].rows.start, blocks[0].columns.start) if blocks else self._grid.cell
             self._change("Paste", partial(_pasted, top=top, left=left, text=text), len(text) // 4)
@@ -169,7 +167,7 @@ class Commands(QObject):
         self._reshape("Make beliefs of ranges", partial(settle_ranges, column=self._grid.cell[1], limits=limits))
 
     def make_beliefs(self) -> None:
-        dialog = ThreeColumnsDialog(self.table, self._grid)
+        dialog = load("tables.three_columns:ThreeColumnsDialog")(self.table, self._grid)
         dialog.agreed.connect(self._add_beliefs)
         run_dialog(dialog)
 
@@ -275,8 +273,15 @@ class Commands(QObject):
         self.menu.popup(self._grid.verticalHeader().mapToGlobal(position))
 
 
+def _cells_of(text: str) -> Sequence[Sequence[str]]:
+    # Here, since loading the readers of files would hold up the opening of the Tables tab.
+    from histprob_desktop.exchange.importing.reading import pasted_grid
+
+    return pasted_grid(text).rows or [[""]]
+
+
 def _pasted(table: Table, top: int, left: int, text: str) -> Table:
-    cells = pasted_grid(text).rows or [[""]]
+    cells = _cells_of(text)
     width = max(len(table.columns), left + len(cells[0]))
     if width > MAX_COLUMNS or width * max(len(table.rows), top + len(cells)) > MAX_CELLS:
         raise Mistake(f"A table may have {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. Paste only what you need.")

@@ -4,8 +4,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.finds import DateSurvey, survey_dates
-from histprob_desktop.document.model import Dating, Document, Table
+from histprob_desktop.document.finds import DateSurvey, date_columns, survey_dates
+from histprob_desktop.document.model import Dating
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.jobs import Work
@@ -15,10 +15,6 @@ from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
-
-
-def date_columns(document: Document) -> list[tuple[Table, int]]:
-    return [(t, at) for t in document.tables for at, column in enumerate(t.columns) if column.type == "date"]
 
 
 class DatesPage(QWidget):

@@ -20,7 +20,7 @@ from histprob_desktop.exchange.importing.beliefs import belief_from
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.language.ranges import read_range
 from histprob_desktop.problems import Mistake
-from histprob_desktop.ui.tables.parts import Choice, YearField, captioned, split_era
+from histprob_desktop.ui.tables.parts import FIRST_YEARS, Choice, YearField, captioned, split_era
 from histprob_desktop.ui.tables.trial import TrialChart
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.button_row import ButtonRow
@@ -29,8 +29,6 @@ from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
-FIRST_YEARS = Axis("year", "1 CE", "200 CE")
-"""What a new axis has until the user changes it."""
 _HEADINGS = ("At least", "Most likely", "At most")
 _MOST_POINTS = 8
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
@@ -19,24 +19,21 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.document import edits
+from histprob_desktop.document.finds import date_columns
 from histprob_desktop.document.ids import stream_key
 from histprob_desktop.document.model import Axis, Dating, Document, Table
 from histprob_desktop.document.table_edits import new_table
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.tables.axis_page import AxisPage
-from histprob_desktop.ui.tables.dates_page import DatesPage, date_columns
-from histprob_desktop.ui.tables.finds import chart_finds
-from histprob_desktop.ui.tables.importing import import_table, paste_table
-from histprob_desktop.ui.tables.over_time import FIRST_YEARS, StockDialog
-from histprob_desktop.ui.tables.parts import run_dialog
-from histprob_desktop.ui.tables.table_page import TablePage
+from histprob_desktop.ui.tables.parts import FIRST_YEARS, run_dialog
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.empty import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible, caption
-from histprob_desktop.ui.widgets.lazy import LazyPage
+from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.workspace import Workspace
+
+_PAGES = {"axes": "axis_page:AxisPage", "tables": "table_page:TablePage", "dating": "dates_page:DatesPage"}
 
 
 class _Entry(NamedTuple):
@@ -56,10 +53,7 @@ class TablesPanel(QWidget):
         self._entry: _Entry | None = None
         self._dates_wanted = False
         self.tabs = accessible(QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone), "Axes and tables")
-        self._pages = {
-            part: LazyPage(partial(page, workspace))
-            for part, page in (("axes", AxisPage), ("tables", TablePage), ("dating", DatesPage))
-        }
+        self._pages = {part: LazyPage(partial(self._make, page)) for part, page in _PAGES.items()}
         self.add_button = accessible(QPushButton(icon("plus"), "Add   "), "Add an axis or a table")
         self.duplicate_button = icon_button("duplicate", "Duplicate this axis or table", self.duplicate)
         self.delete_button = icon_button("delete", "Delete this axis or table", self.delete)
@@ -86,7 +80,7 @@ class TablesPanel(QWidget):
         self._refresh()
 
     @property
-    def page(self) -> AxisPage | TablePage | DatesPage | None:
+    def page(self) -> Any:
         return self._entry and self._pages[self._entry.part].content
 
     @property
@@ -97,8 +91,7 @@ class TablesPanel(QWidget):
         self._add("axes", "year", lambda name: replace(FIRST_YEARS, name=name), ())
 
     def build_stock(self) -> None:
-        self._workspace.flush()
-        run_dialog(StockDialog(self._workspace, self))
+        run_dialog(self._start_on("over_time:StockDialog"))
 
     def add_table(self) -> None:
         self._add("tables", "table", new_table, ("name",))
@@ -217,16 +210,21 @@ class TablesPanel(QWidget):
                 made.setEnabled(entry.part != "dating")
 
     def _import(self) -> None:
-        self._workspace.flush()
-        import_table(self._workspace, self)
+        self._start_on("importing:import_table")
 
     def _paste(self) -> None:
-        self._workspace.flush()
-        paste_table(self._workspace, self)
+        self._start_on("importing:paste_table")
 
     def _chart_finds(self) -> None:
+        self._start_on("finds:chart_finds")
+
+    def _start_on(self, task: str) -> Any:
+        """Dialogs and pages load on first use: all at once would hold up the window."""
         self._workspace.flush()
-        chart_finds(self._workspace, self)
+        return load(f"tables.{task}")(self._workspace, self)
+
+    def _make(self, page: str) -> QWidget:
+        return load(f"tables.{page}")(self._workspace)
 
 
 def _entries(document: Document, dates_wanted: bool) -> list[_Entry]:

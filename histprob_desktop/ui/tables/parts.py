@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QDialog, QFrame, QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.model import Table
+from histprob_desktop.document.model import Axis, Table
 from histprob_desktop.exchange.importing.options import Limits
 from histprob_desktop.language.literals import ERAS, read_literal
 from histprob_desktop.language.tokens import is_name, name_from
@@ -25,6 +25,8 @@ LIMITS: dict[Limits, str] = {
     "absolute": "Absolute: never outside them",
     "plausible": "Plausible: inside them 9 times in 10",
 }
+FIRST_YEARS = Axis("year", "1 CE", "200 CE")
+"""What a new axis has until the user changes it."""
 QUICK_CELLS = 5000
 """Work on no more cells than this is over before a frame is due."""
 _SWEEP_MS = 3
