@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal, Slot
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QScrollArea, QStackedWidget, QTableWidget, QTableWidgetItem, QWidget
 
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.widgets.labels import tooltip
@@ -46,6 +46,15 @@ class Follower(QObject):
     @Slot()
     def _settle(self) -> None:
         self._due = None
+
+
+def add_scrolling(stack: QStackedWidget, page: QWidget) -> QScrollArea:
+    """On a small screen a page scrolls, rather than squeeze its tables and sentences."""
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    stack.addWidget(scroll)
+    scroll.setWidget(page)
+    return scroll
 
 
 class FigureTable(QTableWidget):

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import Mistake, Place, Span
+from histprob_desktop.ui.evidence.findings import add_scrolling
 from histprob_desktop.ui.evidence.switch import Switch
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.lazy import load
@@ -75,11 +76,7 @@ class EvidencePanel(QWidget):
         """Each is built on first use: all four at once would hold up the window."""
         if title not in self._built:
             self._built[title] = page = load(f"evidence.{_PAGES[title][0]}")(self._workspace)
-            # On a small screen a page scrolls, rather than squeeze its tables down to their headings.
-            self._scrolls[title] = scroll = QScrollArea(widgetResizable=True)
-            scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self._pages.addWidget(scroll)
-            scroll.setWidget(page)
+            self._scrolls[title] = add_scrolling(self._pages, page)
             if title == "Questions":
                 page.bias_asked.connect(self._misjudge)
         return self._built[title]

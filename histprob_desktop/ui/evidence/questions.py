@@ -20,9 +20,9 @@ from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
-_HINT = "Type 60%, 1 in 20, or a ratio such as 3:1. If unsure, type a range such as 40-70%."
+_HINT = "Type 60%, 1 in 20, a ratio (3:1) or, if unsure, a range (40-70%)."
 _FORMS = "Type 60%, 3/5, 1 in 20, a ratio such as 3:1, a belief such as pert(40%, 60%, 70%), or any formula."
-_ASK = "If this hypothesis were true, how expected would this evidence be?"
+_ASK = "If a hypothesis is true, how expected is this evidence?"
 
 
 class QuestionsPage(QWidget):
@@ -45,8 +45,9 @@ class QuestionsPage(QWidget):
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.chooser.activated.connect(self.show_question)
         self.wording = set_role(LineField(workspace, "Question", "What is your question?"), "title")
+        self.wording.editingFinished.connect(lambda: self.wording.setCursorPosition(0))
         self.name = accessible(QLineEdit(), "Name in formulas")
-        self.name.setMaximumWidth(110)
+        self.name.setMaximumWidth(90)
         self.name.setToolTip(tooltip("The question's name in formulas: will.genuine is the probability of “genuine”."))
         self.name.editingFinished.connect(self._rename)
         self.new_button = icon_button("plus", "Ask another question", self._add_question)
@@ -203,7 +204,7 @@ class QuestionsPage(QWidget):
             if 0 < (column := sheet.currentIndex().column()) <= len(question.hypotheses):
                 hypothesis = question.hypotheses[column - 1]
                 supposed = hypothesis.label.rstrip(". ") or hypothesis.name
-                prompt = f"Suppose that the answer is “{supposed}”. How expected would this evidence be?"
+                prompt = f"If the answer is “{supposed}”, how expected is this evidence?"
         self.prompt.setText(prompt)
         self.reasons_title.setText(title)
         self.reasons.bind(place if question else None)

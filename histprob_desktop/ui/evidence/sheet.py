@@ -22,7 +22,7 @@ from histprob_desktop.ui.workspace import Workspace
 
 _MOST_PASTED_ROWS = 200
 _FEWEST_ROWS = 4
-_NARROWEST_TEXT = 16
+_NARROWEST_TEXT = 14
 """In characters."""
 _Role = Qt.ItemDataRole
 _Hint = QAbstractItemDelegate.EndEditHint

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from histprob_desktop.ui.widgets.flow import Flow
 from histprob_desktop.ui.widgets.labels import caption
 
 
 class Switch(Flow):
-    """`others` follow the buttons, on the next line if need be."""
-
     chosen = Signal(int)
 
-    def __init__(self, titles: Sequence[str], *others: QWidget) -> None:
+    def __init__(self, titles: Sequence[str]) -> None:
         buttons = [QPushButton(caption(title)) for title in titles]
-        super().__init__([*buttons, *others])
+        super().__init__(buttons)
         self.buttons = buttons
         self._group = QButtonGroup(self)
         for index, made in enumerate(buttons):

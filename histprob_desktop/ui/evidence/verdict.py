@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QSizePolicy, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.analysis.evidence.odds import chance_text, odds_text
 from histprob_desktop.analysis.evidence.robustness import Robustness
@@ -14,7 +14,7 @@ from histprob_desktop.figures.kinds.robustness import chart_of, put_to_test
 from histprob_desktop.language.display import number_text
 from histprob_desktop.problems import Mistake
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.evidence.findings import FigureTable, Follower
+from histprob_desktop.ui.evidence.findings import FigureTable, Follower, add_scrolling
 from histprob_desktop.ui.evidence.switch import Switch
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
@@ -24,6 +24,8 @@ from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from histprob_desktop.ui.evidence.questions import QuestionsPage
+
+_LEAST_CHART_HEIGHT = 280
 
 
 class RobustnessView(QWidget):
@@ -35,13 +37,15 @@ class RobustnessView(QWidget):
         self.chart = ChartPanel(workspace)
         self._figure = Figure()
         self._leader = ""
-        self.bias_button = button("Try error and bias on this evidence", self._ask_bias, "link")
+        self.bias_button = button("Try error and bias", self._ask_bias, "link", "See this evidence misjudged")
         self._findings = QWidget()
         self._form = QFormLayout(self._findings)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setHorizontalSpacing(2 * SPACING)
-        self._form.addRow("", self.bias_button)
-        self._form.setAlignment(self.bias_button, Qt.AlignmentFlag.AlignLeft)
+        self.chart.buttons.insertWidget(0, self.bias_button)
+        self.chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
+        # Its own wish would make the page scroll where it need not.
+        self.chart.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._findings)
@@ -53,6 +57,7 @@ class RobustnessView(QWidget):
     def test(self, document: Document, name: str) -> None:
         self._figure = Figure(kind="robustness", targets=(name,))
         self._findings.setEnabled(False)
+        self.bias_button.setEnabled(False)
         self.chart.set_stale()
         self._follower.follow(lambda simulator, control: put_to_test(document, name, simulator, control))
 
@@ -63,9 +68,10 @@ class RobustnessView(QWidget):
             if heading not in self.sentences:
                 self.sentences[heading] = PlainLabel(wrap=True)
                 self.sentences[heading].setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-                self._form.insertRow(len(self.sentences) - 1, PlainLabel(heading, "heading"), self.sentences[heading])
+                self._form.addRow(PlainLabel(heading, "heading"), self.sentences[heading])
             self.sentences[heading].setText(sentence)
         self._findings.setEnabled(True)
+        self.bias_button.setEnabled(True)
         self._findings.show()
         self.chart.show_chart(chart_of(tested), self._figure)
 
@@ -90,9 +96,10 @@ class VerdictView(QWidget):
         self.matters_button = button(
             "Which uncertainty matters?", self._show_sensitivity, "link", "Rank the beliefs behind this probability"
         )
-        self.switch = Switch(["Step by step", "What would overturn it?"], self.matters_button)
+        self.switch = Switch(["Step by step", "What would overturn it?"])
         self.table = FigureTable("Probability of each hypothesis", 4)
         self.walk = ChartPanel(workspace)
+        self.walk.buttons.insertWidget(0, self.matters_button)
         self.robustness = RobustnessView(workspace)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
@@ -113,7 +120,7 @@ class VerdictView(QWidget):
     def _content(self) -> QWidget:
         steps, content, views = QWidget(), QWidget(), QStackedWidget()
         views.addWidget(steps)
-        views.addWidget(self.robustness)
+        add_scrolling(views, self.robustness)
         self.switch.chosen.connect(views.setCurrentIndex)
         inner, outer = QVBoxLayout(steps), QVBoxLayout(content)
         for layout in (inner, outer):

@@ -109,7 +109,7 @@ def test_a_stopped_verdict_stays_grey_until_the_model_is_run_again(page, workspa
 
 def test_the_rationale_follows_the_cursor(page, workspace, qtbot):
     page.evidence.go_to(2, 2)
-    assert page.prompt.text().startswith("Suppose that the answer is “b”. How expected")
+    assert page.prompt.text().startswith("If the answer is “b”, how expected")
     qtbot.keyClicks(page.reasons.rationale, "Late")
     page.hypotheses.go_to(1)
     qtbot.keyClicks(page.reasons.sources, "A charter")
@@ -249,7 +249,7 @@ def test_a_small_window_still_shows_the_rows_and_whole_buttons(page, panel, wind
     settle()
     for sheet, rows in ((page.hypotheses, 2), (page.evidence, 3)):
         assert sheet.viewport().height() >= rows * sheet.rowHeight(0)
-    for made in (*panel.switch.buttons, *page.view.switch.widgets):
+    for made in (*panel.switch.buttons, *page.view.switch.buttons):
         assert made.width() >= made.sizeHint().width()
         assert made.parentWidget().rect().contains(made.geometry())
 
