@@ -26,6 +26,7 @@ from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.messages import tell
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
+from histprob_desktop.ui.widgets.target import result_instead
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -124,11 +125,11 @@ def _targets(workspace: Workspace) -> list[str]:
     outputs = document.outputs
     names = [workspace.target, *(variable.name for variable in document.variables if variable.formula)]
     names += [f"{question.name}.{one.name}" for question in document.questions for one in question.hypotheses]
-    first = [workspace.target] if workspace.target.partition("[")[0] in outputs or not outputs else []
+    first = [workspace.target] if workspace.target.partition("[")[0] in outputs else []
     return list(
         dict.fromkeys(
             last_pick_text(name, results[name].axes) if name in results and results[name].axes else name
-            for name in (*first, *outputs, *names)
+            for name in (*first, *outputs, result_instead(workspace), *names)
             if name
         )
     )

@@ -9,6 +9,15 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
 
+def result_instead(workspace: Workspace) -> str:
+    """If a belief is selected: an output, or else the last variable that is worked out. Otherwise nothing."""
+    document, selected = workspace.document, workspace.variable
+    if selected is None or is_worked_out(document, selected, False):
+        return ""
+    finals = [each for each in document.variables if each.output] + [*reversed(document.variables)]
+    return next((each.name for each in finals if is_worked_out(document, each, False)), "")
+
+
 class TargetChooser(QWidget):
     """A view of `workspace.selected`. `positions`, which the owner places, appears for a result over axes."""
 
@@ -31,12 +40,8 @@ class TargetChooser(QWidget):
             signal.connect(self._follow)
 
     def prefer_result(self) -> None:
-        """If a belief is selected, selects an output instead, or else the last variable that is worked out."""
-        document, selected = self._workspace.document, self._workspace.variable
-        if selected and not is_worked_out(document, selected, False):
-            finals = [each for each in document.variables if each.output] + [*reversed(document.variables)]
-            if result := next((each for each in finals if is_worked_out(document, each, False)), None):
-                self._workspace.select(result.name)
+        if result := result_instead(self._workspace):
+            self._workspace.select(result)
 
     def showEvent(self, event: object) -> None:
         self._follow()

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from histprob_desktop.document import edits
 from histprob_desktop.figures.chart import Curve, Estimate
 from histprob_desktop.ui.beliefs.guided import guide_belief
 from histprob_desktop.ui.beliefs.published import PublishedEditor
@@ -106,6 +107,14 @@ def test_the_guided_path_makes_a_new_variable_or_nothing(open_form, workspace, t
     dialog.next.click()
     made = workspace.variable
     assert (made.name, made.label, made.formula) == ("urban_share_150", "Urban share, 150 CE", "uniform(8%, 25%)")
+
+
+def test_overconfidence_opens_on_a_result_though_none_is_an_output(open_form, dialog_from, workspace):
+    form = open_form("uniform(-1, 1)")
+    workspace.edit("Untick", edits.put(workspace.document, ("variables", 1, "output"), False))
+    dialog = dialog_from(form, "overconfident")
+    assert dialog.target.currentText() == "gdp"
+    dialog.reject()
 
 
 def test_overconfidence_widens_the_result_and_not_the_model(open_form, dialog_from, workspace, type_in, settle):
