@@ -3,6 +3,7 @@
 import re
 
 from histprob_desktop.analysis.sensitivity import words
+from histprob_desktop.analysis.sensitivity.inputs import titles
 from histprob_desktop.analysis.sensitivity.priorities import priorities
 from histprob_desktop.analysis.sensitivity.shares import shares_of
 from histprob_desktop.analysis.sensitivity.study import Study
@@ -54,7 +55,10 @@ def _add_study(draft: Draft, target: str, title: str) -> None:
     if len(found.shares) > _MOST_INPUTS:
         notes.append(f"Not listed: {count_text(len(found.shares) - _MOST_INPUTS, 'input')} with a smaller share alone.")
     caption = f"{title}: the inputs’ shares of its uncertainty"
-    draft.table(caption, Grid(words.HEADINGS, words.table_rows(found)[:_MOST_INPUTS], "fnnn", " ".join(notes)))
+    # Called as in the figure that follows.
+    called = titles([share.input for share in found.shares])
+    rows = [(name, *row[1:]) for name, row in zip(called, words.table_rows(found), strict=True)]
+    draft.table(caption, Grid(words.HEADINGS, rows[:_MOST_INPUTS], "tnnn", " ".join(notes)))
     if len(found.shares) >= _FEWEST_FOR_FIGURE:
         draft.chart(caption, shares_chart(found))
 
