@@ -1,3 +1,6 @@
+import re
+from itertools import combinations
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -162,3 +165,14 @@ def test_five_beliefs_with_long_names_are_all_in_view_in_the_smallest_window(win
     view = opened(Document(variables=tuple(Variable(f"grain_per_head_{n}", "uniform(0, 1)") for n in range(5)))).view
     assert view.horizontalHeader().numbered
     assert view.horizontalScrollBar().maximum() == view.verticalScrollBar().maximum() == 0
+
+
+@pytest.mark.parametrize("ids", ["    ", "zyxw"])
+def test_of_several_clashes_the_panel_and_the_problem_name_the_same(workspace, opened, ids):
+    variables = tuple(Variable(name, "uniform(0, 1)", id=key.strip()) for name, key in zip("aBcD", ids, strict=True))
+    stated = tuple(Correlation(*pair, rank=-0.9) for pair in combinations("aBcD", 2))
+    panel = opened(Document(variables=variables, correlations=stated))
+    (problem,) = workspace.run.problems
+    named = set(re.findall(r"“(\w) with (\w)”", panel.trouble.text()))
+    assert len(named) == 3
+    assert named == set(re.findall(r"(\w) and (\w) at", problem.message))
