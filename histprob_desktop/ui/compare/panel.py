@@ -6,7 +6,6 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.compare.variants import VariantsPage
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
@@ -16,6 +15,7 @@ from histprob_desktop.ui.workspace import Workspace
 if TYPE_CHECKING:
     from histprob_desktop.ui.compare.colleague import ColleaguePage
     from histprob_desktop.ui.compare.rounds import RoundsPage
+    from histprob_desktop.ui.compare.variants import VariantsPage
 
 
 class ComparePanel(QWidget):
@@ -24,15 +24,18 @@ class ComparePanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.variants = VariantsPage(workspace)
         # Loading and building all three at once would hold the window.
-        self._later = LazyPage(self._build_rounds), LazyPage(lambda: load("compare.colleague:ColleaguePage")(workspace))
+        self._lazy = {
+            "Variants": LazyPage(lambda: load("compare.variants:VariantsPage")(workspace), patient=True),
+            "Rounds": LazyPage(self._build_rounds),
+            "Colleague": LazyPage(lambda: load("compare.colleague:ColleaguePage")(workspace)),
+        }
         self.chooser = TargetChooser(workspace)
         self._pages = QStackedWidget()
         self.switches = QButtonGroup(self)
         top = QHBoxLayout()
         top.setSpacing(4)
-        for title, page in zip(("Variants", "Rounds", "Colleague"), (self.variants, *self._later), strict=True):
+        for title, page in self._lazy.items():
             switch = button(title, lambda: None)
             switch.setCheckable(True)
             self.switches.addButton(switch, self._pages.addWidget(page))
@@ -46,19 +49,22 @@ class ComparePanel(QWidget):
         layout.addWidget(self.chooser.positions)
         layout.addWidget(self._pages, 1)
         self.switches.idToggled.connect(lambda: self._pages.setCurrentIndex(self.switches.checkedId()))
-        self.turn_to(self.variants)
+        self.switches.button(0).setChecked(True)
+
+    @property
+    def variants(self) -> "VariantsPage":
+        return cast("VariantsPage", self._lazy["Variants"].content)
 
     @property
     def rounds(self) -> "RoundsPage":
-        return cast("RoundsPage", self._later[0].content)
+        return cast("RoundsPage", self._lazy["Rounds"].content)
 
     @property
     def colleague(self) -> "ColleaguePage":
-        return cast("ColleaguePage", self._later[1].content)
+        return cast("ColleaguePage", self._lazy["Colleague"].content)
 
     def turn_to(self, page: QWidget) -> None:
-        at = next(at for at in range(self._pages.count()) if self._pages.widget(at) in (page, page.parentWidget()))
-        self.switches.button(at).setChecked(True)
+        self.switches.button([lazy.isAncestorOf(page) for lazy in self._lazy.values()].index(True)).setChecked(True)
 
     def reveal(self, place: Place, span: Span | None) -> None:
         page = self.variants if place[0] == "variants" else self.rounds
