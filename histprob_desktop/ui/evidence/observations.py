@@ -45,7 +45,7 @@ class ObservationsPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self.view = ConditioningView(workspace)
-        adders = [("Add a condition…", partial(self._add, False)), ("Add a measurement…", partial(self._add, True))]
+        adders = [("Add condition…", partial(self._add, False)), ("Add measurement…", partial(self._add, True))]
         self.empty = EmptyState(
             "What else do you know?",
             "Perhaps the city cannot have held more people than it could feed, or a census gives a rough total. "
@@ -56,6 +56,7 @@ class ObservationsPage(QWidget):
         self.reasons = JudgementEditor(workspace)
         self.reasons.setFixedHeight(7 * self.fontMetrics().lineSpacing())
         tools = QHBoxLayout()
+        tools.setSpacing(4)
         for title, add in adders:
             tools.addWidget(button(title, add))
         tools.addStretch()

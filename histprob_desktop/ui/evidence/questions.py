@@ -1,5 +1,6 @@
 """The page on which a question's hypotheses and evidence are stated."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -159,12 +160,12 @@ class QuestionsPage(QWidget):
         ]
 
     def _evidence_fields(self, question: Question | None) -> list[Field]:
-        hypotheses = question.hypotheses if question else ()
+        hypotheses, rows = (question.hypotheses, question.evidence) if question else ((), ())
         likelihoods = [
             Field(
                 f"If {hypothesis.name}",
                 partial(_likelihood_path, hypothesis),
-                max(26 // len(hypotheses), 11, min(len(hypothesis.name) + 4, 20)),
+                _likelihood_width(hypothesis, rows),
                 formula=True,
                 tip=f"The likelihood. {_ASK} Only the proportions within a row count. {_FORMS}",
                 blank="How expected?",
@@ -172,12 +173,13 @@ class QuestionsPage(QWidget):
             )
             for at, hypothesis in enumerate(hypotheses)
         ]
+        group = "Rows in one group get a subtotal, and are left out together"
         count = "How many independent items share this judgement, such as 3 like witnesses"
         return [
             Field("Evidence", attribute("label"), blank="What was found?"),
             *likelihoods,
             Field("Count", attribute("count"), 7, formula=True, tip=count),
-            Field("Group", attribute("group"), 8, tip="Rows in one group get a subtotal, and are left out together"),
+            Field("Group", attribute("group"), _width(7, (row.group for row in rows)), tip=group),
         ]
 
     def _set_likelihood(self, hypothesis: int, document: Document, row: int, typed: str) -> Document:
@@ -236,6 +238,15 @@ class QuestionsPage(QWidget):
         dialog = load("evidence.merging:MergeDialog")(self._workspace, self.index, self.evidence.row, self)
         dialog.merged.connect(lambda row: self.evidence.go_to(row, 1, edit=True))
         dialog.open()
+
+
+def _likelihood_width(hypothesis: Hypothesis, rows: Sequence[Evidence]) -> int:
+    cells = (row.likelihoods.get(questions.likelihood_key(row, hypothesis), "") for row in rows)
+    return _width(max(12, len(hypothesis.name) + 4), cells)
+
+
+def _width(least: int, cells: Iterable[str]) -> int:
+    return min(max([least, *map(len, cells)]) + 1, 21)
 
 
 def _likelihood_path(hypothesis: Hypothesis, row: Evidence) -> Place:

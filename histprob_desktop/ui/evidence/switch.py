@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
 from histprob_desktop.ui.widgets.flow import Flow
@@ -19,9 +19,11 @@ class Switch(Flow):
         self._group = QButtonGroup(self)
         for index, made in enumerate(buttons):
             made.setCheckable(True)
+            made.setAutoExclusive(True)
+            made.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             self._group.addButton(made, index)
+        self._group.idToggled.connect(self._toggle)
         self.choose(0)
-        self._group.idToggled.connect(lambda index, down: self.chosen.emit(index) if down else None)
 
     @property
     def index(self) -> int:
@@ -29,3 +31,12 @@ class Switch(Flow):
 
     def choose(self, index: int) -> None:
         self.buttons[index].setChecked(True)
+
+    @Slot(int, bool)
+    def _toggle(self, index: int, down: bool) -> None:
+        """As with tabs, Tab stops at the one that is down and the arrows move on. Another in focus would look down."""
+        self.buttons[index].setFocusPolicy(Qt.FocusPolicy.StrongFocus if down else Qt.FocusPolicy.ClickFocus)
+        if down:
+            if any(made.hasFocus() for made in self.buttons):
+                self.buttons[index].setFocus()
+            self.chosen.emit(index)

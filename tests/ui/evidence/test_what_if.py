@@ -92,3 +92,11 @@ def test_an_example_opens_with_the_dials_of_its_figure(window, settle):
     settle()
     assert (window.right.currentIndex(), window.right.tabText(0)) == (0, "Misjudged")
     assert window.show_panel("Evidence").show_page("Error and bias").form.dials["bias"].value == 0.05
+
+
+def test_the_arrows_turn_the_pages_and_the_focus_stays_on_the_one_shown(panel, press):
+    panel.switch.buttons[0].setFocus()
+    press(Qt.Key.Key_Right)
+    assert panel.companion_title == "Before and after"
+    panel.show_page("Witnesses")
+    assert panel.switch.buttons[3].hasFocus()
