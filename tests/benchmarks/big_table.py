@@ -26,7 +26,7 @@ def measure(desk, name, act):
     ticks, timer = [(thread_time(), process_time())], QTimer(interval=1)
     timer.timeout.connect(lambda: ticks.append((thread_time(), process_time())))
     timer.start()
-    pause = max(desk.do(act).held, desk.rest())
+    pause = max(desk.do(act).held, desk.rest(1))
     own, shared = (max(later[at] - earlier[at] for earlier, later in pairwise(ticks)) for at in (0, 1))
     print(f"{name:18} {1000 * desk.seconds:10.0f} {1000 * own:10.0f} {1000 * shared:11.0f} {1000 * pause:8.0f}")
 

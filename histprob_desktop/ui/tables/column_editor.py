@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import QTimer, Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from histprob_desktop.control import Control
@@ -16,7 +16,7 @@ from histprob_desktop.exchange.importing.beliefs import range_rows
 from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.tables.commands import Commands
-from histprob_desktop.ui.tables.parts import LIMITS, TYPES, Choice, NameField, captioned, card
+from histprob_desktop.ui.tables.parts import LIMITS, QUICK_CELLS, TYPES, Choice, NameField, captioned, card
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.fields import LineField
@@ -25,6 +25,9 @@ from histprob_desktop.ui.widgets.following import Follower
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
+
+_PAUSE_MS = 400
+"""Before a long column is surveyed. Sooner, it would compete with the run and the painting that an edit sets off."""
 
 
 class Survey(NamedTuple):
@@ -66,10 +69,12 @@ class ColumnEditor(QWidget):
         actions.addStretch()
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
-        self._layout.addLayout(captioned((self.name, 4), (self.type, 4), (self.unit, 2), (self.label, 4)))
+        self._layout.addLayout(captioned((self.name, 4), (self.type, 6), (self.unit, 2), (self.label, 4)))
         self._layout.addLayout(actions)
         self._follower = Follower(workspace, self, self._prepare, urgent=True)
         self._follower.finished.connect(self._take)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._follower.refresh)
         workspace.selection_changed.connect(self._offer_again)
         self.type.chosen.connect(self._retype)
         self.key.clicked.connect(self._use_as_key)
@@ -93,7 +98,11 @@ class ColumnEditor(QWidget):
         if _content(before) != _content(self._subject):
             if _content(before)[1:] != _content(self._subject)[1:]:
                 self._offer(Survey())
-            self._follower.refresh()
+            if self._subject and len(self._subject[0].rows) > QUICK_CELLS:
+                self._follower.job.cancel()
+                self._pause.start()
+            else:
+                self._follower.refresh()
 
     def _prepare(self) -> Work | None:
         subject = self._subject

@@ -1,7 +1,7 @@
 """How the project's dates are read: those still to be settled above, the named periods below."""
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.finds import DateSurvey, date_columns, survey_dates
@@ -17,22 +17,29 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
 
-class DatesPage(QWidget):
+class DatesPage(QScrollArea):
     help_page = "dates"
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
         self._workspace = workspace
         self._surveyed: object = None
         self.summary = PlainLabel("", "muted", wrap=True)
         self.unread = UnreadDates()
         self.periods = PeriodsEditor()
-        layout = QVBoxLayout(self)
+        for part, table in ((self.unread, self.unread.listing), (self.periods, self.periods.view)):
+            # The page scrolls only when its tables are down to a few rows.
+            part.setMinimumHeight(16 * self.fontMetrics().lineSpacing())
+            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        inside = QWidget()
+        layout = QVBoxLayout(inside)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
         layout.setSpacing(MARGIN)
         layout.addWidget(self.summary)
         layout.addWidget(self.unread, 1)
         layout.addWidget(self.periods, 1)
+        self.setWidget(inside)
         self.unread.hide()
         self._follower = Follower(workspace, self, self._prepare, urgent=True)
         self._follower.finished.connect(self._take)

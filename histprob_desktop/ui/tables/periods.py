@@ -185,7 +185,7 @@ class PeriodsEditor(QWidget):
         layout.addWidget(self.view, 1)
         layout.addLayout(words)
         limits = QHBoxLayout()
-        limits.addWidget(PlainLabel("Open dates, such as “after 212 AD”, stay within", "muted"))
+        limits.addWidget(PlainLabel("Open dates (“after 212 AD”) stay within", "muted"))
         limits.addWidget(self.within, 1)
         layout.addLayout(limits)
 
@@ -234,6 +234,7 @@ class PeriodsEditor(QWidget):
 
 def _spin(name: str, most: int, suffix: str) -> QSpinBox:
     spin = QSpinBox(maximum=most, suffix=suffix)
+    spin.setMinimumWidth(spin.fontMetrics().horizontalAdvance(f"100{suffix}") + MARGIN)
     spin.setKeyboardTracking(False)
     spin.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     return accessible(spin, name)
