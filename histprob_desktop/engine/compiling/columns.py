@@ -160,7 +160,7 @@ def _refuse_ranges(compiler: "Compiler", column: Definition, found: Contents) ->
     """One problem for them all, since one answer settles them all."""
     first = found.ranges[0]
     mistake = Mistake(
-        f"{column.name} has ranges, such as “{found.texts[first].strip()}”, in {len(found.ranges):,} rows. Click one "
+        f"Its column has ranges, such as “{found.texts[first].strip()}”, in {len(found.ranges):,} rows. Click one "
         "in the Tables tab, and say under the table what kind of limits they are. Or write a belief in each cell."
     )
     site = column.cell(first)

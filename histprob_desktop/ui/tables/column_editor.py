@@ -93,7 +93,7 @@ class ColumnEditor(QWidget):
             kind = table.columns[at].type
             self.type.choose(kind)
             self.key.setChecked(key_index(table) == at)
-            self._for_numbers.setVisible(kind == "formula")
+            self._show_number_buttons()
             self.finds_button.setVisible(kind != "formula" and any(column.type == "date" for column in table.columns))
         if _content(before) != _content(self._subject):
             if _content(before)[1:] != _content(self._subject)[1:]:
@@ -119,6 +119,7 @@ class ColumnEditor(QWidget):
             return
         discard(self.cards)
         self._survey, self._used, self.cards = survey, used, []
+        self._show_number_buttons()
         if used and not survey.ranges:
             text = f"This column is empty in {count_text(survey.empty, 'row')}. An empty cell never counts as 0."
             commands = self._commands
@@ -128,12 +129,16 @@ class ColumnEditor(QWidget):
         if survey.ranges:
             text = f"There are ranges, such as {survey.first_range}, in {count_text(survey.ranges, 'row')}. "
             offers = [(label, partial(self._commands.settle_ranges, kind)) for kind, label in LIMITS.items()]
-            self.cards.append(card(text + "What kind of limits are they?", offers))
+            self.cards.append(card(text + "What kind of limits?", offers))
         if survey.unread:
             text = f"The dates in {count_text(survey.unread, 'row')} cannot be read yet."
             self.cards.append(card(text, [("Settle them", partial(self._workspace.reveal, ("dating",)))]))
         for made in self.cards:
             self._layout.insertWidget(2, made)
+
+    def _show_number_buttons(self) -> None:
+        """They are of no use while there are ranges to settle, and the offer to do so needs their room."""
+        self._for_numbers.setVisible(self.type.value == "formula" and not self._survey.ranges)
 
     def _is_used(self) -> bool:
         name, variables = self._commands.column_name, self._workspace.document.variables

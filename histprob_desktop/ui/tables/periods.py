@@ -22,7 +22,7 @@ from histprob_desktop.document.model import Dating, Period
 from histprob_desktop.exchange.importing.reading import pasted_grid
 from histprob_desktop.language.date_words import spelling_of
 from histprob_desktop.ui.tables.cells import reading
-from histprob_desktop.ui.theme import MARGIN, colours
+from histprob_desktop.ui.theme import MARGIN, SPACING, colours
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.listing import ROOT, Index
@@ -164,11 +164,11 @@ class PeriodsEditor(QWidget):
         top.addWidget(icon_button("plus", "Add a period", self._add))
         top.addWidget(icon_button("delete", "Delete the chosen periods", self._delete))
         words = QGridLayout()
-        words.setHorizontalSpacing(MARGIN)
+        words.setHorizontalSpacing(SPACING)
         words.setVerticalSpacing(2)
         for column, (part, spins) in enumerate(self.shares.items()):
             pair = QHBoxLayout()
-            pair.setSpacing(3)
+            pair.setSpacing(2)
             for widget in (spins[0], PlainLabel("–", "muted"), spins[1]):
                 pair.addWidget(widget)
                 widget.setToolTip(tooltip(f"The share of a century or period that “{part}” stands for"))

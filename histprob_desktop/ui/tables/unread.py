@@ -29,7 +29,7 @@ class UnreadDates(QWidget):
         super().__init__()
         self.groups: list[Spelling] = []
         self._dating = Dating()
-        self.heading = PlainLabel("", "heading")
+        self.heading = PlainLabel("", "heading", wrap=True)
         self.listing = Listing("Dates that cannot be read", [0, 2], 3)
         self.listing.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.means = accessible(QLineEdit(placeholderText="Its years, such as 323-31 BC"), "What this spelling means")
