@@ -1,6 +1,6 @@
 """The correlations of a model as a historian meets them: what is stated, what that implies, what clashes."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import asin, pi, sin
@@ -14,7 +14,7 @@ from histprob_desktop.analysis.sensitivity.ordering import Ordering
 from histprob_desktop.control import Control
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document
-from histprob_desktop.engine.copula import Clash, complete, copula_correlation, nearest, rank_correlation
+from histprob_desktop.engine.copula import Clash, copula_correlation, nearest, rank_correlation
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.display import list_text
 from histprob_desktop.problems import Mistake, Problem
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 Ends = tuple[str, str]
 """Two beliefs, or a column twice for all the pairs of its rows."""
-_SortKey = Callable[[str], str]
 
 STRENGTHS = {
     "Together, in lockstep": 1.0,
@@ -137,9 +136,7 @@ def survey(document: Document, simulator: "Simulator") -> Survey:
     errors = (each for each in plan.problems if each.severity == "error" and each.place[:1] == ("correlations",))
     problems = {int(problem.place[1]): problem for problem in errors}
     seats = {name: (group.matrix, row) for group in plan.correlated for row, name in enumerate(group.names)}
-    # Which of several clashes is found depends on how the beliefs are numbered, so they go in the engine's order.
-    streams = {belief.name: repr(belief.node.site.stream) for belief in apart.beliefs}
-    clash = _clash(document, members, problems, lambda name: streams.get(name, name))
+    clash = next(iter(plan.clashes), [])
     unsettled = (
         frozenset(name for ends in members.values() for name in ends if name not in seats) if clash else frozenset()
     )
@@ -149,12 +146,12 @@ def survey(document: Document, simulator: "Simulator") -> Survey:
 class _Pairs:
     """The judgements that are connected with the one at `index`, numbered for the copula."""
 
-    def __init__(self, document: Document, members: Mapping[int, Sequence[str]], index: int, key: _SortKey) -> None:
+    def __init__(self, document: Document, members: Mapping[int, Sequence[str]], index: int) -> None:
         beliefs, self.indexes = set(members[index]), {index}
         while more := [at for at, names in members.items() if at not in self.indexes and not beliefs.isdisjoint(names)]:
             self.indexes.update(more)
             beliefs.update(*(members[at] for at in more))
-        number = {name: position for position, name in enumerate(sorted(beliefs, key=key))}
+        number = {name: position for position, name in enumerate(sorted(beliefs))}
         self.size = len(number)
         # A judgement on two cells takes precedence over the one on their column.
         order = sorted(self.indexes, key=lambda at: (not document.correlations[at].within, at))
@@ -167,26 +164,13 @@ class _Pairs:
         return [pair for pair, at in self.owner.items() if at in indexes]
 
 
-def _sets(
-    document: Document, members: Mapping[int, Sequence[str]], indexes: Iterable[int], key: _SortKey = str
-) -> Iterable[_Pairs]:
+def _sets(document: Document, members: Mapping[int, Sequence[str]], indexes: Iterable[int]) -> Iterable[_Pairs]:
     seen: set[int] = set()
     for index in indexes:
         if index in members and index not in seen:
-            pairs = _Pairs(document, members, index, key)
+            pairs = _Pairs(document, members, index)
             seen |= pairs.indexes
             yield pairs
-
-
-def _clash(
-    document: Document, members: Mapping[int, Sequence[str]], suspects: Iterable[int], key: _SortKey
-) -> list[int]:
-    for pairs in _sets(document, members, suspects, key):
-        try:
-            complete(pairs.size, dict(sorted(pairs.stated.items())))
-        except Clash as clash:
-            return list(dict.fromkeys(pairs.owner[pair] for pair in clash.pairs))
-    return []
 
 
 def explain_clash(found: Survey) -> str:

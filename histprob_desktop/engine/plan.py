@@ -93,6 +93,8 @@ class Plan:
     """For those of `uses` that work over axes, the most values that one step has in a scenario, and where."""
     beliefs: list[Belief] = field(default_factory=list)
     correlated: list[Correlated] = field(default_factory=list)
+    clashes: list[list[int]] = field(default_factory=list)
+    """For each set of beliefs whose correlations cannot all hold, the numbers of those that clash."""
     joined: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     """For each of the document's correlations, the beliefs that it names."""
     questions: dict[str, Weighing] = field(default_factory=dict)

@@ -177,6 +177,7 @@ class Correlations:
             matrix = complete(len(group), {pair: self._stated[index].rank for pair, index in pairs.items()})
         except Clash as clash:
             indices = sorted({pairs[pair] for pair in clash.pairs})
+            self._plan.clashes.append(indices)
             listed = "; ".join(
                 f"{self._where(i).split(' ', 1)[1].removeprefix('of ')} at {self._stated[i].rank:g}" for i in indices
             )
