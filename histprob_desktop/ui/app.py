@@ -73,11 +73,11 @@ def share_the_interpreter(worker: Worker) -> None:
             gc.collect(0)
             gc.freeze()
         due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
-            gc.collect(2 if due[2] else 1 if due[1] else 0)
+        # The youngest are searched even if few, since a big table's rows count as one object and would pile up.
+        gc.collect(0 if not due[0] else 2 if due[2] else 1 if due[1] else 0)
 
     # Painting calls into Python many times a frame, and each call waits this long for a busy worker to let go.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     # Left to itself, the cycle collector runs on whichever thread allocates, and a worker would destroy widgets.
     gc.disable()
     timer = QTimer(worker, interval=500)

@@ -1,6 +1,7 @@
 """Paints a drawing's shapes with pyqtgraph items, which are kept and used again from one drawing to the next."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectIte
 from histprob_desktop.figures.shapes import Area, Blocks, Dots, Drawing, Lettering, Line, Shape, Words
 
 _SYMBOLS = {"o": "o", "D": "d"}
+_Maker = Callable[[], QGraphicsItem]
 
 
 def lettering_of(font: QFont) -> Lettering:
@@ -76,10 +78,10 @@ class Stage:
         self._root.setPen(Qt.PenStyle.NoPen)
         scene.addItem(self._root)
         self._frames: list[QGraphicsRectItem] = []
-        self._items: dict[tuple[int, type], list] = defaultdict(list)
+        self._items: dict[tuple[int, _Maker], list] = defaultdict(list)
 
     def show(self, drawing: Drawing | None, font: QFont) -> None:
-        used: dict[tuple[int, type], int] = defaultdict(int)
+        used: dict[tuple[int, _Maker], int] = defaultdict(int)
         shapes = drawing.shapes if drawing else []
         depth = 0
         # Each run of clipped or of unclipped shapes has a frame, so that they keep their order from back to front.
@@ -89,8 +91,9 @@ class Stage:
             for kind, group in groupby(run, type):
                 members = list(group)
                 for shape in members[:1] if kind is Words else members:
-                    item = self._item(number, kind, used[number, kind])
-                    used[number, kind] += 1
+                    maker = pg.PlotCurveItem if isinstance(shape, Line) and shape.pairs else _MAKERS[kind]
+                    item = self._item(number, maker, used[number, maker])
+                    used[number, maker] += 1
                     if kind is Words:
                         item.set_words(members, font)
                     else:
@@ -114,16 +117,17 @@ class Stage:
         )
         self._frames[number].setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, clipped)
 
-    def _item(self, frame: int, kind: type, index: int) -> "pg.GraphicsObject":
-        items = self._items[frame, kind]
+    def _item(self, frame: int, maker: _Maker, index: int) -> "pg.GraphicsObject":
+        items = self._items[frame, maker]
         if index == len(items):
-            items.append(_MAKERS[kind]())
+            items.append(maker())
             items[-1].setParentItem(self._frames[frame])
         return items[index]
 
 
-_MAKERS = {
-    Line: pg.PlotCurveItem,
+_MAKERS: dict[type, _Maker] = {
+    # Qt paints a path without calling into Python, which tells in a diagram of hundreds of arrows.
+    Line: QGraphicsPathItem,
     Area: QGraphicsPathItem,
     Blocks: lambda: pg.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0], pen=QPen(Qt.PenStyle.NoPen)),
     Dots: pg.ScatterPlotItem,
@@ -143,8 +147,13 @@ def _set(item: "pg.GraphicsObject", shape: Shape) -> None:
             if straight:
                 # On the middle of a pixel, an upright or level line is sharp.
                 x, y = np.floor(x) + 0.5, np.floor(y) + 0.5
-            item.setSegmentedLineMode("on" if shape.pairs else "off")
-            item.setData(x, y, pen=pen, connect="pairs" if shape.pairs else "finite", antialias=True)
+            if shape.pairs:
+                item.setSegmentedLineMode("on")
+                item.setData(x, y, pen=pen, connect="pairs", antialias=True)
+            else:
+                item.setPen(pen)
+                item.setBrush(Qt.BrushStyle.NoBrush)
+                item.setPath(pg.arrayToQPath(x, y, connect="finite"))
         case Area():
             item.setPen(Qt.PenStyle.NoPen)
             item.setBrush(colour)
