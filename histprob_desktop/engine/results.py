@@ -26,6 +26,8 @@ class Dimension:
     widths: Floats | None = None
     calendar: bool = False
     keyed: bool = False
+    title: str = ""
+    """The label that the user gave an axis."""
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -131,7 +131,7 @@ class Slice:
                 means = self.line(self.result.figures["mean"]).repeat(2)
                 layers.append(Curve(x, means, 1.2, dashed=True, ink="text", name="Mean"))
         layers.append(Curve(x, self._centres().repeat(repeats), 2.2, name="Median" * varies))
-        label = "" if axis.calendar else axis.name
+        label = "" if axis.calendar else axis.title or axis.name
         across_scale = Scale(float(x.min()), float(x.max()), label, unit="year" if axis.calendar else "")
         return Chart(
             replace(across_scale, whole=bool(np.all(x % 1 == 0))), self._values(before.y if before else None), layers

@@ -83,7 +83,7 @@ def ordered_axis(axis: model.Axis, slot: int) -> Axis:
         labels = [span_text(start, start + width - 1) for start, width in zip(positions, widths, strict=True)]
     else:
         labels = [f"{start:.15g}" if abs(start) < 1e4 else number_text(start) for start in positions]
-    return Axis(Dimension(axis.name, labels, positions, widths, calendar), slot)
+    return Axis(Dimension(axis.name, labels, positions, widths, calendar, title=axis.label), slot)
 
 
 def table_axis(table: model.Table, slot: int) -> Axis:

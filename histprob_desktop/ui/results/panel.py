@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from histprob_desktop.figures import sentences
@@ -59,6 +59,7 @@ class ResultPanel(QWidget):
         self.sampling = PlainLabel("", "muted", wrap=True)
         self.sampling.setToolTip(tooltip(_SAMPLING_TIP))
         self.copy_button = button("Copy sentence", self._copy)
+        self.copy_button.setAccessibleName("Copy sentence")
         self.empty = EmptyState("", "", [("Show the problem", self._show_problem)])
         self._arrange()
 
@@ -111,6 +112,12 @@ class ResultPanel(QWidget):
         layout.addLayout(header)
         layout.addWidget(self.positions)
         layout.addWidget(self._pages, 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow panel, each line that the sentence gains is taken from the chart."""
+        self.copy_button.setText(
+            "Copy" if self.width() < 80 * self.fontMetrics().averageCharWidth() else "Copy sentence"
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._due:

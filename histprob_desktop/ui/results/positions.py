@@ -79,7 +79,7 @@ class PositionChooser(QWidget):
             # A list that drops down opens at once. Fusion's, which opens over the box, lays out every row first.
             box.setStyleSheet("QComboBox { combobox-popup: 0 }")
             box.activated.connect(self._choose)
-            self._lists.addWidget(PlainLabel(capitalised(axis.name.replace("_", " ")), "muted"))
+            self._lists.addWidget(PlainLabel(capitalised(axis.title or axis.name.replace("_", " ")), "muted"))
             self._lists.addWidget(box)
             self.boxes.append(box)
         self.at = [0 if axis.positions is None else len(axis) - 1 for axis in axes]
