@@ -1,10 +1,21 @@
 """Tests need no display, and leave the user's own settings alone."""
 
+import gc
+import itertools
 import os
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+_tests = itertools.count(1)
+
+
+@pytest.fixture(autouse=True)
+def _collected_on_the_main_thread():
+    """As in the app. Otherwise the engine's threads, in any later test, could destroy what is left of a window."""
+    gc.disable()
+    yield
+    gc.collect(1 if next(_tests) % 100 else 2)
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,5 @@
 """A workspace and a window for tests, which fail if a worker thread outlives them."""
 
-import gc
 import os
 import threading
 
@@ -22,15 +21,11 @@ def _themed(qapp):
 
 
 @pytest.fixture(autouse=True)
-def _tidy(_themed, _private_home):
-    """As in the app, cycles are collected only on the GUI thread."""
+def _tidy(_themed, _private_home, _collected_on_the_main_thread):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
-    gc.disable()
     yield
     leaked = [thread for thread in threading.enumerate() if thread.name == THREAD_NAME]
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect(1)
-    gc.enable()
     assert not leaked, "A worker thread outlived its test"
 
 
