@@ -113,6 +113,19 @@ def test_an_edit_draws_only_what_it_touches_and_equals_a_fresh_run(monkeypatch):
     assert {stream for stream, point in drawn if not point} == {("income", 0)}
 
 
+def test_an_edit_around_a_sum_or_a_pick_leaves_it_alone(monkeypatch):
+    stock = {"x": "evolve(k, 1, previous(x) + uniform(0, 1))"}
+    before, after = (
+        model(stock | {"y": f"x[3] + sum(normal(0, 1, each=k)) * {factor}"}, axes=[axis("k", 1, 4)])
+        for factor in (2, 3)
+    )
+    simulator = Simulator()
+    simulator.run(before, ["y"])
+    fresh = Simulator().run(after, ["y"]).results["y"].summary()
+    monkeypatch.delattr(Source, "_draw")
+    assert simulator.run(after, ["y"]).results["y"].summary() == fresh
+
+
 def test_progress_rises_and_cancelling_stops_the_run():
     shares = []
 

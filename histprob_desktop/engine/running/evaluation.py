@@ -1,6 +1,6 @@
 """Getting draws, summaries and faults for nodes: from the cache where it has them, else in passes of bounded memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -138,6 +138,28 @@ class Evaluation:
             streams[node] = Streaming(pilot.draws([node], (), control.part(0, 0))[0], self.design)
         return streams
 
+    def _condensed(self, nodes: list[Node], given: Collection[Node]) -> list[Node]:
+        """The sums and picks that `nodes` need. They are costly to work out, and cheap to keep."""
+        found, seen, waiting = [], {*nodes, *given}, [node for node in nodes if node not in given]
+        while waiting and self._draws.capacity:
+            node = waiting.pop()
+            if not node.axes and any(each.axes and each.random for each in node.inputs):
+                found.append(node)
+                if self._kept(node):
+                    continue
+            waiting += [each for each in node.inputs if each.random and each not in seen]
+            seen.update(node.inputs)
+        return found
+
+    def _points(self, program: Program, given: dict[Node, Drawn]) -> list[Floats]:
+        """They do not depend on the scenarios, so a full run takes them from the first picture's."""
+        key = "points", *(node.key for node in program.outputs)
+        if (kept := self._figures.get(key)) is not None:
+            return kept
+        values = program.run(POINT, {node: given[node].point.reshape(()) for node in program.given}).values
+        points = [node.flat(values[node])[:, 0] for node in program.outputs]
+        return self._figures.put(key, points, sum(each.nbytes + 300 for each in points))
+
     def _pass(
         self, wanted: list[Node], streams: dict[Node, Streaming], checked: Sequence[Node], control: Control
     ) -> dict[Node, Drawn]:
@@ -146,16 +168,17 @@ class Evaluation:
         if not (wanted or streams or watched):
             return {}
         given = {node: drawn for node in checked if not node.axes and (drawn := self._kept(node))}
-        # Single variables that are worked out on the way are kept too, as far as they fit, for the next edit.
+        condensed = self._condensed([*wanted, *streams, *watched], given)
+        given |= {node: drawn for node in condensed if (drawn := self._kept(node))}
+        # Single values that are worked out on the way are kept too, as far as they fit, for the next edit.
         room = self._draws.capacity * 7 // 8 // (8 * count) - len(given) - sum(node.cells for node in wanted)
-        extra = [node for node in watched if not node.axes and node not in given][: max(room, 0)]
+        extra = [node for node in (*watched, *condensed) if not node.axes and node not in given][: max(room, 0)]
         program = Program(dict.fromkeys([*wanted, *extra, *streams]), watched, given)
         if any(isinstance(node.op, Mix) for node in program.nodes):
             single_threaded_blas()
-        points = program.run(POINT, {node: given[node].point.reshape(()) for node in program.given}).values
         made = {
-            node: Drawn(np.empty((node.cells, 0 if node in streams else count)), node.flat(points[node])[:, 0])
-            for node in program.outputs
+            node: Drawn(np.empty((node.cells, 0 if node in streams else count)), point)
+            for node, point in zip(program.outputs, self._points(program, given), strict=True)
         }
         kept = {node: drawn.values for node, drawn in made.items() if node not in streams}
 

@@ -62,8 +62,7 @@ class Sweep:
         arrays = {number: node.value for number, node in enumerate(self.inputs) if not node.random}
         arrays[len(lines)] = axis.lay(np.arange(axis.size))
         self.fixed = [
-            axis.at(arrays[line], position) if line in arrays else None
-            for line, position, _ in self.tape.places
+            axis.at(arrays[line], position) if line in arrays else None for line, position, _ in self.tape.places
         ]
         """The tape's places that are the same for every block."""
         self.width = max(node.cells for node in body) // axis.size
