@@ -1,5 +1,6 @@
 """The real window, set up as the app sets it up. Without a display, set QT_QPA_PLATFORM=offscreen."""
 
+import os
 from contextlib import contextmanager
 from itertools import pairwise
 from time import perf_counter
@@ -70,6 +71,8 @@ class Desk:
 
 @contextmanager
 def open_desk():
+    # GLib's loop lets timers wait behind other events, as it does not let keys and clicks.
+    os.environ["QT_NO_GLIB"] = "1"
     app = QApplication([])
     QStandardPaths.setTestModeEnabled(True)
     theme.install(app, "light")

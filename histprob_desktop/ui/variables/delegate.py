@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, Qt, Slot
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, Qt, Slot
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyleOptionViewItem, QWidget
 
@@ -10,7 +10,7 @@ from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula.colouring import coloured
 from histprob_desktop.ui.variables.look import Look
 from histprob_desktop.ui.variables.model import Column, VariablesModel
-from histprob_desktop.ui.variables.thumbnail import paint_thumbnail
+from histprob_desktop.ui.variables.thumbnail import thumbnail
 from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.listing import Index
@@ -113,8 +113,8 @@ def _paint_figures(painter: QPainter, box: QRect, look: Look, column: int) -> No
         ink = c.error if look.mistaken and not look.result else c.muted if look.current else c.faint
         _write(painter, box, _RIGHT, look.interval, ink)
     elif look.result:
-        ink = c.accent if look.current else c.faint
-        paint_thumbnail(painter, QRectF(box.adjusted(0, 4, 0, -3)), look.result, QColor(ink))
+        ink, ratio = c.accent if look.current else c.faint, painter.device().devicePixelRatioF()
+        painter.drawImage(box.topLeft(), thumbnail(look.result, box.width(), box.height(), ratio, ink))
 
 
 def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> None:

@@ -190,12 +190,17 @@ class VariableEditor(QWidget):
             worked_out = is_worked_out(self._workspace.document, variable, identity == self._begun_as_formula)
             self.form.setVisible(not worked_out)
             self.inputs.setVisible(worked_out)
-            self.tabs.setTabText(_DEFINITION, "Inputs" if worked_out else "Belief")
             self.formula.setPlaceholderText(_PROMPTS[worked_out])
             written = bool(variable.rationale or variable.sources)
-            self.tabs.setTabText(_NOTES, "Notes and sources" + " •" * written)
             count = len(variable.published)
-            self.tabs.setTabText(_PUBLISHED, "Published estimates" + f" ({count})" * bool(count))
+            for tab, title in (
+                (_DEFINITION, "Inputs" if worked_out else "Belief"),
+                (_NOTES, "Notes and sources" + " •" * written),
+                (_PUBLISHED, "Published estimates" + f" ({count})" * bool(count)),
+            ):
+                # Even an unchanged title would have the whole panel laid out and painted again.
+                if title != self.tabs.tabText(tab):
+                    self.tabs.setTabText(tab, title)
         groups = sorted({other.group for other in self._workspace.document.variables} - {""})
         if groups != self._groups.stringList():
             self._groups.setStringList(groups)

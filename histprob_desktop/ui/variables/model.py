@@ -45,6 +45,7 @@ class VariablesModel(QAbstractTableModel):
         self._problems: dict[int, Problem] = {}
         self._looks: dict[int, Look] = {}
         self._caught_up = False
+        self._interval = workspace.document.settings.interval
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
         self._grace.timeout.connect(self._repaint)
         workspace.document_changed.connect(self._follow_document)
@@ -101,7 +102,7 @@ class VariablesModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         if role == _Role.DisplayRole:
-            level = f"{100 * self.workspace.document.settings.interval:.10g}% interval"
+            level = f"{100 * self._interval:.10g}% interval"
             return ("Name", "Belief or formula", "Shape", "Mean", level)[section]
         if role == _Role.TextAlignmentRole:
             side = Qt.AlignmentFlag.AlignRight if section >= Column.MEAN else Qt.AlignmentFlag.AlignLeft
@@ -153,7 +154,9 @@ class VariablesModel(QAbstractTableModel):
             self._repaint()
         else:
             self.relist()
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, Column.INTERVAL, Column.INTERVAL)
+        if self._interval != self.workspace.document.settings.interval:
+            self._interval = self.workspace.document.settings.interval
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, Column.INTERVAL, Column.INTERVAL)
 
     @Slot()
     def _follow_run(self) -> None:

@@ -1,8 +1,10 @@
 """The small picture of a result in its row."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 
@@ -11,9 +13,19 @@ _MOST_STRIPS = 16
 _LOW, _MEDIAN, _HIGH = (int(np.abs(PROBABILITIES - p).argmin()) for p in (0.025, 0.5, 0.975))
 
 
-def paint_thumbnail(painter: QPainter, box: QRectF, result: Result, ink: QColor) -> None:
-    if not result.percentiles.size:
-        return
+@lru_cache(maxsize=64)
+def thumbnail(result: Result, width: int, height: int, ratio: float, ink: str) -> QImage:
+    """Kept, since a row is painted far more often than its figures change."""
+    image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    if result.percentiles.size:
+        with QPainter(image) as painter:
+            _paint(painter, QRectF(1, 4, width - 2, height - 7), result, QColor(ink))
+    return image
+
+
+def _paint(painter: QPainter, box: QRectF, result: Result, ink: QColor) -> None:
     wash = QColor(ink)
     wash.setAlphaF(0.25)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
