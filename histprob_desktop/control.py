@@ -10,7 +10,14 @@ class Cancelled(Exception):
 class Control:
     """Handed to long work, which calls `check` or `report` often. `cancel` may come from any thread."""
 
-    def __init__(self, on_progress: Callable[[float], None] | None = None, parent: "Control | None" = None) -> None:
+    def __init__(
+        self,
+        on_progress: Callable[[float], None] | None = None,
+        parent: "Control | None" = None,
+        pause: Callable[[], None] | None = None,
+    ) -> None:
+        """`pause` is called at each check, and may keep the work waiting for a moment."""
+        self._pause: Callable[[], None] | None = parent._pause if parent else pause
         self._on_progress = on_progress
         self._parent = parent
         self._cancelled = False
@@ -23,6 +30,8 @@ class Control:
         self._cancelled = True
 
     def check(self) -> None:
+        if self._pause:
+            self._pause()
         if self.cancelled:
             raise Cancelled
 

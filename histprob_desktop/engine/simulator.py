@@ -1,7 +1,7 @@
 """The engine's one door."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,7 +32,9 @@ class Simulator:
     use from several threads.
     """
 
-    def __init__(self, kept_bytes: int = 480 << 20) -> None:
+    def __init__(self, kept_bytes: int = 480 << 20, pause: Callable[[], None] = lambda: None) -> None:
+        """`pause` is as for a `Control`. It is called while compiling, which all threads share and none can cancel."""
+        self._pause = pause
         self._draws, self._figures, self._plans = Cache(kept_bytes), Cache(96 << 20), Cache(8)
         self._compiling = threading.Lock()
 
@@ -41,7 +43,7 @@ class Simulator:
         key = tuple(map(id, parts))
         with self._compiling:
             # The parts are kept beside the plan, so that their ids are not given to others.
-            return (self._plans.get(key) or self._plans.put(key, (parts, compile_plan(document)), 1))[1]
+            return (self._plans.get(key) or self._plans.put(key, (parts, compile_plan(document, self._pause)), 1))[1]
 
     def request(self, document: Document, first: int | None = None, control: Control | None = None) -> Request:
         """For work on the plan's own nodes; the other methods serve most needs."""

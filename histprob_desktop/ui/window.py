@@ -15,7 +15,8 @@ from histprob_desktop.ui.menus import add_menus
 from histprob_desktop.ui.problem_list import ProblemList
 from histprob_desktop.ui.tab_order import next_stop
 from histprob_desktop.ui.theme import SPACING
-from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.variables.editor import BELIEF_FORM
+from histprob_desktop.ui.widgets.lazy import LazyPage, load, load_ahead
 from histprob_desktop.ui.widgets.remark import Remark
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
@@ -82,6 +83,7 @@ class MainWindow(QMainWindow):
         # The charts' library takes a quarter of the launch, so the rest of the window is painted first.
         self.right.hide()
         self.first_painted.connect(self.right.show)
+        self.first_painted.connect(lambda: load_ahead([BELIEF_FORM, *_LEFT.values(), *_RIGHT.values()], self))
         self._restore_layout()
         self.show_panel("Variables").setFocus()
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from histprob_desktop.control import Cancelled, Control
+from histprob_desktop.ui.courtesy import Courtesy
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
@@ -32,6 +33,7 @@ class Worker(QObject):
         self._undelivered = 0
         self._loading = threading.Lock()
         self._simulator: Simulator | None = None
+        self.courtesy = Courtesy(self.post)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -41,7 +43,7 @@ class Worker(QObject):
             if self._simulator is None:
                 from histprob_desktop.engine.simulator import Simulator
 
-                self._simulator = Simulator()
+                self._simulator = Simulator(pause=self.courtesy.pause)
             return self._simulator
 
     @property
@@ -132,7 +134,7 @@ class Lane:
             if self._worker.closed:
                 return
             self.cancel()
-            self._control = Control()
+            self._control = Control(pause=self._worker.courtesy.pause)
             self._pending = work
             if self not in self._worker.active:
                 self._worker.active.add(self)

@@ -81,7 +81,7 @@ def open_desk():
     window.resize(1366, 740)
     window.show()
     desk = Desk(window).do(window.workspace.resume)
-    desk.rest()
+    desk.rest(2.5)
     yield desk
     window.workspace.undo_stack.setClean()
     window.close()

@@ -3,12 +3,14 @@
 Run it with `python -m tests.benchmarks.features [NAME ...]`. `--finds FILE` tallies a real table with columns post_0
 and ante_0 instead, and `--tempun` times that package beside it.
 
-Memory is the peak that `run_file` allocates. The last columns say how its time and memory grow with ten times the
-scenarios, and how they have grown from the row above, which has a tenth of the input.
+Each model is treated as new, except that "again" keeps its parsed formulas and quantile tables. The last columns say
+how the time and peak memory of `run_file` grow with ten times the scenarios, and how they have grown from the row
+above, which has a tenth of the input.
 """
 
 import argparse
 import tempfile
+import timeit
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -21,7 +23,7 @@ from tests.benchmarks.desk import open_desk
 from tests.benchmarks.timing import best_time, command, forget, numpy_summary
 from tests.benchmarks.workloads import chosen, find_spans, finds
 
-HEADINGS = "window", "command", "run_file", "NumPy", "gain", "MB", "x10 time", "memory", "x10 time", "memory"
+HEADINGS = "window", "command", "run_file", "again", "NumPy", "run_file", "NumPy", *("x time", "x memory") * 2
 
 
 def cost(work, repeats):
@@ -43,13 +45,13 @@ def measure(desk, path, title, document, plain, smaller=None):
     theirs, mean = best_time(lambda: numpy_summary(plain(draws)), 2)
     figures = answer["results"][output]
     assert abs(np.ravel(figures["mean"])[-1] - mean) < 8 * np.ravel(figures["sd"])[-1] / draws**0.5, (figures, mean)
+    again = min(timeit.repeat(partial(run_file, path, only=output), number=1, repeat=3))
+    longer, larger = [np.nan] * 4, [np.nan] * 2 if smaller is None else ours / smaller
     if smaller is None:
-        growth = [*cost(partial(run_file, path, draws=10 * draws, only=output), 2)[0] / ours, np.nan, np.nan]
-    else:
-        growth = [np.nan, np.nan, *ours / smaller]
-    times = "".join(f"{seconds:9.3f}" for seconds in (window, launched, ours[0], theirs))
-    rest = "".join(f"{each:9.1f}" for each in (theirs / ours[0], ours[1], *growth)).replace("nan", "   ")
-    print(f"{title:22}{times}{rest}", flush=True)
+        tenfold = cost(partial(run_file, path, draws=10 * draws, only=output), 3)[0]
+        longer = [tenfold[0], best_time(lambda: numpy_summary(plain(10 * draws)), 2)[0], *tenfold / ours]
+    cells = "".join(f"{each:9.3f}" for each in (window, launched, ours[0], again, theirs, *longer, *larger))
+    print(f"{title:22}{cells}".replace("nan", "   "), flush=True)
     return ours
 
 
@@ -70,7 +72,10 @@ def main():
     parser.add_argument("--tempun", action="store_true")
     options = parser.parse_args()
     workloads = [(options.finds.stem[:20], *finds(path=options.finds))] if options.finds else chosen(options.names)
-    print(f"{'':76}{'scenarios':>18}{'input':>18}\n{'seconds':22}" + "".join(f"{each:>9}" for each in HEADINGS))
+    print(
+        f"{'':67}{'ten times the scenarios':>36}{'the input':>18}\n{'seconds':22}"
+        + "".join(f"{each:>9}" for each in HEADINGS)
+    )
     costs = {}
     with tempfile.TemporaryDirectory() as folder, open_desk() as desk:
         for title, *workload in workloads:

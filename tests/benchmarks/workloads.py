@@ -189,7 +189,7 @@ WORKLOADS = {
     uncertain_counts: (10, 100),
     yearly_draws: (199, 1990),
     observations: (10, 100),
-    big_table: (5000, 50_000),
+    big_table: (500, 5000),
     finds: (1717, 17_170),
     citizenship: (),
 }

@@ -1,6 +1,6 @@
 """Compiles each definition of a document after those that it uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -27,8 +27,8 @@ MOST_PROBLEMS_EACH = 20
 _self_contained = Cache(4096)
 
 
-def compile_plan(document: model.Document) -> Plan:
-    return Compiler(document).plan
+def compile_plan(document: model.Document, pause: Callable[[], None]) -> Plan:
+    return Compiler(document, pause).plan
 
 
 @lru_cache(maxsize=16384)
@@ -37,7 +37,8 @@ def _names_in(text: str) -> tuple[Name, ...]:
 
 
 class Compiler:
-    def __init__(self, document: model.Document) -> None:
+    def __init__(self, document: model.Document, pause: Callable[[], None]) -> None:
+        self.pause = pause
         self.document, self.names = document, Names(document)
         self.plan = Plan(self._target, problems=self.names.problems, blocked=self.names.blocked)
         self.plan.dimensions = {axis.name: axis.dimension for axis in self.names.axes}
@@ -112,6 +113,7 @@ class Compiler:
             self._fail(definition, mistake)
             return []
         for site, text in formulas:
+            self.pause()
             try:
                 used += self._used_by(text, definition)
             except Mistake as mistake:
@@ -142,6 +144,7 @@ class Compiler:
             self._block(members, [first.name])
 
     def compile(self, scope: Scope, tree: Expr | None = None) -> Node:
+        self.pause()
         scope.scores = self.correlations.scores_for(scope)
         node = self._recall(scope) if tree is None and scope.scores is None else scope.compile(tree)
         if scope.site.place[0] != "variables":

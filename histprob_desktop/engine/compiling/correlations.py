@@ -54,6 +54,7 @@ class Correlations:
         self._failed: set[int] = set()
         self._resolved: dict[str, End] = {}
         for index, correlation in enumerate(self._stated):
+            compiler.pause()
             self._ends[index] = []
             try:
                 self._read(index, correlation)

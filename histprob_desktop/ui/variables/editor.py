@@ -29,6 +29,7 @@ from histprob_desktop.ui.widgets.problems import MOST_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.widgets.watch import ProblemWatch
 from histprob_desktop.ui.workspace import Workspace
 
+BELIEF_FORM = "beliefs.form:BeliefForm"
 _DEFINITION, _NOTES, _PUBLISHED = range(3)
 _ANY_HEIGHT = 2**24 - 1
 _PROMPTS = {
@@ -55,7 +56,7 @@ class VariableEditor(QWidget):
         self.formula = FormulaEditor(workspace)
         self.problems = ProblemBox(workspace)
         self.notes = JudgementEditor(workspace)
-        self.form = LazyPage(lambda: load("beliefs.form:BeliefForm")(workspace))
+        self.form = LazyPage(lambda: load(BELIEF_FORM)(workspace))
         self.inputs = InputsPage(workspace)
         self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
         self.tabs = QTabWidget()

@@ -1,17 +1,30 @@
 """Panels and commands whose modules load on first use, so that the window paints early."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+_BETWEEN_LOADS_MS = 150
 
 
 def load(name: str) -> Any:
     """What `name`, such as "tables.panel:TablesPanel", stands for within the `ui` package."""
     return resolve_name(f"histprob_desktop.ui.{name}")
+
+
+def load_ahead(names: Sequence[str], parent: QObject) -> None:
+    """One in each turn of the event loop. Not on a worker: PySide sets up its classes on first use, with no lock."""
+
+    def step() -> None:
+        load(names[0])
+        load_ahead(names[1:], parent)
+
+    if names:
+        QTimer.singleShot(_BETWEEN_LOADS_MS, parent, step)
 
 
 class LazyPage(QWidget):
