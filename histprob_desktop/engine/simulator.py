@@ -15,7 +15,7 @@ from histprob_desktop.engine.plan import Blocked, Plan, Target
 from histprob_desktop.engine.questions import Weighings
 from histprob_desktop.engine.results import Run, last_pick_text
 from histprob_desktop.engine.running.blocks import Scenarios
-from histprob_desktop.engine.running.cache import Cache
+from histprob_desktop.engine.running.cache import Cache, Turns
 from histprob_desktop.engine.running.evaluation import Evaluation
 from histprob_desktop.engine.running.request import Request
 from histprob_desktop.engine.sample import Sample
@@ -36,7 +36,7 @@ class Simulator:
         """`pause` is as for a `Control`. It is called while compiling, which all threads share and none can cancel."""
         self._pause = pause
         self._draws, self._figures, self._plans = Cache(kept_bytes), Cache(96 << 20), Cache(8)
-        self._compiling = threading.Lock()
+        self._compiling, self._turns = threading.Lock(), Turns()
 
     def plan(self, document: Document) -> Plan:
         parts = [getattr(document, part) for part in _PARTS]
@@ -75,6 +75,13 @@ class Simulator:
         control: Control | None = None,
     ) -> Run:
         """By default, all variables and posteriors. `check_all` also looks for undefined values outside `targets`."""
+        control = control or Control()
+        with self._turns.take((id(document), targets is None or tuple(targets), first), control):
+            return self._run(document, targets, first, check_all, control)
+
+    def _run(
+        self, document: Document, targets: Sequence[str] | None, first: int | None, check_all: bool, control: Control
+    ) -> Run:
         request = self.request(document, first, control)
         plan, found, blocked = request.plan, {}, {}
         problems: list[Problem] = list(plan.problems)

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -124,6 +126,15 @@ def test_an_edit_around_a_sum_or_a_pick_leaves_it_alone(monkeypatch):
     fresh = Simulator().run(after, ["y"]).results["y"].summary()
     monkeypatch.delattr(Source, "_draw")
     assert simulator.run(after, ["y"]).results["y"].summary() == fresh
+
+
+def test_two_threads_that_want_the_same_run_draw_it_once(monkeypatch):
+    simulator, document, drawn, draw = Simulator(), model(GDP), [], Source._draw
+    monkeypatch.setattr(Source, "_draw", lambda op, block: (drawn.append((op.key, block)), draw(op, block))[1])
+    with ThreadPoolExecutor(2) as pool:
+        one, other = pool.map(lambda _: simulator.run(document, ["gdp"]).results["gdp"].summary(), range(2))
+    assert one == other
+    assert len(drawn) == len({(key, block.start, block.point) for key, block in drawn})
 
 
 def test_progress_rises_and_cancelling_stops_the_run():

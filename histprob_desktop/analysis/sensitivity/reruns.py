@@ -117,7 +117,7 @@ class Reruns(Program):
     def after(self, swap: Swap, base: Frame, donated: Values) -> list[Floats]:
         """The outputs, once each scenario has taken the `donated` values."""
         block = base.block
-        frame = Frame(block, frozenset())
+        frame = Frame(block, frozenset(), {})
         frame.values, frame.tainted = dict(base.values), set(base.tainted)
         for node, value in donated.items():
             if node in swap.pulls:

@@ -2,8 +2,11 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
+
+from histprob_desktop.control import Control
 
 T = TypeVar("T")
 
@@ -37,3 +40,22 @@ class Cache:
                 while self._size > self.capacity:
                     self._size -= self._items.popitem(last=False)[1][1]
         return value
+
+
+class Turns:
+    """A thread that wants what another is already working out waits for it, and then finds it in the cache."""
+
+    def __init__(self) -> None:
+        self._taken: dict[Hashable, threading.Event] = {}
+
+    @contextmanager
+    def take(self, key: Hashable, control: Control) -> Iterator[None]:
+        mine = threading.Event()
+        while (other := self._taken.setdefault(key, mine)) is not mine:
+            control.check()
+            other.wait(0.02)
+        try:
+            yield
+        finally:
+            del self._taken[key]
+            mine.set()

@@ -156,8 +156,13 @@ class Evaluation:
         key = "points", *(node.key for node in program.outputs)
         if (kept := self._figures.get(key)) is not None:
             return kept
-        values = program.run(POINT, {node: given[node].point.reshape(()) for node in program.given}).values
-        points = [node.flat(values[node])[:, 0] for node in program.outputs]
+        found: dict[Node, Floats] = {}
+
+        def receive(node: Node, value: Floats) -> None:
+            found[node] = node.flat(value)[:, 0].copy()
+
+        program.run(POINT, {node: given[node].point.reshape(()) for node in program.given}, receive)
+        points = [found[node] for node in program.outputs]
         return self._figures.put(key, points, sum(each.nbytes + 300 for each in points))
 
     def _pass(
@@ -173,7 +178,7 @@ class Evaluation:
         # Single values that are worked out on the way are kept too, as far as they fit, for the next edit.
         room = self._draws.capacity * 7 // 8 // (8 * count) - len(given) - sum(node.cells for node in wanted)
         extra = [node for node in (*watched, *condensed) if not node.axes and node not in given][: max(room, 0)]
-        program = Program(dict.fromkeys([*wanted, *extra, *streams]), watched, given)
+        program = Program(dict.fromkeys([*wanted, *extra, *streams]), watched, given, hold=False)
         if any(isinstance(node.op, Mix) for node in program.nodes):
             single_threaded_blas()
         made = {
@@ -183,15 +188,15 @@ class Evaluation:
         kept = {node: drawn.values for node, drawn in made.items() if node not in streams}
 
         def work(block: Block) -> tuple[dict, dict]:
-            frame = program.run(
-                block, {node: given[node].values[0, block.start : block.stop] for node in program.given}
-            )
-            for node, values in kept.items():
-                values[:, block.start : block.stop] = node.flat(frame.values.pop(node), len(block))
-            measures = {
-                node: stream.measure(node.flat(frame.values.pop(node), len(block)), block.start)
-                for node, stream in streams.items()
-            }
+            part, measures = slice(block.start, block.stop), {}
+
+            def receive(node: Node, value: Floats) -> None:
+                if node in streams:
+                    measures[node] = streams[node].measure(node.flat(value, len(block)), block.start)
+                else:
+                    kept[node][:, part] = node.flat(value, len(block))
+
+            frame = program.run(block, {node: given[node].values[0, part] for node in program.given}, receive)
             return frame.undefined, measures
 
         blocks, threads = self.scenarios.cut(program.peak_cells, control, program.width)

@@ -11,14 +11,19 @@ from histprob_desktop.engine.graph.along import At, follows
 from histprob_desktop.engine.graph.nodes import Axis, Node, joined
 from histprob_desktop.engine.graph.order import components
 from histprob_desktop.engine.graph.streams import POINT, Block
-from histprob_desktop.engine.running.steps import Frame, Step, with_frees
+from histprob_desktop.engine.running.steps import Frame, Receiver, Step, with_frees
 from histprob_desktop.engine.running.sweep import Sweep
 
 
 class Program:
-    """Works out `outputs`, and `watched` to see where they are undefined. `given` nodes are supplied."""
+    """Works out `outputs`, and `watched` to see where they are undefined. `given` nodes are supplied.
 
-    def __init__(self, outputs: Iterable[Node], watched: Iterable[Node] = (), given: Collection[Node] = ()) -> None:
+    Unless it is to `hold` the outputs to the end, `run` hands each one over as it is made, and needs no room for it.
+    """
+
+    def __init__(
+        self, outputs: Iterable[Node], watched: Iterable[Node] = (), given: Collection[Node] = (), hold: bool = True
+    ) -> None:
         self.outputs, watched = tuple(outputs), tuple(watched)
         self._watched = frozenset(watched)
 
@@ -35,7 +40,7 @@ class Program:
         units = [unit for unit in units if unit[0].random and unit[0] not in given]
         self.nodes = [node for unit in units for node in unit]
         self.steps = _schedule(units, self.outputs, self._watched)
-        with_frees(self.steps, self.outputs)
+        with_frees(self.steps, self.outputs if hold else ())
         self.peak_cells = self._peak_cells()
         """The most values that one scenario needs at once."""
 
@@ -58,9 +63,12 @@ class Program:
             live += sum(node.cells for node in made) - sum(node.cells for node in step.frees if node not in self.given)
         return max(peak, live)
 
-    def run(self, block: Block, given: Mapping[Node, NDArray] | None = None) -> Frame:
-        """The outputs are in the frame's `values`; `Node.flat` gives them their full shape."""
-        frame = Frame(block, self._watched)
+    def run(self, block: Block, given: Mapping[Node, NDArray] | None = None, receive: Receiver | None = None) -> Frame:
+        """`receive` must copy what it wants to keep. Outputs that are held are in the frame's `values`.
+
+        `Node.flat` gives a value its full shape.
+        """
+        frame = Frame(block, self._watched, dict.fromkeys(self.outputs, receive) if receive else {})
         for node in self._constants:
             frame.put(node, node.value, node.undefined)
         for node, value in (given or {}).items():

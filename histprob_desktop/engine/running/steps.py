@@ -1,6 +1,6 @@
 """Carrying out a list of steps, and keeping track of undefined values at almost no cost while there are none."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.streams import CUBE, Block
+
+Receiver = Callable[[Node, NDArray], None]
 
 
 @dataclass(eq=False, slots=True)
@@ -54,8 +56,8 @@ def with_frees(steps: Sequence[Any], kept: Iterable[Node]) -> None:
 class Frame:
     """The values of one block, on one thread."""
 
-    def __init__(self, block: Block, watched: frozenset[Node]) -> None:
-        self.block, self._watched = block, watched
+    def __init__(self, block: Block, watched: frozenset[Node], receivers: Mapping[Node, Receiver]) -> None:
+        self.block, self._watched, self._receivers = block, watched, receivers
         self.values: dict[Node, Any] = {}
         self.tainted: set[Node] = set()
         """Those of `values` that may hold NaN."""
@@ -76,7 +78,7 @@ class Frame:
         self.flagged = True
 
     def run(self, steps: Iterable[tuple[Step, Callable[..., NDArray]]]) -> None:
-        values, tainted = self.values, self.tainted
+        values, tainted, receivers = self.values, self.tainted, self._receivers
         for step, function in steps:
             node = step.node
             arguments = [values[each] for each in step.inputs]
@@ -89,11 +91,15 @@ class Frame:
                 values[node] = result
                 if tainted:
                     tainted.discard(node)
+                if node in receivers:
+                    receivers[node](node, result)
             for each in step.frees:
                 del values[each]
 
     def put(self, node: Node, value: NDArray, undefined: bool) -> None:
         self.values[node] = value
+        if node in self._receivers:
+            self._receivers[node](node, value)
         if not undefined:
             self.tainted.discard(node)
             return

@@ -170,8 +170,8 @@ class _Pass:
                 if frame.flagged or tainted:
                     self._mend(call)
         for node in sweep.outputs:
-            frame.values[node] = self._arrays[node] if sweep.axis in node.axes else trimmed(self._arrays[node])
-            (frame.tainted.add if node in self._ever_tainted else frame.tainted.discard)(node)
+            value = self._arrays[node] if sweep.axis in node.axes else trimmed(self._arrays[node])
+            frame.put(node, value, node in self._ever_tainted)
 
     def _mend(self, call: Call) -> None:
         doubtful = self._frame.flagged or not self._tainted.isdisjoint(call.operands[:-1])
