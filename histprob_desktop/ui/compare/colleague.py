@@ -43,7 +43,6 @@ class ColleaguePage(QWidget):
         super().__init__()
         self._workspace = workspace
         self._other: tuple[str, Document] | None = None
-        self._is_round = False
         self._overlay: Chart | None = None
         self.comparison: Comparison | None = None
         self.empty = EmptyState(
@@ -82,13 +81,17 @@ class ColleaguePage(QWidget):
     def open_file(self, path: Path) -> None:
         self._reading.start(lambda simulator, control: (path.stem, load(path)))
 
-    def compare_with(self, name: str, model: Document, is_round: bool = False) -> None:
-        self._other, self._is_round = (name, model), is_round
+    def compare_with(self, name: str, model: Document) -> None:
+        self._other = name, model
         self.heading.setText(f"Compared with {name}")
-        self.keep_button.setVisible(not is_round)
         self._pages.setCurrentIndex(1)
         self._fail("")
         self._follower.refresh()
+
+    @property
+    def _is_round(self) -> bool:
+        """Asked of the document each time, since an undo can take the round away."""
+        return any((each.name, each.model) == self._other for each in self._workspace.document.rounds)
 
     def _lay_out(self) -> None:
         top = QHBoxLayout()
@@ -117,7 +120,7 @@ class ColleaguePage(QWidget):
         if self._other:
             document = keep_round(self._workspace.document, *self._other)
             self._workspace.edit("Keep their model as a round", document)
-            self.compare_with(document.rounds[-1].name, self._other[1], is_round=True)
+            self.compare_with(document.rounds[-1].name, document.rounds[-1].model)
 
     def _prepare(self) -> Work | None:
         document, target = self._workspace.document, self._workspace.target
@@ -140,6 +143,7 @@ class ColleaguePage(QWidget):
 
     @Slot()
     def _outdate(self) -> None:
+        self.keep_button.setVisible(not self._is_round)
         self.chart.set_stale()
         self.table.setEnabled(False)
         self.sentence.setText("Working it out…")

@@ -80,5 +80,5 @@ class ComparePanel(QWidget):
     @Slot(int)
     def _compare_round(self, index: int) -> None:
         earlier = self._workspace.document.rounds[index]
-        self.colleague.compare_with(earlier.name, earlier.model, is_round=True)
+        self.colleague.compare_with(earlier.name, earlier.model)
         self.turn_to(self.colleague)

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
+from histprob_desktop.analysis.debate.rounds import keep_round
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Document, Variable, Variant
 from histprob_desktop.document.storage import save
@@ -85,3 +86,17 @@ def test_a_colleagues_file_is_compared_and_follows_my_edits(workspace, settle, p
     workspace.edit("Agree", edits.put(workspace.document, ("variables", 0, "formula"), "3"))
     settle()
     assert "accounts for all of the gap" in page.sentence.text()
+
+
+def test_undoing_keep_as_a_round_offers_it_again(workspace, settle, panel):
+    workspace.edit("Keep", keep_round(edits.put(MODEL, ("variables", 0, "formula"), "3"), "Hers", MODEL))
+    panel._compare_round(0)
+    page = panel.colleague
+    settle()
+    assert page.chart.figure and page.keep_button.isHidden()
+    workspace.undo_stack.undo()
+    settle()
+    assert page.chart.figure is None and not page.keep_button.isHidden()
+    page.keep_button.click()
+    settle()
+    assert page.chart.figure.options["round"] == workspace.document.rounds[0].name
