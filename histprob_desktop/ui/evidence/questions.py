@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QW
 from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 from histprob_desktop.language import tokens
+from histprob_desktop.language.ranges import absolute_belief, read_range
 from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
 from histprob_desktop.ui.theme import set_role
@@ -45,7 +46,7 @@ class QuestionsPage(QWidget):
         self.chooser = accessible(QComboBox(minimumContentsLength=10), "Question shown")
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.chooser.activated.connect(self.show_question)
-        self.wording = set_role(LineField(workspace, "Question", "What is your question?"), "title")
+        self.wording = set_role(LineField(workspace, "Question", "Your question"), "title")
         self.wording.editingFinished.connect(lambda: self.wording.setCursorPosition(0))
         self.name = accessible(QLineEdit(), "Name in formulas")
         self.name.setMaximumWidth(90)
@@ -155,7 +156,7 @@ class QuestionsPage(QWidget):
                 formula=True,
                 tip=prior,
                 blank="How probable?",
-                write=lambda document, row, typed: questions.set_prior(document, self.index, row, typed),
+                write=lambda document, row, typed: questions.set_prior(document, self.index, row, _spelt_out(typed)),
             ),
         ]
 
@@ -183,7 +184,7 @@ class QuestionsPage(QWidget):
         ]
 
     def _set_likelihood(self, hypothesis: int, document: Document, row: int, typed: str) -> Document:
-        return questions.set_likelihood(document, self.index, row, hypothesis, typed)
+        return questions.set_likelihood(document, self.index, row, hypothesis, _spelt_out(typed))
 
     def _name_hypothesis(self, document: Document, row: int, typed: str) -> Document:
         """Words that cannot be a name become one, and are kept as the claim."""
@@ -238,6 +239,12 @@ class QuestionsPage(QWidget):
         dialog = load("evidence.merging:MergeDialog")(self._workspace, self.index, self.evidence.row, self)
         dialog.merged.connect(lambda row: self.evidence.go_to(row, 1, edit=True))
         dialog.open()
+
+
+def _spelt_out(typed: str) -> str:
+    """The belief for a range such as the hint invites. Without a per cent sign, "1 to 3" might be odds."""
+    ends = read_range(typed)
+    return absolute_belief(*ends) if ends and all(end.endswith("%") for end in ends) else typed
 
 
 def _likelihood_width(hypothesis: Hypothesis, rows: Sequence[Evidence]) -> int:

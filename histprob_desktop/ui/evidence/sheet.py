@@ -179,9 +179,11 @@ class Sheet(QTableView):
     def load(self, place: Place, fields: Sequence[Field]) -> None:
         """Call it after every change to the document. An empty `place` shows nothing."""
         current, had = self.currentIndex(), self._model.place
-        text = current.data(_Role.EditRole)
-        if self._model.load(place, fields):
+        text, widths = current.data(_Role.EditRole), [field.width for field in self._model.fields]
+        reshaped = self._model.load(place, fields)
+        if reshaped or widths != [field.width for field in fields]:
             self._size_columns()
+        if reshaped:
             if current.isValid() and place == had:
                 self.go_to(min(current.row(), len(self._model.items) - 1), min(current.column(), len(fields) - 1))
         elif current.data(_Role.EditRole) != text:

@@ -168,7 +168,7 @@ class VerdictView(QWidget):
     @Slot(object)
     def _show(self, found: Verdict) -> None:
         uncertain = any(chance.uncertain for chance in found.posteriors)
-        interval = f"{number_text(found.interval, '%')} credible interval" if uncertain else ""
+        interval = f"{number_text(found.interval, '%')} interval" if uncertain else ""
         headings = ["Hypothesis", "Before", "After", interval, "Odds"]
         rows = [
             [

@@ -261,3 +261,25 @@ def test_a_what_if_example_opens_on_its_chart(window, workspace, settle, example
     chart = next(each for each in window.findChildren(LiveChart) if each.isVisible())
     assert words in chart.sentence.text()
     assert workspace.run.results[workspace.selected].axes
+
+
+def test_a_range_typed_as_the_hint_shows_gives_a_verdict(page, workspace, settle, type_keys):
+    workspace.reset(asking(["1", "1"], row("Seal", "50%", "50%")))
+    narrow = page.evidence.columnWidth(1)
+    page.evidence.go_to(0, 1, edit=True)
+    type_keys("40-70%\n")
+    page.hypotheses.go_to(0, 2, edit=True)
+    type_keys("10% to 30%\n")
+    settle()
+    question = workspace.document.questions[0]
+    assert list(question.evidence[0].likelihoods.values()) == ["uniform(40%, 70%)", "50%"]
+    assert question.hypotheses[0].prior == "uniform(10%, 30%)"
+    assert not workspace.run.problems
+    assert page.evidence.columnWidth(1) > narrow
+
+
+def test_what_might_be_odds_is_not_taken_for_a_range(page, workspace, settle, type_keys):
+    page.evidence.go_to(1, 1, edit=True)
+    type_keys("1 to 3\n")
+    settle()
+    assert "looks like a range" in workspace.run.problems[0].message
