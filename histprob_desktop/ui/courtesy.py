@@ -19,6 +19,13 @@ class Courtesy:
         self._answered.set()
         self._sent = 0.0
 
+    def let_paint(self) -> None:
+        """Waits out the GUI thread's present turn. Qt paints after answering the first ping, and before the second."""
+        for _ in range(2):
+            answered = threading.Event()
+            self._post(answered.set)
+            answered.wait(_LONGEST_WAIT)
+
     def pause(self) -> None:
         waited = perf_counter() - self._sent
         if not self._answered.is_set():

@@ -57,6 +57,8 @@ class Job(QObject):
 
     def _do(self, work: Work, control: Control) -> None:
         if not self._lane.urgent:
+            # Such work often starts as its tab opens, which is the window's longest turn.
+            self._worker.courtesy.let_paint()
             self._worker.wait_until(lambda: not self._runner.has_precedence, control)
         try:
             value = work(self._worker.simulator, self._lane.reporting(control, self._report))

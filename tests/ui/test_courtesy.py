@@ -1,3 +1,4 @@
+import queue
 import threading
 
 from histprob_desktop.control import Control
@@ -26,3 +27,16 @@ def test_a_window_that_never_answers_does_not_stop_the_work():
     for _ in range(100_000):
         control.check()
     assert len(pings) == 1
+
+
+def test_work_lets_the_window_answer_twice_before_it_begins(monkeypatch):
+    monkeypatch.setattr(courtesy, "_LONGEST_WAIT", 600)
+    pings = queue.Queue()
+    work = threading.Thread(target=courtesy.Courtesy(pings.put).let_paint, daemon=True)
+    work.start()
+    for _ in range(2):
+        answer = pings.get(timeout=60)
+        assert work.is_alive() and pings.empty()
+        answer()
+    work.join(60)
+    assert not work.is_alive()
