@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings, SignalInstance, Slot
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt, SignalInstance, Slot
 from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from histprob_desktop.ui import theme
+from histprob_desktop.ui.tab_order import first_stop
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
 from histprob_desktop.ui.widgets.lazy import load
@@ -101,7 +102,7 @@ def _publish(window: "MainWindow", menu: QMenu) -> None:
     add_action(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
     add_action(menu, "Figures &kept in the project…", _command(window, "charts.saved:manage_figures"))
     menu.addSeparator()
-    add_action(menu, "Write a &report…", _command(window, "publish.report:write_report"), "Ctrl+R")
+    add_action(menu, "Write a &report (Word, PDF, web)…", _command(window, "publish.report:write_report"), "Ctrl+R")
     add_action(menu, "&Copy the table of results", _command(window, "publish.summaries:copy_results_table"))
     # On Linux, text fields take Ctrl+E for themselves.
     add_action(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+Shift+E")
@@ -121,8 +122,8 @@ def _view(window: "MainWindow", menu: QMenu) -> None:
     def go_to(title: str) -> None:
         panel = window.show_panel(title)
         panel.setFocus()
-        if window.focusWidget() is panel:
-            panel.focusNextChild()
+        if window.focusWidget() is panel and (stop := first_stop(panel)):
+            stop.setFocus(Qt.FocusReason.TabFocusReason)
 
     for number, title in enumerate(window.pages, 1):
         add_action(menu, title, partial(go_to, title), f"Ctrl+{number}")

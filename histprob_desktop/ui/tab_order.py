@@ -10,11 +10,7 @@ from histprob_desktop.ui.widgets.problems import ProblemBox
 
 def next_stop(window: QWidget, regions: Sequence[QWidget], forward: bool) -> QWidget | None:
     """Goes through `regions` one by one, and within each in Qt's order."""
-    chain: dict[QWidget, int] = {}
-    widget = window.nextInFocusChain()
-    while widget is not None and widget is not window:
-        chain[widget] = len(chain)
-        widget = widget.nextInFocusChain()
+    chain = _chain(window)
     boxes = [widget for widget in chain if isinstance(widget, ProblemBox)]
 
     def rank(stop: QWidget) -> tuple[int, int]:
@@ -27,6 +23,19 @@ def next_stop(window: QWidget, regions: Sequence[QWidget], forward: bool) -> QWi
     if current not in stops:
         return stops[0] if stops else None
     return stops[(stops.index(current) + (1 if forward else -1)) % len(stops)]
+
+
+def first_stop(panel: QWidget) -> QWidget | None:
+    return next((each for each in _chain(panel.window()) if panel.isAncestorOf(each) and _takes_tab(each)), None)
+
+
+def _chain(window: QWidget) -> dict[QWidget, int]:
+    chain: dict[QWidget, int] = {}
+    widget = window.nextInFocusChain()
+    while widget is not None and widget is not window:
+        chain[widget] = len(chain)
+        widget = widget.nextInFocusChain()
+    return chain
 
 
 def _takes_tab(widget: QWidget) -> bool:

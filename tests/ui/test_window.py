@@ -207,3 +207,16 @@ def test_the_figure_on_show_is_copied_by_keyboard(window, workspace, settle, pre
     settle()
     assert QApplication.clipboard().mimeData().hasImage()
     QApplication.clipboard().clear()
+
+
+@pytest.mark.parametrize(("key", "title"), [("5", "Result"), ("6", "What matters"), ("9", "Diagram")])
+def test_a_tabs_shortcut_leaves_the_focus_in_that_tab(window, workspace, settle, press, key, title):
+    workspace.reset(SMALL)
+    settle()
+    press(key, CONTROL)
+    assert window.pages[title].isAncestorOf(window.focusWidget())
+
+
+def test_the_publish_menu_shows_the_way_to_word(window):
+    (report,) = (action for action in window.findChildren(QAction) if action.shortcut().toString() == "Ctrl+R")
+    assert "Word" in report.text()
