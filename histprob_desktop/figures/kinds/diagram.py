@@ -138,7 +138,8 @@ def _route(start: Point, via: tuple[Point, ...], end: Point) -> tuple[list[float
         along = np.linspace(0, 1, 16)
         dip = _HEIGHT / 2 + 0.5 * np.sin(np.pi * along) ** 0.6
         return list(start[0] + (end[0] - start[0]) * along), list(start[1] + (end[1] - start[1]) * along + dip)
-    along = np.linspace(0, 1, 9)
+    # The points crowd towards the ends, where the bends are.
+    along = (1 - np.cos(np.linspace(0, np.pi, 15))) / 2
     ease = along**2 * (3 - 2 * along)
     # Arrows arrive a little apart, on the side that they come from.
     arrival = end[1] + 0.3 * _HEIGHT * np.tanh(((start, *via)[-1][1] - end[1]) / 2)

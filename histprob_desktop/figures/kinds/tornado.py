@@ -76,7 +76,7 @@ def tornado_chart(found: Sensitivity, most: int = MOST_SHOWN) -> Chart:
             )
     what, unit = mean_name(result, found.scale), "%" if result.event else result.unit
     label = f"{axis_label(title_of(result), unit)}: {what}"
-    x = Scale.around(*(each.means for _, each in rows), found.centre, log=found.scale == "log", margin=0.16)
+    x = Scale.around(*(each.means for _, each in rows), found.centre, log=found.scale == "log", margin=0.3)
     left_out = len(found.shares) - len(rows) - len(unranged)
     notes = ["Beside each bar is the input's value.", lacking]
     notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
