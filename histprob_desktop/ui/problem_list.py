@@ -16,6 +16,8 @@ _SHARE = 0.2
 """Of the window's height, at most."""
 _ROOM_ABOVE = 450
 """The height that a low window keeps for the result."""
+_LOW = 620
+"""In a window lower than this, mere notices stay folded until they are asked for."""
 
 
 class ProblemList(QFrame):
@@ -28,6 +30,8 @@ class ProblemList(QFrame):
         self._workspace = workspace
         self._visited: tuple[Place, Span | None] | None = None
         self._beside = "Variables"
+        self._wanted: bool | None = None
+        """Whether the user last opened the list or folded it."""
         self.box = ProblemBox(workspace, linked=True)
         self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(12, 12))
@@ -46,8 +50,7 @@ class ProblemList(QFrame):
         layout.addWidget(self.heading)
         layout.addWidget(self._scroll)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self.heading.clicked.connect(lambda: self._unfold(self._scroll.isHidden()))
-        self._unfold(True)
+        self.heading.clicked.connect(self._toggle)
         self._watch = ProblemWatch(workspace, self)
         self._watch.changed.connect(self._show)
         self._watch.watch(())
@@ -88,11 +91,16 @@ class ProblemList(QFrame):
             return [p for p in problems if p.place[:1] == ("correlations",) and p.severity == "error"][:1]
         return []
 
-    def _unfold(self, unfolded: bool) -> None:
-        self._scroll.setVisible(unfolded)
-        self.heading.setIcon(icon("down" if unfolded else "right"))
+    @Slot()
+    def _toggle(self) -> None:
+        self._wanted = self._scroll.isHidden()
+        self._fit()
 
     def _fit(self) -> None:
         needed = max(0, self.box.heightForWidth(self.contentsRect().width() - 12))
         height = self.window().height()
+        pressing = any(problem.severity == "error" for problem in self.box.problems)
+        unfolded = (pressing or height >= _LOW) if self._wanted is None else self._wanted
+        self._scroll.setVisible(unfolded)
+        self.heading.setIcon(icon("down" if unfolded else "right"))
         self._scroll.setFixedHeight(max(0, min(needed, round(_SHARE * height), height - _ROOM_ABOVE)))

@@ -18,6 +18,7 @@ class ScatterPanel(Frame):
         self._offered: tuple[object, ...] = ()
         self.against = accessible(QComboBox(minimumContentsLength=20, maxVisibleItems=18), "Plotted against")
         self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.against.setMinimumWidth(self.chooser.names.minimumWidth())
         self.top.addWidget(self.chooser)
         self.top.addSpacing(4)
         self.top.addWidget(PlainLabel("against", "muted"))

@@ -15,6 +15,7 @@ from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.theme import Role, set_role
 from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.fields import ElidedLine
 from histprob_desktop.ui.widgets.flow import Flow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.progress import run_with_progress
@@ -110,7 +111,7 @@ class Choice(QComboBox):
         self.setCurrentIndex(next((at for at, (known, _) in enumerate(self._options) if known == value), 0))
 
 
-class NameField(QLineEdit):
+class NameField(ElidedLine):
     """Renames an axis, a table or a column everywhere, on Enter or on leaving."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-from PySide6.QtCore import QEvent, QObject, Slot
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, Slot
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStyle, QStyleOptionFrame
 
 from histprob_desktop.document import edits
 from histprob_desktop.problems import Place
@@ -91,7 +91,35 @@ class Binding(QObject):
             self._workspace.edit(f"Edit {self._name.lower()}", document, merge=self.place)
 
 
-class LineField(QLineEdit):
+class ElidedLine(QLineEdit):
+    """Until it has the focus, text that is too long ends in an ellipsis and not in half a letter."""
+
+    def shown_text(self) -> str:
+        if self.hasFocus():
+            return self.text()
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self._room().width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (text := self.shown_text()) == self.text():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            self.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelLineEdit, self._option(), painter, self)
+            painter.setPen(self.palette().text().color())
+            painter.drawText(self._room(), Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _option(self) -> QStyleOptionFrame:
+        option = QStyleOptionFrame()
+        self.initStyleOption(option)
+        return option
+
+    def _room(self) -> QRect:
+        contents = self.style().subElementRect(QStyle.SubElement.SE_LineEditContents, self._option(), self)
+        # Qt keeps this margin round the text.
+        return contents.adjusted(2, 0, -2, 0)
+
+
+class LineField(ElidedLine):
     def __init__(self, workspace: Workspace, name: str, placeholder: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)

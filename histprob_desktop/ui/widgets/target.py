@@ -28,6 +28,8 @@ class TargetChooser(QWidget):
         self.names = QComboBox(minimumContentsLength=14, maxVisibleItems=18, placeholderText="Choose…")
         self.names.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.names.setAccessibleName("Result")
+        # In a narrow window the list gives way, or its tab would take room from the model on the left.
+        self.names.setMinimumWidth(90)
         self.caption = PlainLabel(caption, "muted")
         self.positions = PositionChooser()
         layout = QHBoxLayout(self)
