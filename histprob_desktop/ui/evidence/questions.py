@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QW
 from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 from histprob_desktop.language import tokens
-from histprob_desktop.language.ranges import absolute_belief, read_range
 from histprob_desktop.problems import Mistake, Place
 from histprob_desktop.ui.evidence.sheet import Field, Sheet, attribute
 from histprob_desktop.ui.theme import set_role
@@ -22,7 +21,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
-_HINT = "Type 60%, 1 in 20, a ratio (3:1) or, if unsure, a range (40-70%)."
+_HINT = "Type 60%, 1 in 20, a ratio (3:1), or a range (40-70%) and then how sure."
 _FORMS = "Type 60%, 3/5, 1 in 20, a ratio such as 3:1, a belief such as pert(40%, 60%, 70%), or any formula."
 _ASK = "If a hypothesis is true, how expected is this evidence?"
 
@@ -156,7 +155,7 @@ class QuestionsPage(QWidget):
                 formula=True,
                 tip=prior,
                 blank="How probable?",
-                write=lambda document, row, typed: questions.set_prior(document, self.index, row, _spelt_out(typed)),
+                write=lambda document, row, typed: questions.set_prior(document, self.index, row, typed),
             ),
         ]
 
@@ -184,7 +183,7 @@ class QuestionsPage(QWidget):
         ]
 
     def _set_likelihood(self, hypothesis: int, document: Document, row: int, typed: str) -> Document:
-        return questions.set_likelihood(document, self.index, row, hypothesis, _spelt_out(typed))
+        return questions.set_likelihood(document, self.index, row, hypothesis, typed)
 
     def _name_hypothesis(self, document: Document, row: int, typed: str) -> Document:
         """Words that cannot be a name become one, and are kept as the claim."""
@@ -239,12 +238,6 @@ class QuestionsPage(QWidget):
         dialog = load("evidence.merging:MergeDialog")(self._workspace, self.index, self.evidence.row, self)
         dialog.merged.connect(lambda row: self.evidence.go_to(row, 1, edit=True))
         dialog.open()
-
-
-def _spelt_out(typed: str) -> str:
-    """The belief for a range such as the hint invites. Without a per cent sign, "1 to 3" might be odds."""
-    ends = read_range(typed)
-    return absolute_belief(*ends) if ends and all(end.endswith("%") for end in ends) else typed
 
 
 def _likelihood_width(hypothesis: Hypothesis, rows: Sequence[Evidence]) -> int:

@@ -199,7 +199,7 @@ class Sheet(QTableView):
             self.edit(self.currentIndex())
 
     def add(self) -> None:
-        self._commit()
+        self._workspace.flush()
         self._workspace.edit(f"Add {self._noun}", self._grow(self._workspace.document))
         self.go_to(len(self._model.items) - 1, edit=True)
 
@@ -294,7 +294,8 @@ class Sheet(QTableView):
             tool.setEnabled(row is not None and row != ends_at)
 
     def _change(self, verb: str, change: Callable[[Document, Place], Document], step: int) -> None:
-        self._commit()
+        # The other sheet may have a cell open too, and may be rebuilt by this change.
+        self._workspace.flush()
         row, column = self.currentIndex().row(), self.currentIndex().column()
         self._workspace.edit(f"{verb} {self._noun}", change(self._workspace.document, (*self._model.place, row)))
         self.go_to(min(row + step, len(self._model.items) - 1), column)

@@ -8,6 +8,7 @@ from histprob_desktop.document.ids import stream_key
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.ui.evidence.dials import LiveChart
 from histprob_desktop.ui.evidence.merging import MergeDialog
+from histprob_desktop.ui.widgets.problems import ProblemBox
 from tests.evidence_models import asking, row
 
 
@@ -263,23 +264,27 @@ def test_a_what_if_example_opens_on_its_chart(window, workspace, settle, example
     assert workspace.run.results[workspace.selected].axes
 
 
-def test_a_range_typed_as_the_hint_shows_gives_a_verdict(page, workspace, settle, type_keys):
+def test_a_range_asks_how_sure_its_limits_are(page, workspace, settle, type_keys, qtbot):
     workspace.reset(asking(["1", "1"], row("Seal", "50%", "50%")))
     narrow = page.evidence.columnWidth(1)
     page.evidence.go_to(0, 1, edit=True)
     type_keys("40-70%\n")
-    page.hypotheses.go_to(0, 2, edit=True)
-    type_keys("10% to 30%\n")
+
+    def offers():
+        return [each for box in page.window().findChildren(ProblemBox) for each in box.buttons()]
+
+    qtbot.waitUntil(lambda: bool(offers()))
+    next(each for each in offers() if each.text().startswith("Probably")).click()
     settle()
-    question = workspace.document.questions[0]
-    assert list(question.evidence[0].likelihoods.values()) == ["uniform(40%, 70%)", "50%"]
-    assert question.hypotheses[0].prior == "uniform(10%, 30%)"
+    assert list(workspace.document.questions[0].evidence[0].likelihoods.values()) == ["beta(p5=40%, p95=70%)", "50%"]
     assert not workspace.run.problems
     assert page.evidence.columnWidth(1) > narrow
 
 
-def test_what_might_be_odds_is_not_taken_for_a_range(page, workspace, settle, type_keys):
-    page.evidence.go_to(1, 1, edit=True)
-    type_keys("1 to 3\n")
-    settle()
-    assert "looks like a range" in workspace.run.problems[0].message
+def test_a_half_typed_cell_survives_a_change_to_the_hypotheses(page, workspace, type_keys):
+    page.hypotheses.go_to(0)
+    page.evidence.go_to(1, 2, edit=True)
+    type_keys("35%")
+    page.hypotheses.tools[2].click()
+    assert "35%" in workspace.document.questions[0].evidence[1].likelihoods.values()
+    assert len(workspace.document.questions[0].hypotheses) == 3
