@@ -16,8 +16,9 @@ class PositionChooser(QWidget):
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, unpicked: str = "All") -> None:
         super().__init__()
+        self._unpicked = unpicked
         self.axes: Sequence[Dimension] = ()
         self.at: list[int] = []
         self.along = 0
@@ -43,7 +44,7 @@ class PositionChooser(QWidget):
             self._build(axes)
         for number, (axis, box) in enumerate(zip(axes, self.boxes, strict=True)):
             if number >= len(self.axes) or list(axis.labels) != list(self.axes[number].labels):
-                box.setModel(QStringListModel(["All", *axis.labels], box))
+                box.setModel(QStringListModel([self._unpicked, *axis.labels], box))
             self.at[number] = max(min(self.at[number], len(axis) - 1), 0)
         self.axes = axes
         self._show()

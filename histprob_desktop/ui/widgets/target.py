@@ -31,7 +31,7 @@ class TargetChooser(QWidget):
         # In a narrow window the list gives way, or its tab would take room from the model on the left.
         self.names.setMinimumWidth(90)
         self.caption = PlainLabel(caption, "muted")
-        self.positions = PositionChooser()
+        self.positions = PositionChooser("Choose…")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.caption)
