@@ -142,8 +142,8 @@ class Student(_Charted):
         (self.df,) = self.parameters
 
     @property
-    def finite_moments(self) -> float:
-        return float(np.min(self.df))
+    def finite_moments(self) -> Floats | float:
+        return self.df
 
     def exact(self, z: Floats) -> Floats:
         size = abs(special.stdtrit(self.df, special.ndtr(-abs(z))))

@@ -29,8 +29,8 @@ class Distribution(ABC):
     """Whether its 1 and 0 mean that something happens or does not."""
 
     @property
-    def finite_moments(self) -> float:
-        """Moments below this order exist: there is a mean above 1 and an sd above 2. The least over the parameters."""
+    def finite_moments(self) -> Floats | float:
+        """Moments below this order exist: there is a mean above 1 and an sd above 2."""
         return inf
 
     @abstractmethod

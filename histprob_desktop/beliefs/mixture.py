@@ -35,8 +35,8 @@ class Mixture(Tabled):
         return self._shape
 
     @property
-    def finite_moments(self) -> float:
-        return min(branch.finite_moments for _, branch in self.branches)
+    def finite_moments(self) -> Floats | float:
+        return self._limit(np.minimum, (floats(branch.finite_moments) for _, branch in self.branches), inf)
 
     def _limit(self, outermost: np.ufunc, values: Iterable[Floats], unused: float) -> Floats:
         used = (np.where(share > 0, value, unused) for (share, _), value in zip(self.branches, values, strict=True))

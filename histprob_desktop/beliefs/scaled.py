@@ -47,7 +47,7 @@ class Scaled(Distribution):
         return np.broadcast_shapes(self.standard.shape, self.location.shape, self.scale.shape)
 
     @property
-    def finite_moments(self) -> float:
+    def finite_moments(self) -> Floats | float:
         return inf if self.discrete else self.standard.finite_moments
 
     def _place(self, y: Floats) -> Floats:

@@ -264,8 +264,8 @@ class Burr(_Hazard):
         self.c, self.k = self.parameters
 
     @property
-    def finite_moments(self) -> float:
-        return float(np.min(self.c * self.k))
+    def finite_moments(self) -> Floats | float:
+        return self.c * self.k
 
     def hazard(self, x: Floats) -> Floats:
         return self.k * np.logaddexp(0, self.c * np.log(x))
@@ -292,8 +292,8 @@ class Pareto(_Hazard):
         (self.alpha,) = self.parameters
 
     @property
-    def finite_moments(self) -> float:
-        return float(np.min(self.alpha))
+    def finite_moments(self) -> Floats | float:
+        return self.alpha
 
     def hazard(self, x: Floats) -> Floats:
         return self.alpha * np.log(x)

@@ -42,8 +42,8 @@ class Truncated(Tabled):
         return self._shape
 
     @property
-    def finite_moments(self) -> float:
-        return inf if np.isfinite(self.high - self.low).all() else self.base.finite_moments
+    def finite_moments(self) -> Floats | float:
+        return np.where(np.isfinite(self.high - self.low), inf, self.base.finite_moments)
 
     def support(self) -> tuple[Floats, Floats]:
         return self.low, self.high

@@ -30,7 +30,7 @@ class Widened(Distribution):
         self._centre = self._smooth_quantile(_HALF)
 
     @property
-    def finite_moments(self) -> float:
+    def finite_moments(self) -> Floats | float:
         return self.base.finite_moments
 
     def quantile(self, u: Floats) -> Floats:

@@ -22,7 +22,7 @@ def test_a_plain_option_is_returned_exactly():
 def test_an_option_without_weight_is_never_drawn():
     belief = make("either(1: 7, w: pareto(10, 0.5))", w=np.zeros(U.size))
     assert_array_equal(belief.sample(U), 7)
-    assert belief.discrete and belief.finite_moments == inf
+    assert belief.discrete and np.all(belief.finite_moments == inf)
 
 
 def test_a_value_within_a_curve_keeps_its_chance():

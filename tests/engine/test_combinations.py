@@ -137,6 +137,32 @@ def test_only_the_cells_that_have_no_mean_show_none():
     assert np.isnan(results({"x": "t.v[1]"}, tables=long, draws=1000)["x"].figures["mean"])
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "pareto(1, t.v, each=t)",
+        "pareto(1, t.v + uniform(0, 0.001), each=t)",
+        "either(1: pareto(1, t.v), 1: 1.25, each=t)",
+        "truncate(pareto(1, t.v), min=1, each=t)",
+    ],
+)
+def test_a_row_without_a_mean_leaves_the_others_theirs(formula):
+    found = results({"x": formula, "first": 'x["a"]', "last": 'x["c"]'}, tables=regions(0.5, 1.5, 5))
+    assert np.isnan(found["x"].figures["mean"]).tolist() == [True, False, False]
+    assert np.isnan(found["x"].figures["sd"]).tolist() == [True, True, False]
+    assert np.isnan(found["first"].summary().mean)
+    assert found["last"].summary().mean == pytest.approx(5 / 4, abs=0.006)
+
+
+def test_long_columns_and_second_axes_keep_the_means_that_exist():
+    long = [table("t", ["v"], [[f"pareto(1, {row / 100})"] for row in range(50, 350)] + [["uniform(1, 2)"], [3]])]
+    means = results({"x": "t.v"}, tables=long, draws=1000)["x"].figures["mean"]
+    assert np.isnan(means).tolist() == [True] * 51 + [False] * 251
+    found = results({"x": "pareto(1, t.v, each=(t, year))"}, tables=regions(0.5, 5), axes=YEARS, draws=1000)["x"]
+    along_years = [axis.name for axis in found.axes].index("year")
+    assert np.isnan(found.figures["mean"]).mean(along_years).tolist() == [1, 0]
+
+
 def test_shares_and_resample_take_a_column_that_varies_by_year():
     parts = {"tables": regions(1, 3), "axes": YEARS, "draws": 4000}
     drift = {"x": "evolve(year, t.v, shares(previous(x), strength=9, each=year))"}

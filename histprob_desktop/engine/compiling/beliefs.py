@@ -193,7 +193,7 @@ def drawn_fixed(scope: "Scope", call: Call, fixed: Fixed, axes: Axes, chance: Ra
     else:
         node = source = scope.node(Source(chance.stream, chance.each, fixed), (), call.span, chance.each)
     node.kind = "event" if call.function == "chance" else "number"
-    node.moments = fixed.distribution.finite_moments
+    node.moments = np.asarray(fixed.distribution.finite_moments)
     note(scope, call, node, [source], chance.each, None if axes else fixed)
     return node
 

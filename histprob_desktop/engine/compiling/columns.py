@@ -134,7 +134,7 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
         members[batch.rows] = 1
         try:
             node = scope.choose(scope.constant(members, axis), _batch(compiler, column, found, batch), node)
-            node.moments = min(each.moments for each in node.inputs)
+            node.moments = np.where(axis.lay(members), *(each.moments for each in node.inputs[1:]))
         except Mistake:
             singles.update(batch.rows)
     if len(singles) > MAX_SINGLE_CELLS:
@@ -152,7 +152,7 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
     if not cells:
         return node
     node = scope.node(Assemble(axis, rows), [node, *cells], None, joined(*(cell.axes for cell in (node, *cells))))
-    node.moments = min(each.moments for each in node.inputs)
+    node.moments = node.op.compute(*(each.moments for each in node.inputs))
     return node
 
 

@@ -75,7 +75,7 @@ class Scope:
 
     def at(self, node: Node, axis: Axis, index: int, span: Span | None = None) -> Node:
         picked = self.node(At(axis, index), [node], span, without(node.axes, [axis]), node.kind)
-        picked.moments = node.op.moments_at(axis, index, node)
+        picked.moments = axis.at(node.moments, index)
         return picked
 
     def next_stream(self) -> Stream:

@@ -96,9 +96,6 @@ class Assemble(Op):
             self.axis.at(column, row)[...] = cell
         return column
 
-    def moments_at(self, axis: Axis, index: int, node: Node) -> float:
-        return node.inputs[self._rows.get(index, 0)].moments if axis is self.axis else node.moments
-
     def blame(self, values: Sequence[NDArray], cell: Cell) -> tuple[int, Cell]:
         return self._rows.get(cell.get(self.axis.slot, 0), 0), cell
 

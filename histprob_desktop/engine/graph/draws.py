@@ -134,11 +134,12 @@ class Parametric(Op):
             result = np.maximum(result, NEVER)
         return np.where(bad, np.nan, result) if bad.any() else np.asarray(result, dtype=np.float64)
 
-    def finite_moments(self, operands: Sequence[NDArray]) -> float:
+    def finite_moments(self, operands: Sequence[NDArray]) -> Floats:
+        """The least over the scenarios."""
         try:
-            return self._recipe.make(*operands).finite_moments
+            return np.fmin.reduce(np.atleast_1d(self._recipe.make(*operands).finite_moments), axis=-1, keepdims=True)
         except Mistake:
-            return np.inf
+            return np.asarray(np.inf)
 
     def explain(self, values: Sequence[NDArray], cell: Cell) -> str:
         operands = [element(value, cell) for value in values[1:]]

@@ -139,10 +139,6 @@ class Op:
         """The cause and the remedy, where the cause lies here."""
         return "The result is too large to work with. Check the units and the size of the values that go into it."
 
-    def moments_at(self, axis: Axis, index: int, node: "Node") -> float:
-        """`node.moments`, for one position of it."""
-        return node.moments
-
     def mend(self, result: NDArray, values: Sequence[NDArray]) -> tuple[NDArray, bool]:
         """`result` with NaN wherever it is undefined, and whether it is so anywhere."""
         defined = np.isfinite(result)
@@ -191,8 +187,8 @@ class Node:
         self.undefined = False
         """Whether `value` has undefined elements."""
         self.loop: Loop | None = None
-        self.moments = inf
-        """Moments below this order exist, as far as is known."""
+        self.moments: Floats = np.asarray(inf)
+        """Moments below this order exist, as far as is known. Laid out as a value is."""
 
     def fold(self) -> None:
         """Work out the value of a node that is the same in every scenario."""

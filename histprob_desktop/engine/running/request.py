@@ -163,9 +163,8 @@ def _result(target: Target, figures: Figures) -> Result:
     figures = dict(figures)
     if node.kind == "event":
         figures["unstable"] = np.zeros(node.cells, bool)
-    if node.moments <= 2:
-        rows = range(node.cells) if len(node.axes) == 1 else ()
-        moments = np.array([node.op.moments_at(node.axes[0], row, node) for row in rows] or [node.moments])
+    if (node.moments <= 2).any():
+        moments = node.flat(node.moments)[:, 0]
         for name, order in (("mean", 1), ("sd", 2), ("mean_error", 2)):
             figures[name] = np.where(moments <= order, np.nan, figures[name])
         figures["unstable"] = figures["unstable"] | (moments <= 2)
