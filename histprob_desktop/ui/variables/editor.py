@@ -115,8 +115,8 @@ class VariableEditor(QWidget):
         fields.setVerticalSpacing(2)
         for column, (field, stretch, tip) in enumerate(
             (
-                (self.name, 4, "How formulas refer to it. Renaming updates them all. Enter goes on to the belief."),
-                (self.label, 6, "How figures and reports describe it, such as “Peak population”."),
+                (self.name, 5, "How formulas refer to it. Renaming updates them all. Enter goes on to the belief."),
+                (self.label, 5, "How figures and reports describe it, such as “Peak population”."),
                 (self.unit, 4, "Such as “people”. With % it is shown as a percentage, and with “year” as a date."),
                 (self.group, 3, "Variables with the same group are listed together."),
             )
