@@ -1,17 +1,19 @@
 """Shorthand that would otherwise be computed as arithmetic: ranges, shared eras, and commas inside numbers."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from histprob_desktop.language.literals import ERAS, Literal, read_literal
-from histprob_desktop.language.ranges import Pair, absolute_belief, plausible_belief, read_pair
-from histprob_desktop.language.tokens import Token, replace_spans
+from histprob_desktop.language.ranges import Pair, absolute_belief, plausible_belief, read_pair, read_range
+from histprob_desktop.language.tokens import Token, code_tokens, replace_spans
 from histprob_desktop.problems import Fix, Mistake, Span
 
 _CALENDAR_DAY = re.compile(r"[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-3]?[0-9]([-/])[0-3]?[0-9]\1[12][0-9]{3}")
 _THOUSANDS = re.compile(r"[0-9]{3}(?![0-9])")
 _DECIMALS = re.compile(r"[0-9]+(?![0-9.])")
 _LEADING_ZERO = re.compile(r"0[0-9]")
+_TIGHT_HYPHEN = re.compile(r"[\w%]-[0-9.]")
 _ARITHMETIC = ("+", "-", "*", "/", "^")
 
 
@@ -22,6 +24,23 @@ def check_shorthand(text: str, found: list[Token]) -> None:
     for index in range(len(found) - 2):
         if found[index].kind == "number" and found[index + 2].kind == "number":
             _check_neighbours(text, found, index)
+
+
+def doubtful_subtractions(text: str) -> Iterator[Mistake]:
+    """In a sound formula, each subtraction that is typed just as a range would be: `people * 180-240`."""
+    found = code_tokens(text) if _TIGHT_HYPHEN.search(text) else []
+    for index, (left, dash, right) in enumerate(zip(found, found[1:], found[2:], strict=False)):
+        span = left.start, right.end
+        typed, before = text[slice(*span)], found[index - 1].symbol if index else ""
+        if not (left.kind == right.kind == "number" and typed == f"{left.text}-{right.text}") or before == "^":
+            continue
+        remainder = literal_of(left).value == 1 >= literal_of(right).value
+        if not remainder and (ends := read_range(typed)):
+            yield Mistake(
+                f"“{typed}” is worked out as {left.text} minus {right.text}. Did you mean a range?",
+                span,
+                [*(_range_fixes(*ends, span) if before != "-" else ()), Fix("No, subtract", " - ", dash.span)],
+            )
 
 
 def literal_at(typed: str, span: Span) -> Literal | None:
@@ -89,14 +108,18 @@ def _check_neighbours(text: str, found: list[Token], index: int) -> None:
         raise _range_mistake(typed, Pair(first, second, joint.symbol), span, signed=before == "-")
 
 
+def _range_fixes(low: str, high: str, span: Span) -> list[Fix]:
+    return [
+        Fix(f"Certainly {low} to {high}", absolute_belief(low, high), span),
+        Fix(f"Probably {low} to {high} (9 times in 10)", plausible_belief(low, high), span),
+    ]
+
+
 def _range_mistake(typed: str, pair: Pair, span: Span, signed: bool = False) -> Mistake:
     """`signed` says that a minus stands before `span`, which a replacement might wrongly leave outside."""
     low, high = (end.text for end in sorted(pair.ends(), key=lambda end: end.value))
-    absolute, plausible = absolute_belief(low, high), plausible_belief(low, high)
-    fixes = [
-        Fix(f"Certainly {low} to {high}", absolute, span),
-        Fix(f"Probably {low} to {high} (9 times in 10)", plausible, span),
-    ]
+    fixes = _range_fixes(low, high, span)
+    absolute, plausible = (fix.text for fix in fixes)
     message = f"“{typed}” looks like a range. Write {absolute} if the limits are absolute, or {plausible} if they are "
     message += "only plausible."
     if pair.joint in ("-", " - "):

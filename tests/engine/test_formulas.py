@@ -165,3 +165,28 @@ def test_any_formula_agrees_with_numpy_or_is_an_error(text):
         assert [problem.where for problem in simulator.run(document, ["x"]).problems] == ["x"]
     else:
         np.testing.assert_array_equal(simulator.sample(document, ["x"])["x"].values, expected)
+
+
+@pytest.mark.parametrize(
+    ("formula", "value", "ranged"),
+    [
+        ("two * 180-240", 120, "two * uniform(180, 240)"),
+        ("two * (180-240)", -120, "two * (uniform(180, 240))"),
+        ("10-20% * two", 9.6, "uniform(10%, 20%) * two"),
+    ],
+)
+def test_a_subtraction_typed_like_a_range_is_worked_out_and_queried(formula, value, ranged):
+    def run(text):
+        return Simulator().run(model({"x": text, "two": "2"}, draws=1000))
+
+    (notice,) = run(formula).problems
+    assert (notice.severity, notice.where) == ("notice", "x")
+    assert notice.fixes[0].apply(formula) == ranged
+    assert not any(run(fix.apply(formula)).problems for fix in notice.fixes)
+    for text in (formula, notice.fixes[-1].apply(formula)):
+        assert run(text).results["x"].summary().mean == pytest.approx(value)
+
+
+@pytest.mark.parametrize("formula", ["two * (1-20%)", "two^2-4", "two * 9-3", "two-3", "2 * 1e-5", "two  # AD 14-68"])
+def test_ordinary_subtractions_are_not_queried(formula):
+    assert not Simulator().run(model({"x": formula, "two": "2"})).problems

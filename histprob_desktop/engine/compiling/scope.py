@@ -18,8 +18,9 @@ from histprob_desktop.engine.graph.nodes import Axes, Axis, Kind, Node, Op, Site
 from histprob_desktop.engine.graph.streams import Stream
 from histprob_desktop.engine.plan import Belief, Blocked
 from histprob_desktop.language.parser import parse
+from histprob_desktop.language.shorthand import doubtful_subtractions
 from histprob_desktop.language.tree import Call, Chain, Expr, Group, Name, Number, Pick, Text, Unary, fold
-from histprob_desktop.problems import Mistake, Problem, Span
+from histprob_desktop.problems import Fix, Mistake, Problem, Span
 
 if TYPE_CHECKING:
     from histprob_desktop.engine.compiling.compiler import Compiler
@@ -65,6 +66,8 @@ class Scope:
 
     def compile(self, tree: Expr | None = None) -> Node:
         self.root = tree or parse(self.text)
+        for doubt in () if tree else doubtful_subtractions(self.text):
+            self.notice(doubt.message, doubt.span, doubt.fixes)
         return self.in_row(self.value(self.root))
 
     def in_row(self, node: Node) -> Node:
@@ -83,8 +86,8 @@ class Scope:
         self._calls += 1
         return (*self.site.stream, self._calls - 1)
 
-    def notice(self, message: str, span: Span) -> None:
-        self.notices.append(Problem("notice", self.site.where, message, self.site.place, span))
+    def notice(self, message: str, span: Span | None, fixes: tuple[Fix, ...] = ()) -> None:
+        self.notices.append(Problem("notice", self.site.where, message, self.site.place, span, fixes))
 
     def node(
         self, op: Op, inputs: Sequence[Node], span: Span | None = None, axes: Axes | None = None, kind: Kind = "number"
