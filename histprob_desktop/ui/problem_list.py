@@ -16,6 +16,8 @@ _SHARE = 0.2
 """Of the window's height, at most."""
 _ROOM_ABOVE = 450
 """The height that a low window keeps for the result."""
+_ROOM_ABOVE_REMEDIES = 360
+"""The same, where there is no result to show and the first problem's buttons need the rest."""
 _LOW = 620
 """In a window lower than this, mere notices stay folded until they are asked for."""
 
@@ -97,10 +99,15 @@ class ProblemList(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        needed = max(0, self.box.heightForWidth(self.contentsRect().width() - 12))
-        height = self.window().height()
+        width, height = self.contentsRect().width() - 12, self.window().height()
+        room = min(self.box.heightForWidth(width), round(_SHARE * height), height - _ROOM_ABOVE)
+        run = self._workspace.run
+        blank = self._beside == "Evidence" or not (run and self._workspace.target in run.results)
+        if blank and any(problem.severity == "error" and problem.fixes for problem in self.box.problems[:1]):
+            first = self.box.first_height(width - self._scroll.verticalScrollBar().sizeHint().width())
+            room = max(room, min(first, height - _ROOM_ABOVE_REMEDIES))
         pressing = any(problem.severity == "error" for problem in self.box.problems)
         unfolded = (pressing or height >= _LOW) if self._wanted is None else self._wanted
         self._scroll.setVisible(unfolded)
         self.heading.setIcon(icon("down" if unfolded else "right"))
-        self._scroll.setFixedHeight(max(0, min(needed, round(_SHARE * height), height - _ROOM_ABOVE)))
+        self._scroll.setFixedHeight(max(0, room))

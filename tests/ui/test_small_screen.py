@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from histprob_desktop.problems import Problem
-from tests.engine.models import model, table
+from tests.engine.models import model, plain_model, table
 
 LONG_NAME = "shipwrecks_of_the_whole_mediterranean_sea"
 
@@ -29,6 +29,16 @@ def test_notices_leave_a_low_window_to_the_chart_until_asked_for(small, qtbot, s
     assert small.problems.box.isVisible() == open_
     qtbot.mouseClick(small.problems.heading, Qt.MouseButton.LeftButton)
     assert small.problems.box.isVisible() != open_
+
+
+def test_the_remedies_beside_a_formula_are_whole_and_work(small, settle, qtbot):
+    small.workspace.reset(plain_model(people="uniform(1, 2)", grain="people * 180-240"))
+    small.workspace.reveal(("variables", 1, "formula"))
+    settle()
+    box = small.show_panel("Variables").editor.problems
+    qtbot.waitUntil(lambda: [b.visibleRegion().boundingRect() == b.rect() for b in box.buttons()] == [True] * 3)
+    qtbot.mouseClick(box.buttons()[0], Qt.MouseButton.LeftButton)
+    assert small.workspace.variable.formula == "people * uniform(180, 240)"
 
 
 def test_a_long_title_ends_in_an_ellipsis_until_it_is_edited(small):

@@ -151,6 +151,8 @@ class VariableEditor(QWidget):
         ):
             scroll = QScrollArea(widgetResizable=True)
             scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            # In a low window it gives way to a problem's remedies, which cannot scroll.
+            scroll.setMinimumHeight(1)
             scroll.setWidget(page)
             self.tabs.addTab(scroll, title)
             self._pages.append(page)

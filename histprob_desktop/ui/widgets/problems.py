@@ -61,6 +61,9 @@ class ProblemBox(QWidget):
         """The remedies on offer."""
         return [b for b in self.findChildren(QPushButton) if b.property("role") == "fix" and b.isVisibleTo(self)]
 
+    def first_height(self, width: int) -> int:
+        return self._rows[0].heightForWidth(width)
+
     def _show_more(self) -> None:
         self._limit += _MOST
         self.show_problems(self.problems)

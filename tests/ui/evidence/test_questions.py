@@ -255,6 +255,15 @@ def test_a_small_window_still_shows_the_rows_and_whole_buttons(page, panel, wind
         assert made.parentWidget().rect().contains(made.geometry())
 
 
+def test_a_small_window_shows_the_remedies_without_scrolling(page, window, workspace, settle, qtbot):
+    window.resize(960, 510)
+    workspace.reset(asking(["1", "1"], row("Seal", "80%", "20-40%")))
+    settle()
+    qtbot.waitUntil(lambda: len(window.problems.box.buttons()) >= 2)
+    for offer in window.problems.box.buttons()[:2]:
+        qtbot.waitUntil(lambda offer=offer: offer.visibleRegion().boundingRect() == offer.rect())
+
+
 @pytest.mark.parametrize(("example", "words"), [("bishop", "72 witnesses"), ("error-and-bias", "After 50 items")])
 def test_a_what_if_example_opens_on_its_chart(window, workspace, settle, example, words):
     window.files.open_example(next(each for each in examples() if each.path.stem == example))
