@@ -76,7 +76,7 @@ class Target:
 class Plan:
     """Read-only once compiled. Names are spelt as where they are defined."""
 
-    compile_target: Callable[[str], Target]
+    compile_target: Callable[[str], Target] = field(init=False, repr=False)
     problems: list[Problem] = field(default_factory=list)
     dimensions: dict[str, Dimension] = field(default_factory=dict)
     results: list[str] = field(default_factory=list)

@@ -1,5 +1,7 @@
 """Parts of the language that each work alone, used together."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -172,3 +174,13 @@ def test_shares_and_resample_take_a_column_that_varies_by_year():
     assert found["first"].summary().sd == pytest.approx((0.25 * 0.75 * (1 - 0.9**2)) ** 0.5, rel=0.06)
     assert "each=year" in error("shares(t.v * year, strength=9)", **parts).message
     assert summary("sum(resample(t.v * year))", **parts).sd == pytest.approx(15, rel=1e-3)
+
+
+def test_an_old_plan_is_freed_without_the_cycle_collector():
+    formulas = {"a": "uniform(0, 1)", "b": "uniform(0, 1)", "x": "a * sum(t.v)"}
+    document = model(formulas, tables=regions("uniform(1, 2)", 3), correlations=[{"a": "a", "b": "b", "rank": 0.5}])
+    plan = Simulator().plan(document)
+    node = weakref.ref(plan.target("x").node)
+    assert node() in plan.target("x + 1").node.inputs
+    del plan
+    assert node() is None

@@ -1,6 +1,7 @@
 """Compiles each definition of a document after those that it uses."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 
@@ -28,7 +29,14 @@ _self_contained = Cache(4096)
 
 
 def compile_plan(document: model.Document, pause: Callable[[], None]) -> Plan:
-    return Compiler(document, pause).plan
+    """The compiler keeps a plan that does not point back at it.
+
+    Old plans would otherwise pile up as cyclic garbage, and collecting that holds the window.
+    """
+    compiler = Compiler(document, pause)
+    plan = copy(compiler.plan)
+    plan.compile_target = compiler.target
+    return plan
 
 
 @lru_cache(maxsize=16384)
@@ -40,7 +48,7 @@ class Compiler:
     def __init__(self, document: model.Document, pause: Callable[[], None]) -> None:
         self.pause = pause
         self.document, self.names = document, Names(document)
-        self.plan = Plan(self._target, problems=self.names.problems, blocked=self.names.blocked)
+        self.plan = Plan(problems=self.names.problems, blocked=self.names.blocked)
         self.plan.dimensions = {axis.name: axis.dimension for axis in self.names.axes}
         self._ordered_axes = tuple(axis for axis in self.names.axes if axis.dimension.positions is not None)
         self.in_circle: dict[Definition, Node] = {}
@@ -68,6 +76,8 @@ class Compiler:
         self._excused = self._excuse(definitions)
         self.plan.results = [variable.name for variable in document.variables]
         self.plan.results += [f"{q.name}.{each.name}" for q in document.questions for each in q.hypotheses]
+        # These point back at the compiler, and `target` needs neither.
+        del self._scopes, self.correlations
 
     def _block(self, members: Sequence[Definition], names: Iterable[str]) -> bool:
         cause = next((self.plan.blocked[name] for name in names if name in self.plan.blocked), None)
@@ -253,7 +263,7 @@ class Compiler:
                 return scope.constant(np.arange(1, axis.size + 1) if positions is None else positions, axis)
         return self.plan.targets[fold(f"{name.name}.{name.member}" if name.member else name.name)].node
 
-    def _target(self, text: str) -> Target:
+    def target(self, text: str) -> Target:
         """A formula that is not in the document, such as one year of a variable."""
         uses = tuple(used.name for used in self._used_by(text))
         for name in uses:
