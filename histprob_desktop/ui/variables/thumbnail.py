@@ -1,6 +1,6 @@
 """The small picture of a result in its row."""
 
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,11 +11,18 @@ from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 _POINTS = 25
 _MOST_STRIPS = 16
 _LOW, _MEDIAN, _HIGH = (int(np.abs(PROBABILITIES - p).argmin()) for p in (0.025, 0.5, 0.975))
+_kept: WeakKeyDictionary[Result, tuple[tuple, QImage]] = WeakKeyDictionary()
 
 
-@lru_cache(maxsize=64)
 def thumbnail(result: Result, width: int, height: int, ratio: float, ink: str) -> QImage:
-    """Kept, since a row is painted far more often than its figures change."""
+    """Kept, since a row is painted far more often than its figures change; but not beyond its result, which is big."""
+    look = width, height, ratio, ink
+    if result not in _kept or _kept[result][0] != look:
+        _kept[result] = look, _image(result, *look)
+    return _kept[result][1]
+
+
+def _image(result: Result, width: int, height: int, ratio: float, ink: str) -> QImage:
     image = QImage(round(width * ratio), round(height * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     image.fill(0)
