@@ -14,11 +14,10 @@ from histprob_desktop.engine.results import Result, Run
 from histprob_desktop.language.display import (
     count_text,
     interval_text,
-    is_percent,
-    is_year,
     level_text,
     number_text,
     probability_text,
+    spoken_unit,
 )
 
 _MOST_POSITIONS = 12
@@ -71,11 +70,4 @@ def _rows(result: Result) -> Iterator[tuple[str, ...]]:
             )
         )
         interval = interval_text(figures.low, figures.high, unit, error=min(figures.low_error, figures.high_error))
-        yield (
-            name,
-            mean + " *" * figures.unstable,
-            median,
-            interval,
-            point,
-            "" if is_percent(unit) or is_year(unit) else unit,
-        )
+        yield name, mean + " *" * figures.unstable, median, interval, point, spoken_unit(unit)

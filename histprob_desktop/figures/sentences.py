@@ -9,10 +9,10 @@ from histprob_desktop.language.display import (
     count_text,
     interval_text,
     is_percent,
-    is_year,
     level_text,
     number_text,
     probability_text,
+    spoken_unit,
 )
 
 _NEGLIGIBLE = 1e-4
@@ -147,4 +147,4 @@ def _spread(summary: Summary) -> float:
 
 
 def _unit_words(unit: str) -> str:
-    return f" {unit.strip()}" if unit.strip() and not (is_percent(unit) or is_year(unit)) else ""
+    return f" {unit.strip()}" if spoken_unit(unit).strip() else ""

@@ -21,6 +21,11 @@ def is_percent(unit: str) -> bool:
     return unit.strip() == "%"
 
 
+def spoken_unit(unit: str) -> str:
+    """The unit to write beside a number: none for per cent and years, which the number shows itself."""
+    return "" if is_percent(unit) or is_year(unit) else unit
+
+
 def number_text(
     value: float | None, unit: str = "", *, spread: float | None = None, error: float | None = None, short: bool = False
 ) -> str:

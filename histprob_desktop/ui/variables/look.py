@@ -8,7 +8,7 @@ import numpy as np
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.results import Result
 from histprob_desktop.figures.sentences import ends_text, figure_text, median_leads
-from histprob_desktop.language.display import count_text, is_percent, is_year, probability_text
+from histprob_desktop.language.display import count_text, probability_text, spoken_unit
 from histprob_desktop.problems import Problem
 
 
@@ -72,7 +72,7 @@ class Look:
         """The mean, the interval and the unit on one line."""
         if self.result is None or self.result.axes:
             return self.interval
-        unit = "" if is_percent(self.result.unit) or is_year(self.result.unit) else self.result.unit
+        unit = spoken_unit(self.result.unit)
         return f"{self.mean} ({self.interval}) {unit}".strip()
 
     def resembles(self, other: "Look") -> bool:
