@@ -188,8 +188,9 @@ class _Step(QUndoCommand):
 
 def _main_result(document: Document) -> str:
     """The first output; failing that, the last variable that uses others and is not itself used."""
-    outputs = [variable for variable in document.variables if variable.output]
-    last = outputs[:1] or document.variables[-_MOST_CANDIDATES:]
+    if outputs := [variable.name for variable in document.variables if variable.output]:
+        return outputs[0]
+    last = document.variables[-_MOST_CANDIDATES:]
     uses = [{fold(token.text) for token in tokens(variable.formula[:1000])} for variable in last]
     names = names_in(document)
     for variable, used in zip(reversed(last), reversed(uses), strict=True):

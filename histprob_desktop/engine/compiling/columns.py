@@ -163,9 +163,13 @@ def _refuse_ranges(compiler: "Compiler", column: Definition, found: Contents) ->
         f"Its column has ranges, such as “{found.texts[first].strip()}”, in {len(found.ranges):,} rows. Click one "
         "in the Tables tab, and say under the table what kind of limits they are. Or write a belief in each cell."
     )
-    site = column.cell(first)
-    compiler.plan.problems.append(mistake.at(site.where, site.place))
-    raise Blocked(site.where)
+    _refuse(compiler, column.cell(first), mistake)
+
+
+def _refuse(compiler: "Compiler", cell: Site, mistake: Mistake) -> NoReturn:
+    """Reports the mistake at its cell, and not at the column."""
+    compiler.plan.problems.append(mistake.at(cell.where, cell.place))
+    raise Blocked(cell.where) from None
 
 
 def _cells(column: Definition, whole: Scope, rest: Node, scopes: dict[int, Scope]) -> list[Node]:
@@ -196,8 +200,7 @@ def _own_picks(column: Definition, axis: Axis, cell: Scope) -> dict[Pick, int]:
     try:
         return {pick: stated_row(axis, pick.keys[0]) for pick in picks}
     except Mistake as mistake:
-        cell.compiler.plan.problems.append(mistake.at(cell.site.where, cell.site.place))
-        raise Blocked(cell.site.where) from None
+        _refuse(cell.compiler, cell.site, mistake)
 
 
 class _Alike(Scope):

@@ -42,7 +42,6 @@ class ObservationDialog(QDialog):
         self.preview = PlainLabel(wrap=True)
         buttons = ButtonRow(self, help_page="observations")
         self.add_button = buttons.add_main("Add", self._add)
-        self.add_button.setDefault(True)
         form = QFormLayout(self)
         form.setSpacing(SPACING)
         form.addRow(PlainLabel(_MEASUREMENT if measured else _CONDITION, wrap=True))

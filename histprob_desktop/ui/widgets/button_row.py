@@ -34,8 +34,8 @@ class ButtonRow(QDialogButtonBox):
         made.setDefault(True)
         return made
 
-    def add_other(self, text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
-        made = button(text, act, tip=tip)
+    def add_other(self, text: str, act: Callable[[], object]) -> QPushButton:
+        made = button(text, act)
         # The one role that every platform sets apart on the left.
         self.addButton(made, _Role.ResetRole)
         return made
