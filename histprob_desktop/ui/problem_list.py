@@ -99,13 +99,14 @@ class ProblemList(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        width, height = self.contentsRect().width() - 12, self.window().height()
+        # Measured as if with a scroll bar: once one shows, the cards wrap and would keep it there.
+        width = self.contentsRect().width() - 12 - self._scroll.verticalScrollBar().sizeHint().width()
+        height = self.window().height()
         room = min(self.box.heightForWidth(width), round(_SHARE * height), height - _ROOM_ABOVE)
         run = self._workspace.run
         blank = self._beside == "Evidence" or not (run and self._workspace.target in run.results)
         if blank and any(problem.severity == "error" and problem.fixes for problem in self.box.problems[:1]):
-            first = self.box.first_height(width - self._scroll.verticalScrollBar().sizeHint().width())
-            room = max(room, min(first, height - _ROOM_ABOVE_REMEDIES))
+            room = max(room, min(self.box.first_height(width), height - _ROOM_ABOVE_REMEDIES))
         pressing = any(problem.severity == "error" for problem in self.box.problems)
         unfolded = (pressing or height >= _LOW) if self._wanted is None else self._wanted
         self._scroll.setVisible(unfolded)
