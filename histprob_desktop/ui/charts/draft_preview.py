@@ -10,7 +10,7 @@ from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.theme import MARGIN, set_role
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import stacked, vbox
+from histprob_desktop.ui.widgets.layouts import scrolling, stacked, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 _PAUSE_MS = 200
@@ -25,7 +25,7 @@ class DraftPreview(QWidget):
         self.message = PlainLabel("", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(2 * MARGIN)
-        self._pages = stacked(QStackedWidget(), self.message, self.view)
+        self._pages = stacked(QStackedWidget(), scrolling(self.message), self.view)
         vbox((self._pages, 1), *captions, parent=self, margins=0)
         self._work: Work
         self._job = Job(workspace, self, urgent=True)
@@ -59,7 +59,7 @@ class DraftPreview(QWidget):
         self.view.clear()
         self.clear_captions()
         set_role(self.message, "error" if error else "muted").setText(text)
-        self._pages.setCurrentWidget(self.message)
+        self._pages.setCurrentIndex(0)
 
     @Slot(object)
     def _finish(self, outcome: object) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 from histprob_desktop.engine.results import Dimension, pick_text
 from histprob_desktop.language.display import capitalised
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox
 
 
@@ -28,10 +28,9 @@ class PositionChooser(QWidget):
         """Every axis stands at a position."""
         self.boxes: list[QComboBox] = []
         self.back = button("", self._go_back, "link")
-        self.hint = PlainLabel("", "muted")
+        self.hint = ElidedLabel("muted")
         self._lists = QHBoxLayout()
         hbox(self._lists, self.back, self.hint, Stretch(), parent=self, margins=0)
-        self.hint.setMinimumWidth(1)
         self.hide()
 
     def set_axes(self, axes: Sequence[Dimension]) -> None:

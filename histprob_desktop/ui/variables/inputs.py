@@ -14,7 +14,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.variables.row_state import RowState
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.flow import discard
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, vbox
 from histprob_desktop.ui.workspace import Workspace, names_in
 
@@ -114,7 +114,8 @@ class VariableLinks(QWidget):
         self._made, self.figures = [], {name: PlainLabel() for name in self.names[:_MAX_LINKS]}
         for row, (name, figures) in enumerate(self.figures.items(), 1):
             link = button(name, partial(self._workspace.select, name), "link", f"Go to {name}")
-            label = PlainLabel("" if name_from(labels[name]) == name else labels[name], "muted")
+            label = ElidedLabel("muted")
+            label.setText("" if name_from(labels[name]) == name else labels[name])
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self._grid.addWidget(link, row, 0, Qt.AlignmentFlag.AlignLeft)
             self._grid.addWidget(label, row, 1)

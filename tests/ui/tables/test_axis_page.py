@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from histprob_desktop.document.model import Axis, Document
+from tests.ui.controls import clipped
 
 Key = Qt.Key
 
@@ -104,3 +105,10 @@ def test_numbers_that_end_on_a_step_have_no_short_last_one(page, workspace, sett
     workspace.reset(Document(axes=(Axis("size", first, last, "100k"),)))
     settle()
     assert page.positions.text().startswith("11 positions") and ("shorter" in page.positions.text()) == short
+
+
+def test_a_message_that_quotes_a_whole_page_can_be_read_to_its_end(page, dialog):
+    page.stock_button.click()
+    stock = dialog()
+    stock.start.fields[1].setText("long " * 600)
+    assert "long long" in stock.trial.message.text() and not clipped(stock)
