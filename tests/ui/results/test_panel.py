@@ -60,17 +60,17 @@ def choose(box, text):
 def test_a_typed_threshold_is_kept_in_the_project_and_a_clicked_one_is_not(panel, workspace, qtbot):
     click(qtbot, panel, 30, 0.005)
     assert not workspace.document.thresholds
-    panel.threshold.field.clear()
-    qtbot.keyClicks(panel.threshold.field, "75")
-    choose(panel.threshold.side, "Chance below")
+    panel.chart.threshold.field.clear()
+    qtbot.keyClicks(panel.chart.threshold.field, "75")
+    choose(panel.chart.threshold.side, "Chance below")
     assert workspace.document.thresholds == (Threshold("x", "75", below=True),)
-    assert panel.threshold.chance.text() == "75%" and not workspace.stale
+    assert panel.chart.threshold.chance.text() == "75%" and not workspace.stale
     assert edits.rename(workspace.document, ("variables", 0), "z").thresholds[0].target == "z"
     assert not edits.delete(workspace.document, ("variables", 0)).thresholds
     workspace.undo_stack.undo()
-    assert workspace.document == MODEL and not panel.threshold.field.text()
+    assert workspace.document == MODEL and not panel.chart.threshold.field.text()
     workspace.undo_stack.redo()
-    assert panel.threshold.field.text() == "75"
+    assert panel.chart.threshold.field.text() == "75"
 
 
 def test_a_swift_result_is_drawn_once_unless_it_turns_slow(panel, workspace, settle, monkeypatch):
@@ -78,7 +78,7 @@ def test_a_swift_result_is_drawn_once_unless_it_turns_slow(panel, workspace, set
     write(workspace, "uniform(0, 200)")
     settle()
     seen = []
-    panel.chart.drawn.connect(lambda _: seen.append(panel._outcome.run.draws))
+    panel.chart.drawn.connect(lambda _: seen.append(panel.chart.outcome.run.draws))
     write(workspace, "uniform(0, 300)")
     settle()
     assert seen == [50_000]
@@ -107,8 +107,8 @@ def test_a_first_picture_comes_and_sharpens_on_the_same_axis(panel, workspace, s
     settle()
     assert len(seen) == 2
     assert seen[0].x == seen[1].x
-    assert panel.sampling.text().startswith("From 50,000 scenarios. Sampling error")
-    panel.copy_button.click()
+    assert panel.card.sampling.text().startswith("From 50,000 scenarios. Sampling error")
+    panel.card.copy_button.click()
     assert QGuiApplication.clipboard().text() == "x: mean 400; 95% credible interval 20 to 780."
     QGuiApplication.clipboard().clear()
 
@@ -119,12 +119,12 @@ def test_small_changes_leave_the_axis_alone_and_the_last_edit_wins(panel, worksp
         write(workspace, f"uniform(0, {high})")
     settle()
     assert panel.chart.view.chart.x == scale
-    assert panel.sentence.text().startswith("x: mean 40;")
-    assert "50,000" in panel.sampling.text()
+    assert panel.card.sentence.text().startswith("x: mean 40;")
+    assert "50,000" in panel.card.sampling.text()
 
 
 def test_the_threshold_is_dragged_typed_and_turned(panel, qtbot):
-    view, fields = panel.chart.view, panel.threshold
+    view, fields = panel.chart.view, panel.chart.threshold
     assert not any(isinstance(layer, Mark) and layer.key for layer in view.chart.layers) and not fields.chance.text()
     assert "threshold" not in panel.chart.figure.options
     qtbot.mouseClick(view.viewport(), LEFT, pos=view.position_of(80, 0.01))
@@ -156,7 +156,7 @@ def test_the_switches(panel):
     panel.switches.entries["shortest"].trigger()
     assert panel.chart.view.chart.x.kind == "log"
     assert panel.chart.view.chart.y.label == "Chance of this value or less"
-    assert "shortest" in panel.sentence.text()
+    assert "shortest" in panel.card.sentence.text()
 
 
 def test_a_published_estimate_appears_at_once(panel, workspace):
@@ -180,12 +180,12 @@ def test_a_stopped_run_does_not_look_current(panel, workspace, settle):
     workspace.edit("More", replace(workspace.document, settings=Settings(draws=100_000)))
     workspace.runner.stop()
     settle()
-    assert not panel.sentence.isEnabled()
-    assert "Out of date" in panel.sampling.text()
+    assert not panel.card.sentence.isEnabled()
+    assert "Out of date" in panel.card.sampling.text()
     workspace.resume()
     settle()
-    assert panel.sentence.isEnabled()
-    assert "100,000" in panel.sampling.text()
+    assert panel.card.sentence.isEnabled()
+    assert "100,000" in panel.card.sampling.text()
 
 
 def test_a_click_on_a_year_gives_its_histogram_and_there_is_a_way_back(panel, workspace, settle, qtbot):
@@ -194,7 +194,7 @@ def test_a_click_on_a_year_gives_its_histogram_and_there_is_a_way_back(panel, wo
     click(qtbot, panel, -4, 50)
     settle()
     assert workspace.target == "growth[5 BCE]"
-    assert panel.sentence.text().startswith("growth, 5 BCE: mean 46;")
+    assert panel.card.sentence.text().startswith("growth, 5 BCE: mean 46;")
     panel.positions.back.click()
     settle()
     assert workspace.target == "growth"
@@ -217,7 +217,7 @@ def test_choosing_a_slice(panel, workspace, settle):
     assert panel.chart.view.chart.layers[-1].y[-1] == 30
     choose(boxes["year"], "5 CE")
     settle()
-    assert panel.sentence.text().endswith(": 15 in every scenario.")
+    assert panel.card.sentence.text().endswith(": 15 in every scenario.")
     choose(boxes["regions"], "All")
     settle()
     assert panel.chart.view.chart.layers[-1].x.tolist() == [5, 15]
