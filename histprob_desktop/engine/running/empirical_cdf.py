@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.bucket_sort import argsort_lines, sort_lines
 
 Quantiles = Callable[[Floats], Floats]
 """From probabilities to values shaped (cells, probabilities)."""
@@ -32,9 +33,9 @@ class EmpiricalCDF:
             kept = weights > 0
             values, weights = values[:, kept], weights[kept]
         if weights is None or not weights.size or weights.min() == weights.max():
-            self.sorted = np.sort(values, axis=1)
+            self.sorted = sort_lines(values)
         else:
-            order = np.argsort(values, axis=1)
+            order = argsort_lines(values)
             self.sorted = np.take_along_axis(values, order, axis=1)
             self.cumulative = np.zeros((len(values), values.shape[1] + 1))
             np.cumsum(weights[order], axis=1, out=self.cumulative[:, 1:])
