@@ -1,8 +1,9 @@
 """Matches the arguments of a distribution call to one of its family's parameterisations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Family, FamilyParameter, Parameterisation, percent, percentile_level
@@ -31,8 +32,11 @@ _SYNONYMS = {
 }
 
 
-@dataclass(frozen=True)
-class ArgumentBinding:
+_Places = dict[str, tuple[FamilyParameter, int]]
+"""For each declared name, the parameter as it is stated and the index of its argument."""
+
+
+class ArgumentBinding(Struct, frozen=True):
     """Holds the arguments of a call, matched to the parameters of one parameterisation."""
 
     family: Family
@@ -51,9 +55,8 @@ def bind(call: Call) -> ArgumentBinding:
     pairs = tuple((argument.key, argument.value) for argument in arguments if argument.key is not None)
     plain = [argument for argument in arguments if argument.key is None]
     _check_pairs(family, call, pairs, plain)
-    _check_names(family, plain)
-    way = _choose(family, call, plain)
-    stated = _assign(family, way, call, plain)
+    way, places = _matched(family, call, plain)
+    stated = {name: (field, plain[place].value) for name, (field, place) in places.items()}
     if family.name == "quantiles":
         pairs = _sort_percentiles(way, call, pairs, stated)
     if "distribution" in stated:
@@ -71,12 +74,22 @@ def bind(call: Call) -> ArgumentBinding:
     return ArgumentBinding(family, way, ordered, pairs, choices)
 
 
+def _matched(family: Family, call: Call, arguments: Sequence[Argument]) -> tuple[Parameterisation, _Places]:
+    """Returns the parameterisation that fits. Calls that use the same names in the same order share the answer."""
+    names = tuple([argument.name for argument in arguments])
+    if names not in family.matches:
+        _check_names(family, arguments)
+        way = _choose(family, call, arguments)
+        family.matches[names] = way, _assign(family, way, call, arguments)
+    return family.matches[names]
+
+
 def _check_shapes(family: Family, call: Call, stated: dict[str, tuple[FamilyParameter, Expr]]) -> None:
     """Rejects limits, or a centre and a spread, that stand where shape parameters go: `beta(20%, 40%)`."""
-    unnamed = [argument for argument in call.arguments if argument.name is None]
     for field, expr in stated.values():
         if not (field.shape and isinstance(expr, Number)):
             continue
+        unnamed = [argument for argument in call.arguments if argument.name is None]
         mistaken = field.name == "df" and expr.value > 30 and len(unnamed) == len(stated) == 2
         if mistaken or (expr.suffix and any(argument.value is expr for argument in unnamed)):
             fixes = [Fix(f"It is {field.name}", _named(unnamed, stated), (unnamed[0].span[0], unnamed[-1].span[1]))]
@@ -114,7 +127,7 @@ def is_inline(expr: Expr) -> bool:
 def draw_options(call: Call) -> list[Argument]:
     """Returns the call's draw options. A truncated belief is drawn once, so they may be in either pair of brackets."""
     found = [argument for argument in call.arguments if argument.name in DRAW_OPTIONS]
-    if call.function in FAMILIES and any(each.name == "distribution" for each in FAMILIES[call.function].parameters):
+    if call.function in FAMILIES and FAMILIES[call.function].wrapper:
         inner = next((each.value for each in call.arguments if each.name in (None, "distribution")), None)
         if isinstance(inner, Call) and inner.function in FAMILIES:
             return draw_options(inner) + found
@@ -196,9 +209,7 @@ def _choose(family: Family, call: Call, arguments: Sequence[Argument]) -> Parame
     raise UserError(f"{family.name} cannot take {' and '.join(names)} together. {_usages(family)}", call.span)
 
 
-def _assign(
-    family: Family, way: Parameterisation, call: Call, arguments: Sequence[Argument]
-) -> dict[str, tuple[FamilyParameter, Expr]]:
+def _assign(family: Family, way: Parameterisation, call: Call, arguments: Sequence[Argument]) -> _Places:
     slots = [field for field in (family.parameterisations[0] if way.open_ends else way).fields if not field.by_name]
     places = [slot.name for slot, argument in zip(slots, arguments, strict=False) if argument.name is None]
     given, extra = bind_arguments(arguments, places)
@@ -208,7 +219,8 @@ def _assign(
         if before.name and not argument.name:
             fix = Fix(f"Write {name}=", f"{name}=", (argument.span[0], argument.span[0]))
             raise UserError("After a value with a name, every value needs its name.", argument.span, [fix])
-    stated = {f.name: (f, given[f.name].value) for f in way.fields if f.name in given and f.level is None}
+    index = {id(argument): place for place, argument in enumerate(arguments)}
+    stated = {f.name: (f, index[id(given[f.name])]) for f in way.fields if f.name in given and f.level is None}
     if way.percentiles:
         ends = {"min": 0.0, "max": 1.0} if way.open_ends else {}
         levels = {level: a for n, a in given.items() if (level := ends.get(n, percentile_level(n))) is not None}
@@ -218,7 +230,7 @@ def _assign(
             more = " For a curve through more points, use quantiles(...)." if len(levels) > len(way.percentiles) else ""
             raise UserError(f"{family.name} is fitted to exactly {count}, as in {way.usage}.{more}", call.span)
         for field, level in zip(way.percentiles, sorted(levels), strict=True):
-            stated[field.name] = (field.at_level(level), levels[level].value)
+            stated[field.name] = (field.at_level(level), index[id(levels[level])])
     require_arguments(call, way.fields, stated, _usages(family))
     return stated
 

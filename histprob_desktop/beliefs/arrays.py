@@ -20,6 +20,11 @@ def floats(value: ArrayLike) -> Floats:
     return np.asarray(value, dtype=float)
 
 
+def anywhere(mask: Mask) -> bool:
+    """Returns `mask.any()`, many times sooner for the single value of a fixed belief."""
+    return bool(mask.any() if mask.ndim else mask)
+
+
 def open_limits(low: Floats | None, high: Floats | None) -> tuple[Floats, Floats]:
     """Returns the two limits, with infinities for those left out."""
     return floats(-np.inf if low is None else low), floats(np.inf if high is None else high)

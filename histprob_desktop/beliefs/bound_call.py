@@ -1,14 +1,14 @@
 """Binds a distribution call: finds its operands, and how to check them and make the distribution from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from histprob_desktop.beliefs.arguments import bind, is_inline
-from histprob_desktop.beliefs.arrays import Mask, floats, ignore_fp_errors
+from histprob_desktop.beliefs.arrays import Mask, anywhere, floats, ignore_fp_errors
 from histprob_desktop.beliefs.distribution import BoundCall, Distribution, Floats
 from histprob_desktop.beliefs.family import CallValues, FamilyParameter, ParameterValue, Violation
 from histprob_desktop.beliefs.location_scale import constant
@@ -27,15 +27,14 @@ def bind_distribution(call: Call) -> BoundCall:
     fixed: dict[int, str] = {}
     root = _CallNode(call, operands, options, fixed)
 
-    @ignore_fp_errors
-    def make(*values: Floats) -> Distribution:
-        return root.make([floats(value) for value in values])
+    return BoundCall(
+        tuple(operands), partial(_on_arrays, root.make), partial(_on_arrays, root.faults), frozenset(options), fixed
+    )
 
-    @ignore_fp_errors
-    def faults(*values: Floats) -> list[Violation]:
-        return root.faults([floats(value) for value in values])
 
-    return BoundCall(tuple(operands), make, faults, frozenset(options), fixed)
+@ignore_fp_errors
+def _on_arrays(method: Callable[[Sequence[Floats]], Any], *values: Floats) -> Any:
+    return method([floats(value) for value in values])
 
 
 class _CallNode:
@@ -61,7 +60,7 @@ class _CallNode:
         self.percentages = any(isinstance(key, Number) and key.suffix == "%" for key, _ in binding.pairs)
         self.pairs = []
         for number, (key, value) in enumerate(binding.pairs, 1):
-            key_field, value_field = (replace(side, label=f"{side.label} {number}") for side in self.way.pair or ())
+            key_field, value_field = (_numbered(side, number) for side in self.way.pair or ())
             if self.family == "quantiles" and isinstance(key, Number):
                 key_field, value_field = replace(key_field, label="Chance below"), replace(value_field, level=key.value)
             self.pairs.append((slot(key_field, key), slot(value_field, value)))
@@ -89,9 +88,10 @@ class _CallNode:
     def faults(self, values: Sequence[Floats]) -> list[Violation]:
         slots = [*(value for _, value in self.pairs), *self.stated.values()]
         found = [fault for _, source in slots if isinstance(source, _CallNode) for fault in source.faults(values)]
+        terms = self._terms(values)
         for rule in self.way.rules:
             if not found:
-                found += [(np.asarray(mask), message) for mask, message in rule(self._terms(values)) if mask.any()]
+                found += [(np.asarray(mask), message) for mask, message in rule(terms) if anywhere(mask)]
                 continue
             # A later rule may build on what the earlier ones promise, so it sees sound values only.
             broken = reduce(np.logical_or, (mask for mask, _ in found))
@@ -121,6 +121,11 @@ class _CallNode:
         pairs = [(first, term(*value)) for key, value in self.pairs if (first := term(*key))]
         inner = [source for _, source in self.stated.values() if isinstance(source, _CallNode)]
         return CallValues(self.family, named, pairs, lambda: inner[0].make(values), self.percentages, self.choices)
+
+
+@cache
+def _numbered(field: FamilyParameter, number: int) -> FamilyParameter:
+    return replace(field, label=f"{field.label} {number}")
 
 
 def _with_valid_values(values: Sequence[Floats], broken: Mask) -> list[Floats]:

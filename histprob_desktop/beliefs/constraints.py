@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from histprob_desktop.beliefs.arrays import Mask
+from histprob_desktop.beliefs.arrays import Mask, anywhere
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.family import CallValues, Constraint, ParameterValue, Violation, percent
 from histprob_desktop.beliefs.truncation import log_kept
@@ -40,7 +40,7 @@ def _each(
 ) -> Constraint:
     def rule(terms: CallValues) -> Iterator[Violation]:
         for term in (terms.named[name] for name in names):
-            if (mask := broken(term.value)).any():
+            if anywhere(mask := broken(term.value)):
                 remedy = if_fixed if term.literal else if_varied
                 yield mask, f"In {terms.family}, {parameter_text(term)} {cause}. {remedy}."
 
@@ -89,7 +89,7 @@ def countable(*names: str) -> Constraint:
 
 def _in_order(sequence: Sequence[ParameterValue], *, strictly: bool, remedy: str = _REORDER) -> Iterator[Violation]:
     for first, second in pairwise(sequence):
-        if (mask := first.value >= second.value if strictly else first.value > second.value).any():
+        if anywhere(mask := first.value >= second.value if strictly else first.value > second.value):
             relation = "must be below" if strictly else "is above"
             advice = remedy if first.literal and second.literal else _SEPARATE
             yield mask, f"{_opening(first)} {relation} {parameter_text(second)}. {advice}."
@@ -110,7 +110,7 @@ def _limited(terms: CallValues, values: Sequence[ParameterValue], last: str) -> 
 
 def _weights(weights: Sequence[ParameterValue]) -> Iterator[Violation]:
     for weight in weights:
-        if (mask := weight.value < 0).any():
+        if anywhere(mask := weight.value < 0):
             yield mask, f"{_opening(weight)} cannot be negative. Give 0 or more."
     nothing = reduce(np.logical_and, (weight.value == 0 for weight in weights))
     yield np.asarray(nothing), "All the weights are 0. Give at least one of them a weight above 0."
@@ -118,7 +118,7 @@ def _weights(weights: Sequence[ParameterValue]) -> Iterator[Violation]:
 
 def rising_percentiles(terms: CallValues) -> Iterator[Violation]:
     for level, _ in terms.pairs:
-        if (mask := (level.value <= 0) | (level.value >= 1)).any():
+        if anywhere(mask := (level.value <= 0) | (level.value >= 1)):
             yield mask, f"{_opening(level)} must lie between 0% and 100%. Write it with a per cent sign, as in 5%: 45."
     yield from _in_order([level for level, _ in terms.pairs], strictly=True)
     yield from _in_order(_limited(terms, [value for _, value in terms.pairs if value], "max"), strictly=True)
@@ -136,9 +136,11 @@ def sound_weights(terms: CallValues) -> Iterator[Violation]:
     decimals = all(w.literal and w.value < 1 for w in weights) and len({float(w.value) for w in weights}) > 1
     if terms.percentages or decimals:
         total = reduce(np.add, (weight.value for weight in weights))
+        if not anywhere(mask := abs(total - 1) > 1e-6):
+            return
         found = "do not add up to 100%" if np.ndim(total) else f"add up to {percent(float(total))}, not 100%"
         remedy = "Change them, or write plain weights such as 2: and 1:, which need not add up"
-        yield abs(total - 1) > 1e-6, f"The {'percentages' if terms.percentages else 'probabilities'} {found}. {remedy}."
+        yield mask, f"The {'percentages' if terms.percentages else 'probabilities'} {found}. {remedy}."
 
 
 def something_kept(terms: CallValues) -> Iterator[Violation]:

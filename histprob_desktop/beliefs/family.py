@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from histprob_desktop.beliefs.arrays import Mask
 from histprob_desktop.beliefs.distribution import Distribution, Floats
@@ -60,8 +63,7 @@ def percentile_level(name: str) -> float | None:
     return float(f"{match[1]}.{match[2] or 0}e-2") if match else None
 
 
-@dataclass(frozen=True)
-class ParameterValue:
+class ParameterValue(Struct, frozen=True):
     """Holds a parameter with its value."""
 
     field: FamilyParameter
@@ -72,8 +74,7 @@ class ParameterValue:
     """What its number is written in, for messages: "£sd", "%", a date's unit, or nothing."""
 
 
-@dataclass(frozen=True)
-class CallValues:
+class CallValues(Struct, frozen=True):
     """Holds the values of one call, for its constraints to check."""
 
     family: str
@@ -133,7 +134,7 @@ class Parameterisation:
         required = [field for field in self.fields if field.default is None]
         return {"min", "max"} <= {field.name for field in required} and all(field.position for field in required)
 
-    @property
+    @cached_property
     def percentiles(self) -> tuple[FamilyParameter, ...]:
         return tuple(field for field in self.fields if field.level is not None)
 
@@ -164,12 +165,17 @@ class Family(Signature):
     words: Callable[[Mapping[str, str]], str] | None = None
     """Describes a member, from the text shown for each parameter, where a list of those would read badly."""
 
+    @cached_property
+    def matches(self) -> dict[tuple[str | None, ...], Any]:
+        """Returns the store in which `arguments.bind` keeps what it has matched, by the names that a call uses."""
+        return {}
+
     @property
     def default_limits(self) -> dict[str, float]:
         """Returns the `min` and `max` that hold where none is stated."""
         return {one.name: float(one.default) for one in self.parameters if one.name in ("min", "max") and one.default}
 
-    @property
+    @cached_property
     def wrapper(self) -> bool:
         """Returns whether it only alters another distribution."""
         return any(field.inline for field in self.parameterisations[0].fields)

@@ -10,9 +10,9 @@ from histprob_desktop.document.ids import unused_name
 from histprob_desktop.document.model import THE_REST, Document, Evidence, Hypothesis, Question
 from histprob_desktop.language.display import literal
 from histprob_desktop.language.odds import in_decibels, read_plain, read_weights
-from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.parser import parts_of, read_number
 from histprob_desktop.language.ranges import read_range
-from histprob_desktop.language.tree import Argument, Call, Number, normalise_name, walk
+from histprob_desktop.language.tree import Argument, Call, Number, normalise_name
 from histprob_desktop.problems import UserError
 
 _IN_WORDS = re.compile(
@@ -86,7 +86,7 @@ def _is_probability(cell: str) -> bool:
     if ends := read_range(cell):
         return all(map(_is_probability, ends))
     try:
-        parts = list(walk(parse(cell)))
+        parts = parts_of(cell)
     except UserError:
         return False
     return all(

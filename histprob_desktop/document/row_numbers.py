@@ -10,7 +10,7 @@ from histprob_desktop.document import edits, references
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.literals import ERAS, read_number
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, Subscript, Text, normalise_name, walk
 from histprob_desktop.problems import UserError
 
@@ -69,7 +69,7 @@ def effect_of_reordering(document: Document, table: Table) -> str:
 def _ordered_parts(text: str, dependent: re.Pattern[str], numbered: str) -> Iterator[str]:
     """Yields the calls that work down the rows in order, and any arithmetic on the `numbered` table's row numbers."""
     with suppress(UserError):
-        for expr in walk(parse(text)):
+        for expr in parts_of(text):
             part = text[slice(*expr.span)]
             if isinstance(expr, Call) and expr.function in ("cumulative", "in_order"):
                 if all(each.name != "by" for each in expr.arguments) and dependent.search(normalise_name(part)):

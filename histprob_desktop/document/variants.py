@@ -283,7 +283,7 @@ def _own_name_spelt_out(document: Document, at: Location, text: str, old: str) -
     name = key_of(document, at._replace(row=None))
     if tree is None or not references.mentions(text, name):
         return text
-    parts = list(walk(tree))
+    parts = walk(tree)
     if any(isinstance(each, Call) and each.function == "previous" for each in parts):
         return text
     picked = {each.operand.span for each in parts if isinstance(each, Subscript) and at.column is not None}

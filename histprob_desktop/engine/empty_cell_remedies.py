@@ -6,7 +6,7 @@ from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Target
 from histprob_desktop.language.display import literal, number_text
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tree import Call, Expr, Name, children, normalise_name, walk
 from histprob_desktop.language.where_clause import condition_edits, edited
 from histprob_desktop.problems import Fix
@@ -23,7 +23,7 @@ def gap_fixes(target: Target, name: str, node: Node) -> tuple[Fix, ...]:
         return ()
     if not (uses := _uses(parse(formula), normalise_name(name))):
         return ()
-    calls = [expr for expr in walk(parse(formula)) if isinstance(expr, Call)]
+    calls = [expr for expr in parts_of(formula) if isinstance(expr, Call)]
     fixes, condition = [], f"known({name})"
     own = topological_order([target.node], lambda each: each.inputs if each.site.place == target.place else ())
     spans = {

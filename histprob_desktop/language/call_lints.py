@@ -34,6 +34,10 @@ def check_call(text: str, call: Call) -> None:
         sign = text.index("=", call.arguments[0].span[0])
         span = sign, sign + 1
         raise UserError("To ask whether two values are equal, write ==.", span, [Fix("Use ==", "==", span)])
+
+
+def check_suffixes(text: str, call: Call) -> None:
+    """Rejects a suffix that stands on one value and may be meant for others too."""
     for values in _rising_values(call):
         _check_shared_suffix(text, values)
         _check_trailing_values(text, values, call.function)

@@ -104,7 +104,7 @@ def year_text(year: float, unit: str = "year") -> str:
 
 def span_text(first: float, last: float) -> str:
     """Formats an inclusive span of years as "100–51 BCE", "31 BCE–14 CE" or "14 CE"."""
-    return interval_text(first, last, "year", short=True)
+    return year_text(first) if first == last else interval_text(first, last, "year", short=True)
 
 
 def count_text(count: int, singular: str, plural: str = "") -> str:

@@ -1,7 +1,8 @@
 """Defines the grammar of formulas. Importing it builds the parser, so `parser` does so only on first need."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import lark
@@ -33,7 +34,7 @@ start: any
 ?sum: product (ADD product)*
 ?product: signed (MULTIPLY signed)*
 ?signed: power | ADD signed -> prefixed
-?power: atom (POWER signed)?
+?power: atom | atom POWER signed
 ?atom: NUMBER -> number
     | TEXT -> text
     | NAME (_DOT MEMBER)? -> name
@@ -56,16 +57,13 @@ _SIGNS = ("operator", "keyword", "punctuation")
 
 
 class _Lexer(lark.lexer.Lexer):
-    """Hands Lark the tokens that the editor highlights, so that the two cannot disagree."""
+    """Hands Lark the terminals of the tokens that the editor highlights, so that the two cannot disagree."""
 
     def __init__(self, _configuration: object) -> None:
         pass
 
-    def lex(self, found: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
-        for index, token in enumerate(found):
-            terminal = lark.Token(_TERMINALS[token.symbol] if token.kind in _SIGNS else token.kind.upper(), "", index)
-            terminal.value = token
-            yield terminal
+    def lex(self, terminals: tuple[str, ...]) -> Iterator[lark.Token]:  # type: ignore[override]
+        return (lark.Token(terminal, "", index) for index, terminal in enumerate(terminals))
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,63 +78,75 @@ def _bare(expr: Expr) -> Expr:
 
 
 def _span(items: list[Any]) -> Span:
-    first, last = (item if isinstance(item, Expr) else item.value for item in (items[0], items[-1]))
-    return first.span[0], last.span[1]
+    return items[0].span[0], items[-1].span[1]
 
 
-class _Builder(lark.Transformer):
-    """Makes each node as its rule is reduced, so nothing recurses however deep the formula is."""
-
-    def start(self, items: list[Any]) -> Expr:
-        return _bare(items[0])
-
-    def chain(self, items: list[Any]) -> Expr:
-        if len(items) == 1:
-            return items[0]
-        operators = tuple(item.value.symbol for item in items[1::2])
-        return Chain(operators, tuple(map(_bare, items[::2])), span=_span(items))
-
-    any = all = comparison = sum = product = power = chain
-
-    def prefixed(self, items: list[Any]) -> Expr:
-        operator, operand = items[0].value.symbol, _bare(items[1])
-        return _Wrapped(operand, span=_span(items)) if operator == "+" else Unary(operator, operand, span=_span(items))
-
-    def number(self, items: list[Any]) -> Expr:
-        literal = literal_of(items[0].value)
-        return Number(literal.value, literal.suffix, span=items[0].value.span)
-
-    def text(self, items: list[Any]) -> Expr:
-        return Text(unquoted(items[0].value.text), span=_span(items))
-
-    def name(self, items: list[Any]) -> Expr:
-        return Name(*(item.value.text for item in items), span=_span(items))
-
-    def call(self, items: list[Any]) -> Expr:
-        return Call(normalise_name(items[0].value.text), tuple(items[2:-1]), span=_span(items))
-
-    def bracketed(self, items: list[Any]) -> Expr:
-        inner = tuple(map(_bare, items[1:-1]))
-        return _Wrapped(inner[0], span=_span(items)) if len(inner) == 1 else Group(inner, span=_span(items))
-
-    def pick(self, items: list[Any]) -> Expr:
-        return Subscript(_bare(items[0]), tuple(map(_bare, items[1:-1])), span=_span(items))
-
-    def argument(self, items: list[Any]) -> Expr:
-        value = _bare(items[-1])
-        if len(items) == 1:
-            return Argument(value, span=_span(items))
-        if isinstance(items[0], Expr):
-            return Argument(value, key=_bare(items[0]), span=_span(items))
-        return Argument(value, name=normalise_name(items[0].value.text), span=_span(items))
+def _chain(items: list[Any]) -> Expr:
+    return Chain(tuple([item.symbol for item in items[1::2]]), tuple(map(_bare, items[::2])), span=_span(items))
 
 
-_PARSER = lark.Lark(_GRAMMAR, parser="lalr", lexer=_Lexer, transformer=_Builder())
+def _prefixed(items: list[Any]) -> Expr:
+    operator, operand = items[0].symbol, _bare(items[1])
+    return _Wrapped(operand, span=_span(items)) if operator == "+" else Unary(operator, operand, span=_span(items))
+
+
+def _number(items: list[Any]) -> Expr:
+    literal = literal_of(items[0])
+    return Number(literal.value, literal.suffix, span=items[0].span)
+
+
+def _bracketed(items: list[Any]) -> Expr:
+    inner = tuple(map(_bare, items[1:-1]))
+    return _Wrapped(inner[0], span=_span(items)) if len(inner) == 1 else Group(inner, span=_span(items))
+
+
+def _argument(items: list[Any]) -> Expr:
+    value = _bare(items[-1])
+    if len(items) == 1:
+        return Argument(value, span=items[0].span)
+    if isinstance(items[0], Expr):
+        return Argument(value, key=_bare(items[0]), span=_span(items))
+    return Argument(value, name=normalise_name(items[0].text), span=_span(items))
+
+
+_Builder = Callable[[list[Any]], Expr]
+_BUILDERS: dict[str, _Builder] = {
+    **dict.fromkeys(("any", "all", "comparison", "sum", "product", "power"), _chain),
+    "start": lambda items: _bare(items[0]),
+    "prefixed": _prefixed,
+    "number": _number,
+    "text": lambda items: Text(unquoted(items[0].text), span=items[0].span),
+    "name": lambda items: Name(*[item.text for item in items], span=_span(items)),
+    "call": lambda items: Call(normalise_name(items[0].text), tuple(items[2:-1]), span=_span(items)),
+    "bracketed": _bracketed,
+    "pick": lambda items: Subscript(_bare(items[0]), tuple(map(_bare, items[1:-1])), span=_span(items)),
+    "argument": _argument,
+}
+"""For each rule, what makes its node from its tokens and inner nodes."""
+_PARSER = lark.Lark(_GRAMMAR, parser="lalr", lexer=_Lexer)
+
+
+@lru_cache(maxsize=1024)
+def _reductions(terminals: tuple[str, ...]) -> list[tuple[_Builder, list[int]]]:
+    """Returns the rules that apply, innermost first, each with its parts' places among the tokens and earlier nodes.
+
+    Most of a model's formulas have the same terminals as others, such as `pert(N, N, N)`, and so share one parse.
+    """
+    rules = list(_PARSER.parse(terminals).iter_subtrees())  # type: ignore[arg-type]
+    places = {id(rule): place for place, rule in enumerate(rules, len(terminals))}
+    return [
+        (_BUILDERS[rule.data], [places.get(id(each)) or each.start_pos for each in rule.children]) for rule in rules
+    ]
 
 
 def build_tree(text: str, found: list[Token]) -> Expr:
+    """Returns the tree of the tokens `found` in `text`. Nothing recurses, however deep the formula is."""
     try:
-        return _PARSER.parse(found)  # type: ignore[return-value]
+        reductions = _reductions(tuple([_TERMINALS[t.symbol] if t.kind in _SIGNS else t.kind.upper() for t in found]))
     except lark.UnexpectedToken as error:
         index = len(found) if error.token.type == "$END" else error.token.start_pos
         raise syntax_error(text, found, index) from None
+    made: list[Any] = list(found)
+    for build, places in reductions:
+        made.append(build([made[place] for place in places]))
+    return made[-1]

@@ -88,6 +88,8 @@ class NumberLiteral(NamedTuple):
 
 def read_literal(text: str) -> NumberLiteral | None:
     """Returns the number that is the whole of `text`, or None. Raises `UserError` if it is ambiguous or impossible."""
+    if _PLAIN.fullmatch(text):
+        return NumberLiteral(text)
     typed = text.strip().strip(INVISIBLE) if len(text) <= _LONGEST else ""
     parts = _PARTS.fullmatch(typed)
     if not parts:

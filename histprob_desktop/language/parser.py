@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from histprob_desktop.language.call_lints import check_call, check_comparison
+from histprob_desktop.language.call_lints import check_call, check_comparison, check_suffixes
 from histprob_desktop.language.literals import ERAS, read_number
 from histprob_desktop.language.shorthand_lints import check_shorthand, check_thousands_points, literal_at
 from histprob_desktop.language.tokens import code_tokens
-from histprob_desktop.language.tree import COMPARISONS, Argument, Call, Chain, Expr, Number, Unary, children
+from histprob_desktop.language.tree import COMPARISONS, Argument, Call, Chain, Expr, Number, Unary, children, walk
 from histprob_desktop.problems import Fix, Span, UserError
 
-__all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "read_number"]
+__all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "parts_of", "read_number"]
 
 MAX_LENGTH = 200_000
 MAX_DEPTH = 80
@@ -35,7 +35,7 @@ def parse(text: str) -> Expr:
         and (found[-2].kind in ("number", "name") or found[-2].text == ")")
     ):
         return _decibels(text, found[-1].span)
-    number = _lone_number(text, (found[0].start, found[-1].end))
+    number = None if found[-1].text == ")" else _lone_number(text, (found[0].start, found[-1].end))
     # 1.250.000 and 1.250,5 are split into several tokens, and leave no doubt.
     check_thousands_points(text, found if not number or sum(token.kind == "number" for token in found) == 1 else [])
     if number:
@@ -47,6 +47,12 @@ def parse(text: str) -> Expr:
     tree = build_tree(text, found)
     _check_tree(text, tree)
     return tree
+
+
+@lru_cache(maxsize=16_384)
+def parts_of(text: str) -> tuple[Expr, ...]:
+    """Returns every node of a formula's tree, in the order of the text."""
+    return tuple(walk(parse(text)))
 
 
 def _decibels(text: str, suffix: Span) -> Expr:
@@ -69,22 +75,28 @@ def _lone_number(text: str, span: Span) -> Expr | None:
 
 
 def _check_tree(text: str, tree: Expr) -> None:
-    pending = [(tree, 0)]
-    while pending:
-        expr, depth = pending.pop()
-        if depth > MAX_DEPTH:
-            raise UserError(
-                f"This formula is nested more than {MAX_DEPTH} levels deep. Make variables of its inner parts.",
-                expr.span,
-            )
+    parts = walk(tree)
+    if len(parts) > MAX_DEPTH:
+        _check_depth(tree)
+    has_suffix = any(isinstance(expr, Number) and expr.suffix for expr in parts)
+    for expr in parts:
         if isinstance(expr, Call):
             check_call(text, expr)
-        elif isinstance(expr, Chain) and expr.operators[0] in COMPARISONS:
+            if has_suffix:
+                check_suffixes(text, expr)
+        elif has_suffix and isinstance(expr, Chain) and expr.operators[0] in COMPARISONS:
             check_comparison(text, expr)
-        elif isinstance(expr, Unary) and expr.operator == "-":
+        elif has_suffix and isinstance(expr, Unary) and expr.operator == "-":
             _check_signed_year(expr)
-        depth += not isinstance(expr, Argument)
-        pending.extend((child, depth) for child in reversed(children(expr)))
+
+
+def _check_depth(expr: Expr, depth: int = 0) -> None:
+    if depth > MAX_DEPTH:
+        raise UserError(
+            f"This formula is nested more than {MAX_DEPTH} levels deep. Make variables of its inner parts.", expr.span
+        )
+    for child in children(expr):
+        _check_depth(child, depth + (not isinstance(expr, Argument)))
 
 
 def _check_signed_year(negated: Unary) -> None:

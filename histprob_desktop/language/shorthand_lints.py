@@ -13,6 +13,7 @@ from histprob_desktop.problems import Fix, Span, UserError
 _CALENDAR_DAY = re.compile(r"[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-3]?[0-9]([-/])[0-3]?[0-9]\1[12][0-9]{3}")
 _THOUSANDS = re.compile(r"[0-9]{3}(?![0-9])")
 _DECIMALS = re.compile(r"[0-9]+(?![0-9.])")
+_TIGHT_COMMA = re.compile(r"[0-9],[0-9]")
 _LEADING_ZERO = re.compile(r"0[0-9]")
 _GROUPED_BY_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 THOUSANDS_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
@@ -27,9 +28,10 @@ _ARITHMETIC = ("+", "-", "*", "/", "^")
 def check_shorthand(text: str, found: list[Token]) -> None:
     """Raises a `UserError` that offers the readings. `found` holds the tokens of `text`, without comments."""
     _check_whole_field(text, found)
-    _check_commas(text, found)
+    if _TIGHT_COMMA.search(text):
+        _check_commas(text, found)
     for index in range(len(found) - 2):
-        if found[index].kind == "number" and found[index + 2].kind == "number":
+        if found[index].kind == "number" == found[index + 2].kind and found[index + 1].text != ",":
             _check_neighbours(text, found, index)
 
 

@@ -4,6 +4,9 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from histprob_desktop.language.literals import INVISIBLE, LITERAL, MINUS_SIGNS
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import Span
@@ -19,21 +22,21 @@ _NAME = rf"[^\W\d][\w{_MARKS}]*"
 _ASCII = {"**": "^", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!="}
 _ASCII |= dict.fromkeys(MINUS_SIGNS, "-")
 _TOKEN = re.compile(
-    rf"""(?P<space>[\s{INVISIBLE}]+)
+    rf"""[\s{INVISIBLE}]*+(?:
+    (?P<punctuation>[()\[\],:]|=(?!=)|\.(?![0-9]))
     |(?P<comment>\#[^\r\n]*)
     |(?P<number>{LITERAL})
     |(?P<name>{_NAME})
     |(?P<text>"(?:[^"]|"")*+"|[“„][^“”"]*[”“"])
     |(?P<operator>\*\*|<=|>=|==|!=|<>|[+*/^<>×·⋅∗÷≤≥≠{re.escape(MINUS_SIGNS)}])
-    |(?P<punctuation>[()\[\],:=.])
-    |(?P<error>["“„].*|&&|\|\||.)""",
+    |(?P<error>["“„].*|&&|\|\||.)|)""",
     re.VERBOSE | re.DOTALL,
 )
 _WHOLE_NAME = re.compile(_NAME)
 _NOT_IN_NAMES = re.compile(rf"(?:[^\w{_MARKS}]|_)+")
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
     """Holds one token of a formula, and its position."""
 
     kind: str
@@ -68,25 +71,21 @@ class OpenCall(NamedTuple):
 def tokens(text: str) -> list[Token]:
     """Returns the tokens of `text`, without its spaces."""
     found: list[Token] = []
-    last = -1  # The latest token that is no comment.
+    last, last_kind, last_word = 0, "", ""  # Of the latest token that is no comment.
     depth = 0
     for match in _TOKEN.finditer(text):
-        kind, word = match.lastgroup or "error", match[0]
-        if kind == "space":
-            continue
-        before = found[last] if last >= 0 else None
+        if (kind := match.lastgroup) is None:
+            break
+        word = match[kind]
         if kind == "name":
-            if before and before.text == ".":
-                kind = "member"
-            elif word.lower() in RESERVED:
-                kind = "keyword"
+            kind = "member" if last_word == "." else "keyword" if word.lower() in RESERVED else kind
         elif kind == "punctuation":
-            if before and before.kind == "name" and (word == "(" or (word == "=" and depth > 0)):
-                found[last] = Token("function" if word == "(" else "parameter", *before[1:])
+            if last_kind == "name" and (word == "(" or (word == "=" and depth > 0)):
+                found[last] = replace(found[last], kind="function" if word == "(" else "parameter")
             depth += (word == "(") - (word == ")")
         if kind != "comment":
-            last = len(found)
-        found.append(Token(kind, word, *match.span()))
+            last, last_kind, last_word = len(found), kind, word
+        found.append(Token(kind, word, (end := match.end()) - len(word), end))
     return found
 
 

@@ -1,7 +1,9 @@
 """Defines the syntax tree of a formula. Spans take no part in equality."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
 from unicodedata import combining, normalize
 
 from histprob_desktop.problems import Span
@@ -100,30 +102,28 @@ class Group(Expr):
     items: tuple[Expr, ...]
 
 
+_CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+    Unary: lambda unary: (unary.operand,),
+    Chain: attrgetter("operands"),
+    Argument: lambda argument: (argument.value,) if argument.key is None else (argument.key, argument.value),
+    Call: attrgetter("arguments"),
+    Subscript: lambda pick: (pick.operand, *pick.keys),
+    Group: attrgetter("items"),
+}
+
+
 def children(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
-        case Unary():
-            return (expr.operand,)
-        case Chain():
-            return expr.operands
-        case Argument():
-            return (expr.value,) if expr.key is None else (expr.key, expr.value)
-        case Call():
-            return expr.arguments
-        case Subscript():
-            return (expr.operand, *expr.keys)
-        case Group():
-            return expr.items
-    return ()
+    return inner(expr) if (inner := _CHILDREN.get(type(expr))) else ()
 
 
-def walk(expr: Expr) -> Iterator[Expr]:
-    """Yields `expr` and everything in it, in the order of the text."""
-    pending = [expr]
+def walk(expr: Expr) -> list[Expr]:
+    """Returns `expr` and everything in it, in the order of the text."""
+    found, pending = [], [expr]
     while pending:
-        current = pending.pop()
-        yield current
-        pending.extend(reversed(children(current)))
+        found.append(current := pending.pop())
+        if inner := _CHILDREN.get(type(current)):
+            pending += inner(current)[::-1]
+    return found
 
 
 def source(text: str, expr: Expr) -> str:

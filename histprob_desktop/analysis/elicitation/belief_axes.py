@@ -10,9 +10,9 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.plan import Plan, topological_order
 from histprob_desktop.engine.results import Dimension
 from histprob_desktop.language.display import list_text
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import code_tokens, replace_spans
-from histprob_desktop.language.tree import Call, Expr, Group, Name, normalise_name, walk
+from histprob_desktop.language.tree import Call, Expr, Group, Name, normalise_name
 from histprob_desktop.problems import Span
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ def belief_axes(variable: Variable, plan: Plan) -> list[BeliefAxes]:
     beliefs = [belief for belief in plan.beliefs if belief.owner == variable.name and not belief.dates]
     if not beliefs or not plan.dimensions:
         return []
-    calls = {expr.span: expr for expr in walk(parse(variable.formula)) if isinstance(expr, Call)}
+    calls = {expr.span: expr for expr in parts_of(variable.formula) if isinstance(expr, Call)}
     nodes = topological_order((target.node for target in plan.checks.values()), lambda node: node.inputs)
     users = _reversed({node: node.inputs for node in nodes})
     found = {}
@@ -90,7 +90,7 @@ def with_each(formula: str, call_axes: BeliefAxes, each: tuple[str, ...]) -> str
 def with_draw_options(formula: str, call_axes: BeliefAxes, changes: Mapping[str, str]) -> str:
     """Returns `formula` with these named arguments of the call changed, added, or for an empty text taken out."""
     for name, text in changes.items():
-        call = next(e for e in walk(parse(formula)) if isinstance(e, Call) and e.span[0] == call_axes.span[0])
+        call = next(e for e in parts_of(formula) if isinstance(e, Call) and e.span[0] == call_axes.span[0])
         if argument := next((argument for argument in draw_options(call) if argument.name == name), None):
             span = argument.value.span if text else _with_comma(formula, argument.span)
             formula = replace_spans(formula, {span: text})

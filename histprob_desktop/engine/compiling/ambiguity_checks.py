@@ -12,7 +12,7 @@ from histprob_desktop.engine.compiling.symbols import SymbolTable
 from histprob_desktop.engine.compiling.value_arguments import stated_values
 from histprob_desktop.language.display import is_percent, literal, number_text
 from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, normalise_name, source, walk
 from histprob_desktop.language.units import read_unit, unit_of_terms
@@ -182,7 +182,7 @@ def _mended(unit: str, reading: int, text: str) -> str:
 
 def check_pence(text: str, names: SymbolTable) -> None:
     """Rejects `2d` where a variable is called d, and `2s` where one is called s."""
-    for each in walk(parse(text)) if "d" in names.definitions or "s" in names.definitions else ():
+    for each in parts_of(text) if "d" in names.definitions or "s" in names.definitions else ():
         found = re.fullmatch(r"([0-9.]+)\s?([sd])", source(text, each)) if isinstance(each, Number) else None
         if found and found[2] in names.definitions:
             money = f"{found[1]} {'pence' if found[2] == 'd' else 'shillings'}"

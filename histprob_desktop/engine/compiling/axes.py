@@ -81,7 +81,7 @@ def ordered_axis(axis: model.Axis, slot: int) -> ArrayAxis:
     widths = np.minimum(step, np.floor(last) + 1 - positions) if whole else np.full(len(positions), step)
     unit = "%" * axis.last.strip().endswith("%")
     if calendar:
-        labels = [span_text(start, start + width - 1) for start, width in zip(positions, widths, strict=True)]
+        labels = list(map(span_text, positions.tolist(), (positions + widths - 1).tolist()))
     elif unit:
         labels = [f"{100 * start:.12g}%" for start in positions]
     else:

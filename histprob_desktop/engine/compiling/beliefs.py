@@ -127,8 +127,8 @@ def lower_distribution(formula: FormulaCompiler, call: Call) -> Node:
 
 
 def refuse_shared_draw(formula: FormulaCompiler, call: Call, each: Axes, parameters: Sequence[Node]) -> None:
-    axes = union_axes(*(node.axes for node in parameters))
-    if not axes_without(axes, each):
+    axes = union_axes(*[node.axes for node in parameters])
+    if not axes or not axes_without(axes, each):
         return
     names = [axis.name for axis in union_axes(axes, each)]
     listed = names[0] if len(names) == 1 else f"({', '.join(names)})"
@@ -251,13 +251,9 @@ def _fixed_distribution(
     if kept := _fixed.get(key):
         return kept
     values = [node.value for node in operands]
-    with np.errstate(all="ignore"):
-        for where, message in stated.faults(*values):
-            if np.any(where):
-                if guarded or any(node.axes for node in operands):
-                    return None  # The branch or the rows at fault may never be needed; the run will tell.
-                raise UserError(message)
-        distribution = stated.make(*values)
-    return _fixed.put(
-        key, FixedDistribution(distribution, key), _FIXED_BYTES + 64 * max(node.cells for node in operands)
-    )
+    if faults := stated.faults(*values):
+        if guarded or any(node.axes for node in operands):
+            return None  # The branch or the rows at fault may never be needed; the run will tell.
+        raise UserError(faults[0][1])
+    size = _FIXED_BYTES + 64 * max(node.cells for node in operands)
+    return _fixed.put(key, FixedDistribution(stated.make(*values), key), size)

@@ -17,8 +17,8 @@ from histprob_desktop.engine.graph.nodes import ArrayAxis, Kind, Node, Site, uni
 from histprob_desktop.engine.graph.random_ops import Quantile
 from histprob_desktop.engine.graph.traversal import strongly_connected_components, topological_order
 from histprob_desktop.engine.plan import BlockedError
-from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Expr, Name, Subscript, Text, walk
+from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.tree import Call, Expr, Name, Subscript, Text
 from histprob_desktop.problems import UserError
 
 MAX_SINGLE_CELLS = 20_000
@@ -102,7 +102,7 @@ def _cells(
 def _sibling_references(column: Definition, axis: ArrayAxis, cell: FormulaCompiler) -> dict[Subscript, int]:
     picks = [
         expr
-        for expr in (walk(parse(cell.text)) if "[" in cell.text else ())
+        for expr in (parts_of(cell.text) if "[" in cell.text else ())
         if isinstance(expr, Subscript)
         and isinstance(expr.operand, Name)
         and len(expr.keys) == 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -105,6 +106,11 @@ class FormulaCompiler:
     def constant(self, value: Any, axis: ArrayAxis | None = None, kind: Kind = "number") -> Node:
         """Returns a node with one value, or one for each position of `axis`."""
         array = np.asarray(value, dtype=object if kind == "text" else np.float64)
+        if axis is None and isinstance(value, float | int) and isfinite(value):
+            # Most nodes of a model are single numbers, which need no digest of their own and no check.
+            node = Node(Constant(array, float(value)), (), self.site, None, (), kind)
+            node.value = array
+            return node
         return self.node(Constant(axis.lay(array) if axis else array), (), None, (axis,) if axis else (), kind)
 
     def operate(self, operator: str, *inputs: Node, span: Span | None = None) -> Node:

@@ -2,13 +2,11 @@
 
 from functools import lru_cache
 
-from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.engine.compiling.functions import FUNCTIONS
-from histprob_desktop.engine.compiling.value_arguments import stated_values
+from histprob_desktop.engine.compiling.value_arguments import declared_unit, stated_values
 from histprob_desktop.language.display import is_year
 from histprob_desktop.language.literals import ERAS
 from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tree import Call, Chain, Expr, Number, walk
 
 _NO_DATES = ("sd", "sum", "cumulative", "tally", "in_use")
@@ -17,7 +15,13 @@ _NO_DATES = ("sd", "sum", "cumulative", "tally", "in_use")
 
 @lru_cache(maxsize=16384)
 def implied_unit(formula: str) -> str:
-    return written_unit(parse(formula))
+    return written_unit(parse(formula)) if any(map(_implies_unit, parts_of(formula))) else ""
+
+
+def _implies_unit(expr: Expr) -> bool:
+    if isinstance(expr, Number):
+        return expr.suffix not in ("", "k", "M", "bn")
+    return isinstance(expr, Call) and bool(declared_unit(expr))
 
 
 def written_unit(tree: Expr) -> str:
@@ -28,9 +32,8 @@ def written_unit(tree: Expr) -> str:
     if isinstance(tree, Chain) or any(isinstance(expr, Call) and expr.function in _NO_DATES for expr in walk(tree)):
         return ""
     for expr in values:
-        declared = (FUNCTIONS.get(expr.function) or FAMILIES.get(expr.function)) if isinstance(expr, Call) else None
-        if declared and is_year(declared.unit):
-            return declared.unit
+        if isinstance(expr, Call) and is_year(unit := declared_unit(expr)):
+            return unit
     suffixes = {expr.suffix if isinstance(expr, Number) else "" for expr in values}
     if suffixes.intersection(ERAS) == {"cal BP"}:
         return "cal BP"

@@ -10,7 +10,7 @@ from histprob_desktop.engine.compiling.symbols import Definition
 from histprob_desktop.engine.graph.axis_ops import ForwardReference, Previous, can_scan
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Loop, Node, Site, digest, union_axes
 from histprob_desktop.engine.graph.traversal import strongly_connected_components, topological_order
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tree import Call, Name, normalise_name, walk
 from histprob_desktop.problems import UserError
 
@@ -117,7 +117,7 @@ def _report_cycle(compiler: Compiler, members: Sequence[Definition], remedy: str
     if isinstance(first.item, Variable):
         inside = {normalise_name(name.partition(".")[0]) for name in names}
         span = next(
-            e.span for e in walk(parse(first.item.formula)) if isinstance(e, Name) and normalise_name(e.name) in inside
+            e.span for e in parts_of(first.item.formula) if isinstance(e, Name) and normalise_name(e.name) in inside
         )
         place = (*place, "formula")
     error = UserError(f"{listed if len(names) > 1 else f'{first.name} depends on itself'}. {remedy}", span)

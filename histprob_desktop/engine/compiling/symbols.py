@@ -12,9 +12,9 @@ from histprob_desktop.document.ids import stream_key
 from histprob_desktop.engine.compiling.axes import MAX_AXES, ordered_axis, table_axis
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Site
 from histprob_desktop.engine.graph.random_streams import Stream
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import is_name, quoted
-from histprob_desktop.language.tree import Call, Name, normalise_name, walk
+from histprob_desktop.language.tree import Call, Name, normalise_name
 from histprob_desktop.problems import Fix, Place, Problem, Span, UserError, close_matches
 
 BUILT_IN = {"pi": 3.141592653589793}
@@ -50,12 +50,12 @@ class Definition:
 
 @lru_cache(maxsize=16384)
 def names_in(text: str) -> tuple[Name, ...]:
-    return tuple(expr for expr in walk(parse(text)) if isinstance(expr, Name))
+    return tuple(expr for expr in parts_of(text) if isinstance(expr, Name))
 
 
 def _unquoted_word(text: str, span: Span | None) -> UserError | None:
     """Returns the error for an unknown name at `span` that stands where a word in quotes belongs."""
-    for call in (each for each in walk(parse(text)) if isinstance(each, Call)):
+    for call in (each for each in parts_of(text) if isinstance(each, Call)):
         for number, argument in enumerate(call.arguments):
             takes_word = argument.name in _WORD_PARAMETERS or (call.function == "convert" and number > 0)
             if takes_word and isinstance(word := argument.value, Name) and word.span == span and not word.member:

@@ -7,9 +7,9 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.compiling.symbols import SymbolTable
 from histprob_desktop.engine.compiling.unit_checks import InexactError, factor_fix, relation_text, unit_words
 from histprob_desktop.language.display import list_text
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Chain, Name, as_factor, normalise_name, walk
+from histprob_desktop.language.tree import Chain, Name, as_factor, normalise_name
 from histprob_desktop.language.units import PURE, Unit, UnitGap, read_unit, unit_gap
 from histprob_desktop.problems import Fix, UserError
 
@@ -39,7 +39,7 @@ def _trials(error: InexactError, text: str, names: SymbolTable) -> Iterator[tupl
         for each in names.definitions.values()
         if isinstance(each.item, Variable) and unit_gap(read_unit(each.item.unit), PURE).inexact
     }
-    for chain in (each for each in walk(parse(text)) if isinstance(each, Chain) and each.operators[0] in ("*", "/")):
+    for chain in (each for each in parts_of(text) if isinstance(each, Chain) and each.operators[0] in ("*", "/")):
         for before, operator, factor in zip(chain.operands, chain.operators, chain.operands[1:], strict=False):
             if isinstance(factor, Name) and normalise_name(factor.name) in factors:
                 at = text.rindex(operator, before.span[1], factor.span[0])

@@ -5,17 +5,16 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.measure_template import targets
 from histprob_desktop.document.model import Question
 from histprob_desktop.engine.compiling.functions import FUNCTIONS
 from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
-from histprob_desktop.engine.compiling.value_arguments import value_arguments
+from histprob_desktop.engine.compiling.value_arguments import declared_unit, value_arguments
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.language.display import is_year, list_text, number_text
 from histprob_desktop.language.measures import Measure, measures_named
 from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tokens import quoted, replace_spans
 from histprob_desktop.language.tree import (
     COMPARISONS,
@@ -144,8 +143,8 @@ class UnitChecker:
 
     def _converted_names(self, text: str, gap: UnitGap) -> Iterator[Fix]:
         """Yields each way to convert one named value, last first, to another measure of the clash."""
-        names = [each for each in walk(parse(text)) if isinstance(each, Name)]
-        wholes = {each.operand.span: each for each in walk(parse(text)) if isinstance(each, Subscript)}
+        names = [each for each in parts_of(text) if isinstance(each, Name)]
+        wholes = {each.operand.span: each for each in parts_of(text) if isinstance(each, Subscript)}
         for name in dict.fromkeys(reversed(names)):
             unit = self._unit(text, name)
             for (old, _), (new, _) in ((a, b) for clash in gap.clashes for a in clash for b in clash if a != b):
@@ -198,8 +197,7 @@ class UnitChecker:
             return self._common(text, values)
         if call.function in ("sqrt", "width") and len(units) == 1:
             return units[0] ** Fraction(1, 2) if call.function == "sqrt" else units[0]
-        declared = FUNCTIONS.get(call.function) or FAMILIES.get(call.function)
-        return PURE if call.function == "chance" else read_unit(declared.unit if declared else "")
+        return PURE if call.function == "chance" else read_unit(declared_unit(call))
 
     def _common(self, text: str, exprs: Sequence[Expr]) -> Unit:
         """Returns the unit of values that are added, compared or interchangeable. A bare number takes the others'."""

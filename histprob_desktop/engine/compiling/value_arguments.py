@@ -11,6 +11,12 @@ from histprob_desktop.problems import UserError
 _SPREADS = ("sd", "scale")
 
 
+def declared_unit(call: Call) -> str:
+    """Returns the unit that the call's result has whatever its arguments are, if there is one."""
+    declared = FUNCTIONS.get(call.function) or FAMILIES.get(call.function)
+    return declared.unit if declared else ""
+
+
 def value_arguments(call: Call) -> list[Expr]:
     """Returns none for a call that is malformed, which the lowering pass reports."""
     try:

@@ -16,7 +16,7 @@ from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
 from histprob_desktop.language.call_lints import LARGEST_FACTOR
 from histprob_desktop.language.display import literal, number_text
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import (
     COMPARISONS,
@@ -75,7 +75,7 @@ def _places(text: str) -> tuple[list[tuple[Chain, list[bool]]], list[Chain], lis
     A sum comes with which of its terms are written in per cent, and a condition with what uses it.
     """
     sums, comparisons, conditions = [], [], []
-    for expr in walk(parse(text)):
+    for expr in parts_of(text):
         used: list[Expr] = []
         match expr:
             case Chain(("+" | "-", *_)):

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Hypothesis, Question, Table, Variable
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Name, normalise_name, walk
+from histprob_desktop.language.tree import Name, normalise_name
 
 NamedPart = Variable | Axis | Table | Column | Question | Hypothesis
 Named = TypeVar("Named", bound=NamedPart)
@@ -76,7 +76,7 @@ class Titles:
 
     def within(self, formula: str, describe: Callable[[str], str]) -> str:
         """Returns what `describe` says of `formula`, with the names in it given by their titles."""
-        names = {each.span: formula[slice(*each.span)] for each in walk(parse(formula)) if isinstance(each, Name)}
+        names = {each.span: formula[slice(*each.span)] for each in parts_of(formula) if isinstance(each, Name)}
         known = {span: name for span, name in names.items() if normalise_name(name) in self._titles}
         # A name such as `mean` could not be told from the words round it.
         words = describe(replace_spans(formula, {span: f"named__{at}" for at, span in enumerate(known)}))
