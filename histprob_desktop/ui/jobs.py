@@ -33,8 +33,11 @@ class Job(QObject):
     ended = Signal()
     """After `finished` or `failed`, and also when the user presses Stop or the work hits a bug."""
 
-    def __init__(self, workspace: Workspace, parent: QObject | None = None, *, urgent: bool = False) -> None:
-        super().__init__(parent)
+    def __init__(
+        self, workspace: Workspace, parent: QObject | None = None, *, urgent: bool = False, **slots: Any
+    ) -> None:
+        """Connects each of `slots` to the signal of that name."""
+        super().__init__(parent, **slots)
         self._worker = workspace.worker
         self._runner, self._progressed = workspace.runner, workspace.progressed
         self._queue = queue = LatestOnlyQueue(self._worker, urgent)

@@ -13,7 +13,7 @@ from histprob_desktop.ui.learning.commands import add_learning_actions
 from histprob_desktop.ui.tab_order import first_tab_stop
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy import load, run_command
 
 if TYPE_CHECKING:
     from histprob_desktop.ui.window import MainWindow
@@ -33,11 +33,7 @@ def add_menus(window: "MainWindow") -> None:
 
 
 def _command(window: "MainWindow", name: str) -> Callable[[], None]:
-    def run() -> None:
-        window.workspace.flush()
-        load(name)(window.workspace, window)
-
-    return run
+    return partial(run_command, name, window.workspace, window)
 
 
 def _add_edit_menu(window: "MainWindow", menu: QMenu) -> None:
@@ -91,8 +87,8 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
 
     add_action(menu, "Add a &belief", lambda: window.show_panel("Variables").add_belief(), "Ctrl+B")
     add_action(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
-    add("&Guide me through a belief…", "beliefs.guided:guide_belief", "Ctrl+G", name="guide")
-    add("Insert a &measure…", "variables.measures:insert_measure")
+    add("&Guide me through a belief…", "beliefs.guided:GuideDialog", "Ctrl+G", name="guide")
+    add("Insert a &measure…", "variables.measures:MeasureDialog")
     add("What if I am &overconfident?…", "beliefs.overconfidence:show_overconfidence")
     menu.addSeparator()
     weigh = add_action(menu, "&Weigh evidence for a claim", lambda: window.show_panel("Evidence").ask_question())
@@ -103,12 +99,12 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
     add("Measure ine&quality…", "tables.inequality:measure_inequality")
     menu.addSeparator()
     add("Chart &dated finds…", "tables.finds:chart_finds", name="finds")
-    add("Order a&nd phases…", "chronology.dialog:order_events", name="order")
-    add("&Add a radiocarbon date…", "beliefs.radiocarbon:add_radiocarbon_date")
+    add("Order a&nd phases…", "chronology.dialog:ChronologyDialog", name="order")
+    add("&Add a radiocarbon date…", "beliefs.radiocarbon:RadiocarbonDialog")
     menu.addSeparator()
     add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
     add_action(menu, "Build a stoc&k that grows…", lambda: window.show_panel("Tables").build_stock())
-    add("Work out an ag&e structure…", "tables.population:build_population")
+    add("Work out an ag&e structure…", "tables.population:PopulationDialog")
     menu.addSeparator()
     add_action(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
     add_action(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
@@ -117,7 +113,7 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
 def _add_publish_menu(window: "MainWindow", menu: QMenu) -> None:
     add_action(menu, "Co&py the figure", partial(_press_on_chart, window, "copy_button"), "Ctrl+Shift+C")
     add_action(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
-    add_action(menu, "Figures &kept in the project…", _command(window, "charts.figures_dialog:manage_figures"))
+    add_action(menu, "Figures &kept in the project…", _command(window, "charts.figures_dialog:FiguresDialog"))
     menu.addSeparator()
     add_action(menu, "Write a &report (Word, PDF, web)…", _command(window, "publish.report:write_report"), "Ctrl+R")
     add_action(menu, "&Copy the table of results", _command(window, "publish.clipboard:copy_results_table"))

@@ -7,11 +7,12 @@ from msgspec import Struct
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from histprob_desktop.document import edits
 from histprob_desktop.document.model import NAMED_SECTIONS, Document, Variable
 from histprob_desktop.engine.results import Run
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.language.tree import normalise_name
-from histprob_desktop.problems import Place, Span
+from histprob_desktop.problems import Place, Span, UserError
 from histprob_desktop.ui.runner import RunEvents, Runner
 from histprob_desktop.ui.worker import Worker
 
@@ -102,6 +103,20 @@ class Workspace(QObject):
         if document != self.document:
             key = None if merge is None else (merge, self._gesture)
             self.undo_stack.push(_EditCommand(self, label, document, select, key))
+
+    def put(self, label: str, place: Place, value: object, merge: Hashable = None, select: str | None = None) -> None:
+        """Stores `value` at `place`, as an edit."""
+        self.edit(label, edits.put(self.document, place, value), merge, select=select)
+
+    def try_edit(self, label: str, change: Callable[[Document], Document]) -> bool:
+        """Applies `change` and returns True, or announces its `UserError` and returns False."""
+        try:
+            document = change(self.document)
+        except UserError as error:
+            self.announce(error.message)
+            return False
+        self.edit(label, document)
+        return True
 
     def end_merge(self) -> None:
         self._gesture += 1

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Figure
-from histprob_desktop.ui.beliefs.guided import guide_belief
+from histprob_desktop.ui.beliefs.guided import GuideDialog
 from histprob_desktop.ui.beliefs.overconfidence import show_overconfidence
 from histprob_desktop.ui.charts.saving import SaveFigureDialog
 from histprob_desktop.ui.tables.finds import chart_finds
@@ -31,7 +31,7 @@ def test_every_control_has_a_name_and_none_is_shown_as_a_window(window, workspac
 @pytest.mark.parametrize(
     "command",
     [
-        guide_belief,
+        lambda workspace, window: GuideDialog(workspace, window).open(),
         chart_finds,
         measure_inequality,
         show_overconfidence,

@@ -39,7 +39,7 @@ from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy import load, run_command
 from histprob_desktop.ui.workspace import Workspace
 
 _DIALOGS = {"bins": "beliefs.chips:ChipsDialog", "either": "beliefs.pool:PoolDialog"}
@@ -262,4 +262,4 @@ class BeliefPage(QWidget):
         load(dialog)(self._workspace, self, self._variable, self._statement, self._distribution()).open()
 
     def _run(self, command: str) -> None:
-        load(command)(self._workspace, self)
+        run_command(command, self._workspace, self)

@@ -31,9 +31,7 @@ class BeliefCurve(ChartView):
         self._variable: Variable | None = None
         self._held_axis: Scale | None = None
         self._behind = False
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._draw)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._draw, failed=self._fail)
         self.setAccessibleName("The belief's curve. Tab to a handle, and move it with the arrow keys")
         self.drag_started.connect(self._start_drag)
         self.dragged.connect(self._drag)

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDialog, QLineEdit, QWidget
 
-from histprob_desktop.document import edits
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.workspace import Workspace
@@ -16,8 +15,7 @@ def set_formula(workspace: Workspace, name: str, label: str, formula: str, merge
     """Does nothing if there is no longer a variable called `name`."""
     for index, variable in enumerate(workspace.document.variables):
         if variable.name == name:
-            document = edits.put(workspace.document, ("variables", index, "formula"), formula)
-            workspace.edit(label, document, merge)
+            workspace.put(label, ("variables", index, "formula"), formula, merge)
             return
 
 

@@ -62,8 +62,7 @@ class FamilyPicker(QPushButton):
         self.setIconSize(QSize(34, 16))
         self.setAutoDefault(False)
         theme.notifier().changed.connect(self._paint_icon)
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._take)
+        self._job = Job(workspace, self, urgent=True, finished=self._take)
 
     def show_family(self, family: str) -> None:
         if not self.sketches and not self._job.running:

@@ -59,8 +59,7 @@ class BeliefForm(Panel):
         self.start.unit_named.connect(self._name_unit)
         self.draws.rewritten.connect(self._redraw)
         self.draws.refused.connect(workspace.announce)
-        self._dependants_job = Job(workspace, self, urgent=True)
-        self._dependants_job.finished.connect(self._show_dependants)
+        self._dependants_job = Job(workspace, self, urgent=True, finished=self._show_dependants)
         # The first formula to be read builds the grammar, which would hold up the window.
         self._warming = Job(workspace, self, urgent=True)
         self._warming.ended.connect(self._warmed)
@@ -156,7 +155,7 @@ class BeliefForm(Panel):
     @Slot(str)
     def _name_unit(self, unit: str) -> None:
         place = ("variables", self._workspace.selected_index or 0, "unit")
-        self._workspace.edit("Edit unit", edits.put(self._workspace.document, place, unit))
+        self._workspace.put("Edit unit", place, unit)
 
     @Slot(str)
     def _redraw(self, formula: str) -> None:

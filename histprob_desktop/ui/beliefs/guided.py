@@ -51,11 +51,6 @@ if TYPE_CHECKING:
     from histprob_desktop.engine.simulator import Simulator
 
 
-def guide_belief(workspace: Workspace, parent: QWidget) -> None:
-    """Opens the guide, which begins by asking which quantity it is about."""
-    GuideDialog(workspace, parent).open()
-
-
 def guide_selected(workspace: Workspace, parent: QWidget) -> None:
     GuideDialog(workspace, parent, workspace.variable).open()
 
@@ -94,9 +89,7 @@ class GuideDialog(BeliefDialog):
         for step in self._steps:
             self.pages.addWidget(step)
             step.completed.connect(self._advance)
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._show_review)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._show_review, failed=self._fail)
         self.finished.connect(self._restore)
         # The charts behind this dialog mark the published estimates of whatever is selected.
         workspace.select("")

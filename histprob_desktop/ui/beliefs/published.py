@@ -99,9 +99,7 @@ class PublishedEditor(Panel):
             margins=(MARGIN, SPACING, MARGIN, 4),
             spacing=4,
         )
-        self._job = Job(workspace, self)
-        self._job.finished.connect(self._judge)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, finished=self._judge, failed=self._fail)
         workspace.document_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
 

@@ -37,10 +37,6 @@ _MOST_ROWS = 6
 _PLUS_MINUS = re.compile(r"±|\+ ?/? ?[-−]")
 
 
-def add_radiocarbon_date(workspace: Workspace, parent: QWidget) -> None:
-    RadiocarbonDialog(workspace, parent).open()
-
-
 def _years(typed: str) -> str:
     """Returns a laboratory's figure as formula text. It is a whole number, so a comma in it marks thousands."""
     return argument_text(re.sub(r"(?<=\d)[, ](?=\d{3}\b)|\s*B\.?P\.?\s*$", "", typed, flags=re.IGNORECASE))

@@ -28,9 +28,7 @@ class DraftPreview(QWidget):
         self._pages = stacked(QStackedWidget(), scrolling(self.message), self.view)
         vbox((self._pages, 1), *captions, parent=self, margins=0)
         self._work: Work
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._finish)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._finish, failed=self._fail)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(lambda: self._job.start(self._work))
 

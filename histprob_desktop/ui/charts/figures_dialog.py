@@ -16,10 +16,6 @@ from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 
-def manage_figures(workspace: Workspace, parent: QWidget) -> None:
-    FiguresDialog(workspace, parent).open()
-
-
 class FiguresDialog(Dialog):
     """Lists the project's figures, to preview, copy, edit or delete."""
 

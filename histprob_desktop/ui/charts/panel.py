@@ -44,9 +44,7 @@ class ChartPanel(QWidget):
         self._workspace = workspace
         self._following = self._final = False
         self._extras = _extras(workspace.document)
-        self._job = VisibleJob(workspace, self, self._work)
-        self._job.finished.connect(self._draw)
-        self._job.failed.connect(self._say)
+        self._job = VisibleJob(workspace, self, self._work, finished=self._draw, failed=self._say)
         workspace.model_changed.connect(self._refresh)
         workspace.document_changed.connect(self._check_extras)
         self._say("")

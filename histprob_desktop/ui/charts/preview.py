@@ -41,9 +41,7 @@ class FigurePreview(PlainLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._workspace = workspace
         self._subject: tuple[Figure, Chart | None] | None = None
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._show)
-        self._job.failed.connect(self.complain)
+        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self.complain)
 
     def draw(self, figure: Figure, chart: Chart | None = None) -> None:
         self._subject = figure, chart

@@ -149,9 +149,7 @@ class SaveFigureDialog(Dialog):
         self.keep.setChecked(index is not None)
         self._show_rows()
         self._enable(False)
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._fill)
-        self._job.failed.connect(self.preview.complain)
+        self._job = Job(workspace, self, urgent=True, finished=self._fill, failed=self.preview.complain)
         bare, document = (
             Figure(kind=self._figure.kind, targets=self._figure.targets, options=self._figure.options),
             workspace.document,

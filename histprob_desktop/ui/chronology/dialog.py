@@ -47,10 +47,6 @@ _SUCCESSIONS = {"abut": "Follow with no gap", "follow": "Follow, perhaps after a
 _ERAS = {"year": "BCE and CE", "BC/AD": "BC and AD", "cal BP": "cal BP"}
 
 
-def order_events(workspace: Workspace, parent: QWidget, table: int | None = None) -> None:
-    ChronologyDialog(workspace, parent, table).open()
-
-
 class ChronologyDialog(Dialog):
     """Asks for the events and what is known of them, previews their timeline, and adds variables and observations."""
 
@@ -268,7 +264,7 @@ class ChronologyDialog(Dialog):
         workspace, parent = self._workspace, self.parentWidget()
         assert parent is not None
         self.reject()
-        import_table(workspace, parent, then=partial(order_events, workspace, parent))
+        import_table(workspace, parent, then=lambda table: ChronologyDialog(workspace, parent, table).open())
 
     @Slot()
     def _add(self) -> None:

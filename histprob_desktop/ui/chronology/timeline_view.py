@@ -43,9 +43,7 @@ class TimelineView(QWidget):
             f"Gives each date that does not fit a {OUTLIER_CHANCE} chance of being wrong. The model then weighs that.",
         )
         self._lay_out()
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._receive)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._receive, failed=self._fail)
         self.overview.clicked.connect(self._draw)
         self.chart.view.clicked.connect(self._click)
         self.chart.view.tip_at = self._tip
@@ -119,9 +117,4 @@ class TimelineView(QWidget):
 
     def _allow_outliers(self) -> None:
         if found := self._found:
-            try:
-                self._workspace.edit(
-                    "Allow for outliers", with_outliers(self._workspace.document, found, found.misfits)
-                )
-            except UserError as error:
-                self._workspace.announce(error.message)
+            self._workspace.try_edit("Allow for outliers", lambda old: with_outliers(old, found, found.misfits))

@@ -187,8 +187,7 @@ class VariantEditor(QWidget):
         self._focus(self.ranks[[*keys, key].index(key)])
 
     def _set_rank(self, place: Place, rank: float) -> None:
-        changed = edits.put(self._workspace.document, place, round(rank, 2))
-        self._workspace.edit("Change a correlation in a variant", changed, merge=place)
+        self._workspace.put("Change a correlation in a variant", place, round(rank, 2), merge=place)
 
     @Slot(str)
     def _omit(self, key: str) -> None:

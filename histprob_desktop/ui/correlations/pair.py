@@ -20,7 +20,6 @@ from histprob_desktop.analysis.correlations import (
     rank_text,
     with_rank,
 )
-from histprob_desktop.document import edits
 from histprob_desktop.ui.correlations.matrix import CorrelationMatrixModel
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
@@ -142,5 +141,8 @@ class PairEditor(QWidget):
     @Slot(bool)
     def _trust(self, trusted: bool) -> None:
         if self.ends and (index := self._matrix.judgement(self.ends)) is not None:
-            document = edits.put(self._workspace.document, ("correlations", index, "locked"), trusted)
-            self._workspace.edit("Trust a correlation" if trusted else "Stop trusting a correlation", document)
+            self._workspace.put(
+                "Trust a correlation" if trusted else "Stop trusting a correlation",
+                ("correlations", index, "locked"),
+                trusted,
+            )

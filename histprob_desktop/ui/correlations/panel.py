@@ -80,8 +80,7 @@ class CorrelationsPanel(Panel):
         )
         self._lay_out()
 
-        self._surveying = VisibleJob(workspace, self, self._prepare_survey, urgent=True)
-        self._surveying.finished.connect(self._take_survey)
+        self._surveying = VisibleJob(workspace, self, self._prepare_survey, urgent=True, finished=self._take_survey)
         self._surveying.outdated.connect(lambda: self.banner.setEnabled(False))
         self._measuring = VisibleJob(workspace, self, self._prepare_achieved)
         self._measuring.outdated.connect(lambda: self._take_achieved(None))

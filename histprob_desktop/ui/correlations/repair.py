@@ -44,9 +44,7 @@ class RepairDialog(Dialog):
         vbox(PlainLabel(text, wrap=True), self.table, self.summary, buttons, parent=self)
         self.resize(560, 360)
 
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._show)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self._fail)
         self.table.itemChanged.connect(self._tick)
         for index in survey.clash[:_MOST_LISTED]:
             self._add_row(index)

@@ -73,8 +73,7 @@ class BiasPage(QWidget):
             margins=0,
             spacing=2 * SPACING,
         )
-        self._visible_job = VisibleJob(workspace, self.view)
-        self._visible_job.finished.connect(self._prepared)
+        self._visible_job = VisibleJob(workspace, self.view, finished=self._prepared)
         self._visible_job.job.failed.connect(self.view.refuse)
         self.source.activated.connect(self._choose_source)
         self.measure.activated.connect(self._prepare)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 from histprob_desktop.language import tokens
-from histprob_desktop.problems import Place, UserError
+from histprob_desktop.problems import Place
 from histprob_desktop.ui.evidence.sheet import ItemSheet, SheetColumn, attribute
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button, icon_button
@@ -206,8 +206,7 @@ class QuestionsPage(QWidget):
     @Slot(int)
     def _set_uncertainty(self, choice: int) -> None:
         place = ("questions", self.index, "uncertainty")
-        document = edits.put(self._workspace.document, place, list(_UNCERTAINTY)[choice])
-        self._workspace.edit("Change what uncertain entries stand for", document)
+        self._workspace.put("Change what uncertain entries stand for", place, list(_UNCERTAINTY)[choice])
 
     def _name_hypothesis(self, document: Document, row: int, typed: str) -> Document:
         """Renames a hypothesis. Words that cannot be a name are turned into one, and kept as the claim."""
@@ -254,12 +253,8 @@ class QuestionsPage(QWidget):
     @Slot()
     def _rename(self) -> None:
         if self.question is not None and self.name.isModified():
-            try:
-                document = edits.rename(self._workspace.document, ("questions", self.index), self.name.text())
-            except UserError as error:
-                self._workspace.announce(error.message)
-            else:
-                self._workspace.edit("Rename question", document)
+            place, typed = ("questions", self.index), self.name.text()
+            self._workspace.try_edit("Rename question", lambda old: edits.rename(old, place, typed))
             self.name.setText(self.question.name)
 
     def _merge(self) -> None:

@@ -134,14 +134,10 @@ class _SheetModel(QAbstractTableModel):
         if role == _Role.CheckStateRole:
             off, place = not self.is_off(index.row()), (*self.place, index.row(), self.fields[index.column()].off)
             label = f"Switch {self._noun} {'off' if off else 'on'}"
-            self._workspace.edit(label, edits.put(self._workspace.document, place, off))
+            self._workspace.put(label, place, off)
         elif value != self.data(index, _Role.EditRole):
-            try:
-                document = self.written(self._workspace.document, index.row(), index.column(), value)
-            except UserError as error:
-                self._workspace.announce(error.message)
-                return False
-            self._workspace.edit(f"Edit {self._noun}", document)
+            row, column = index.row(), index.column()
+            return self._workspace.try_edit(f"Edit {self._noun}", lambda old: self.written(old, row, column, value))
         return True
 
     def _problem_at(self, place: Place) -> Problem | None:

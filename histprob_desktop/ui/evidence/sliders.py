@@ -148,9 +148,7 @@ class LiveChart(QWidget):
         vbox(self.sentence, (self.chart, 1), parent=self, margins=0)
         self._drawing = Figure()
         self._next: tuple[Figure, Work] | None = None
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._show)
-        self._job.failed.connect(self.refuse)
+        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self.refuse)
         self._job.ended.connect(self._start)
 
     def draw(self, figure: Figure, work: Work) -> None:

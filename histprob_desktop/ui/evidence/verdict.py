@@ -52,8 +52,7 @@ class RobustnessView(QWidget):
         # Its own wish would make the page scroll where it need not.
         self.chart.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         vbox(self._findings, (self.chart, 1), parent=self, margins=0)
-        self._visible_job = VisibleJob(workspace, self)
-        self._visible_job.finished.connect(self._show)
+        self._visible_job = VisibleJob(workspace, self, finished=self._show)
         self._visible_job.job.failed.connect(self._fail)
 
     def test(self, document: Document, name: str) -> None:
@@ -105,8 +104,7 @@ class VerdictView(QWidget):
         self.walk.buttons.insertWidget(0, self.matters_button)
         self.robustness = RobustnessView(workspace)
         self._pages = stacked(QStackedLayout(self), self.empty, self._content())
-        self._visible_job = VisibleJob(workspace, self)
-        self._visible_job.finished.connect(self._show)
+        self._visible_job = VisibleJob(workspace, self, finished=self._show)
         self._visible_job.job.failed.connect(self._fail)
         self.robustness.bias_asked.connect(page.bias_asked)
         self.table.chosen.connect(self._choose)

@@ -20,10 +20,6 @@ _INTRODUCTION = (
 _TOLERANCE = "How far a route could miss even if its inputs were right. Two routes in three miss by less."
 
 
-def reconcile_estimates(workspace: Workspace, parent: QWidget) -> None:
-    ReconcileDialog(workspace, parent).open()
-
-
 class ReconcileDialog(LearningDialog):
     """Asks for the routes and the tolerance."""
 

@@ -12,7 +12,7 @@ from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.io.importing.date_columns import likely_date_columns
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.learning.dialog import Drafter, LearningDialog
-from histprob_desktop.ui.tables.import_dialog import ask_for_table
+from histprob_desktop.ui.tables.import_dialog import with_table
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
@@ -38,27 +38,14 @@ _MOST_PREDICTORS = 6
 
 def fit_trend(workspace: Workspace, parent: QWidget) -> None:
     need = "This needs a table with a row for each record, a column of dates and a column of numbers, such as prices."
-    _open(TrendDialog, workspace, parent, "Fit a trend", need, Column("date", "date"), Column("value"))
+    columns = Column("date", "date"), Column("value")
+    with_table(workspace, parent, "Fit a trend", need, columns, lambda _: TrendDialog(workspace, parent).open())
 
 
 def learn_from_column(workspace: Workspace, parent: QWidget) -> None:
     need = "This needs a table with a row for each known case and a column of numbers, such as the sizes of households."
-    _open(ColumnDialog, workspace, parent, "Learn a belief from a column", need, Column("value"))
-
-
-def _open(
-    dialog: type["TrendDialog | ColumnDialog"],
-    workspace: Workspace,
-    parent: QWidget,
-    title: str,
-    need: str,
-    *columns: Column,
-) -> None:
-    """Opens the dialog, after asking for a table if the project has none yet."""
-    if workspace.document.tables:
-        dialog(workspace, parent).open()
-    else:
-        ask_for_table(workspace, parent, title, need, columns, lambda *_: dialog(workspace, parent).open())
+    title, columns = "Learn a belief from a column", (Column("value"),)
+    with_table(workspace, parent, title, need, columns, lambda _: ColumnDialog(workspace, parent).open())
 
 
 class _RegressionDialog(LearningDialog):

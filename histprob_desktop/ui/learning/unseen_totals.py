@@ -20,10 +20,6 @@ _METHODS = {"total": "Two lists that overlap", "dies": "The dies in a sample of 
 _FIELDS = {"total": ("On the first list", "On the second list", "On both lists"), "dies": ("Coins", "Different dies")}
 
 
-def estimate_total(workspace: Workspace, parent: QWidget) -> None:
-    CountingDialog(workspace, parent).open()
-
-
 class CountingDialog(LearningDialog):
     """Asks for the counts of two lists and their overlap, or of coins and their dies."""
 

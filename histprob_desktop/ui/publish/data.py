@@ -51,8 +51,7 @@ class ExportDialog(PublishDialog):
 
             return {target.name: target.node.cells for target in numeric_targets(simulator.plan(document), None)}
 
-        job = Job(workspace, self, urgent=True)
-        job.finished.connect(self._counted)
+        job = Job(workspace, self, urgent=True, finished=self._counted)
         job.start(count)
 
     @property

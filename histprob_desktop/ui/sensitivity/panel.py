@@ -1,6 +1,5 @@
 """The What matters tab: which beliefs cause a result's uncertainty, and whether the run is long enough."""
 
-from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex, Slot
 from PySide6.QtWidgets import QApplication, QCheckBox, QSizePolicy
 
@@ -172,9 +171,7 @@ class SensitivityPanel(SensitivityBase):
 
     @Slot(bool)
     def _set_until_stable(self, wanted: bool) -> None:
-        document = self.workspace.document
-        settings = replace(document.settings, until_stable=wanted)
-        self.workspace.edit("Change when the run ends", replace(document, settings=settings))
+        self.workspace.put("Change when the run ends", ("settings", "until_stable"), wanted)
 
     def _copy(self) -> None:
         if shown := self._sweep if self.page == "What if" else self._findings:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit
 
-from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Span
@@ -141,7 +140,7 @@ class AxisPage(Panel):
     def _write(self, first: str, last: str, step: str) -> None:
         assert self._axis is not None and self._index is not None
         axis = replace(self._axis, first=first, last=last, step=step)
-        self._workspace.edit(f"Edit {axis.name}", edits.put(self._workspace.document, ("axes", self._index), axis))
+        self._workspace.put(f"Edit {axis.name}", ("axes", self._index), axis)
 
     @Slot()
     def _list_dependents(self) -> None:

@@ -80,8 +80,7 @@ class ColumnEditor(QWidget):
         self._layout.addLayout(self._fields)
         show_captioned(self._fields, {self.era: False})
         self._layout.addLayout(actions)
-        self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True)
-        self._visible_job.finished.connect(self._receive_summary)
+        self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._receive_summary)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._visible_job.refresh)
         workspace.selection_changed.connect(self._refresh_cards)
@@ -178,8 +177,9 @@ class ColumnEditor(QWidget):
     def _retype(self) -> None:
         commands, kind = self._commands, self.type.value
         hidden = kind != "formula" and self._workspace.selected == commands.column_name
-        document = edits.put(self._workspace.document, (*commands.column_place, "type"), kind)
-        self._workspace.edit("Change what the column holds", document, select="" if hidden else None)
+        self._workspace.put(
+            "Change what the column holds", (*commands.column_place, "type"), kind, select="" if hidden else None
+        )
 
     def _set_era(self, era: str) -> None:
         """Sets the era of the column, and of its partner if one holds first and the other last dates."""
@@ -192,9 +192,7 @@ class ColumnEditor(QWidget):
     def _set_missing(self, codes: tuple[str, ...]) -> None:
         if self._subject is not None:
             place = "tables", self._commands.index, "columns", self._subject[1], "missing"
-            self._workspace.edit(
-                "Change the codes for missing", edits.put(self._workspace.document, place, tuple(codes))
-            )
+            self._workspace.put("Change the codes for missing", place, tuple(codes))
 
     @Slot(bool)
     def _use_as_key(self, wanted: bool) -> None:

@@ -206,7 +206,7 @@ class TableCommands(QObject):
         done = compute_with_progress(self._workspace, self._grid, label, cell_count(table), lambda: reshape(table))
         if done is None:
             return False
-        self._workspace.edit(label, edits.put(self._workspace.document, ("tables", self.index), done.table))
+        self._workspace.put(label, ("tables", self.index), done.table)
         made = f"{count_text(done.changed, 'row')} got a belief or a value."
         if done.skipped:
             reasons = [f"Row {row + 1:,}: {done.skipped[row]}" for row in list(done.skipped)[:_MAX_LISTED]]
@@ -219,7 +219,7 @@ class TableCommands(QObject):
     @Slot(int, int, str)
     def _type(self, row: int, column: int, text: str) -> None:
         table = table_edits.paste(self.table, self._grid.cells.source_row(row), column, [[text]])
-        self._workspace.edit("Edit a cell", edits.put(self._workspace.document, ("tables", self.index), table))
+        self._workspace.put("Edit a cell", ("tables", self.index), table)
 
     def _move_rows(self, label: str, move: Callable[[Table], Table], then_row: int) -> bool:
         at, key, column = self.index, self.table.key, self._grid.cell[1]

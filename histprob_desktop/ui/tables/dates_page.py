@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
-from histprob_desktop.document import edits
 from histprob_desktop.document.date_survey import DateSurvey, date_columns, survey_dates
 from histprob_desktop.document.model import Dating
 from histprob_desktop.language.display import count_text
@@ -39,8 +38,7 @@ class DatesPage(QScrollArea):
         vbox(self.summary, (self.unread, 1), (self.periods, 1), parent=inside, margins=MARGIN, spacing=MARGIN)
         self.setWidget(inside)
         self.unread.hide()
-        self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True)
-        self._visible_job.finished.connect(self._take)
+        self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._take)
         for editor in (self.unread, self.periods):
             editor.edited.connect(self._edit)
 
@@ -72,4 +70,4 @@ class DatesPage(QScrollArea):
 
     @Slot(str, object)
     def _edit(self, label: str, dating: Dating) -> None:
-        self._workspace.edit(label, edits.put(self._workspace.document, ("dating",), dating))
+        self._workspace.put(label, ("dating",), dating)

@@ -37,7 +37,7 @@ from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.tables.import_dialog import ask_for_table, import_table
+from histprob_desktop.ui.tables.import_dialog import import_table, with_table
 from histprob_desktop.ui.tables.periods import PeriodsEditor
 from histprob_desktop.ui.tables.row_choices import GapChooser, RowFilter
 from histprob_desktop.ui.tables.template_dialog import TemplateDialog
@@ -82,13 +82,12 @@ def _survey_beliefs(column: str, document: Document, simulator: "Simulator", con
 
 def chart_finds(workspace: Workspace, parent: QWidget, table: int | None = None, periods: Axis | None = None) -> None:
     """Opens the dialog, after asking for a table if the project has none yet."""
-    if workspace.document.tables:
-        FindsDialog(workspace, parent, table, periods).open()
-    else:
-        need = "This needs a table with a row for each find and a column of dates, such as 50-100 CE or 2nd century."
-        columns = Column("date", "date"), Column("kind", "text")
-        then = partial(chart_finds, workspace, parent, periods=periods)
-        ask_for_table(workspace, parent, "Chart dated finds", need, columns, then)
+
+    def show(imported: int | None) -> None:
+        FindsDialog(workspace, parent, table if imported is None else imported, periods).open()
+
+    need = "This needs a table with a row for each find and a column of dates, such as 50-100 CE or 2nd century."
+    with_table(workspace, parent, "Chart dated finds", need, (Column("date", "date"), Column("kind", "text")), show)
 
 
 class FindsDialog(TemplateDialog):
@@ -126,9 +125,7 @@ class FindsDialog(TemplateDialog):
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("The chart and its dates")
         self._lay_out()
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._receive_dates)
-        self._job.failed.connect(self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._receive_dates, failed=self._fail)
         self._connect()
         dated = (at for at, each in enumerate(tables) if any(column.type == "date" for column in each.columns))
         self.table.choose(max(dated, default=len(tables) - 1) if table is None else table)

@@ -53,8 +53,8 @@ _NOTHING_TO_PASTE = "There is nothing to paste. Copy a table in your spreadsheet
 _FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 _MAX_NOTICES = 30
 
-AfterImport = Callable[[int], object]
-"""Called with the index of the new table."""
+AfterImport = Callable[[int | None], object]
+"""Called with the index of the new table, or None if none was added."""
 
 
 def import_table(
@@ -64,10 +64,16 @@ def import_table(
         ImportDialog(workspace, parent, ImportSource(path), then=then).open()
 
 
-def ask_for_table(
+def with_table(
     workspace: Workspace, parent: QWidget, title: str, need: str, columns: tuple[Column, ...], then: AfterImport
 ) -> None:
-    """Says what table the task `title` needs, and offers to import one, `then` go on, or start one with `columns`."""
+    """Calls `then` at once if the project has a table.
+
+    Otherwise says what table the task `title` needs, and offers to import one and go on, or start one with `columns`.
+    """
+    if workspace.document.tables:
+        then(None)
+        return
     text = f"{need}\n\nImport it from an Excel, OpenDocument or CSV file, or copy it with its headings and paste it."
     while (answer := ask(parent, title, text, [_FROM_FILE, _PASTE, _TYPE])) == _PASTE:
         if QApplication.clipboard().text().strip():
@@ -146,9 +152,7 @@ class ImportDialog(Dialog):
         self.ok = self.buttons.add_main("Continue" if then else "Import", lambda: self._import(self._then))
         self.finds_button = self.buttons.add_other("Import and chart by period…", self._import_finds)
         self._lay_out()
-        self._job = Job(workspace, self, urgent=True)
-        self._job.finished.connect(self._show_preview)
-        self._job.failed.connect(self._show_error)
+        self._job = Job(workspace, self, urgent=True, finished=self._show_preview, failed=self._show_error)
         self._connect()
         self._open(source)
 

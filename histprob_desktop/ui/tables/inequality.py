@@ -1,7 +1,5 @@
 """The dialog that measures the inequality of a table's incomes."""
 
-from functools import partial
-
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 
@@ -10,7 +8,7 @@ from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.document.table_templates import InequalitySpec, add_inequality
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.tables.import_dialog import ask_for_table
+from histprob_desktop.ui.tables.import_dialog import with_table
 from histprob_desktop.ui.tables.row_choices import GapChooser
 from histprob_desktop.ui.tables.template_dialog import TemplateDialog
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
@@ -25,12 +23,12 @@ _ABOUT = (
 
 def measure_inequality(workspace: Workspace, parent: QWidget, table: int | None = None) -> None:
     """Opens the dialog, after asking for a table if the project has none yet."""
-    if workspace.document.tables:
+
+    def show(_: int | None) -> None:
         InequalityDialog(workspace, parent, len(workspace.document.tables) - 1 if table is None else table).open()
-    else:
-        need = "This needs a table with a row for each household or class, and a column of its wealth or income."
-        columns, then = (Column("name", "text"), Column("wealth")), partial(measure_inequality, workspace, parent)
-        ask_for_table(workspace, parent, "Measure inequality", need, columns, then)
+
+    need = "This needs a table with a row for each household or class, and a column of its wealth or income."
+    with_table(workspace, parent, "Measure inequality", need, (Column("name", "text"), Column("wealth")), show)
 
 
 class InequalityDialog(TemplateDialog):

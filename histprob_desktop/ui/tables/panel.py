@@ -29,7 +29,7 @@ from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible, caption
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, stacked, vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.lazy import LazyPage, load, run_command
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -59,6 +59,9 @@ class TablesPanel(Panel):
         self.add_button = accessible(QPushButton(icon("plus"), "Add   "), "Add an axis or a table")
         self.duplicate_button = icon_button("duplicate", "Duplicate this axis or table", self.duplicate)
         self.delete_button = icon_button("delete", "Delete this axis or table", self.delete)
+        self._import = partial(run_command, "tables.import_dialog:import_table", workspace, self)
+        self._paste = partial(run_command, "tables.import_dialog:paste_table", workspace, self)
+        self._chart_finds = partial(run_command, "tables.finds:chart_finds", workspace, self)
         self.blank = EmptyState(
             "Work row by row",
             "A table holds regions, sites or dated finds, and its cells may be beliefs. "
@@ -93,7 +96,7 @@ class TablesPanel(Panel):
         self._add("axes", "year", lambda name: replace(DEFAULT_YEAR_AXIS, name=name), ())
 
     def build_stock(self) -> None:
-        self._open_task("series_dialogs:StockDialog").open()
+        run_command("tables.series_dialogs:StockDialog", self._workspace, self)
 
     def add_table(self) -> None:
         self._add("tables", "table", new_table, ("name",))
@@ -201,24 +204,9 @@ class TablesPanel(Panel):
             for made in (self.duplicate_button, self.delete_button):
                 made.setEnabled(entry.part != "dating")
 
-    def _import(self) -> None:
-        self._open_task("import_dialog:import_table")
-
-    def _paste(self) -> None:
-        self._open_task("import_dialog:paste_table")
-
-    def _chart_finds(self) -> None:
-        self._open_task("finds:chart_finds")
-
     def _order_events(self) -> None:
-        self._workspace.flush()
         table = self._entry.at if self._entry and self._entry.part == "tables" else None
-        load("chronology.dialog:order_events")(self._workspace, self, table)
-
-    def _open_task(self, task: str) -> Any:
-        """Loads and opens a dialog. Loading them all at launch would hold up the window."""
-        self._workspace.flush()
-        return load(f"tables.{task}")(self._workspace, self)
+        run_command("chronology.dialog:ChronologyDialog", self._workspace, self, table)
 
     def _make(self, page: str) -> QWidget:
         return load(f"tables.{page}")(self._workspace)

@@ -21,10 +21,6 @@ _ABOUT = "The ages of a population whose deaths and growth have long been steady
 _SEXES = {"both": "Both sexes", "female": "Females", "male": "Males"}
 
 
-def build_population(workspace: Workspace, parent: QWidget) -> None:
-    PopulationDialog(workspace, parent).open()
-
-
 class PopulationDialog(TemplateDialog):
     """Asks for life expectancy, growth and a range of ages, and previews the age pyramid."""
 

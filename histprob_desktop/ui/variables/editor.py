@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from histprob_desktop.document import edits
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
@@ -227,7 +226,7 @@ class VariableEditor(QWidget):
     def _accept_unit(self) -> None:
         if self.accept_unit.isVisible() and self._index is not None:
             place, unit = ("variables", self._index, "unit"), self.unit.placeholderText()
-            self._workspace.edit("Accept the unit", edits.put(self._workspace.document, place, unit))
+            self._workspace.put("Accept the unit", place, unit)
 
     @Slot(object)
     def _show_problems(self, problems: list[Problem]) -> None:
@@ -268,5 +267,6 @@ class VariableEditor(QWidget):
     @Slot(bool)
     def _mark_output(self, output: bool) -> None:
         if self._index is not None:
-            document = edits.put(self._workspace.document, ("variables", self._index, "output"), output)
-            self._workspace.edit("Mark as an output" if output else "Unmark as an output", document)
+            self._workspace.put(
+                "Mark as an output" if output else "Unmark as an output", ("variables", self._index, "output"), output
+            )

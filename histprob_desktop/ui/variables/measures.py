@@ -29,10 +29,6 @@ _ALSO_FOUND_BY = {"Attic capacity": "Greek", "Metric and imperial": "English Bri
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-def insert_measure(workspace: Workspace, parent: QWidget) -> None:
-    MeasureDialog(workspace, parent).open()
-
-
 class MeasureDialog(Dialog):
     """Lists the measures that match a search, beside the chosen one's ratios, size and sources."""
 

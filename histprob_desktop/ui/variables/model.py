@@ -7,9 +7,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Slot
 
-from histprob_desktop.document import edits
 from histprob_desktop.document.model import Variable
-from histprob_desktop.problems import Problem, UserError
+from histprob_desktop.problems import Problem
 from histprob_desktop.ui.variables import arrange
 from histprob_desktop.ui.variables.row_state import RowState
 from histprob_desktop.ui.widgets.labels import tooltip
@@ -129,11 +128,11 @@ class VariablesModel(QAbstractTableModel):
         return tooltip(self._tip(index.row(), index.column())) if role == _Role.ToolTipRole else None
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
-        at, document = int(self.rows[index.row()]), self.workspace.document
+        at = int(self.rows[index.row()])
         if index.column() == VariableColumn.NAME:
             return rename_variable(self.workspace, at, value)
         place = ("variables", at, "formula")
-        self.workspace.edit("Edit formula", edits.put(document, place, value), merge=place)
+        self.workspace.put("Edit formula", place, value, merge=place)
         return True
 
     def text(self, row: int, column: int) -> str:
@@ -200,10 +199,5 @@ class VariablesModel(QAbstractTableModel):
 
 def rename_variable(workspace: Workspace, index: int, typed: str) -> bool:
     """Renames a variable and returns True, or tells the user why `typed` cannot be used."""
-    try:
-        document = arrange.rename_from_text(workspace.document, index, typed)
-    except UserError as error:
-        workspace.announce(error.message)
-        return False
-    workspace.edit(f"Rename {workspace.document.variables[index].name}", document)
-    return True
+    label = f"Rename {workspace.document.variables[index].name}"
+    return workspace.try_edit(label, lambda old: arrange.rename_from_text(old, index, typed))

@@ -25,7 +25,7 @@ from histprob_desktop.ui.variables.table import VariableTable
 from histprob_desktop.ui.widgets.buttons import button, icon_button, menu_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy import run_command
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -135,7 +135,7 @@ class VariablesPanel(Panel):
         self.editor.begin(belief)
 
     def _guide(self) -> None:
-        load("beliefs.guided:guide_belief")(self._workspace, self)
+        run_command("beliefs.guided:GuideDialog", self._workspace, self)
 
     def _lay_out(self) -> None:
         tools = QHBoxLayout()

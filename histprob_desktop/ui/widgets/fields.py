@@ -87,8 +87,7 @@ class FieldBinding(QObject):
     @Slot()
     def _write(self) -> None:
         if not self._showing and self.place is not None and self._stored() is not None:
-            document = edits.put(self._workspace.document, self.place, self._read(self._text()))
-            self._workspace.edit(f"Edit {self._name.lower()}", document, merge=self.place)
+            self._workspace.put(f"Edit {self._name.lower()}", self.place, self._read(self._text()), merge=self.place)
 
 
 class ElidedLineEdit(QLineEdit):

@@ -6,7 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+
+from histprob_desktop.ui.workspace import Workspace
 
 _PRELOAD_INTERVAL_MS = 150
 
@@ -14,6 +16,13 @@ _PRELOAD_INTERVAL_MS = 150
 def load(name: str) -> Any:
     """Imports and returns what `name`, such as "tables.panel:TablesPanel", stands for within the `ui` package."""
     return resolve_name(f"histprob_desktop.ui.{name}")
+
+
+def run_command(name: str, workspace: Workspace, parent: QWidget, *arguments: object, **options: object) -> None:
+    """Commits any typing, and calls the function or opens the dialog that `name` stands for."""
+    workspace.flush()
+    if isinstance(made := load(name)(workspace, parent, *arguments, **options), QDialog):
+        made.open()
 
 
 def preload(names: Sequence[str], parent: QObject) -> None:

@@ -1,6 +1,7 @@
 """Runs work that a panel needs only while it can be seen."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
@@ -25,14 +26,12 @@ class VisibleJob(QObject):
         prepare: Callable[[], Work | None] = lambda: None,
         *,
         urgent: bool = False,
+        **slots: Any,
     ) -> None:
-        super().__init__(widget)
+        super().__init__(widget, **slots)
         self._widget, self._prepare = widget, prepare
         self.due = True
-        self.job = Job(workspace, self, urgent=urgent)
-        self.job.finished.connect(self._finish)
-        self.job.failed.connect(self._fail)
-        self.job.ended.connect(self._end)
+        self.job = Job(workspace, self, urgent=urgent, finished=self._finish, failed=self._fail, ended=self._end)
         widget.installEventFilter(self)
 
     def follow(self, work: Work | None) -> None:

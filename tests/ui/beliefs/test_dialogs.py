@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document import edits
 from histprob_desktop.figures.chart import Curve, EstimateMarker
-from histprob_desktop.ui.beliefs.guided import guide_belief
+from histprob_desktop.ui.beliefs.guided import GuideDialog
 from histprob_desktop.ui.beliefs.published import PublishedEditor
 
 LEFT = Qt.MouseButton.LeftButton
@@ -91,10 +91,10 @@ def test_the_guided_path(qtbot, open_form, dialog_from, workspace, type_in, sett
 def test_the_guided_path_makes_a_new_variable_or_nothing(open_form, workspace, type_in, settle):
     form = open_form(ROME)
     workspace.select("gdp")
-    guide_belief(workspace, form)
+    GuideDialog(workspace, form).open()
     QApplication.activeModalWidget().reject()
     assert workspace.selected == "gdp" and workspace.undo_stack.count() == 0
-    guide_belief(workspace, form)
+    GuideDialog(workspace, form).open()
     dialog = QApplication.activeModalWidget()
     type_in(dialog.quantity.label, "Urban share, 150 CE")
     type_in(dialog.quantity.unit, "%")

@@ -3,13 +3,13 @@ import pytest
 
 from histprob_desktop.engine import life_tables
 from histprob_desktop.figures.chart import Bars
-from histprob_desktop.ui.tables.population import build_population
+from histprob_desktop.ui.tables.population import PopulationDialog
 
 
 @pytest.fixture
 def opened(workspace, window, dialog):
     def opened(*e0):
-        build_population(workspace, window)
+        PopulationDialog(workspace, window).open()
         for field, text in zip(dialog().e0.fields, e0, strict=False):
             field.setText(text)
         return dialog()
