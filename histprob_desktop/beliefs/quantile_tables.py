@@ -36,27 +36,30 @@ def knot_scores(scale: LevelScale) -> Floats:
 
 @ignore_fp_errors
 def _cubics(values: Floats, tolerance: float) -> Floats:
-    """Coefficients (4, cells) of the cubic in each cell, from rows of evenly spaced values with 2 spare at each end.
+    """Coefficients (cells, 4) of the cubic in each cell, from rows of evenly spaced values with 2 spare at each end.
 
     A cubic passes through the 4 nearest values and is checked against the next one on either side: the fourth
     difference, of which the error within the cell is 3/128. The constant term is NaN where it misses.
     """
-    first = np.diff(values)
-    second = np.diff(first)
-    third = np.diff(second)
-    fourth = np.diff(third)
+    first = values[..., 1:] - values[..., :-1]
+    second = first[..., 1:] - first[..., :-1]
+    third = second[..., 1:] - second[..., :-1]
+    fourth = abs(third[..., 1:] - third[..., :-1])
     start, rise, bend, twist = values[..., 2:-3], first[..., 2:-2], second[..., 1:-2], third[..., 1:-1]
-    error = 3 / 128 * np.maximum(abs(fourth[..., :-1]), abs(fourth[..., 1:]))
+    error = 3 / 128 * np.maximum(fourth[..., :-1], fourth[..., 1:])
     sound = (error <= tolerance * rise + 1e-14 * abs(start)) & np.isfinite(error)
-    return np.stack([np.where(sound, start, np.nan), rise - bend / 2 - twist / 6, bend / 2, twist / 6]).reshape(4, -1)
+    bend, twist = bend / 2, twist / 6
+    return np.stack([np.where(sound, start, np.nan), rise - bend - twist, bend, twist], -1).reshape(-1, 4)
 
 
 def _evaluate(coefficients: Floats, cell: Indices, within: Floats) -> Floats:
-    value = coefficients[3].take(cell, mode="clip")
-    term = np.empty_like(value)
-    for power in (2, 1, 0):
-        value *= within
-        value += coefficients[power].take(cell, mode="clip", out=term)
+    terms = coefficients.take(cell, 0, mode="clip").T
+    value = terms[3] * within
+    value += terms[2]
+    value *= within
+    value += terms[1]
+    value *= within
+    value += terms[0]
     return value
 
 
@@ -70,7 +73,7 @@ class _Level:
 
     @cached_property
     def finer(self) -> "tuple[Indices, _Level] | None":
-        missed = np.isnan(self.coefficients[0])
+        missed = np.isnan(self.coefficients[:, 0])
         if self.depth == _DEPTH or missed.sum() > _MOST_SPLIT:
             return None
         places = self.starts[missed, None] + self.width / _SPLIT * np.arange(-2, _SPLIT + 3)
@@ -102,14 +105,15 @@ class QuantileTable:
         values = exact(knot_scores(scale).copy()) if values is None else values
         self._scale = scale
         self._top = _Level(lambda place: exact(scale.score(place)), places, values, 1)
-        self._coefficients = np.full((4, CELLS + 2), np.nan)
-        self._coefficients[:, 1:-1] = self._top.coefficients
+        self._coefficients = np.full((CELLS + 2, 4), np.nan)
+        self._coefficients[1:-1] = self._top.coefficients
+        self._density, self._middle = floats(CELLS / 2 / scale.reach), floats(CELLS / 2 + 1)
 
     @ignore_fp_errors
     def __call__(self, level: Floats) -> Floats:
         places = self._scale.place(level.ravel())
-        within = places * (CELLS / 2 / self._scale.reach)
-        within += CELLS / 2 + 1
+        within = places * self._density
+        within += self._middle
         whole = np.floor(within)
         within -= whole
         cell = whole.astype(np.intp)
