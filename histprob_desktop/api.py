@@ -40,10 +40,11 @@ def simulate_file(
     variant: str | None,
     control: TaskContext,
 ) -> Run:
-    # One run has no use for the draws that a window keeps for its next edit.
-    simulator, notes = Simulator(kept_bytes=0), list[Problem]()
+    notes = list[Problem]()
     try:
         document = _with_overrides(load(path), draws, seed)
+        # One run needs a second look at its draws only after weighing them.
+        simulator = Simulator(kept_bytes=64 << 20 if document.observations else 0)
         if variant is not None:
             from histprob_desktop.analysis.comparison.variant_model import variant_model
 

@@ -91,10 +91,12 @@ def find_root(
         open_ = open_ & (margin < 0.5)
         if not open_.any():
             break
-        x = np.where(open_, a + np.clip(step, margin, 1 - margin) * (b - a), root)
+        x = np.where(open_, a + np.minimum(np.maximum(step, margin), 1 - margin) * (b - a), root)
         at_x = rising(x)
         root = np.where(open_ & (at_x >= -tolerance), x, root)
         open_ = open_ & (abs(at_x) > tolerance)
+        if not open_.any():
+            break
         same = (at_x > 0) == (at_a > 0)
         c, at_c = np.where(same, a, b), np.where(same, at_a, at_b)
         b, at_b = np.where(same, b, a), np.where(same, at_b, at_a)

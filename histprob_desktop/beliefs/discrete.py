@@ -13,12 +13,15 @@ from histprob_desktop.beliefs.beta_gamma_student import Beta
 from histprob_desktop.beliefs.distribution import ATOM_REACH, Distribution, Floats
 from histprob_desktop.beliefs.probability_scales import LevelScale
 from histprob_desktop.beliefs.quantile_tables import ParametricDistribution, QuantileTable
+from histprob_desktop.beliefs.standard_forms import NORMAL
 
 _MOST_ATOMS = 100_000
 _NARROW = 4
 """Below this variance, counting up is quicker than the series, which leaves more and more in doubt."""
 _WIDE = 2500
 """Above this variance, the series is wrong for fewer than 1 draw in a million, and then by 1."""
+_SCORE_ERROR = 5e-8
+"""Three times the greatest error of the normal distribution's table."""
 _FARTHEST = np.array([-37.0, 37.0])
 """Beyond these scores, shares underflow."""
 
@@ -168,8 +171,9 @@ def _cornish_fisher_quantile(z: Floats, mean: Floats, p: Floats) -> Floats:
     count = _cornish_fisher(z, mean, p)
     whole = np.floor(count)
     # Twice the greatest error that the series is seen to make.
-    growth = (z * z + 2) / np.sqrt(mean * (1 - p))
-    doubt = growth * growth * growth * 2e-3 + 1e-9
+    sd = np.sqrt(mean * (1 - p))
+    growth = (z * z + 2) / sd
+    doubt = growth * growth * growth * 2e-3 + (sd + 10) * _SCORE_ERROR
     whole[abs(count - whole - 0.5) > 0.5 - doubt] = np.nan
     return whole
 
@@ -253,23 +257,24 @@ class _BinomialLike(SearchedQuantile):
         return lambda level: np.floor(table(level))
 
     def varied_quantile(self, u: Floats) -> Floats:
-        return self._drawn(u, special.ndtri, floats)
+        return self._drawn(u, NORMAL.quantile(u), special.ndtri, floats)
 
     def varied_at_score(self, z: Floats) -> Floats:
-        return self._drawn(z, floats, special.ndtr)
+        return self._drawn(z, z, floats, special.ndtr)
 
     @ignore_fp_errors
-    def _drawn(self, level: Floats, score: Callable[[Floats], Floats], share: Callable[[Floats], Floats]) -> Floats:
-        """Equal to `exact`, which it calls only for the few entries that the quick ways leave in doubt."""
+    def _drawn(
+        self, level: Floats, z: Floats, score: Callable[[Floats], Floats], share: Callable[[Floats], Floats]
+    ) -> Floats:
+        """Equal to `exact`, which it calls only for the few entries that the quick ways leave in doubt.
+
+        `z` is the `score` of the level, to within `_SCORE_ERROR`.
+        """
         mean, p = self._moments()
         shape = np.broadcast_shapes(self.shape, np.shape(level))
         narrow = np.flatnonzero(np.broadcast_to(mean * (1 - p) < _NARROW, shape))
         levels = np.broadcast_to(level, shape).ravel()
-        value = (
-            np.empty(levels.size)
-            if narrow.size == levels.size
-            else _cornish_fisher_quantile(score(level), mean, p).ravel()
-        )
+        value = np.empty(levels.size) if narrow.size == levels.size else _cornish_fisher_quantile(z, mean, p).ravel()
         if narrow.size:
             u = share(levels[narrow])
             value[narrow] = self._part(narrow, shape)._count_up(np.where(abs(u - 0.5) < 0.5 - 1e-9, u, np.nan))

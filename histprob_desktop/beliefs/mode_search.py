@@ -1,6 +1,7 @@
 """Searches for the mode of a distribution that has no formula for it."""
 
 from collections.abc import Callable
+from math import log
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from histprob_desktop.beliefs.arrays import floats, gather, ignore_fp_errors, st
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 
 _TIE = 1e-9
-_ZOOMS = 6
+_PRECISION = 16**6
+"""How many times the search narrows the stretch round the best point."""
 
 
 def _column(values: Floats, distribution: Distribution) -> Floats:
@@ -36,17 +38,19 @@ def density_maximum(log_density: Callable[[Floats], Floats], points: Floats, *, 
         return np.where(apart > 0, np.nan, best), top
     low = np.where(points < best, points, points.min(axis=0)).max(axis=0)
     high = np.where(points > best, points, points.max(axis=0)).min(axis=0)
-    # Points that merely crowd round one peak lie among a small part of the rest.
-    among = (abs(points - best) <= apart).sum(axis=0) - level.sum(axis=0)
-    tied = (among > 0) | (apart > 1e-4 * np.subtract(*np.quantile(points, [0.75, 0.25], axis=0)))
-    tied &= apart > 0
+    if (tied := apart > 0).any():
+        # Points that merely crowd round one peak lie among a small part of the rest.
+        among = (abs(points - best) <= apart).sum(axis=0) - level.sum(axis=0)
+        tied &= (among > 0) | (apart > 1e-4 * np.subtract(*np.quantile(points, [0.75, 0.25], axis=0)))
     reach = np.maximum(best - low, high - best)
-    for _ in range(_ZOOMS):
-        points = best + reach * np.linspace(-1, 1, 33).reshape(-1, *[1] * np.ndim(best))
-        heights = log_density(points)
-        better = heights.max(axis=0) > top + 1e-13
+    # For one distribution, each call costs more than its points do.
+    zoom = 256 if best.size == 1 else 16
+    steps = np.linspace(-1, 1, 2 * zoom + 1).reshape(-1, *[1] * best.ndim)
+    for _ in range(round(log(_PRECISION, zoom))):
+        heights = log_density(points := best + reach * steps)
+        better = (highest := heights.max(axis=0)) > top + 1e-13
         best = np.where(better, gather(points, heights.argmax(axis=0)), best)
-        top, reach = np.where(better, heights.max(axis=0), top), reach / 16
+        top, reach = np.where(better, highest, top), reach / zoom
     return np.where(tied, np.nan, best), top
 
 

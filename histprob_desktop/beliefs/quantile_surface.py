@@ -86,7 +86,7 @@ class QuantileSurface:
 
     def _evaluate(self, coefficients: Singles, index: Indices, offsets: Sequence[Singles]) -> Floats:
         rows = iter(coefficients)
-        return floats(_horner(lambda: next(rows).take(index, mode="clip"), offsets, self._degree))
+        return floats(_horner(lambda: next(rows).take(index, mode="wrap"), offsets, self._degree))
 
     def _build(self, keys: NDArray[np.int32]) -> tuple[NDArray[np.int32], Singles]:
         with self._lock:

@@ -18,7 +18,7 @@ MOST_STRATIFIED_ROWS = 10_000
 """A call with more draws than this in each scenario is sampled at random, so that a block can be less than a cube."""
 JITTER_STEPS = 65536
 _POOL = 256
-_IN_CACHE = 100_000
+_AT_ONCE = 250_000
 _BELOW_ONE = np.float32(1 - 2.0**-24)
 
 Stream = tuple[str | int, ...]
@@ -126,7 +126,7 @@ def latin_sample(block: Block, stream: Stream, rows: int, values: Callable[[Lati
     cubes, width = block.units(block.cube), block.cube // 4 + 2
     words = bit_generator(block.seed, stream, cubes.start * rows * width).random_raw((len(cubes), rows, width))
     words = words.transpose(1, 0, 2).reshape(-1, width)
-    lines, step = np.empty((len(words), block.cube)), _IN_CACHE // block.cube
+    lines, step = np.empty((len(words), block.cube)), _AT_ONCE // block.cube
     for start in range(0, len(words), step):
         some = LatinHypercubes(words[start : start + step], block.cube)
         some.shuffle(values(some), lines[start : start + step])

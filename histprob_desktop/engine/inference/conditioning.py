@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from histprob_desktop.engine.graph.nodes import Node
-from histprob_desktop.engine.graph.random_ops import is_log_zero
+from histprob_desktop.engine.graph.random_ops import LOG_ZERO, is_log_zero
 from histprob_desktop.engine.graph.random_streams import SMALLEST_BLOCK
 from histprob_desktop.engine.inference import failures
 from histprob_desktop.engine.inference.chains import POPULATIONS
@@ -21,9 +21,7 @@ from histprob_desktop.engine.inference.parts import (
     independent_groups,
 )
 from histprob_desktop.engine.inference.posterior import Posterior, StoredScenarios
-from histprob_desktop.engine.inference.sampler import (
-    generator,
-)
+from histprob_desktop.engine.inference.sampler import generator
 from histprob_desktop.engine.inference.surprise import first_surprise
 from histprob_desktop.engine.inference.tail_probe import TailProbe
 from histprob_desktop.engine.inference.terms import split_terms
@@ -59,16 +57,14 @@ class Conditioning:
         """
         prior, draws, control = self._prior, self._run.count, self._control
         pilot, wanted = prior.over(replace(self._run, count=min(_PILOT, draws))), min(self._goal.effective, 0.9 * draws)
-        worth = self._reweighted(pilot, checked, control.part(0, 0)).effective / pilot.scenarios.count
+        worth = self._reweighted(pilot, checked, control.part(0, 0))[0].effective / pilot.scenarios.count
         for each in self._plan.likelihoods:
             key = "impossible", each.node.key, each.name, each.place, self._run.seed
             for problem in self._cache.get(key, partial(self._impossibility, each), control):
                 raise ConditioningError(problem)
         # The pilot only spares a hopeless attempt. The whole run has the last word.
-        if worth * draws >= 0.8 * wanted and (rough or self._weights_suffice(checked, wanted)):
-            weighted = prior.over(prior.scenarios)
-            if (inference := self._reweighted(weighted, checked, control)).effective:
-                return Conditioned(prior, weighted, None, self._reach, inference)
+        if worth * draws >= 0.8 * wanted and (conditioned := self._weighted(checked, None if rough else wanted)):
+            return conditioned
         try:
             return self._sampled(rough)
         except UndefinedInPart as undefined:
@@ -76,31 +72,44 @@ class Conditioning:
             evaluation.draws([self._observed], checked, control)
             raise UndefinedObservation(evaluation) from None
 
-    def _weights_suffice(self, checked: Sequence[Node], wanted: float) -> bool:
-        whole, observed, control = self._prior.over(self._run), self._observed, self._control
-        inference = self._reweighted(whole, checked, control)
-        if inference.effective < wanted or inference.log_evidence is None or not observed.random:
-            return inference.effective >= wanted
-        make = partial(TailProbe.of, observed, generator(self._run.seed, "tails"))
-        probe = self._cache.get(("tails", observed.key, self._run.seed), make, control)
-        return not probe.finds_more(whole.draws([observed], checked, control)[0].max(), inference.log_evidence)
+    def _weighted(self, checked: Sequence[Node], wanted: float | None) -> Conditioned | None:
+        """Weighs the request's scenarios, unless the whole run would be worth fewer than `wanted`."""
+        prior = self._prior
+        weighted = prior.over(prior.scenarios if wanted is None else self._run)
+        inference, best = self._reweighted(weighted, checked, self._control)
+        if wanted is not None and (inference.effective < wanted or self._tails_hold_more(best, inference)):
+            return None
+        if weighted.scenarios != prior.scenarios:
+            return self._weighted(checked, None)
+        return Conditioned(prior, weighted, None, self._reach, inference) if inference.effective else None
 
-    def _reweighted(self, evaluation: Evaluation, checked: Sequence[Node], control: TaskContext) -> Inference:
-        """Weighs the evaluation's scenarios by their likelihood."""
+    def _tails_hold_more(self, best: float, inference: Inference) -> bool:
+        observed, seed = self._observed, self._run.seed
+        if inference.log_evidence is None or not observed.random:
+            return False
+        make = partial(TailProbe.of, observed, generator(seed, "tails"))
+        return self._cache.get(("tails", observed.key, seed), make, self._control).finds_more(
+            best, inference.log_evidence
+        )
+
+    def _reweighted(
+        self, evaluation: Evaluation, checked: Sequence[Node], control: TaskContext
+    ) -> tuple[Inference, float]:
+        """Weighs the evaluation's scenarios by their likelihood. Also returns the highest log likelihood."""
         logarithms = evaluation.draws([self._observed], checked, control)[0][0]
         if undefined := evaluation.undefined(self._observed):
             start = undefined.first - undefined.first % SMALLEST_BLOCK
             if only_overflows([self._observed], evaluation.scenarios.block(start, start + SMALLEST_BLOCK, control)):
-                return Inference(0.0, None)  # The sampler finds out whether such scenarios matter.
+                return Inference(0.0, None), LOG_ZERO  # The sampler finds out whether such scenarios matter.
             raise UndefinedObservation(evaluation)
         if is_log_zero(best := logarithms.max()):
-            return Inference(0.0, None)
+            return Inference(0.0, None), LOG_ZERO
         weights = np.exp(logarithms - best)
         # Squares of weights this small underflow, and they count for nothing anyway.
         weights[weights < 1e-100] = 0
         evaluation.weigh(weights, self._observed.key)
         effective = evaluation.design.effective
-        return Inference(effective, float(best + np.log(weights.mean())) if effective >= 100 else None)
+        return Inference(effective, float(best + np.log(weights.mean())) if effective >= 100 else None), best
 
     def _impossibility(self, observation: Target) -> list[Problem]:
         """Returns the problem of an observation that is impossible by itself, or all but, if it is."""

@@ -17,6 +17,7 @@ from histprob_desktop.engine.inference.likelihood import Factors, LogLikelihood,
 from histprob_desktop.engine.inference.ordering import Ordering
 from histprob_desktop.engine.inference.terms import Term
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.empirical_cdf import effective_count
 
 _KEPT_SHARE = 0.4
 """The effective share of the particles that each stage keeps."""
@@ -44,8 +45,7 @@ class UndefinedLikelihood(Exception):
 
 
 def effective_share(log_weights: Floats) -> float:
-    weights = np.exp(log_weights - log_weights.max())
-    return float(weights.sum() ** 2 / (weights @ weights) / len(weights))
+    return effective_count(np.exp(log_weights - log_weights.max())) / len(log_weights)
 
 
 def _next_increment(potential: Floats, most: float) -> float:

@@ -18,8 +18,11 @@ from histprob_desktop.task_context import TaskContext
 T = TypeVar("T")
 U = TypeVar("U")
 
-LONGEST_BLOCK = 100_000
-"""Short enough to stay in the processor's cache."""
+LONGEST_BLOCK = 250_000
+"""Long steps let threads share the interpreter's lock."""
+_CACHED_VALUES = 2_000_000
+"""A block is cut to hold no more, down to `_SHORT_BLOCK` scenarios, so that it stays in the processor's cache."""
+_SHORT_BLOCK = 100_000
 WORTH_A_THREAD = 50_000
 """Steps on fewer values than this lose more to the interpreter's lock than they gain from a second thread."""
 BLOCK_BYTES = 64 << 20
@@ -101,7 +104,7 @@ class Scenarios:
         threads, room = thread_count(), BLOCK_BYTES // (8 * cells)
         # Part of a cube costs nearly as much to draw as all of it, so a whole one may take more room.
         if 4 * room >= self.cube:
-            longest = max(1, min(LONGEST_BLOCK, room))
+            longest = max(1, min(LONGEST_BLOCK, max(_SHORT_BLOCK, _CACHED_VALUES // cells), room))
             rounds = -(-self.count // (longest * threads))
             size = (
                 -(-max(self.count // (rounds * threads), min(longest, -(-WORTH_A_THREAD // width))) // self.cube)

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +43,7 @@ class SamplingDesign:
     def levels(self) -> Floats:
         return np.array([0.5, (1 - self.interval) / 2, (1 + self.interval) / 2])
 
-    @property
+    @cached_property
     def effective(self) -> float:
         return (self.worth or self.draws) if self.weights is None else effective_count(self.weights)
 
