@@ -48,5 +48,5 @@ class LevelScale:
     """Tables cover places this far either way, which leaves about 1 draw in 10 million to the exact function."""
 
 
-SCORES = LevelScale(floats, floats, 5.5)
+SCORES = LevelScale(np.asarray, floats, 5.5)
 UNIFORMS = LevelScale(log_odds_of_share, score_of_log_odds, 16.0)

@@ -175,10 +175,10 @@ class TabulatedDistribution(Distribution):
         return self.varied_at_score(special.ndtri(u))
 
     def at_score(self, z: Floats) -> Floats:
-        return self.varied_at_score(floats(z)) if self.shape else self._by_score(floats(z))
+        return (self.varied_at_score if self.shape else self._by_score)(floats(z))
 
     def quantile(self, u: Floats) -> Floats:
-        return self.varied_quantile(floats(u)) if self.shape else self._by_share(floats(u))
+        return (self.varied_quantile if self.shape else self._by_share)(floats(u))
 
     def tabulate(self, scale: LevelScale) -> Callable[[Floats], Floats]:
         if not self.discrete:

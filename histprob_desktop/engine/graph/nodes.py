@@ -221,8 +221,12 @@ class Node:
 
     def flat(self, value: NDArray, scenarios: int = 1) -> Floats:
         """Returns a value of this node as (cells, scenarios)."""
-        shape = shape_of(self.axes, scenarios)
-        return np.broadcast_to(squeeze_leading(np.asarray(value)), shape).reshape(self.cells, scenarios)
+        value = np.asarray(value)
+        if value.size != self.cells * scenarios:
+            value = np.broadcast_to(squeeze_leading(value), shape_of(self.axes, scenarios))
+        value = value.reshape(self.cells, scenarios)
+        value.flags.writeable = False
+        return value
 
 
 def gaps_of(node: Node) -> NDArray[np.bool_]:
