@@ -33,7 +33,7 @@ def main() -> None:
     sizes = sum(file.lstat().st_size for file in APP.rglob("*")) / 1e6, made.stat().st_size / 1e6
     print(f"Built {made}: {sizes[0]:.0f} MB unpacked, {sizes[1]:.0f} MB to download.")
     for (kind, most), size in zip(MOST_MB.items(), sizes, strict=True):
-        if sys.platform == "linux" and size > most:
+        if sys.platform != "darwin" and size > most:
             sys.exit(f"That is more than {most} MB {kind}. See what has crept in, and add it to packaging/contents.py.")
 
 

@@ -20,6 +20,7 @@ _UNUSED_FILES = re.compile(
     PySide6/(Qt/)?translations/
     | PySide6/opengl32sw\.dll
     | [^/]+\.dist-info/(sboms/|RECORD|direct_url)
+    | ucrtbase\.dll | api-ms-win-  # part of Windows 10, which ignores an app's own copies
     | lib(stdc\+\+|gcc_s)\.so  # every Linux has them, and a newer one's other libraries need its own
     """,
     re.VERBOSE,

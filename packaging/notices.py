@@ -22,6 +22,7 @@ def notices(binaries: Iterable[str]) -> str:
     sections = [
         ("HistProb", _read(TEXTS.parents[1] / "LICENSE")),
         (f"Python {platform.python_version()}", _python()),
+        *((f"In Python: {text.stem}", _read(text)) for text in _texts("python")),
         *((f"{library.name} {library.version}", _library(library)) for library in libraries()),
         *((f"In Qt: {text.stem}", _read(text)) for text in _texts("qt")),
         ("PyInstaller's launcher", _library(distribution("pyinstaller"))),

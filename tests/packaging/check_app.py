@@ -122,6 +122,13 @@ def test_the_version_is_this_one(histprob):
     assert histprob("--version").strip() == f"HistProb {histprob_desktop.__version__}"
 
 
+def test_the_notices_cover_what_python_and_qt_bring():
+    contents = APP.parents[1] / "Resources" if sys.platform == "darwin" else APP.parent / "_internal"
+    text = (contents / "histprob_desktop" / "bundled" / "resources" / "licences.txt").read_text(encoding="utf-8")
+    for holder in ("the HistProb authors", "Julian R Seward", "Anthony Green", "Expat maintainers", "Unicode, Inc."):
+        assert holder in text
+
+
 def test_every_family(histprob, project):
     assert {formula.partition("(")[0] for formula in KNOWN} == FAMILIES.keys()
     path = project(formulas={f"x{index}": formula for index, formula in enumerate(KNOWN)})

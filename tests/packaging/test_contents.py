@@ -57,6 +57,11 @@ def test_files_are_left_out_with_either_slash():
     assert CONTENTS["is_used"]("fonts/DejaVuSans.ttf")
 
 
+def test_the_c_runtime_of_windows_stays_out_and_that_of_the_compiler_goes_in():
+    names = "ucrtbase.dll", "api-ms-win-crt-math-l1-1-0.dll", "VCRUNTIME140.dll", "PySide6\\MSVCP140.dll"
+    assert [CONTENTS["is_used"](name) for name in names] == [False, False, True, True]
+
+
 def test_the_citation_names_this_version():
     assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
 
