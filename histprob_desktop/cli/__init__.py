@@ -1,6 +1,7 @@
 """Runs the commands. Each loads only what it needs, and only the window, figures and reports load Qt."""
 
 import argparse
+import errno
 import gc
 import io
 import os
@@ -28,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except _OutputError as failure:
         # Or Python would complain again as it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error := failure.args[0], BrokenPipeError):
+        # A reader that has seen enough is no failure to report. Windows calls its closed pipe an invalid argument.
+        if (error := failure.args[0]).errno not in (errno.EPIPE, errno.EINVAL):
             cause = import_module("histprob_desktop.document.atomic").cause_of(error)
             print(f"The output could not be written in full: {cause}. Send it to another place.", file=sys.stderr)
         return 1

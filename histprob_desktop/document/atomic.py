@@ -13,6 +13,8 @@ from histprob_desktop.problems import UserError
 
 # On Windows, sync clients and virus scanners hold a file open for a moment, which makes a rename fail.
 _PAUSES = (0.02, 0.05, 0.1, 0.25, 0.5)
+# Windows refuses these in a name, and so do most memory sticks on any system.
+_REFUSED_MARKS = '<>:"|?*'
 
 _GONE = "its folder is not there. The drive may have been unplugged, or the folder moved"
 _LOCKED = "the file or its folder is read-only, or another program has the file open"
@@ -42,7 +44,23 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
     Links and permissions are kept. Any `OSError`, also from the block, becomes a `UserError` that gives the cause.
     """
-    target = Path(os.path.realpath(path))
+    try:
+        with _replacement(Path(os.path.realpath(path))) as temporary:
+            yield temporary
+    except OSError as error:
+        cause, remedy = cause_of(error), "Try another place"
+        if error.errno == errno.EINVAL and (marks := [mark for mark in _REFUSED_MARKS if mark in Path(path).name]):
+            cause, remedy = f"this disk allows no “{marks[0]}” in a name", "Choose another name"
+        raise UserError(f"“{path}” could not be saved: {cause}. Nothing was overwritten. {remedy}.") from error
+
+
+def write_bytes(path: str | Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+@contextmanager
+def _replacement(target: Path) -> Iterator[Path]:
     # Short, since the target's name may be as long as the disk allows.
     temporary = target.parent / f".~{secrets.token_hex(6)}{target.suffix[:12]}"
     try:
@@ -60,17 +78,9 @@ def replacing(path: str | Path) -> Iterator[Path]:
             with suppress(OSError):  # Memory sticks have no permissions to set.
                 shutil.copymode(target, temporary)
         _rename(temporary, target)
-    except OSError as error:
-        cause = cause_of(error)
-        raise UserError(f"“{path}” could not be saved: {cause}. Nothing was overwritten. Try another place.") from error
     finally:
         with suppress(OSError):
             temporary.unlink()
-
-
-def write_bytes(path: str | Path, content: bytes) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)
 
 
 def _rename(temporary: Path, target: Path) -> None:

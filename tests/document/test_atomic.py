@@ -47,6 +47,30 @@ def test_disk_failures_are_explained(old, monkeypatch, code, cause):
     assert untouched(old)
 
 
+def test_a_name_that_the_disk_refuses_is_explained(tmp_path, monkeypatch):
+    def refuse(self, target):
+        raise OSError(errno.EINVAL, "The parameter is incorrect")
+
+    with monkeypatch.context() as disk:
+        disk.setattr(Path, "replace", refuse)
+        with pytest.raises(UserError, match=r"allows no “\?” in a name.*another name"):
+            write_bytes(tmp_path / "How many?.pdf", b"new")
+        with pytest.raises(UserError, match="parameter is incorrect"):
+            write_bytes(tmp_path / "How many.pdf", b"new")
+    write_bytes(tmp_path / "How many.pdf", b"new")
+    assert [path.name for path in tmp_path.iterdir()] == ["How many.pdf"]
+
+
+def test_a_path_that_cannot_be_followed_is_explained(old, monkeypatch):
+    def fail(path):
+        raise OSError(errno.EIO, "A device attached to the system is not functioning")
+
+    with monkeypatch.context() as drive, pytest.raises(UserError, match="unplugged"):
+        drive.setattr(os.path, "realpath", fail)
+        write_bytes(old, b"new")
+    assert untouched(old)
+
+
 def test_a_vanished_folder_is_not_made_again(tmp_path):
     with pytest.raises(UserError, match="folder is not there"):
         write_bytes(tmp_path / "stick" / "a.histprob", b"new")
