@@ -3,10 +3,15 @@
 import gc
 import itertools
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":
+    # Off screen, Qt does not ask Windows for its fonts.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 _tests = itertools.count(1)
 
 

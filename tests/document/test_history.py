@@ -1,4 +1,6 @@
 from datetime import datetime
+from itertools import count
+from time import time_ns
 
 import pytest
 
@@ -9,7 +11,10 @@ from histprob_desktop.document.storage import load, save
 
 
 @pytest.fixture
-def history(tmp_path):
+def history(tmp_path, monkeypatch):
+    # A test saves faster than the clock of Windows ticks.
+    calls = count(step=1000)
+    monkeypatch.setattr(module, "time_ns", lambda: time_ns() + next(calls))
     return History(tmp_path / "versions")
 
 

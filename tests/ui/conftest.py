@@ -2,12 +2,14 @@
 
 import os
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.ui import theme
+from histprob_desktop.ui.files import folders
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.worker import THREAD_NAME
 from histprob_desktop.ui.workspace import Workspace
@@ -22,7 +24,9 @@ def _themed(qapp):
 
 
 @pytest.fixture(autouse=True)
-def _tidy(_themed, _private_home, _collected_on_the_main_thread):
+def _tidy(_themed, _private_home, _collected_on_the_main_thread, monkeypatch):
+    # Only on Linux does Qt read these variables itself.
+    monkeypatch.setattr(folders, "data_folder", lambda: Path(os.environ["XDG_DATA_HOME"], "HistProb"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
     yield
     leaked = [thread for thread in threading.enumerate() if thread.name == THREAD_NAME]

@@ -33,6 +33,15 @@ def test_a_bug_gets_one_apology_and_a_log_and_the_work_is_kept(qtbot, host, data
     apology.accept()
 
 
+_PRIVATE_HOME = """
+import os, pathlib
+from PySide6.QtCore import QSettings
+from histprob_desktop.ui.files import folders
+
+folders.data_folder = lambda: pathlib.Path(os.environ["XDG_DATA_HOME"])
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
+"""
+
 _FAULTY_APP = """
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
@@ -67,15 +76,20 @@ raise SystemExit(app.main(None))
 """
 
 
+def launched(script, *arguments):
+    command = [sys.executable, "-c", _PRIVATE_HOME + script, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
 @pytest.mark.parametrize("method", ["showEvent", "_lay_out"])
 def test_a_fault_while_the_window_is_built_or_shown_gets_an_apology(method):
-    ended = subprocess.run([sys.executable, "-c", _FAULTY_START, method], capture_output=True, text=True, timeout=120)
+    ended = launched(_FAULTY_START, method)
     assert (ended.returncode, ended.stdout) == (1, "apologised\n")
     assert "IndexError" in ended.stderr
 
 
 def test_a_fault_in_an_event_handler_does_not_kill_the_process():
-    ended = subprocess.run([sys.executable, "-c", _FAULTY_APP], capture_output=True, text=True, timeout=120)
+    ended = launched(_FAULTY_APP)
     assert ended.returncode == 0
     assert "IndexError" in ended.stderr
     assert "_Guard" not in ended.stderr
