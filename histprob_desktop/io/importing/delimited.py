@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from histprob_desktop.io.importing.headings import has_number
-from histprob_desktop.io.importing.options import ENCODINGS, ImportOptions, RawGrid
+from histprob_desktop.io.importing.options import ENCODINGS, ImportOptions, RawGrid, Row
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -45,22 +45,22 @@ def read_delimited(content: bytes, options: ImportOptions, control: TaskContext)
     rest = text[opening.end() :] if opening and remarks else text
     if separator is None:
         separator = _likeliest_separator(rest[:_SAMPLE_CHARACTERS])
-    rows = [[remark.strip()] for remark in remarks]
+    rows: list[Row] = [(remark.strip(),) for remark in remarks]
     # The last may be the headings.
     if remarks and separator and remarks[-1].count('"') % 2 == 0:
-        rows[-1] = [cell.strip() for cell in next(_reader(remarks[-1], separator, strict=False), [""])]
+        rows[-1] = tuple(map(str.strip, next(_reader(remarks[-1], separator, strict=False), [""])))
     rows += split_rows(rest, separator, control, len(rows))
     return RawGrid(rows=rows, separator=separator, encoding=encoding, notices=tuple(notices))
 
 
-def split_rows(text: str, separator: str, control: TaskContext, rows_before: int = 0) -> list[list[str]]:
+def split_rows(text: str, separator: str, control: TaskContext, rows_before: int = 0) -> list[Row]:
     """Returns the cells without their outer spaces. An empty `separator` gives one column."""
     if len(separator) > 1 or separator in ('"', "\r", "\n"):
         raise UserError(f"“{separator}” cannot separate columns. Choose one character, such as ; or a tab.")
-    rows: list[list[str]] = []
+    rows: list[Row] = []
     try:
         for row in _reader(text.replace("\r\r\n", "\n").rstrip("\x1a"), separator, strict=True):
-            rows.append(list(map(str.strip, row)))
+            rows.append(tuple(map(str.strip, row)))
             if not len(rows) % _ROWS_PER_CHECK:
                 control.check()
     except csv.Error:
@@ -110,13 +110,13 @@ def _likeliest_separator(sample: str) -> str:
     if len(ending) == 3 and not any(best in line for line in ending if scores[best]):
         for separator in scores:
             if len({line.count(separator) for line in ending}) == 1 and _is_record(
-                ending[-1].split(separator), separator
+                tuple(ending[-1].split(separator)), separator
             ):
                 return separator
     return best if scores[best] else ""
 
 
-def _is_record(cells: list[str], separator: str) -> bool:
+def _is_record(cells: Row, separator: str) -> bool:
     is_one_number = separator == "," and _NUMBER_WITH_COMMA.fullmatch(",".join(cells))
     return len(cells) > 1 and not is_one_number and has_number(cells)
 

@@ -5,8 +5,9 @@ from collections import Counter
 from itertools import pairwise, zip_longest
 
 from histprob_desktop.io.importing.numerals import MISSING
+from histprob_desktop.io.importing.options import Row
 
-Line = tuple[int, list[str]]
+Line = tuple[int, Row]
 """A row with its number in the file."""
 
 NUMERIC = re.compile(r"[-−+]?[.,]?[0-9][-–0-9.,\s]*%?")
@@ -16,11 +17,11 @@ _LONGEST_PREAMBLE = 2000
 _MOST_HEADING_ROWS = 5
 
 
-def filled(row: list[str]) -> int:
+def filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def has_number(row: list[str]) -> bool:
+def has_number(row: Row) -> bool:
     return any(map(NUMERIC.fullmatch, row))
 
 
@@ -49,7 +50,7 @@ def _after_preamble(lines: list[Line]) -> list[Line]:
     shapes = Counter((len(row), filled(row) > 1) for _, row in lines[-3:])
     (usual, several), agreeing = shapes.most_common(1)[0]
 
-    def is_preamble(row: list[str]) -> bool:
+    def is_preamble(row: Row) -> bool:
         return bool(re.match(r"#(?![0-9])", row[0])) or (
             several and agreeing > 1 and (len(row) != usual or filled(row) < 2)
         )
@@ -67,7 +68,7 @@ def _header_of_one_column(sample: list[Line]) -> int:
     return next((number for number, row in sample[:words] if not REMARK.match("".join(row))), sample[0][0])
 
 
-def further_headings(rows: list[list[str]]) -> int:
+def further_headings(rows: list[Row]) -> int:
     """Returns how many of the first rows under the headings give units or further headings."""
     count = next((at for at, row in enumerate(rows) if has_number(row)), 0)
     if count > _MOST_HEADING_ROWS:
@@ -75,10 +76,10 @@ def further_headings(rows: list[list[str]]) -> int:
     return next((at for at in range(count) if not _heads_numbers(rows[at], rows[count:SAMPLE_ROWS])), count)
 
 
-def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
+def _heads_numbers(row: Row, below: list[Row]) -> bool:
     """Whether `row` has words above two or more columns of numbers, or above one with no record's name beside them."""
     if all(cell in ("", "-") or cell[0] + cell[-1] in ("()", "[]") for cell in row):
-        return len(row) > 1 or row != ["-"]
+        return len(row) > 1 or row != ("-",)
     words = {
         at: top
         for at, (top, *cells) in enumerate(zip(row, *below, strict=False))
@@ -97,14 +98,14 @@ def _are_numbers(cells: list[str]) -> bool:
     return bool(stated) and all(map(NUMERIC.fullmatch, stated))
 
 
-def groups_columns(above: list[str], headings: list[str]) -> bool:
+def groups_columns(above: Row, headings: Row) -> bool:
     """Whether the row just above the headings completes them, as "Wheat" does above "min" and "max"."""
     counts = Counter(headings)
     unclear = [at for at, heading in enumerate(headings) if counts[heading] > 1 or not heading]
     return filled(above) > 1 and any(at < len(above) and above[at] for at in unclear)
 
 
-def merged_headings(rows: list[list[str]], main: int) -> tuple[list[str], list[str]]:
+def merged_headings(rows: list[Row], main: int) -> tuple[list[str], list[str]]:
     """Returns a short heading and a full one for each column. The short is from row `main`, where that is distinct."""
     stacks = [[" ".join(cell.split()) for cell in stack] for stack in zip_longest(*rows, fillvalue="")]
     # A heading that spans columns is stored in the first of them.

@@ -16,7 +16,7 @@ from histprob_desktop.io.importing.headings import (
     header_row,
     merged_headings,
 )
-from histprob_desktop.io.importing.options import MAX_CELLS, MAX_COLUMNS, ImportOptions, ImportQuestion, RawGrid
+from histprob_desktop.io.importing.options import MAX_CELLS, MAX_COLUMNS, ImportOptions, ImportQuestion, RawGrid, Row
 from histprob_desktop.io.importing.totals import find_totals
 from histprob_desktop.io.importing.xlsx_details import cell_name
 from histprob_desktop.language.column_era import is_plainly_a_date
@@ -46,7 +46,7 @@ def find_table(grid: RawGrid, options: ImportOptions) -> TableLayout:
     if not lines:
         raise UserError("It is empty.")
     layout = TableLayout(header_row(lines) if options.header_row is None else options.header_row)
-    headings = next((row for number, row in lines if number == layout.header_row), [])
+    headings = next((row for number, row in lines if number == layout.header_row), ())
     if layout.header_row and not headings:
         raise UserError(f"Row {layout.header_row} is empty, so it cannot hold the headings. Choose another row.")
     above = list(takewhile(lambda line: line[0] < layout.header_row, lines))
@@ -56,7 +56,7 @@ def find_table(grid: RawGrid, options: ImportOptions) -> TableLayout:
     extra = [*above[len(above) - grouped :], *body[:further]]
     heading_rows = [row for _, row in sorted([*extra, (layout.header_row, headings)])]
     if options.header_row is None:
-        _note_header(layout, headings, above[: len(above) - grouped], body[0][1] if body else [])
+        _note_header(layout, headings, above[: len(above) - grouped], body[0][1] if body else ())
     for number, row in extra:
         layout.notices.append(f"Row {number} (“{_excerpt(row)}”) was read as a part of the headings.")
     if not options.all_rows:
@@ -71,7 +71,7 @@ def find_table(grid: RawGrid, options: ImportOptions) -> TableLayout:
     if headings:
         _check_lengths(layout, len(headings), body)
     names, labels = (texts + [""] * width for texts in merged_headings(heading_rows, grouped))
-    padded = [row if len(row) == width else row + [""] * (width - len(row)) for _, row in body]
+    padded = [row if len(row) == width else row + ("",) * (width - len(row)) for _, row in body]
     for name, label, column in zip(names, labels, zip(*padded, strict=True), strict=False):
         if name or any(column):
             layout.headings.append(name)
@@ -100,7 +100,7 @@ def _with_merged_cells(layout: TableLayout, grid: RawGrid, body: list[Line], ans
                     continue
             repeated.append(cell_name((top, column)))
             for number in rows.keys() & range(top + 2, bottom + 2):
-                rows[number] = [*rows[number][:column], cell, *rows[number][column + 1 :]]
+                rows[number] = (*rows[number][:column], cell, *rows[number][column + 1 :])
     if repeated:
         cells = count_text(len(repeated), "cell is", "cells are")
         layout.notices.append(f"{cells} merged across rows, such as {repeated[0]}. Each of those rows got the value.")
@@ -126,7 +126,7 @@ def _ask_about_formulas(layout: TableLayout, grid: RawGrid) -> None:
         layout.questions.append(ImportQuestion(message, "formulas", (("Leave them empty", "empty"),)))
 
 
-def _note_header(layout: TableLayout, headings: list[str], above: list[Line], below: list[str]) -> None:
+def _note_header(layout: TableLayout, headings: Row, above: list[Line], below: Row) -> None:
     if above:
         layout.notices.append(
             f"The headings were found in row {layout.header_row}. What stands above them was left out, "
@@ -147,7 +147,7 @@ def _note_header(layout: TableLayout, headings: list[str], above: list[Line], be
     layout.questions.append(ImportQuestion(message, "header_row", choices))
 
 
-def _without_extras(layout: TableLayout, headings: list[str], body: list[Line], totals: str | None) -> list[Line]:
+def _without_extras(layout: TableLayout, headings: Row, body: list[Line], totals: str | None) -> list[Line]:
     extras = {number: "repeats the headings" for number, row in body if row == headings and filled(row) > 1}
     end = len(body)
     if filled(headings) > 1:
@@ -212,6 +212,6 @@ def _check_lengths(layout: TableLayout, width: int, body: list[Line]) -> None:
         )
 
 
-def _excerpt(row: list[str]) -> str:
+def _excerpt(row: Row) -> str:
     text = " ".join(", ".join(filter(None, row[:20])).split())
     return text if len(text) <= 50 else text[:49] + "…"

@@ -7,6 +7,8 @@ from typing import Literal
 from histprob_desktop.document.model import Era, Table
 
 ColumnType = Literal["formula", "text", "date"]
+Row = tuple[str, ...]
+"""A tuple of text, unlike a list, is searched only once by the garbage collector."""
 LimitKind = Literal["absolute", "plausible"]
 
 MAX_BYTES = 100_000_000
@@ -87,7 +89,7 @@ class ImportQuestion:
 class RawGrid:
     """Holds a file's cells as text, before they are interpreted. Rows may differ in length."""
 
-    rows: list[list[str]]
+    rows: list[Row]
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     separator: str | None = None

@@ -58,9 +58,9 @@ def pasted_grid(text: str) -> RawGrid:
         rows = split_rows(text, "\t", TaskContext())
     except UserError:
         # Word processors copy quotation marks as they stand, without a spreadsheet's rules for them.
-        rows = [[cell.strip() for cell in line.split("\t")] for line in text.splitlines()]
+        rows = [tuple(map(str.strip, line.split("\t"))) for line in text.splitlines()]
     width = max(1, max(map(len, rows), default=0))
-    return RawGrid(rows=[row + [""] * (width - len(row)) for row in rows], separator="\t")
+    return RawGrid(rows=[row + ("",) * (width - len(row)) for row in rows], separator="\t")
 
 
 def preview_grid(

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from histprob_desktop.io.importing.numerals import as_formula
+from histprob_desktop.io.importing.options import Row
 from histprob_desktop.language.literals import read_number
 
 _TOTAL = (
@@ -51,7 +52,7 @@ class _Amount(NamedTuple):
 _Column = list[_Amount | None]
 
 
-def find_totals(rows: Sequence[list[str]]) -> TotalRows:
+def find_totals(rows: Sequence[Row]) -> TotalRows:
     labelled = _labelled_rows(rows)
     if len(rows) > _FIRST_LOOK and not labelled and not any(find_totals(rows[:_FIRST_LOOK])):
         return TotalRows([], [], [])
@@ -81,7 +82,7 @@ def find_totals(rows: Sequence[list[str]]) -> TotalRows:
     return TotalRows(sorted(certain), by_sums, by_words)
 
 
-def _labelled_rows(rows: Sequence[list[str]]) -> dict[int, int]:
+def _labelled_rows(rows: Sequence[Row]) -> dict[int, int]:
     """Returns, by index, 2 for each row with a label like “Total” or “West total”, and 1 for one like “All regions”."""
     cells = list(chain.from_iterable(map(itemgetter(slice(_LABEL_COLUMNS)), rows)))
     if not any(map(" ".join(cells).casefold().__contains__, _STEMS.split())):
@@ -94,7 +95,7 @@ def _labelled_rows(rows: Sequence[list[str]]) -> dict[int, int]:
     return {at: strength for at, strength in found if strength} if labels else {}
 
 
-def _numeric_columns(rows: Sequence[list[str]]) -> list[_Column]:
+def _numeric_columns(rows: Sequence[Row]) -> list[_Column]:
     """Returns the columns that mostly hold numbers. Which mark is decimal is not yet settled, so both are tried."""
     found: list[_Column] = []
     amount = cache(_amount)

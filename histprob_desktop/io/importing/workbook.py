@@ -20,7 +20,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from histprob_desktop.io.importing.options import MAX_CELLS, ImportOptions, RawGrid, StoredNumber
+from histprob_desktop.io.importing.options import MAX_CELLS, ImportOptions, RawGrid, Row, StoredNumber
 from histprob_desktop.io.importing.xlsx_details import Position, SheetDetails, XlsxDetails, cell_name
 from histprob_desktop.language.display import list_text
 from histprob_desktop.language.tree import normalise_name
@@ -71,26 +71,24 @@ def _read(
         raise UserError("It is empty." if wanted is None else f"The sheet “{wanted}” is empty. Choose another.")
     sheet, details = found
     _check_extent(sheet.name, found[0].end, found[0].end, 0)
-    rows = []
+    rows: list[Row] = []
     kinds: set[type] = set()
     number = cache(_text)
     for row in sheet.to_python(skip_empty_area=False, preserve_errors=True):
         control.check()
         kinds.update(map(type, row))
-        rows.append(
-            [
-                cell.strip() if type(cell) is str else number(cell) if type(cell) is float else _text(cell)
-                for cell in row
-            ]
-        )
+        texts = [
+            cell.strip() if type(cell) is str else number(cell) if type(cell) is float else _text(cell) for cell in row
+        ]
+        rows.append(tuple(texts))
     # Among ranges, a day is one that the spreadsheet converted. Its year is no data, so it is given as it is shown.
     ranged = {at for at in {at for _, at in details.converted} if any(_TYPED_RANGE.fullmatch(row[at]) for row in rows)}
     converted = {position: text for position, text in details.converted.items() if position[1] in ranged}
     for (top, left), text in (details.shown | converted | dict.fromkeys(details.uncalculated, "")).items():
         if top >= len(rows) or left >= len(rows[0]):
             width = max(left + 1, len(rows[0]))
-            rows = [each + [""] * (width - len(each)) for each in (*rows, *[[]] * (top + 1 - len(rows)))]
-        rows[top][left] = text
+            rows = [each + ("",) * (width - len(each)) for each in (*rows, *[()] * (top + 1 - len(rows)))]
+        rows[top] = (*rows[top][:left], text, *rows[top][left + 1 :])
     notices = []
     if wanted is None and len(names) > 1:
         others = ", ".join(f"“{name}”" for name in names if name != sheet.name)

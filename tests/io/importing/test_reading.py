@@ -185,8 +185,8 @@ def test_cancelling():
 
 
 def test_pasted_text():
-    assert pasted_grid('a\t"two\nlines"\r\n\r\n3,5\r\n').rows == [["a", "two\nlines"], ["", ""], ["3,5", ""]]
-    assert pasted_grid('"Cosa" 1\t2').rows == [['"Cosa" 1', "2"]]
+    assert pasted_grid('a\t"two\nlines"\r\n\r\n3,5\r\n').rows == [("a", "two\nlines"), ("", ""), ("3,5", "")]
+    assert pasted_grid('"Cosa" 1\t2').rows == [('"Cosa" 1', "2")]
 
 
 @pytest.mark.parametrize(
