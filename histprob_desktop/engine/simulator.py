@@ -193,7 +193,9 @@ class Simulator:
         size, count = len(parts.priors), request.evaluation.scenarios.count
         logarithms = np.concatenate(draws[: len(nodes) - len(parts.items)])
         logarithms[is_log_zero(logarithms)] = -np.inf
-        items = np.array([np.nanmean(each) for each in draws[len(logarithms) :]])
+        items = np.array(
+            [np.nanmean(x) if n.random else x[0, 0] for n, x in zip(parts.items, draws[len(logarithms) :], strict=True)]
+        )
         return QuestionDraws(
             logarithms[:size], logarithms[size:].reshape(-1, size, count), items, request.evaluation.design.weights
         )

@@ -13,13 +13,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.evidence.odds import chance_text, log_odds_of
-from histprob_desktop.beliefs import special
+from histprob_desktop.analysis.evidence.odds import chance_text, log_odds_of, log_total
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 from histprob_desktop.engine.question_draws import QuestionDraws
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.sample import Sample
+from histprob_desktop.engine.sample import Sample, effective_count
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:
@@ -66,13 +65,13 @@ class WeightedJoint:
     def log_masses(self) -> Floats:
         """Returns each scenario's weight shared out among the hypotheses, as logarithms."""
         with np.errstate(invalid="ignore"):
-            masses = self.joint - np.logaddexp.reduce(self.joint) + self.log_weights
+            masses = self.joint - log_total(self.joint) + self.log_weights
         return np.where(np.isneginf(self.log_weights), -np.inf, masses)
 
     @cached_property
     def log_probabilities(self) -> Floats:
-        totals = special.logsumexp(self.log_masses, axis=1)
-        return totals - np.logaddexp.reduce(totals)
+        totals = np.array([log_total(masses) for masses in self.log_masses])
+        return totals - log_total(totals)
 
     @cached_property
     def log_odds(self) -> Floats:
@@ -81,7 +80,9 @@ class WeightedJoint:
     @cached_property
     def support(self) -> float:
         """Returns the least effective number of scenarios on which the probability of a hypothesis rests."""
-        return min(_effective_size(masses) for masses in self.log_masses if np.isfinite(masses).any())
+        return min(
+            effective_count(np.exp(masses - masses.max())) for masses in self.log_masses if np.isfinite(masses).any()
+        )
 
     @property
     def leader(self) -> int | None:
@@ -101,11 +102,6 @@ class WeightedJoint:
     def estimate(self, hypothesis: int, interval: float) -> ProbabilityEstimate:
         low, high = self.quantiles(self.scenario_log_odds(hypothesis), [(1 - interval) / 2, (1 + interval) / 2])
         return ProbabilityEstimate(float(self.log_odds[hypothesis]), low, high)
-
-
-def _effective_size(log_weights: Floats) -> float:
-    weights = np.exp(log_weights - log_weights.max())
-    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 class EvidenceSample:
@@ -200,7 +196,7 @@ class QuestionPosterior:
 
     def with_joint(self, joint: Floats) -> WeightedJoint:
         """Returns the posterior for a log joint over the unweighed scenarios, by importance sampling."""
-        return WeightedJoint(joint, self.unweighed.log_weights + (np.logaddexp.reduce(joint) if self.weighs else 0))
+        return WeightedJoint(joint, self.unweighed.log_weights + (log_total(joint) if self.weighs else 0))
 
     def _draws(self, question: Question, by_row: bool = True) -> QuestionDraws:
         document = self.document

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.evidence.odds import chance_text, factor_text, increasing_root
+from histprob_desktop.analysis.evidence.odds import chance_text, factor_text, increasing_root, log_total
 from histprob_desktop.analysis.evidence.posterior import ProbabilityEstimate, QuestionPosterior, WeightedJoint
 from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS, split_rows
 from histprob_desktop.analysis.evidence.verdict import evidence_groups, row_label, row_name
@@ -149,7 +149,7 @@ def _break_even_prior(posterior: QuestionPosterior, leader: int, shift: float | 
     sample = posterior.unweighed
     rivals = np.delete(sample.log_priors, leader, axis=0)
     rivals = np.where(np.isneginf(rivals).all(axis=0), 0.0, rivals)
-    evens = np.insert(rivals - np.logaddexp.reduce(rivals), leader, 0.0, axis=0)
+    evens = np.insert(rivals - log_total(rivals), leader, 0.0, axis=0)
     return _break_even_shift(posterior, posterior.with_joint(evens + sample.log_likelihoods.sum(axis=0)), leader)
 
 
@@ -161,7 +161,7 @@ def _break_even_shift(question_posterior: QuestionPosterior, posterior: Weighted
     log_odds, rivals = posterior.scenario_log_odds(leader), np.delete(posterior.joint, leader, axis=0)
     with np.errstate(invalid="ignore"):
         # Where every rival is ruled out they have nothing to share.
-        shares = np.nan_to_num(np.exp(rivals - np.logaddexp.reduce(rivals))) * posterior.weights
+        shares = np.nan_to_num(np.exp(rivals - log_total(rivals))) * posterior.weights
 
     def lead(shift: float) -> float:
         own = special.expit(log_odds + shift)

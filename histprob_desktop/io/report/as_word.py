@@ -13,6 +13,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.oxml.shape import CT_Inline
 from docx.shared import Cm, Pt, RGBColor
 
 from histprob_desktop.io.rendering.artwork import Artwork
@@ -72,7 +73,7 @@ class _Writer:
         # The template is marked as a file of Word 2010, which later versions open in Compatibility Mode.
         for setting in self.file.settings.element.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
             setting.set(qn("w:val"), "15")
-        self._pictures = 0
+        self._images = 0
         about.created = about.modified = datetime.now(UTC)
         page = self.file.sections[0]
         page.page_width, page.page_height = map(Cm, outline.PAGE_CM)
@@ -99,7 +100,8 @@ class _Writer:
     def _paragraph(self, style: str, parts: Iterable[TextRun], made: Any = None) -> Any:
         paragraph = self.file.add_paragraph() if made is None else made
         # By its id: python-docx searches all the styles each time that it is given a name.
-        paragraph._p.style = self._styles[style]
+        if not len(paragraph._p):
+            paragraph._p.append(_element("pPr", f'<w:pStyle w:val="{self._styles[style]}"/>'))
         for words in parts:
             for text, right_to_left in directional_runs(words.marked):
                 run = paragraph.add_run(text)
@@ -118,13 +120,24 @@ class _Writer:
 
     def _figure(self, block: Picture) -> None:
         """Adds a figure as SVG, with a PNG for programs that cannot show that."""
-        artwork = block.artwork
-        inline = _picture(self._paragraph("Figure", []), artwork, block.size_cm, _FALLBACK_DPI)
-        self._pictures += 1
+        inline = self._picture(self._paragraph("Figure", []), block.artwork, block.size_cm, _FALLBACK_DPI)
         # As outlines, since Word does not shape the text of an SVG.
-        name, svg = PackURI(f"/word/media/vector{self._pictures}.svg"), svg_bytes(artwork, outlines=True)
-        link = self.file.part.relate_to(Part(name, "image/svg+xml", svg), RELATIONSHIP_TYPE.IMAGE)
+        link = self._image("svg", "image/svg+xml", svg_bytes(block.artwork, outlines=True))
         inline.xpath(".//a:blip")[0].append(parse_xml(_SVG_EXTENSION.format(nsdecls("a", "r"), link)))
+
+    def _picture(self, paragraph: Any, artwork: Artwork, size_cm: tuple[float, float], dpi: int) -> Any:
+        """Adds a PNG. python-docx's `add_picture` would search the whole document and all its images each time."""
+        png = artwork_bytes(artwork, "png", round(dpi * size_cm[0] / artwork.size_cm[0]))
+        link = self._image("png", "image/png", png)
+        inline = CT_Inline.new_pic_inline(self._images, link, "image.png", *map(Cm, size_cm))
+        inline.docPr.set("descr", artwork.description)
+        paragraph.add_run()._r.add_drawing(inline)
+        return inline
+
+    def _image(self, suffix: str, kind: str, content: bytes) -> str:
+        self._images += 1
+        part = Part(PackURI(f"/word/media/image{self._images}.{suffix}"), kind, content)
+        return self.file.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, part, f"image{self._images}").rId
 
     def _caption(self, caption: Caption) -> Any:
         paragraph = self._paragraph("Caption", [TextRun(f"{caption.kind} ", "bold")])
@@ -173,7 +186,7 @@ class _Writer:
             for cell in (text, plot):
                 cell.paragraphs[0].paragraph_format.space_before = Pt(5)
             if entry.sketch:
-                _picture(plot.paragraphs[0], entry.sketch, THUMBNAIL_CM, _THUMBNAIL_DPI)
+                self._picture(plot.paragraphs[0], entry.sketch, THUMBNAIL_CM, _THUMBNAIL_DPI)
             else:
                 text._tc.grid_span, text.width = 2, Cm(outline.WIDTH_CM)
                 plot._tc.getparent().remove(plot._tc)
@@ -209,13 +222,6 @@ def _define(styles: Any, name: str, size: float, before: float, after: float) ->
         case "Item":
             layout.left_indent, layout.first_line_indent = Cm(0.6), Cm(-0.6)
     return str(style.style_id)
-
-
-def _picture(paragraph: Any, artwork: Artwork, size_cm: tuple[float, float], dpi: int) -> Any:
-    png = artwork_bytes(artwork, "png", round(dpi * size_cm[0] / artwork.size_cm[0]))
-    inline = paragraph.add_run().add_picture(io.BytesIO(png), *map(Cm, size_cm))._inline
-    inline.docPr.set("descr", artwork.description)
-    return inline
 
 
 def _element(tag: str, content: str = "") -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, SampledDistribution, quantiles
-from histprob_desktop.engine.results import PROBABILITIES, Result
+from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.figures.annotations import spaced_centres
 from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart
@@ -48,7 +48,7 @@ def distribution_thumbnail(
         layers: list[Layer] = [Bars(shape.start, shape.end, shape.value, strength=0.7)]
     else:
         assert isinstance(shape, Curve)
-        places, heights = np.asarray(shape.x), np.asarray(shape.y)
+        places, heights = _thinned(np.asarray(shape.x), np.asarray(shape.y))
         within = np.array([low, *places[(places > low) & (places < high)], high])
         layers = [
             Band(within, 0.0, np.interp(within, places, heights), strength=0.3),
@@ -56,6 +56,13 @@ def distribution_thumbnail(
         ]
     described = f"A small plot of the distribution, marked at {' and '.join(text for _, text in ticks)}"
     return _thumbnail(chart.x, chart.y, layers, ticks, described)
+
+
+def _thinned(places: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """Drops evenly spaced points where the curve is nearly straight, which moves it by about 0.1% of its height."""
+    bends = np.sqrt(np.abs(np.diff(heights, 2)) / (heights.max() or 1))
+    kept = np.concatenate([[True], np.diff(np.cumsum(bends) // 0.06, prepend=0) != 0, [True]])
+    return places[kept], heights[kept]
 
 
 def fan_thumbnail(result: Result, run_level: float) -> Artwork | None:
