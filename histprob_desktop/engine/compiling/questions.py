@@ -20,6 +20,7 @@ from histprob_desktop.engine.plan import BlockedError, QuestionNodes
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program
 from histprob_desktop.language.display import literal, number_text
+from histprob_desktop.language.odds import read_plain
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import Fix, Problem, UserError
 
@@ -99,19 +100,23 @@ def compile_question(compiler: Compiler, definition: Definition, formulas: list[
 
 
 def _refuse_missing_percent_sign(compiler: Compiler, cells: Sequence[Cell]) -> None:
-    """Rejects a plain number above 1 beside a percentage, such as 80 beside 50%."""
-    if not any("%" in formula.text for formula, _ in cells):
+    """Rejects a plain number above 1 beside a probability, such as 80 beside 50% or 1/20."""
+    if not any("%" in formula.text or _is_proper_fraction(formula.text) for formula, _ in cells):
         return
     for formula, _ in cells:
         if "%" not in (text := formula.text.strip()) and (number := read_number(text) or 0) > 1:
             error = UserError(
-                f"Beside a percentage, {text} counts as {number_text(100 * number)}%. Add the % sign, or write all of "
+                f"Beside a probability, {text} counts as {number_text(100 * number)}%. Add the % sign, or write all of "
                 "them as plain weights, such as 3 and 1.",
                 (0, len(formula.text)),
                 [Fix(f"{text}%", f"{text}%"), Fix(f"Really {text}", literal(number, "%"))],
             )
             compiler.plan.problems.append(error.at(formula.site.where, formula.site.place))
             raise BlockedError(formula.site.where)
+
+
+def _is_proper_fraction(text: str) -> bool:
+    return "/" in text and 0 < (read_plain(text) or 0) < 1
 
 
 def _notice_excess(compiler: Compiler, cells: Sequence[Cell]) -> None:

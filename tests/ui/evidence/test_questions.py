@@ -55,9 +55,10 @@ def test_weigh_six_pieces_and_find_the_bias_that_overturns_the_verdict(panel, wo
     assert (bias.source.currentData(), bias.measure.currentData()) == ("question.genuine", "factor")
 
 
-def test_a_number_beside_a_percentage_is_asked_about(page, workspace, type_keys, settle):
+@pytest.mark.parametrize("probability", ["50%", "1 in 20"])
+def test_a_number_beside_a_probability_is_asked_about(page, workspace, type_keys, settle, probability):
     page.evidence.go_to(1, 1, edit=True)
-    type_keys("80\t50%\n")
+    type_keys(f"80\t{probability}\n")
     settle()
     (problem,) = workspace.run.problems
     assert [fix.text for fix in problem.fixes] == ["80%", "8000%"]
