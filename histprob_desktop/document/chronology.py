@@ -175,7 +175,7 @@ class _ChronologyWriter(VariableWriter):
         for event, entry in zip(self._events, named.entries, strict=True):
             name = entry.variable
             if not name:
-                formula = entry.formula(self.document) or f"uniform({self._anywhere})"
+                formula = entry.formula(self.document, spec.limits) or f"uniform({self._anywhere})"
                 name = self.define(name_from(event.label), formula, event.label, spec.unit)
             at = [variable.name for variable in self.document.variables].index(name)
             if not self.document.variables[at].group:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from histprob_desktop.document import edits
 from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Document, Table
@@ -15,6 +17,7 @@ from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 
 MAX_EVENTS = 1000
+_ALL_TIME = "999999 BC - AD 2099"
 _LABORATORY_AGE = re.compile(r"(\d+)\s*(?:±|\+/?-)\s*(\d+)\s*BP", re.IGNORECASE)
 
 
@@ -96,17 +99,24 @@ class NamedEvent(NamedTuple):
     phase: str = ""
     variable: str = ""
 
-    def formula(self, document: Document) -> str:
-        """Returns the belief that the dates stand for, or nothing if there are none."""
+    def formula(self, document: Document, limits: tuple[int, int] | None = None) -> str:
+        """Returns the belief that the dates stand for, or nothing if there are none.
+
+        A date such as "before 1189" runs to one of the `limits`. Without them it stands for its one known end.
+        """
         text = self.dates.strip()
         if age := _LABORATORY_AGE.fullmatch(text):
             return f"radiocarbon({age[1]}, {age[2]})"
         if re.match(r"\w+\(", text):
             return text
+        conventions = conventions_of(replace(document.dating, within=document.dating.within or _ALL_TIME))
         try:
-            years = read_date(text, conventions_of(document.dating))
+            years = read_date(text, conventions)
         except UserError as error:
             raise UserError(f"The dates of {self.label} cannot be read. {error.message}") from None
+        if years and (widest := read_date(_ALL_TIME, conventions)):
+            first, last = limits or (years[1], years[0])
+            years = first if years[0] == widest[0] else years[0], last if years[1] == widest[1] else years[1]
         ends = [literal(year, "year") for year in dict.fromkeys(years or ())]
         return f"uniform({', '.join(ends)})" if len(ends) == 2 else "".join(ends)
 
@@ -116,6 +126,10 @@ class NamedEvents:
     """Lists events by name."""
 
     entries: tuple[NamedEvent, ...]
+
+    def any_open(self, document: Document) -> bool:
+        """Returns whether a date is open at one end."""
+        return any(each.formula(document, (0, 0)) != each.formula(document, (1, 1)) for each in self.entries)
 
     def listed(self, document: Document) -> list[Event]:
         if len(self.entries) < 2:

@@ -99,7 +99,7 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
     add("Measure ine&quality…", "tables.inequality:measure_inequality")
     menu.addSeparator()
     add("Chart &dated finds…", "tables.finds:chart_finds", name="finds")
-    add("Order a&nd phases…", "chronology.dialog:ChronologyDialog", name="order")
+    add("Order a&nd phases…", "chronology.dialog:order_events", name="order")
     add("&Add a radiocarbon date…", "beliefs.radiocarbon:RadiocarbonDialog")
     menu.addSeparator()
     add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())

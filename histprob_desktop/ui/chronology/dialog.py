@@ -1,7 +1,9 @@
 """The dialog that takes what is known of the order and phases of some events, and adds it to the model."""
 
 from functools import partial
+from typing import cast
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -17,7 +19,7 @@ from histprob_desktop.analysis.event_survey import EventSurvey, survey_events
 from histprob_desktop.document import edits
 from histprob_desktop.document.chronology import ChronologySpec, Moment, add_chronology, phase_title
 from histprob_desktop.document.events import DatedRows, NamedEvents
-from histprob_desktop.document.model import Variable
+from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.document.outliers import OUTLIER_CHANCE
 from histprob_desktop.io.importing.event_columns import likely_phase_column
@@ -37,6 +39,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.messages import ask
 from histprob_desktop.ui.workspace import Workspace
 
 _NONE, _ONE, _TYPED = "none", "one", "typed"
@@ -47,6 +50,17 @@ _SUCCESSIONS = {"abut": "Follow with no gap", "follow": "Follow, perhaps after a
 _ERAS = {"year": "BCE and CE", "BC/AD": "BC and AD", "cal BP": "cal BP"}
 
 
+def order_events(workspace: Workspace, parent: QWidget, table: int | None = None) -> "ChronologyDialog | None":
+    """Returns a new dialog or, if the user prefers, the last one as it was filled in."""
+    last = next((each for each in parent.window().findChildren(ChronologyDialog) if each.written), None)
+    if last and (document := last.without_chronology()):
+        question = f"Change “{last.name.text()}”, which you added last, or start another chronology?"
+        choice = ask(parent, last.windowTitle(), question, ["Change it", "Start another"])
+        if choice != "Start another":
+            return last.reused_on(document) if choice else None
+    return ChronologyDialog(workspace, parent, table)
+
+
 class ChronologyDialog(Dialog):
     """Asks for the events and what is known of them, previews their timeline, and adds variables and observations."""
 
@@ -55,6 +69,10 @@ class ChronologyDialog(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget, table: int | None = None) -> None:
         super().__init__(parent, "Order and phases", (1180, 670))
         self._workspace, self._dates = workspace, _single_dates(workspace)
+        self._document = workspace.document
+        """The project without this chronology."""
+        self.written: tuple[Document, Document] | None = None
+        """The project before and after the chronology was added."""
         self._survey: EventSurvey | None = None
         self._own_limits = self._own_order = self._adding = False
         tables = workspace.document.tables
@@ -79,6 +97,23 @@ class ChronologyDialog(Dialog):
         self.source.choose(table if table is not None or not tables else len(tables) - 1)
         self._choose_source()
         (self.source if tables else self.named.grid).setFocus()
+
+    def without_chronology(self) -> Document | None:
+        """Returns the project less what this dialog added, or None if anything that it then held has changed."""
+        assert self.written is not None
+        (before, after), now = self.written, self._workspace.document
+        lists = (after.variables, now.variables), (after.observations, now.observations)
+        if now.tables != after.tables or any(each not in new for old, new in lists for each in old):
+            return None
+        variables, observations = (tuple(each for each in new if each not in old) for old, new in lists)
+        variables, observations = before.variables + variables, before.observations + observations
+        return replace(now, variables=variables, observations=observations, tables=before.tables)
+
+    def reused_on(self, document: Document) -> "ChronologyDialog":
+        self._document = document
+        self.ok.setText("Change the model")
+        self._survey_events()
+        return self
 
     def _lay_out(self) -> None:
         left = QWidget()
@@ -110,7 +145,7 @@ class ChronologyDialog(Dialog):
         line = self.fontMetrics().height() + 8
         self.phase_list.setFixedHeight(3 * line)
         self.named.setFixedHeight(8 * line)
-        self.first.setToolTip(tooltip("Phases, and events that have no date, lie between these years. Keep them wide."))
+        self.first.setToolTip(tooltip("Phases, open dates and undated events lie within these years. Keep them wide."))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(left)
@@ -134,7 +169,7 @@ class ChronologyDialog(Dialog):
 
     @Slot()
     def _choose_source(self) -> None:
-        document, index = self._workspace.document, self.source.value
+        document, index = self._document, self.source.value
         self._form.setRowVisible(self.columns, index is not None)
         self._form.setRowVisible(self.named, index is None)
         choices: list[tuple[int | str, str]] = [(_NONE, "None"), (_ONE, "All are in one phase")]
@@ -163,7 +198,7 @@ class ChronologyDialog(Dialog):
 
     @Slot()
     def _survey_events(self) -> None:
-        self._survey, document = None, self._workspace.document
+        self._survey, document = None, self._document
         self._job.cancel()
         self.preview.view.set_stale(True)
         self._show_fields()
@@ -217,10 +252,11 @@ class ChronologyDialog(Dialog):
         self._form.setRowVisible(self._rows[self.gap], bool(self.order.value))
 
     def _build(self) -> AddedVariable:
-        document, events = self._workspace.document, self._events()
+        document, events = self._document, self._events()
         phases = (_ONLY_PHASE,) if self.phases.value == _ONE else self._listed_phases()
         listed = events.listed(document)
-        needs_limits = bool(phases) or not all(event.dated for event in listed)
+        any_open = isinstance(events, NamedEvents) and events.any_open(document)
+        needs_limits = bool(phases) or any_open or not all(event.dated for event in listed)
         self._form.setRowVisible(self._rows[self.first], needs_limits)
         taken = {entry.variable for entry in events.entries} if isinstance(events, NamedEvents) else set()
         moments = {Moment("event", number): event.label for number, event in enumerate(listed)}
@@ -276,6 +312,13 @@ class ChronologyDialog(Dialog):
         self._workspace.edit("Order and phases", document, select=name)
         self._workspace.reveal_variable(name)
         self._workspace.reveal(("timeline",))
+        # It stays, hidden, until another takes its place.
+        for other in cast(QWidget, self.parent()).window().findChildren(ChronologyDialog):
+            other.written = None
+            if other is not self:
+                other.deleteLater()
+        self.written = self._document, self._workspace.document
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self.accept()
 
 

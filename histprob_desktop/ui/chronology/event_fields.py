@@ -30,7 +30,7 @@ _KINDS = {
     "dates": ("Catalogue dates or ranges", "Date, or first year", "Last year"),
     "years": ("Years, or beliefs about them", "Year", ""),
 }
-_DATES_TIP = "A range such as 1200-1300 CE, a century, a named period, or an age such as 2450±30 BP. It may be empty."
+_DATES_TIP = "Such as 1200-1300 CE, after 1066, a century, a named period, or an age (2450±30 BP). It may be empty."
 
 
 def add_row(form: QFormLayout, *fields: QWidget) -> PlainLabel:

@@ -206,7 +206,7 @@ class TablesPanel(Panel):
 
     def _order_events(self) -> None:
         table = self._entry.at if self._entry and self._entry.part == "tables" else None
-        run_command("chronology.dialog:ChronologyDialog", self._workspace, self, table)
+        run_command("chronology.dialog:order_events", self._workspace, self, table)
 
     def _make(self, page: str) -> QWidget:
         return load(f"tables.{page}")(self._workspace)

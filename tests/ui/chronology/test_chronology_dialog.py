@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from histprob_desktop.document.edits import with_draws
-from histprob_desktop.document.model import Document
-from histprob_desktop.ui.chronology.dialog import ChronologyDialog
+from histprob_desktop.document.edits import add_variable, with_draws
+from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.ui.chronology.dialog import ChronologyDialog, order_events
 from tests.chronology_models import simulated_site
 from tests.engine.models import model
 from tests.ui.controls import clipped, controls, nameless
@@ -72,6 +72,44 @@ def test_named_events_are_typed_and_a_contradiction_is_shown_until_it_is_mended(
     dialog.ok.click()
     settle()
     assert workspace.run.results["Siege"].possible.tolist() == [1245, 1260]
+
+
+def type_events(dialog, *events):
+    for row, cells in enumerate(events):
+        for column, text in enumerate(cells):
+            dialog.named.grid.item(row, column).setText(text)
+
+
+def test_a_date_that_is_open_at_one_end_runs_to_the_limits(opened, workspace, settle):
+    dialog = opened(Document())
+    type_events(dialog, ("Fire", "after 1120"), ("Charter", "before 1189"))
+    settle()
+    assert dialog.first.isVisible() and (dialog.first.text(), dialog.last.text()) == ("1020 CE", "1290 CE")
+    dialog.ok.click()
+    formulas = [each.formula for each in workspace.document.variables]
+    assert formulas == ["uniform(1120 CE, 1290 CE)", "uniform(1020 CE, 1189 CE)"]
+
+
+def test_the_last_chronology_is_changed_in_place_and_later_work_stays(opened, window, workspace, settle, monkeypatch):
+    monkeypatch.setattr("histprob_desktop.ui.chronology.dialog.ask", lambda *_: "Change it")
+    dialog = opened(Document())
+    type_events(dialog, ("Fire", "1100-1200"), ("Charter", "1100-1200"))
+    choose(dialog.order, "As listed, earliest first")
+    settle()
+    dialog.ok.click()
+    workspace.edit("Add", add_variable(workspace.document, Variable("gap", "Charter - Fire")))
+    settle()
+    assert order_events(workspace, window) is dialog
+    dialog.open()
+    choose(dialog.order, "As listed, latest first")
+    settle()
+    dialog.ok.click()
+    settle()
+    assert sorted(each.name for each in workspace.document.variables) == ["Charter", "Fire", "gap"]
+    assert [each.formula for each in workspace.document.observations] == ["Charter < Fire"]
+    assert workspace.run.results["gap"].summary().mean == pytest.approx(-100 / 3, abs=1)
+    workspace.put("Edit", ("observations", 0, "rationale"), "Must not be lost")
+    assert order_events(workspace, window) is not dialog
 
 
 def test_a_click_on_add_takes_in_what_is_being_typed(opened, workspace, press, settle):
