@@ -23,6 +23,8 @@ _FAST_RUN_S = 0.04
 """If the target's last full run took less, the next has no preview, unless it takes twice this long."""
 _SLOW_RUN_S = 0.4
 """If it took more, the other rows get their previews before the target is run in full."""
+_TARGETS_SHARE = 0.8
+"""Of the progress bar. The rest is for the other results."""
 
 
 @dataclass(frozen=True)
@@ -113,9 +115,10 @@ class Runner(RunState):
 
     def _run_all(self, document: Document, target: "_Target", control: TaskContext) -> None:
         previews: list[Run] = []
+        targets_share = _TARGETS_SHARE if target.formula else 0
 
         def stage(names: list[str] | None, first: int | None) -> Run:
-            watched = control.part(0, 0) if first else control
+            watched = TaskContext(parent=control) if first else control.part(targets_share, 1)
             run = self._worker.simulator.run(document, names, first=first, control=watched, check_all=True)
             self._main.post(control, self._receive, run, names or [], first is not None, True)
             return run
@@ -125,7 +128,7 @@ class Runner(RunState):
             return previews[0]
 
         if target.formula:
-            self._run_target(self._main, document, target, control, preview_all)
+            self._run_target(self._main, document, target, control.part(0, targets_share), preview_all)
         preview = preview_all()
         self._main.post(control, self._leave_foreground)
         if preview.effective is not None:

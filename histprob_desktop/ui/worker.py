@@ -117,12 +117,12 @@ class LatestOnlyQueue:
         self._worker.post(lambda: control.cancelled or call(*arguments))
 
     def reporting(self, control: TaskContext, show: Callable[[float], object]) -> TaskContext:
-        """A control that passes progress to `show` on the GUI thread, at most once for each per cent."""
+        """A control that passes progress to `show` on the GUI thread, once for each per cent gained."""
         shown = -1
 
         def report(share: float) -> None:
             nonlocal shown
-            if int(share * 100) != shown:
+            if int(share * 100) > shown:
                 shown = int(share * 100)
                 self.post(control, show, share)
 

@@ -37,7 +37,7 @@ def slow(monkeypatch):
     monkeypatch.setattr(worker.simulator, "run", held)
     runner.rerun(MODEL, "a")
     until(lambda: progress and runner.checked)
-    yield SimpleNamespace(runner=runner, until=until, release=release.set, cancelled=cancelled)
+    yield SimpleNamespace(runner=runner, until=until, release=release.set, cancelled=cancelled, progress=progress)
     worker.close()
 
 
@@ -48,6 +48,7 @@ def test_a_slow_run_gives_rough_figures_and_progress_and_then_final_ones(slow):
     slow.release()
     slow.until(lambda: not runner.busy)
     assert runner.run.complete and runner.outcome.run.complete and not runner.is_rough("b")
+    assert slow.progress == sorted(slow.progress) and slow.progress[-1] > 0.9
     assert runner.run.results["b"].summary().mean == pytest.approx(3, abs=0.02)
 
 
