@@ -37,6 +37,8 @@ class Scale:
     """Positions and labels, in place of the automatic ones."""
     hidden: bool = False
     """No line and no ticks, as for a density or a diagram. A label is still shown."""
+    fixed: bool = False
+    """The user cannot type its ends, since they are not the numbers that the ticks show."""
     grid: bool = False
     room: float = 0.0
     """The lines of text that one unit needs. With less space than that the screen scrolls, and a file squeezes."""

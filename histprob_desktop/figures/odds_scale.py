@@ -17,8 +17,8 @@ _LETTER = 0.022
 
 
 def odds_scale(log_odds: ArrayLike, label: str, margin: float = 0.08) -> Scale:
-    """Returns a scale that holds evens and all the finite `log_odds`, with probabilities as its ticks."""
-    values = np.append(log_odds, [-0.3, 0.3])
+    """Returns a scale that holds 25%, 75% and all the finite `log_odds`, with probabilities as its ticks."""
+    values = np.append(log_odds, [-1.1, 1.1])
     finite = values[np.isfinite(values)]
     low, high = float(finite.min()), float(finite.max())
     spare = (high - low) * margin
@@ -35,7 +35,7 @@ def odds_scale(log_odds: ArrayLike, label: str, margin: float = 0.08) -> Scale:
             math.copysign(abs(power) + math.log1p(-math.exp(-abs(power))), power) if power else 0 for power in powers
         ]
     ticks = [(place, chance_text(place)) for place in places]
-    return Scale(low, high, label, ticks=ticks, grid=True)
+    return Scale(low, high, label, ticks=ticks, grid=True, fixed=True)
 
 
 def clip_to_scale(scale: Scale, log_odds: ArrayLike) -> Floats:

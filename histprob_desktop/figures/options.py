@@ -37,7 +37,7 @@ def customised(chart: Chart, figure: Figure) -> Chart:
 
 def has_range(scale: Scale) -> bool:
     """Returns whether the ends of `scale` are numbers that the user may choose."""
-    return not (scale.categories or scale.hidden)
+    return not (scale.categories or scale.hidden or scale.fixed)
 
 
 def ranged(scale: Scale, start: str, end: str) -> Scale:

@@ -9,7 +9,7 @@ import numpy as np
 from histprob_desktop.analysis.evidence.odds import increasing_root, log_odds_of
 from histprob_desktop.analysis.evidence.posterior import QuestionPosterior
 from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS
-from histprob_desktop.analysis.evidence.verdict import row_name
+from histprob_desktop.analysis.evidence.verdict import claim_of, row_name
 from histprob_desktop.beliefs import special
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import systematic_resample
@@ -126,7 +126,7 @@ def question_items(items: QuestionPosterior | None, hypothesis: int, measure: Er
     log_priors, log_likelihoods = (
         _predictive_likelihoods(items) if items.weighs else _thinned_likelihoods(items, rows.size)
     )
-    name, counts = f"“{items.question.hypotheses[hypothesis].name}”", items.items[rows]
+    name, counts = claim_of(items.question.hypotheses[hypothesis]), items.items[rows]
     return EvidenceSequence(
         name, hypothesis, measure, log_priors, log_likelihoods[rows] / counts[:, None, None], counts
     )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.evidence.odds import chance_text, factor_text, increasing_root, log_total
 from histprob_desktop.analysis.evidence.posterior import ProbabilityEstimate, QuestionPosterior, WeightedJoint
 from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS, split_rows
-from histprob_desktop.analysis.evidence.verdict import evidence_groups, row_label, row_name
+from histprob_desktop.analysis.evidence.verdict import claim_of, evidence_groups, row_label, row_name
 from histprob_desktop.beliefs import special
 from histprob_desktop.language.display import number_text
 from histprob_desktop.problems import UserError
@@ -31,6 +31,7 @@ class VerdictRobustness:
 
     names: tuple[str, ...]
     leader: int
+    claim: str
     prior: float
     """In log odds, as is `flip_prior`."""
     posterior: ProbabilityEstimate
@@ -100,6 +101,7 @@ def assess_robustness(question_posterior: QuestionPosterior) -> VerdictRobustnes
     return VerdictRobustness(
         names=tuple(hypothesis.name for hypothesis in question_posterior.question.hypotheses),
         leader=leader,
+        claim=claim_of(question_posterior.question.hypotheses[leader]),
         prior=float(question_posterior.prior.log_odds[leader]),
         posterior=posterior.estimate(leader, question_posterior.interval),
         items=count,

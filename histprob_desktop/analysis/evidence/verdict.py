@@ -7,10 +7,13 @@ import numpy as np
 
 from histprob_desktop.analysis.evidence.odds import chance_text, log_odds_of, odds_text, times_text
 from histprob_desktop.analysis.evidence.posterior import ProbabilityEstimate, QuestionPosterior, WeightedJoint
-from histprob_desktop.document.model import Document, Question
+from histprob_desktop.document.model import Document, Hypothesis, Question
+from histprob_desktop.language.bidi import isolated
 from histprob_desktop.language.display import level_text, number_text
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
+
+_LONGEST_CLAIM = 40
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,12 @@ def evidence_groups(question: Question) -> list[tuple[str, list[int]]]:
         name = evidence.group.strip()
         found.setdefault(normalise_name(name) or row, (name, []))[1].append(row)
     return list(found.values())
+
+
+def claim_of(hypothesis: Hypothesis) -> str:
+    """Returns the quoted words for a hypothesis on a chart: its label if that fits along an axis, or else its name."""
+    label = hypothesis.label.strip().rstrip(".")
+    return f"“{isolated(label) if 0 < len(label) <= _LONGEST_CLAIM else hypothesis.name}”"
 
 
 def row_name(question: Question, row: int) -> str:

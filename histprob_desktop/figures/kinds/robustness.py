@@ -33,7 +33,7 @@ def chart_of(tested: VerdictRobustness) -> Chart:
         cases.append(tested.strongest)
         labels.append(f"Only: {tested.strongest.label}")
     ends = [(case.chance.low, case.chance.mean, case.chance.high) for case in cases]
-    x = odds_scale(ends, f"Probability of “{tested.names[tested.leader]}”, spaced by odds", 0.2)
+    x = odds_scale(ends, f"Probability of {tested.claim}, spaced by odds", 0.2)
     layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
     layers += [Shade(row - 0.5, row + 0.5, ink="muted", strength=0.1) for row, t in enumerate(cases) if t.group]
     drawn = clip_to_scale(x, ends)

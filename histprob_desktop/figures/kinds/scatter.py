@@ -10,6 +10,7 @@ from histprob_desktop.analysis.correlations import rank_text
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.scatter_data import ScatterData, plottable_inputs, scatter_data
 from histprob_desktop.analysis.sensitivity.sobol_text import constant_sentence, mean_name, scale_phrase, share_text
+from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale
@@ -63,6 +64,7 @@ def relation_sentence(found: ScatterData) -> str:
     share = share_text(found.share) if found.share.detected else "no detectable share"
     rank = "The rank correlation with its average" if found.averaged else "Their rank correlation"
     return (
-        f"Taken alone, {found.name} accounts for {share} of the uncertainty in {found.result.name}"
+        f"Taken alone, {quoted_label(found.label, found.name)} accounts for {share} of the uncertainty in "
+        f"{quoted_label(found.result.label, found.result.name)}"
         f"{scale_phrase(found.scale)}. {rank} is {rank_text(found.rank)}."
     )

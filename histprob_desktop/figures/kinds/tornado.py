@@ -4,6 +4,7 @@ The options are those of the kind "sensitivity".
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from histprob_desktop.analysis.sensitivity.inputs import input_titles
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sensitivity
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
-from histprob_desktop.analysis.sensitivity.sobol_text import headline, listed, mean_name, value_text
+from histprob_desktop.analysis.sensitivity.sobol_text import headline, listed, mean_name, phrase, value_text
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedMeans
+from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, PointLabel, Scale
@@ -79,7 +81,7 @@ def tornado_chart(found: SobolResult, most: int = MOST_SHOWN) -> Chart:
     notes = ["Beside each bar is the input's value.", lacking]
     notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
     inputs = [share.input for share, _ in rows]
-    top, means = inputs[0].phrase, rows[0][1].means
+    top, means = phrase(inputs[0], partial(quoted_label, inputs[0].label)), rows[0][1].means
     return Chart(
         replace(x, label=label, unit=unit, grid=True),
         Scale.rows(
@@ -90,6 +92,6 @@ def tornado_chart(found: SobolResult, most: int = MOST_SHOWN) -> Chart:
         ),
         [*layers, Mark(found.centre, ink="text"), *texts],
         note=" ".join(filter(None, notes)),
-        description=f"Across the range of {top}, the {what} of {result.name} runs from "
+        description=f"Across the range of {top}, the {what} of {quoted_label(result.label, result.name)} runs from "
         f"{interval_text(means.min(), means.max(), unit)}.",
     )

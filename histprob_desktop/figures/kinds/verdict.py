@@ -7,6 +7,7 @@ from histprob_desktop.analysis.evidence.odds import chance_text, times_text
 from histprob_desktop.analysis.evidence.posterior import QuestionPosterior
 from histprob_desktop.analysis.evidence.verdict import (
     UpdateStep,
+    claim_of,
     find_question,
     summarise_verdict,
     update_steps,
@@ -24,9 +25,9 @@ def draw(figure: Figure, document: Document, simulator: Simulator, control: Task
     hypothesis = hypothesis or 0
     posterior = QuestionPosterior(document, index, simulator, control)
     steps = update_steps(posterior, hypothesis)
-    name = posterior.question.hypotheses[hypothesis].name
+    claim = claim_of(posterior.question.hypotheses[hypothesis])
     ends = [end for step in (steps[0], steps[-1]) for end in (step.after.low, step.after.high)]
-    x = odds_scale([*ends, *(step.after.mean for step in steps)], f"Probability of “{name}”, spaced by odds", 0.2)
+    x = odds_scale([*ends, *(step.after.mean for step in steps)], f"Probability of {claim}, spaced by odds", 0.2)
     layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
     layers += _step_layers(steps, x, "" if posterior.weighs else "typically ")
     for row in (0, len(steps) - 1):

@@ -23,6 +23,7 @@ from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 _FIELDS_WIDTH = 330
+_SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "at", "for", "to", "by", "from", "and"}
 
 
 def can_guide(variable: Variable) -> bool:
@@ -82,7 +83,8 @@ class QuantityStep(GuideStep):
         label = self.label.text().strip()
         if not label:
             raise InputQuestion("Describe the quantity in a few words.")
-        name = name_from("_".join(label.lower().split()[:3])).rstrip("_") or "belief"
+        words = [word for word in label.lower().split() if word not in _SMALL_WORDS]
+        name = name_from("_".join(words[:3])).rstrip("_") or "belief"
         return Variable(edits.fresh_name(self._document, name), label=label, unit=self.unit.text().strip())
 
     @Slot(int)

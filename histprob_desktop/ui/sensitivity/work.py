@@ -16,7 +16,7 @@ from histprob_desktop.analysis.sensitivity.value_of_information import condition
 from histprob_desktop.analysis.what_if import answer
 from histprob_desktop.analysis.what_if.options import WhatIfOptions
 from histprob_desktop.analysis.what_if.sweep import Sweep
-from histprob_desktop.analysis.what_if.swept_input import choices
+from histprob_desktop.analysis.what_if.swept_input import choices, quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.simulator import Simulator
@@ -56,11 +56,13 @@ def sobol_content(
     if nothing := _nothing_to_show(document, problem, problem.stated or lone):
         return nothing
     found = sobol_indices(problem, control.part(0.1, 0.9), quick=quick)
-    advice = (
-        ()
-        if found.rough
-        else tuple(each.sentence for each in conditional_intervals(problem, found, control.part(0.9, 1)))
-    )
+    labels = {each.name: each.label for each in problem.inputs} | {found.result.name: found.result.label}
+
+    def called(name: str) -> str:
+        return quoted_label(labels.get(name, ""), name)
+
+    narrowed = () if found.rough else conditional_intervals(problem, found, control.part(0.9, 1), called=called)
+    headline = (sobol_text.headline(found, called),)
 
     def view(kind: str, draw: Callable[[SobolResult], Chart], shown: list[SobolIndex]) -> ChartContent:
         figure = Figure(kind=kind, targets=(formula,), options={"scale": scale})
@@ -69,18 +71,16 @@ def sobol_content(
         except UserError as error:
             return ChartContent(None, figure, (), (), trouble=error.message)
         if kind == "tornado":
-            return ChartContent(
-                chart, figure, (chart.description,), (*remarks, sobol_text.scale_note(found)), _rows(shown)
-            )
-        return ChartContent(
-            chart, figure, advice or (chart.description,), (*remarks, *sobol_text.notes(found, shown)), _rows(shown)
-        )
+            note = sobol_text.scale_note(found, called)
+            return ChartContent(chart, figure, (chart.description,), (*remarks, note), _rows(shown))
+        advice = tuple(each.sentence for each in narrowed) or headline
+        return ChartContent(chart, figure, advice, (*remarks, *sobol_text.notes(found, shown, called)), _rows(shown))
 
     return SobolContent(
         view("sensitivity", shares_chart, leading(found)),
         view("tornado", tornado_chart, [share for share, _ in swings(found)]),
         ChartContent(
-            None, None, (sobol_text.headline(found),), (*remarks, *sobol_text.notes(found)), _rows(list(found.shares))
+            None, None, headline, (*remarks, *sobol_text.notes(found, None, called)), _rows(list(found.shares))
         ),
         (sobol_text.HEADINGS, *sobol_text.table_rows(found)),
         found.rough,

@@ -29,6 +29,7 @@ from histprob_desktop.document.date_survey import (
 )
 from histprob_desktop.document.model import Axis, Column, Dating, Document, Table
 from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.document.table_templates import TallySpec, add_tally
 from histprob_desktop.io.importing.date_columns import likely_date_columns
 from histprob_desktop.io.importing.radiocarbon import may_hold_ages
@@ -202,7 +203,7 @@ class FindsDialog(TemplateDialog):
     @Slot()
     def _choose_table(self) -> None:
         table = self._table
-        columns = list(enumerate(column.name for column in table.columns))
+        columns = list(enumerate(column.label or column.name for column in table.columns))
         start, end = likely_date_columns(table, self._dating)
         if (calibrated := _radiocarbon_column(table)) is not None:
             start, end = calibrated, None
@@ -217,7 +218,8 @@ class FindsDialog(TemplateDialog):
         self.amount.choose((None, None))
         self.gaps.show_column(table, None)
         self.where.show_table(table)
-        self.split.offer([(None, "nothing"), *((at, name) for at, name in columns if table.columns[at].type != "date")])
+        groups = ((at, name) for at, name in columns if table.columns[at].type != "date" and at != key_index(table))
+        self.split.offer([(None, "nothing"), *groups])
         self.split.choose(None)
         if not self.name.isModified():
             self.name.setText(edits.fresh_name(self._workspace.document, f"{table.name}_per_period"))

@@ -64,7 +64,7 @@ class InequalityDialog(TemplateDialog):
 
     @Slot()
     def _choose_table(self) -> None:
-        columns = [(at, column.name) for at, column in enumerate(self._table.columns) if column.type == "formula"]
+        columns = [(at, c.label or c.name) for at, c in enumerate(self._table.columns) if c.type == "formula"]
         self.income.offer([(None, "Choose a column…"), *columns])
         self.people.offer([(None, "one"), *((at, f"as many as {name}") for at, name in columns)])
         self.income.choose(columns[0][0] if len(columns) == 1 else None)

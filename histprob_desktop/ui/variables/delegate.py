@@ -129,7 +129,8 @@ def _paint_unit(painter: QPainter, box: QRect, font: QFont, look: RowState) -> N
     font.setItalic(not look.variable.unit)
     painter.setFont(font)
     painter.setPen(QColor(c.text if look.variable.unit else c.muted))
-    painter.drawText(box, _LEFT, painter.fontMetrics().elidedText(look.unit, Qt.TextElideMode.ElideRight, box.width()))
+    most = max(box.height() // QFontMetrics(font).height(), 1)
+    painter.drawText(box, _LEFT, "\n".join(formula_lines(look.unit, font, box.width() + 2 * _PADDING, most)))
 
 
 def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> None:

@@ -104,7 +104,8 @@ class VariableEditor(QWidget):
         """Returns the height for a formula with a few of its inputs, or else for the belief form or the notes."""
         if self.inputs.isHidden() or self.tabs.currentIndex() != _DEFINITION:
             return _FULL_HEIGHT
-        return _DERIVED_HEIGHT + self.formula.height() + self.problems.sizeHint().height() * self.problems.isVisible()
+        problems = self.problems.heightForWidth(self.formula.width()) if self.problems.isVisible() else 0
+        return _DERIVED_HEIGHT + self.formula.height() + problems
 
     def begin(self, belief: bool) -> None:
         """Asks for the name of a new variable. Enter then leads on to the belief form or the formula."""

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from histprob_desktop.document.model import Variable
 from histprob_desktop.language.display import is_year
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.variables.delegate import RowDelegate, formula_lines
@@ -183,8 +184,12 @@ class VariableTable(QTableView):
         hides_shape = spare < (least if has_units else -_WIDTHS[VariableColumn.MEAN])
         if has_units:
             spare += _WIDTHS[VariableColumn.SHAPE] * hides_shape
-            widest = self.fontMetrics().horizontalAdvance(max((variable.unit for variable in variables), key=len))
-            unit = min(max(least, widest / digit + _UNIT_PADDING), most, max(least, spare - _ROOMY))
+            units = {variable.unit for variable in variables}
+            whole, word = (
+                max(map(self.fontMetrics().horizontalAdvance, texts)) / digit + _UNIT_PADDING
+                for texts in (units, " ".join(units).split(" "))
+            )
+            unit = max(least, min(whole, most, max(spare - _ROOMY, min(word, spare))))
             spare -= unit
         self.setColumnHidden(VariableColumn.UNIT, not has_units)
         if has_units and round(unit * digit) != self._unit_width:
@@ -202,14 +207,16 @@ class VariableTable(QTableView):
 
     @Slot()
     def _fit_rows(self) -> None:
-        """Makes each row as high as its formula needs, up to a few lines."""
+        """Makes each row as high as its formula or its unit needs, up to a few lines."""
         metrics, rows, variables = self.fontMetrics(), self.source.rows, self._workspace.document.variables
         room, most = self.columnWidth(VariableColumn.FORMULA), _MOST_LINES - (len(rows) > _MANY_ROWS)
+        unit_room = self.columnWidth(VariableColumn.UNIT)
         heights = {}
         # A long list is for finding a name in, so its rows stay low.
         for row, entry in enumerate(rows if len(rows) <= _MOST_WRAPPED_ROWS else ()):
-            formula = variables[entry].formula if isinstance(entry, int) and entry < len(variables) else ""
-            if (lines := len(formula_lines(formula, self.font(), room, most))) > 1:
+            shown = variables[entry] if isinstance(entry, int) and entry < len(variables) else Variable("")
+            texts = (shown.formula, room), (shown.unit * bool(unit_room), unit_room)
+            if (lines := max(len(formula_lines(text, self.font(), width, most)) for text, width in texts)) > 1:
                 heights[row] = (lines - 1) * metrics.height()
         least = self.verticalHeader().defaultSectionSize()
         for row in self._taller.keys() | heights.keys():
