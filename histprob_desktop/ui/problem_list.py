@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.theme import icon
 from histprob_desktop.ui.widgets.labels import tooltip
-from histprob_desktop.ui.widgets.layouts import vbox
+from histprob_desktop.ui.widgets.layouts import container, scrolling, vbox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.widgets.problems import MAX_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.workspace import Workspace
@@ -39,12 +39,7 @@ class ProblemList(QFrame):
         self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(12, 12))
         self.heading.setToolTip(tooltip("Show or hide the list. F8 goes to the next problem."))
-        inside = QWidget()
-        vbox(self.box, parent=inside, margins=0)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setWidget(inside)
+        self._scroll = scrolling(container(vbox(self.box, margins=0)), sideways=False)
         vbox(self.heading, self._scroll, parent=self, margins=(6, 4, 6, 6), spacing=2)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.heading.clicked.connect(self._toggle)

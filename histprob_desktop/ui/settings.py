@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QMenu, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QProgressBar, QToolButton, QWidget
 
 from histprob_desktop.document.model import MAX_SEED
 from histprob_desktop.document.validation import check_settings
@@ -21,6 +21,10 @@ from histprob_desktop.ui.widgets.layouts import hbox
 from histprob_desktop.ui.workspace import Workspace
 
 _THOUSANDS = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
+_SAMPLING = {
+    "latin": ("Spread the scenarios evenly", "Latin hypercube sampling: steadier figures, and the default."),
+    "random": ("Draw the scenarios at random", "Simple random sampling."),
+}
 _PROGRESS_DELAY_MS = 300
 """A run that ends sooner shows no progress bar."""
 
@@ -50,9 +54,7 @@ class SettingsBar(QWidget):
         super().__init__()
         self._workspace = workspace
         self.activity = RunStatus(workspace)
-        self._layout = QHBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.addWidget(self.activity)
+        self._layout = hbox(self.activity, parent=self, margins=0)
         self.draws = _choice([f"{count:,}" for count in (10_000, 50_000, 200_000, 1_000_000, 10_000_000)], 10)
         self.interval = _choice(["80%", "90%", "95%", "99%"], 5)
         self.seed = QLineEdit()
@@ -107,14 +109,7 @@ class SettingsBar(QWidget):
             method: group.addAction(
                 add_action(menu, text, partial(self._change, "sampling", sampling=method), tip=tip, checkable=True)
             )
-            for method, text, tip in (
-                (
-                    "latin",
-                    "Spread the scenarios evenly",
-                    "Latin hypercube sampling: steadier figures, and the default.",
-                ),
-                ("random", "Draw the scenarios at random", "Simple random sampling."),
-            )
+            for method, (text, tip) in _SAMPLING.items()
         }
         return menu_button("More settings for the run", menu)
 

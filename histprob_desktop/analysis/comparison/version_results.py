@@ -47,6 +47,14 @@ class VersionResult:
         assert self.result is not None
         return "%" if self.result.event else self.result.unit
 
+    def estimate_text(self) -> str:
+        """Returns the mean, or the median where that is steadier, with the credible interval."""
+        if self.result is None:
+            return "no result"
+        mean, median, interval = self.texts()
+        centre = f"median {median}" if self.summary.unstable and median else mean
+        return f"{centre} ({interval})" if interval else centre
+
     def texts(self) -> tuple[str, str, str]:
         """Returns the mean, median and credible interval, for a table. An event has only its probability."""
         assert self.result is not None

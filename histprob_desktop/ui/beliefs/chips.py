@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from histprob_desktop.analysis.elicitation.chips import MOST_BINS, chips_in, empty_bins
 from histprob_desktop.analysis.elicitation.field_numbers import spell
@@ -20,7 +20,7 @@ from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
 from histprob_desktop.ui.beliefs.prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -62,12 +62,8 @@ class ChipsDialog(BeliefDialog):
         self.board.setFocus()
 
     def _lay_out(self) -> None:
-        grid = QHBoxLayout()
-        for text, widget in (("From", self.ends["min"]), ("to", self.ends["max"]), ("in", self.bins)):
-            grid.addWidget(PlainLabel(text))
-            grid.addWidget(widget)
-        grid.addWidget(PlainLabel("bins"))
-        grid.addStretch(1)
+        ends = PlainLabel("From"), self.ends["min"], PlainLabel("to"), self.ends["max"]
+        grid = hbox(*ends, PlainLabel("in"), self.bins, PlainLabel("bins"), Stretch(1))
         foot = hbox((self.tally, 1), button("Clear the chips", self._clear, "link"))
         advice = (
             "Share out about 20 chips, as if betting on where the truth lies. Click to stack them, and click a top "

@@ -1,7 +1,7 @@
 """Shows the belief's curve, whose handles rewrite the formula, and the choice of result to watch meanwhile."""
 
 from PySide6.QtCore import QSize, Signal, Slot
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from histprob_desktop.analysis.elicitation.dragging import dragged, handles
 from histprob_desktop.analysis.elicitation.form_input import InputQuestion, checked
@@ -14,6 +14,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.editing import set_formula
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace
 
@@ -103,14 +104,13 @@ class BeliefCurve(ChartView):
             self.show_variable(self._variable)
 
 
-class WatchedResultBox(QComboBox):
+class WatchedResultBox(CompactComboBox):
     """Chooses the result that the window shows. A drag turns to the final one, unless the user has chosen."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__("Result to watch", 0)
         self._workspace = workspace
         self._chosen = False
-        self.setAccessibleName("Result to watch")
         self.setToolTip(tooltip("The result shown on the right. It follows as you drag a handle."))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.activated.connect(self._choose)
@@ -118,11 +118,9 @@ class WatchedResultBox(QComboBox):
 
     def offer(self, names: list[str]) -> None:
         """Lists the belief itself, then what depends on it, the final result first."""
-        if names != [self.itemText(index) for index in range(self.count())]:
-            self._chosen = self._chosen and names[:1] == [self.itemText(0)]
-            self.clear()
-            self.addItems(names)
-            self._follow()
+        self._chosen = self._chosen and names[:1] == [self.itemText(0)]
+        self.set_items(names)
+        self._follow()
 
     @Slot()
     def turn_to_result(self) -> None:

@@ -1,13 +1,14 @@
 """Says, wherever a belief meets an axis, whether one draw serves all its rows, and lets the user switch."""
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from histprob_desktop.analysis.elicitation.belief_axes import BeliefAxes, with_draw_options, with_each
 from histprob_desktop.analysis.elicitation.field_numbers import literal_in
 from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox
+from histprob_desktop.ui.widgets.layouts import hbox, vbox
 
 _MOST_ROWS = 8
 _LINKS = {
@@ -34,9 +35,7 @@ class DrawOptionsList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[DrawOptionsRow] = []
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
+        self._column = vbox(parent=self, margins=0, spacing=4)
         self.hide()
 
     def show_beliefs(self, formula: str, calls: list[BeliefAxes], inline: bool) -> None:
@@ -71,7 +70,7 @@ class DrawOptionsRow(QWidget):
         self.current = False
         self._belief: BeliefAxes | None = None
         self.which = PlainLabel("", "muted")
-        self.choice = accessible(QComboBox(), "How often it is drawn")
+        self.choice = CompactComboBox("How often it is drawn", 0)
         self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.choice.setToolTip(
             tooltip("With one draw, all rows share your error. With one per row (each=), errors partly cancel.")
@@ -96,9 +95,7 @@ class DrawOptionsRow(QWidget):
         self.which.setToolTip(tooltip(belief))
         self.which.setVisible(inline)
         choices = call_axes.choices()
-        if list(choices.values()) != [self.choice.itemText(index) for index in range(self.choice.count())]:
-            self.choice.clear()
-            self.choice.addItems(list(choices.values()))
+        self.choice.set_items(choices.values())
         self.choice.setCurrentIndex(list(choices).index(call_axes.each))
         for link, line in self.links.items():
             line.setText(call_axes.links.get(link, ""))

@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QWidget
 
 from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.workspace import Workspace
 
@@ -19,14 +19,14 @@ def set_formula(workspace: Workspace, name: str, label: str, formula: str, merge
             return
 
 
-class BeliefDialog(QDialog):
-    """Represents the base of the belief dialogs, which are deleted when they are closed."""
+class BeliefDialog(Dialog):
+    """The base of the belief dialogs, with their row of buttons."""
 
-    def __init__(self, parent: QWidget | None, title: str, dismiss: str = "Cancel", help_page: str = "beliefs") -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.box = ButtonRow(self, dismiss, help_page=help_page)
+    help_page, dismiss = "beliefs", "Cancel"
+
+    def __init__(self, parent: QWidget | None, title: str, size: tuple[int, int] | None = None) -> None:
+        super().__init__(parent, title, size)
+        self.box = ButtonRow(self, self.dismiss, self.help_page)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field shows what the new value does, and does not close the dialog."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from histprob_desktop.analysis.elicitation.convert_family import SURE_LEVELS, limit_choices, stated_range
 from histprob_desktop.analysis.elicitation.statement import Statement
@@ -15,6 +15,7 @@ from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.layouts import Grid, set_tab_order
 from histprob_desktop.ui.workspace import Workspace
 
 _LONGEST_LABEL = 18
@@ -38,10 +39,7 @@ class ValueFields(QWidget):
         self._workspace = workspace
         self._parameters: dict[str, FamilyParameter] = {}
         self._labels: dict[str, PlainLabel] = {}
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(4)
-        self._grid.setColumnStretch(2, 1)
+        self._grid = Grid(self, row_spacing=4, stretch=(0, 0, 1))
 
     def ask_for(self, labels: Mapping[str, str], parameters: Iterable[FamilyParameter] = ()) -> None:
         """Shows these rows. Those that stay keep their text and the focus."""
@@ -79,11 +77,8 @@ class ValueFields(QWidget):
                 old.blockSignals(True)
                 old.hide()
                 old.deleteLater()
-        self.lines, self.boxes, self._labels = (
-            {},
-            {},
-            {slot: PlainLabel(wrap=len(labels[slot]) > _LONGEST_LABEL) for slot in labels},
-        )
+        self.lines, self.boxes = {}, {}
+        self._labels = {slot: PlainLabel(wrap=len(labels[slot]) > _LONGEST_LABEL) for slot in labels}
         self._order: list[str] = []
         for row, (slot, label) in enumerate(self._labels.items()):
             if keyed := slot.startswith("value."):
@@ -94,11 +89,8 @@ class ValueFields(QWidget):
             self._grid.addWidget(label, row, int(keyed), 1, 2 - keyed)
             choices = self._parameters[slot].choices if slot in self._parameters else ()
             self._grid.addWidget(self._box(slot, choices) if choices else self._line(slot), row, 2)
-        previous: QWidget = self
-        for line in (self.inputs[slot] for slot in self._order):
-            # New widgets would come last in the window's tab order.
-            self.setTabOrder(previous if previous is not self else self._before(), line)
-            previous = line
+        # New widgets would come last in the window's tab order.
+        set_tab_order(self._before(), *(self.inputs[slot] for slot in self._order))
 
     def _before(self) -> QWidget:
         widget = self.previousInFocusChain()

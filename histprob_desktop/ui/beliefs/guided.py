@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from histprob_desktop.analysis.elicitation.convert_family import ElicitedRange, with_options_of
 from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
@@ -44,7 +44,7 @@ from histprob_desktop.ui.beliefs.start_page import suits_start
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
+from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class GuideDialog(BeliefDialog):
     """Leads through the steps, and writes the belief and its rationale."""
 
     def __init__(self, workspace: Workspace, parent: QWidget, variable: Variable | None = None) -> None:
-        super().__init__(parent.window(), "Guide me through a belief")
+        super().__init__(parent.window(), "Guide me through a belief", (660, 460))
         workspace.flush()
         self._workspace = workspace
         self._variable = variable or Variable("")
@@ -67,25 +67,16 @@ class GuideDialog(BeliefDialog):
         self._selected = workspace.selected
         selected = workspace.variable
         self.quantity = QuantityStep(workspace.document, selected.name if selected and can_guide(selected) else "")
-        self.extremes, self.reasons, self.likeliest = (
-            ExtremesStep(workspace),
-            ReasonsStep(workspace),
-            ModeStep(workspace),
-        )
-        self.review = ReviewStep()
-        self._steps: list[GuideStep] = [self.quantity, self.extremes, self.reasons, self.likeliest, self.review][
-            bool(variable) :
-        ]
+        self.extremes, self.reasons = ExtremesStep(workspace), ReasonsStep(workspace)
+        self.likeliest, self.review = ModeStep(workspace), ReviewStep()
+        steps: list[GuideStep] = [self.quantity, self.extremes, self.reasons, self.likeliest, self.review]
+        self._steps = steps[1:] if variable else steps
         self.progress, self.title = PlainLabel("", "muted"), PlainLabel("", "title", wrap=True)
         self.pages = QStackedWidget()
         self.prompt = Prompt()
         self.back = self.box.add_other("Back", lambda: self._turn(-1))
         self.next = self.box.add_main("Next", self._advance)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 16, 20, 14)
-        for widget in (self.progress, self.title, self.pages, self.prompt):
-            layout.addWidget(widget, int(widget is self.pages))
-        layout.addWidget(self.box)
+        vbox(self.progress, self.title, (self.pages, 1), self.prompt, self.box, parent=self, margins=(20, 16, 20, 14))
         for step in self._steps:
             self.pages.addWidget(step)
             step.completed.connect(self._advance)
@@ -94,7 +85,6 @@ class GuideDialog(BeliefDialog):
         # The charts behind this dialog mark the published estimates of whatever is selected.
         workspace.select("")
         self._turn(0)
-        fit_to_screen(self, 660, 460)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # A field that has turned the page passes its Enter on, which must not press Next as well.

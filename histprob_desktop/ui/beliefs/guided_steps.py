@@ -143,8 +143,7 @@ class ReasonsStep(GuideStep):
             answer.setMinimumHeight(44)
             self.column.addWidget(answer, 1)
         self.column.addWidget(PlainLabel("If those reasons carry any weight, move your limits outwards.", "heading"))
-        row = hbox((self.fields, 1), (self.limits, 1))
-        self.column.addLayout(row)
+        self.column.addLayout(hbox((self.fields, 1), (self.limits, 1)))
 
     def question(self, elicited: ElicitedRange, unit: str) -> None:
         """Limits that were revised here stay, unless the extremes themselves have changed."""

@@ -26,7 +26,6 @@ from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.messages import tell
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.widgets.target_chooser import result_instead
 from histprob_desktop.ui.workspace import Workspace
 
@@ -47,8 +46,10 @@ def show_overconfidence(workspace: Workspace, parent: QWidget) -> None:
 class OverconfidenceDialog(BeliefDialog):
     """Compares a result with what it would be if every belief were wider."""
 
+    dismiss = "Close"
+
     def __init__(self, workspace: Workspace, parent: QWidget, targets: list[str]) -> None:
-        super().__init__(parent, _TITLE, "Close")
+        super().__init__(parent, _TITLE, (740, 600))
         self._workspace = workspace
         self.factor = accessible(
             QDoubleSpinBox(minimum=1, maximum=MOST_FACTOR, singleStep=0.25, value=2, decimals=2),
@@ -70,23 +71,14 @@ class OverconfidenceDialog(BeliefDialog):
         self.target.currentIndexChanged.connect(self._compare)
         self.chart.show_message("Working it out…")
         self._compare()
-        fit_to_screen(self, 740, 600)
 
     def _lay_out(self) -> None:
         top = hbox(
             PlainLabel("Make every belief"), self.factor, PlainLabel("times as wide, and show"), (self.target, 1)
         )
         advice = "Most people's ranges are too narrow. See whether your conclusion survives wider ones. "
-        vbox(
-            PlainLabel(advice + "Your model is not changed.", "muted", wrap=True),
-            top,
-            (self.chart, 1),
-            self.sentence,
-            self.account,
-            self.own,
-            self.box,
-            parent=self,
-        )
+        about = PlainLabel(advice + "Your model is not changed.", "muted", wrap=True)
+        vbox(about, top, (self.chart, 1), self.sentence, self.account, self.own, self.box, parent=self)
 
     @Slot()
     def _compare(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, checked
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, fixed_distribution
@@ -24,9 +24,8 @@ from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
-from histprob_desktop.ui.widgets.layouts import Stretch, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Stretch, container, set_tab_order, vbox
 from histprob_desktop.ui.widgets.problem_watcher import PAUSE_MS
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -59,7 +58,7 @@ class PoolDialog(BeliefDialog):
         statement: Statement,
         distribution: DistributionLike | None,
     ) -> None:
-        super().__init__(parent, f"Pool beliefs about {variable.name}")
+        super().__init__(parent, f"Pool beliefs about {variable.name}", (700, 600))
         self._workspace, self._variable, self._statement = workspace, variable, statement
         self.rows: list[MemberRow] = []
         self.prompt = Prompt()
@@ -68,43 +67,28 @@ class PoolDialog(BeliefDialog):
         self.use = self.box.add_main("Use this pool", self._use)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._preview)
-        self._grid = QGridLayout()
+        self._grid = Grid(stretch=(2, 4))
         self._lay_out()
         for member in pool_members(statement):
             self._add(member)
         if statement.family != "either":
             self._add_blank()
         self._preview()
-        fit_to_screen(self, 700, 600)
 
     def _lay_out(self) -> None:
-        for column, (title, stretch) in enumerate((("Whose view", 2), ("Belief", 4), ("Weight", 0))):
-            self._grid.addWidget(PlainLabel(title, "muted"), 0, column)
-            self._grid.setColumnStretch(column, stretch)
-        holder = QWidget()
-        vbox(self._grid, Stretch(), parent=holder, margins=0)
+        self._grid.add_row(*(PlainLabel(title, "muted") for title in ("Whose view", "Belief", "Weight")))
         self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setWidget(holder)
+        self._scroll.setWidget(container(vbox(self._grid, Stretch(), margins=0)))
         self.chart.buttons.insertWidget(0, PlainLabel("Each curve is scaled by its weight.", "muted"))
-        layout = QVBoxLayout(self)
         advice = "Give each view a weight for how far you trust it: a view with 2 counts twice as much as one with 1."
-        layout.addWidget(PlainLabel(advice, wrap=True))
-        layout.addWidget(self._scroll, 2)
-        layout.addWidget(self.add)
-        layout.setAlignment(self.add, Qt.AlignmentFlag.AlignLeft)
-        layout.addWidget(self.prompt)
-        layout.addWidget(self.chart, 4)
-        layout.addWidget(self.box)
+        add = self.add, 0, Qt.AlignmentFlag.AlignLeft
+        vbox(PlainLabel(advice, wrap=True), (self._scroll, 2), add, self.prompt, (self.chart, 4), self.box, parent=self)
 
     def _add(self, member: PoolMember) -> None:
         row = MemberRow(self._workspace, member)
         row.widgets.append(icon_button("close", "Remove this view", partial(self._remove, row)))
-        line = self._grid.rowCount()
-        before = self.rows[-1].widgets[-1] if self.rows else self._scroll
-        for column, widget in enumerate(row.widgets):
-            self._grid.addWidget(widget, line, column)
-            self.setTabOrder(before, widget)
-            before = widget
+        self._grid.add_row(*row.widgets)
+        set_tab_order(self.rows[-1].widgets[-1] if self.rows else self._scroll, *row.widgets)
         for field in (row.name, row.belief, row.weight):
             field.textEdited.connect(lambda: self._pause.start())
             field.editingFinished.connect(self._preview)

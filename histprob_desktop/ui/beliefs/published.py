@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.elicitation.field_numbers import scale_ambiguity
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
@@ -24,7 +24,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import Stretch, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Stretch, set_tab_order, vbox
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -44,13 +44,8 @@ class EstimateRow(QWidget):
         self.fields = {field: LineField(workspace, name, name) for field, (name, _) in _COLUMNS.items()}
         self.remove = icon_button("close", "Remove this estimate", self._remove)
         self.sentence = PlainLabel("", "muted", wrap=True)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(0)
-        for column, (field, (_, stretch)) in enumerate(_COLUMNS.items()):
-            grid.addWidget(self.fields[field], 0, column)
-            grid.setColumnStretch(column, stretch)
-        grid.addWidget(self.remove, 0, len(_COLUMNS))
+        grid = Grid(self, row_spacing=0, stretch=[stretch for _, stretch in _COLUMNS.values()])
+        grid.add_row(*self.fields.values(), self.remove)
         grid.addWidget(self.sentence, 1, 0, 1, -1)
         self.fields["value"].editingFinished.connect(self._split_range)
 
@@ -88,17 +83,9 @@ class PublishedEditor(Panel):
         self.rows: list[EstimateRow] = []
         self.advice = PlainLabel("", "muted", wrap=True)
         self.add = button("Add a published estimate", self._add, "link")
-        self._column = QVBoxLayout()
-        self._column.setSpacing(4)
-        vbox(
-            self._column,
-            self.advice,
-            (self.add, 0, Qt.AlignmentFlag.AlignLeft),
-            Stretch(),
-            parent=self,
-            margins=(MARGIN, SPACING, MARGIN, 4),
-            spacing=4,
-        )
+        self._column = vbox(spacing=4)
+        add = self.add, 0, Qt.AlignmentFlag.AlignLeft
+        vbox(self._column, self.advice, add, Stretch(), parent=self, margins=(MARGIN, SPACING, MARGIN, 4), spacing=4)
         self._job = Job(workspace, self, finished=self._judge, failed=self._fail)
         workspace.document_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
@@ -114,8 +101,7 @@ class PublishedEditor(Panel):
             before = self.rows[-1].remove if self.rows else self.add.previousInFocusChain()
             self.rows.append(row := EstimateRow(self._workspace))
             self._column.addWidget(row)
-            for widget in (*row.fields.values(), row.remove, self.add):
-                self.setTabOrder(before or self, before := widget)
+            set_tab_order(before or self, *row.fields.values(), row.remove, self.add)
         for number, row in enumerate(self.rows):
             row.bind(("variables", index or 0, "published", number) if number < len(entries) else None)
             row.sentence.setEnabled(False)

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.field_numbers import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, fixed_distribution
@@ -24,14 +24,14 @@ from histprob_desktop.ui.beliefs.editing import BeliefDialog
 from histprob_desktop.ui.beliefs.fields import ChoiceBox
 from histprob_desktop.ui.beliefs.prompt import Prompt
 from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.tables.year_field import YEAR_UNITS
 from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Stretch, container, hbox, set_tab_order, vbox
 from histprob_desktop.ui.widgets.problem_watcher import PAUSE_MS
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
-_ERAS = {"year": "BCE and CE", "BC/AD": "BC and AD", "cal BP": "cal BP"}
 _MOST_ROWS = 6
 """Further measurements go in the formula."""
 _PLUS_MINUS = re.compile(r"±|\+ ?/? ?[-−]")
@@ -45,6 +45,8 @@ def _years(typed: str) -> str:
 class RadiocarbonDialog(BeliefDialog):
     """States one date: of `variable`, or without that of a new one."""
 
+    help_page = "radiocarbon"
+
     def __init__(
         self,
         workspace: Workspace,
@@ -54,7 +56,7 @@ class RadiocarbonDialog(BeliefDialog):
         distribution: DistributionLike | None = None,
     ) -> None:
         title = f"Radiocarbon date of {variable.name}" if variable else "Add a radiocarbon date"
-        super().__init__(parent, title, help_page="radiocarbon")
+        super().__init__(parent, title, (1000, 560))
         self._workspace, self._variable, self._before = workspace, variable, statement
         stated = statement if statement and statement.family.startswith("radiocarbon") else Statement("", {})
         slots = stated.slots
@@ -68,9 +70,7 @@ class RadiocarbonDialog(BeliefDialog):
         self.offset = self._line(slots.get("offset", ""), "Reservoir offset (ΔR)", "none")
         self.offset.setToolTip(tooltip("In radiocarbon years. For Marine20, use a ΔR that was worked out for it."))
         self.offset_error = self._line(slots.get("offset_error", ""), "Error of the offset", "none")
-        self.eras = accessible(QComboBox(), "Show years as")
-        for unit, words in _ERAS.items():
-            self.eras.addItem(words, unit)
+        self.eras = combo_box("Show years as", YEAR_UNITS)
         self.eras.setCurrentIndex(max(self.eras.findData(variable.unit if variable else ""), 0))
         self.prompt, self.chart = Prompt(), ChartPanel(workspace)
         self.use = self.box.add_main("Use this date" if variable else "Add to the model", self._use)
@@ -78,13 +78,12 @@ class RadiocarbonDialog(BeliefDialog):
         self._pause.timeout.connect(self._preview)
         for box in (self.curve, self.eras):
             box.activated.connect(self._preview)
-        self._ages = QGridLayout()
+        self._ages = Grid()
         self._lay_out()
         for age, error in stated.pairs or [(slots.get("age", ""), slots.get("error", ""))]:
             self._add_row(age, error)
         self.rows[0][0].setFocus()
         self._preview()
-        fit_to_screen(self, 1000, 560)
 
     def _line(self, text: str, name: str, hint: str) -> QLineEdit:
         line = accessible(QLineEdit(text, placeholderText=hint), name)
@@ -92,36 +91,30 @@ class RadiocarbonDialog(BeliefDialog):
         return line
 
     def _lay_out(self) -> None:
-        left = QWidget()
+        side = vbox(
+            *(() if self._variable else (PlainLabel("Name"), self.name)),
+            PlainLabel("The laboratory's age (BP) and its error"),
+            self._ages,
+            (self.add, 0, Qt.AlignmentFlag.AlignLeft),
+            PlainLabel("Curve"),
+            self.curve,
+            PlainLabel("Reservoir offset (ΔR) and its error"),
+            hbox(self.offset, PlainLabel("±"), self.offset_error),
+            PlainLabel("Show years as"),
+            self.eras,
+            Stretch(),
+            margins=(0, 0, 8, 0),
+        )
+        left = container(side)
         left.setFixedWidth(40 * self.fontMetrics().horizontalAdvance("0"))
-        side = QVBoxLayout(left)
-        side.setContentsMargins(0, 0, 8, 0)
-        offsets = hbox(self.offset, PlainLabel("±"), self.offset_error)
-        if not self._variable:
-            side.addWidget(PlainLabel("Name"))
-            side.addWidget(self.name)
-        side.addWidget(PlainLabel("The laboratory's age (BP) and its error"))
-        side.addLayout(self._ages)
-        side.addWidget(self.add, 0, Qt.AlignmentFlag.AlignLeft)
-        side.addWidget(PlainLabel("Curve"))
-        side.addWidget(self.curve)
-        side.addWidget(PlainLabel("Reservoir offset (ΔR) and its error"))
-        side.addLayout(offsets)
-        side.addWidget(PlainLabel("Show years as"))
-        side.addWidget(self.eras)
-        side.addStretch()
         vbox((hbox(left, (self.chart, 1)), 1), self.prompt, self.box, parent=self)
 
     def _add_row(self, age: str = "", error: str = "") -> None:
         number = len(self.rows) + 1
         row = self._line(age, f"Age {number}", "such as 2450"), self._line(error, f"Error {number}", "such as 30")
-        for column, widget in enumerate((row[0], PlainLabel("±"), row[1])):
-            self._ages.addWidget(widget, number, column)
+        self._ages.add_row(row[0], PlainLabel("±"), row[1])
+        set_tab_order(self.rows[-1][1] if self.rows else self.add.previousInFocusChain() or self.add, *row, self.add)
         self.rows.append(row)
-        order = [line for each in self.rows for line in each]
-        QWidget.setTabOrder(self.add.previousInFocusChain() or self.add, order[0]) if number == 1 else None
-        for first, second in zip(order, [*order[1:], self.add], strict=True):
-            QWidget.setTabOrder(first, second)
         row[0].editingFinished.connect(partial(self._split, *row))
         row[0].setFocus()
         self.add.setVisible(number < _MOST_ROWS)

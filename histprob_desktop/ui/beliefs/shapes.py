@@ -17,7 +17,6 @@ from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.workspace import Workspace
 
 _FIRST = ("uniform", "triangle", "pert")
@@ -35,20 +34,17 @@ class ShapesDialog(BeliefDialog):
         statement: Statement,
         distribution: DistributionLike | None,
     ) -> None:
-        super().__init__(parent, f"Compare shapes for {variable.name}")
+        super().__init__(parent, f"Compare shapes for {variable.name}", (860, 480))
         self._workspace, self._variable = workspace, variable
         self._unit = statement.unit(variable.unit)
         self._formulas = {}
         for family in dict.fromkeys((*_FIRST, statement.family, *_FURTHER)):
             with suppress(UserError):
-                self._formulas[family] = (
-                    variable.formula
-                    if family == statement.family
-                    else write_statement(
-                        restate(elicited_range(statement, distribution, self._unit), family, self._unit, statement),
-                        variable.formula,
-                    )
-                )
+                if family == statement.family:
+                    self._formulas[family] = variable.formula
+                else:
+                    other = restate(elicited_range(statement, distribution, self._unit), family, self._unit, statement)
+                    self._formulas[family] = write_statement(other, variable.formula)
         self.shown = {family: QCheckBox(FAMILIES[family].label) for family in self._formulas}
         self.choices = {family: QRadioButton() for family in self._formulas}
         self.chart = ChartPanel(workspace)
@@ -62,7 +58,6 @@ class ShapesDialog(BeliefDialog):
         self.choices[statement.family].setChecked(True)
         self.choices[statement.family].setFocus()
         self._draw()
-        fit_to_screen(self, 860, 480)
 
     def _lay_out(self) -> None:
         level = self._workspace.document.settings.interval

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.elicitation.descriptions import plain_label
 from histprob_desktop.analysis.elicitation.field_numbers import literal_in, shown_unit
@@ -24,7 +24,7 @@ from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
 from histprob_desktop.ui.beliefs.prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Stretch, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.workspace import Workspace
 
@@ -75,16 +75,13 @@ class StartPage(QWidget):
         buttons = hbox(self.accept, self.guide, self.radiocarbon, Stretch())
         hint = "Absolute limits cannot be passed. If the truth might lie beyond yours, say how sure of them you are."
         side = vbox(self.limits, (PlainLabel(hint, "muted", wrap=True), 1))
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = Grid(self, stretch=(1, 1))
         layout.setHorizontalSpacing(16)
         layout.addWidget(self.heading, 0, 0, 1, 2)
         layout.addWidget(self.fields, 1, 0)
         layout.addLayout(side, 1, 1)
         layout.addWidget(self.prompt, 2, 0, 1, 2)
         layout.addLayout(buttons, 3, 0, 1, 2)
-        layout.setColumnStretch(0, 1)
-        layout.setColumnStretch(1, 1)
         layout.setRowStretch(4, 1)
 
     def show_variable(self, variable: Variable) -> None:

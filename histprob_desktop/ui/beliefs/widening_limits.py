@@ -1,10 +1,10 @@
 """Lets the user overrule the natural limits within which a belief is widened."""
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.widening import Limits
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
+from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox
 
@@ -20,8 +20,7 @@ class WideningLimits(QWidget):
         super().__init__()
         self.limits: dict[str, Limits] = {}
         self.name = CompactComboBox("Belief", 16)
-        self.way = accessible(QComboBox(), "How it is widened")
-        self.way.addItems(["use the natural limits", "use my own limits", "do not widen"])
+        self.way = combo_box("How it is widened", ["use the natural limits", "use my own limits", "do not widen"])
         self.low = accessible(QLineEdit(placeholderText="no lowest"), "Lowest possible value")
         self.high = accessible(QLineEdit(placeholderText="no highest"), "Highest possible value")
         hbox(PlainLabel("For"), self.name, self.way, self.low, self.high, Stretch(), parent=self, margins=0)

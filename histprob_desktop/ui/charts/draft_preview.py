@@ -28,9 +28,9 @@ class DraftPreview(QWidget):
         self._pages = stacked(QStackedWidget(), scrolling(self.message), self.view)
         vbox((self._pages, 1), *captions, parent=self, margins=0)
         self._work: Work
-        self._job = Job(workspace, self, urgent=True, finished=self._finish, failed=self._fail)
+        self.job = Job(workspace, self, urgent=True, finished=self._finish, failed=self._fail)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(lambda: self._job.start(self._work))
+        self._pause.timeout.connect(lambda: self.job.start(self._work))
 
     def show_outcome(self, outcome: Any) -> None:
         """Fills the chart and the captions from what the work returned."""
@@ -39,18 +39,22 @@ class DraftPreview(QWidget):
     def clear_captions(self) -> None:
         raise NotImplementedError
 
+    def set_stale(self) -> None:
+        """Drops the work in hand, and greys the chart."""
+        self._pause.stop()
+        self.job.cancel()
+        self.view.set_stale(True)
+
     def start_soon(self, work: Work) -> None:
         self._work = work
-        self._job.cancel()
-        self.view.set_stale(True)
+        self.set_stale()
         if self.view.chart is None:
             self._show_message("Working it out…")
         self._pause.start()
 
     def say(self, text: str, *, error: bool = False) -> None:
         """Drops the work in hand, and shows `text` instead."""
-        self._pause.stop()
-        self._job.cancel()
+        self.set_stale()
         self._show_message(text, error)
 
     def _show_message(self, text: str, error: bool = False) -> None:

@@ -12,7 +12,7 @@ from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import container, hbox, stacked, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -31,18 +31,13 @@ class FiguresDialog(Dialog):
         self.copy_button = buttons.add_other("Copy figure", self._copy)
         self.edit_button = buttons.add_main("Edit or save…", self._edit)
 
-        shown = vbox((self.preview, 1), self.caption)
-        filled = QWidget()
-        hbox(self.names, (shown, 1), parent=filled, margins=0)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(
-            EmptyState(
-                "No figures are kept yet",
-                "Under any chart, choose Save figure and tick “Keep in the project”. The figure then appears here, "
-                "always drawn from the model as it stands.",
-            )
+        filled = container(hbox(self.names, (vbox((self.preview, 1), self.caption), 1), margins=0))
+        empty = EmptyState(
+            "No figures are kept yet",
+            "Under any chart, choose Save figure and tick “Keep in the project”. The figure then appears here, "
+            "always drawn from the model as it stands.",
         )
-        self._pages.addWidget(filled)
+        self._pages = stacked(QStackedWidget(), empty, filled)
         vbox((self._pages, 1), buttons, parent=self, margins=MARGIN)
 
         self.names.currentRowChanged.connect(self._show)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSettings, Slot
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
@@ -32,6 +31,7 @@ from histprob_desktop.ui.files.save_dialog import choose_file
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
@@ -67,10 +67,7 @@ def copy_figure(workspace: Workspace, parent: QWidget, figure: Figure | None, ch
 
 
 def _row(*widgets: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for widget in widgets:
-        row.addWidget(widget, not isinstance(widget, PlainLabel))
-    return row
+    return hbox(*((widget, 0 if isinstance(widget, PlainLabel) else 1) for widget in widgets))
 
 
 class SaveFigureDialog(Dialog):
@@ -99,8 +96,7 @@ class SaveFigureDialog(Dialog):
             box.setAccessibleName(name)
         self.ends = {key: accessible(QLineEdit(), name) for key, name in _ENDS.items()}
         self._ranges = [_row(self.ends[f"{axis}_from"], PlainLabel("to"), self.ends[f"{axis}_to"]) for axis in "xy"]
-        self.family = accessible(QComboBox(), "Font")
-        self.family.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.family = CompactComboBox("Font", 0)
         self.family.setStyleSheet("combobox-popup: 0")
         self.family.addItem("Standard", "")
         self.family.view().setMinimumWidth(32 * self.fontMetrics().averageCharWidth())
@@ -108,16 +104,12 @@ class SaveFigureDialog(Dialog):
         installed = QFontDatabase.families(QFontDatabase.WritingSystem.Latin)
         for family in dict.fromkeys(name.partition(" [")[0] for name in installed):
             self.family.addItem(family, family)
-        self.font_size = accessible(QComboBox(), "Font size")
-        self.font_size.addItem("Size to suit", 0.0)
-        for points in (6, 7, 8, 9, 10, 11, 12, 14, 16, 18, 24):
-            self.font_size.addItem(f"{points} pt", float(points))
+        sizes = {float(points): f"{points} pt" for points in (6, 7, 8, 9, 10, 11, 12, 14, 16, 18, 24)}
+        self.font_size = combo_box("Font size", {0.0: "Size to suit"} | sizes)
         self.notes = QCheckBox("N&otes under the chart")
         self.dpi = QSpinBox(suffix=" dots per inch", singleStep=150)
         self.dpi.setRange(*figure_files.RESOLUTIONS)
-        self.format = QComboBox()
-        for suffix, text in _FORMATS.items():
-            self.format.addItem(text, suffix)
+        self.format = combo_box("Format", _FORMATS)
         self.format.setCurrentIndex(max(0, self.format.findData(QSettings().value(_FORMAT_KEY))))
         self.greyscale = QCheckBox("&Greyscale, for print")
         self.keep = QCheckBox("&Keep in the project")
@@ -150,10 +142,8 @@ class SaveFigureDialog(Dialog):
         self._show_rows()
         self._enable(False)
         self._job = Job(workspace, self, urgent=True, finished=self._fill, failed=self.preview.complain)
-        bare, document = (
-            Figure(kind=self._figure.kind, targets=self._figure.targets, options=self._figure.options),
-            workspace.document,
-        )
+        document = workspace.document
+        bare = Figure(kind=self._figure.kind, targets=self._figure.targets, options=self._figure.options)
         self.preview.say("Drawing…")
         self._job.start(lambda simulator, control: chart or chart_for(bare, document, simulator, control))
 

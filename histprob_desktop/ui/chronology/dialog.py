@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QListWidget,
-    QScrollArea,
     QSpinBox,
     QWidget,
 )
@@ -31,14 +30,14 @@ from histprob_desktop.ui.chronology.preview import TimelinePreview
 from histprob_desktop.ui.chronology.relations import RelationsEditor
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.tables.import_dialog import import_table
-from histprob_desktop.ui.tables.year_field import YearField
+from histprob_desktop.ui.tables.year_field import YEAR_UNITS, YearField
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.dialog import Dialog
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, section_heading, tooltip
+from histprob_desktop.ui.widgets.layouts import Stretch, hbox, scrolling, vbox
 from histprob_desktop.ui.widgets.messages import ask
 from histprob_desktop.ui.workspace import Workspace
 
@@ -47,7 +46,6 @@ _NONE, _ONE, _TYPED = "none", "one", "typed"
 _ONLY_PHASE = "the phase"
 _ORDERS = {"": "Not known", "earliest first": "As listed, earliest first", "latest first": "As listed, latest first"}
 _SUCCESSIONS = {"abut": "Follow with no gap", "follow": "Follow, perhaps after a gap", "overlap": "May overlap"}
-_ERAS = {"year": "BCE and CE", "BC/AD": "BC and AD", "cal BP": "cal BP"}
 
 
 def order_events(workspace: Workspace, parent: QWidget, table: int | None = None) -> "ChronologyDialog | None":
@@ -86,13 +84,13 @@ class ChronologyDialog(Dialog):
         self.gap = accessible(QSpinBox(maximum=1_000_000, prefix="at least ", suffix=" years"), "From each to the next")
         self.outliers = QCheckBox(f"Any date has a {OUTLIER_CHANCE} chance of being an outlier")
         self.first, self.last = YearField("All lie between"), YearField("The latest year")
-        self.era = ValueComboBox("Show years as", _ERAS.items())
+        self.era = ValueComboBox("Show years as", YEAR_UNITS.items())
         self.name = accessible(QLineEdit(), "Name")
         self.preview, self.links = TimelinePreview(workspace), RelationsEditor()
         self.buttons = ButtonRow(self, help_page=self.help_page)
         self.ok = self.buttons.add_main("Add to the model", self._add)
         self._lay_out()
-        self._job = Job(workspace, self, urgent=True)
+        self._job = Job(workspace, self, urgent=True, finished=self._receive_survey, failed=self._refuse)
         self._connect()
         self.source.choose(table if table is not None or not tables else len(tables) - 1)
         self._choose_source()
@@ -125,7 +123,7 @@ class ChronologyDialog(Dialog):
         add_row(form, self.source)
         form.addRow(self.columns)
         form.addRow(self.named)
-        form.addRow(_heading("2. What you know"))
+        form.addRow(section_heading("2. What you know"))
         self._ordering = accessible(QWidget(), self.phase_list.accessibleName())
         tools = vbox(
             icon_button("up", "Make the phase earlier", partial(self._move_phase, -1)),
@@ -139,23 +137,19 @@ class ChronologyDialog(Dialog):
         form.addRow(self.outliers)
         self._rows[self.first] = form.rowCount()
         add_row(form, self.first, PlainLabel("and"), self.last)
-        form.addRow(_heading("3. The result"))
+        form.addRow(section_heading("3. The result"))
         for field in (self.era, self.name):
             add_row(form, field)
         line = self.fontMetrics().height() + 8
         self.phase_list.setFixedHeight(3 * line)
         self.named.setFixedHeight(8 * line)
         self.first.setToolTip(tooltip("Phases, open dates and undated events lie within these years. Keep them wide."))
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(left)
+        scroll = scrolling(left, sideways=False)
         scroll.setFixedWidth(max(left.minimumSizeHint().width() + 14, 56 * self.fontMetrics().horizontalAdvance("0")))
         body = hbox(scroll, (vbox((self.preview, 1), self.links), 1))
         vbox((body, 1), self.buttons, parent=self)
 
     def _connect(self) -> None:
-        self._job.finished.connect(self._receive_survey)
-        self._job.failed.connect(self._refuse)
         self.source.chosen.connect(self._choose_source)
         for signal in (self.columns.changed, self.named.changed, self.phases.chosen):
             signal.connect(self._survey_events)
@@ -164,8 +158,7 @@ class ChronologyDialog(Dialog):
         for signal in (self.gap.valueChanged, self.outliers.clicked, self.name.textEdited):
             signal.connect(self._refresh)
         for field in (self.first, self.last):
-            field.changed.connect(self._set_limits)
-            field.figures.textEdited.connect(self._set_limits)
+            field.edited.connect(self._set_limits)
 
     @Slot()
     def _choose_source(self) -> None:
@@ -320,12 +313,6 @@ class ChronologyDialog(Dialog):
         self.written = self._document, self._workspace.document
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self.accept()
-
-
-def _heading(text: str) -> PlainLabel:
-    label = PlainLabel(text, "heading")
-    label.setContentsMargins(0, SPACING, 0, 0)
-    return label
 
 
 def _single_dates(workspace: Workspace) -> list[Variable]:

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QFormLayout,
-    QHBoxLayout,
     QHeaderView,
     QSpinBox,
     QTableWidget,
@@ -24,6 +23,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.read_only_table import set_up_table
 
 _KINDS = {
     "radiocarbon": ("Radiocarbon ages", "Age BP", "Its error"),
@@ -35,9 +35,7 @@ _DATES_TIP = "Such as 1200-1300 CE, after 1066, a century, a named period, or an
 
 def add_row(form: QFormLayout, *fields: QWidget) -> PlainLabel:
     """Adds fields to a form, under the accessible name of the first, and returns that label."""
-    row = QHBoxLayout()
-    for field in fields:
-        row.addWidget(field, 0 if isinstance(field, PlainLabel) else 1)
+    row = hbox(*((field, 0 if isinstance(field, PlainLabel) else 1) for field in fields))
     label = PlainLabel(fields[0].accessibleName())
     label.setFixedWidth(18 * label.fontMetrics().horizontalAdvance("0"))
     form.addRow(label, row)
@@ -116,13 +114,10 @@ class NamedEventsGrid(QWidget):
 
     def __init__(self, dates: Sequence[Variable]) -> None:
         super().__init__()
-        self.grid = accessible(_Grid(0, 3), "Events")
-        self.grid.setTabKeyNavigation(False)
+        self.grid = _Grid(0, 3)
+        set_up_table(self.grid, "Events", 8)
         self.grid.setHorizontalHeaderLabels(["Event", "Dates, if known", "Phase"])
         self.grid.setToolTip(tooltip(_DATES_TIP))
-        self.grid.setWordWrap(False)
-        self.grid.verticalHeader().hide()
-        self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.grid.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Fixed)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QSpinBox, QWidget
 
 from histprob_desktop.document.chronology import EventRelation, Moment
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, vbox
 
 _RELATIONS = ("before", "at least", "at most", "between", "during")
 _SHOWN_ROWS = 3
@@ -29,8 +29,7 @@ class RelationRow(QWidget):
         self.relation = ValueComboBox("Relation", [(each, f"is {each}") for each in _RELATIONS])
         self.years = accessible(QSpinBox(maximum=1_000_000, value=10), "Years")
         self._before, self._and = PlainLabel("years before"), PlainLabel("and")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = hbox(parent=self, margins=0)
         growing = self.subject, self.first, self.last, self.phase
         for widget in (self.subject, self.relation, self.years, self._before, self.first, self._and, *growing[2:]):
             layout.addWidget(widget, widget in growing)
@@ -86,11 +85,9 @@ class RelationsEditor(QWidget):
         self.rows: list[RelationRow] = []
         self._offered: tuple[Mapping[Moment, str], Sequence[str]] = {}, ()
         self.add_button = button("Add a statement: before, so many years apart, during…", self.add, "link")
-        content = QWidget()
-        self._column = QVBoxLayout(content)
-        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column = vbox(margins=0)
         self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setWidget(content)
+        self._scroll.setWidget(container(self._column))
         vbox(self._scroll, hbox(self.add_button, Stretch()), parent=self, margins=0)
         self._scroll.hide()
         bar = self._scroll.verticalScrollBar()

@@ -19,6 +19,7 @@ from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
+from histprob_desktop.ui.widgets.layouts import add_fields
 
 _WHOLE_COLUMN = "All rows"
 _LONGEST_COLUMN = 200
@@ -41,8 +42,7 @@ class TwoChoicesDialog(Dialog):
         self._following = following
         self.first, self.second = (CompactComboBox(text, 28, maxVisibleItems=18) for text in captions)
         form = QFormLayout(self)
-        for box in (self.first, self.second):
-            form.addRow(box.accessibleName(), box)
+        add_fields(form, self.first, self.second)
         if hint:
             form.addRow(PlainLabel(hint, "muted", wrap=True))
         buttons = ButtonRow(self, help_page="debate")

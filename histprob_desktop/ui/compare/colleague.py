@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox, QFileDialog, QStackedLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedLayout, QWidget
 
 from histprob_desktop.analysis.comparison.gap_attribution import ModelComparison, compare
 from histprob_desktop.analysis.comparison.rounds import keep_round
@@ -20,8 +20,9 @@ from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.empty_state import EmptyState
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox, stacked, vbox
 from histprob_desktop.ui.widgets.messages import tell
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
@@ -57,9 +58,7 @@ class ColleaguePage(QWidget):
         self.heading = PlainLabel("", "heading", wrap=True)
         self.keep_button = button("Keep as a round", self._keep, "link", "Store their model in this project")
         self.sentence = PlainLabel(wrap=True, selectable=True)
-        self.view = accessible(QComboBox(), "What the chart shows")
-        for key, text in _VIEWS.items():
-            self.view.addItem(text, key)
+        self.view = combo_box("What the chart shows", _VIEWS)
         self.chart = ChartPanel(workspace)
         self.chart.buttons.insertWidget(0, self.view)
         self.table = ReadOnlyTable("Differences", [0, 1, 2], 6)
@@ -69,10 +68,8 @@ class ColleaguePage(QWidget):
         self._reading = Job(workspace, self, urgent=True)
         self._reading.finished.connect(lambda read: self.compare_with(*read))
         self._reading.failed.connect(lambda error: tell(self, "That file cannot be compared", error.message))
-        self._visible_job = VisibleJob(workspace, self, self._prepare)
+        self._visible_job = VisibleJob(workspace, self, self._prepare, finished=self._take, failed=self._fail)
         self._visible_job.outdated.connect(self._outdate)
-        self._visible_job.finished.connect(self._take)
-        self._visible_job.failed.connect(self._fail)
         self._visible_job.job.progress.connect(self._report)
         workspace.document_changed.connect(self._visible_job.refresh)
         workspace.selection_changed.connect(self._visible_job.refresh)

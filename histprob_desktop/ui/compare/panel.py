@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.theme import MARGIN, SPACING
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
@@ -35,19 +35,11 @@ class ComparePanel(Panel):
             "Colleague": LazyPage(lambda: load("compare.colleague:ColleaguePage")(workspace)),
         }
         self.chooser = TargetChooser(workspace)
-        self._pages = QStackedWidget()
-        for page in self._lazy.values():
-            self._pages.addWidget(page)
+        self._pages = stacked(QStackedWidget(), *self._lazy.values())
         self.switches = PageButtons(list(self._lazy))
         top = hbox((self.switches, 1), self.chooser)
-        vbox(
-            top,
-            self.chooser.positions,
-            (self._pages, 1),
-            parent=self,
-            margins=(MARGIN, MARGIN, MARGIN, SPACING),
-            spacing=SPACING,
-        )
+        margins = MARGIN, MARGIN, MARGIN, SPACING
+        vbox(top, self.chooser.positions, (self._pages, 1), parent=self, margins=margins, spacing=SPACING)
         self.switches.chosen.connect(self._pages.setCurrentIndex)
 
     @property

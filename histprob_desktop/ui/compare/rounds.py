@@ -1,7 +1,7 @@
 """Shows earlier states of the model, and how the result has moved since."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.comparison.rounds import keep_round, restore_round
 from histprob_desktop.analysis.comparison.version_results import round_results
@@ -12,6 +12,7 @@ from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.layouts import Grid
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -34,11 +35,9 @@ class RoundsPage(VersionsPage):
             "Go back to it", lambda: self._restore(), tip="The present model is kept as a round first"
         )
         editor = QWidget()
-        grid = QGridLayout(editor)
-        grid.setContentsMargins(0, 0, 0, 0)
+        grid = Grid(editor)
         delete = icon_button("delete", "Delete this round", lambda: self._delete())
-        for column, widget in enumerate((self.name, self.changes_button, self.restore_button, delete)):
-            grid.addWidget(widget, 0, column)
+        grid.add_row(self.name, self.changes_button, self.restore_button, delete)
         grid.addWidget(self.notes, 1, 0, 1, 2)
         grid.addWidget(self.date, 1, 2, 1, 2)
         empty = EmptyState(

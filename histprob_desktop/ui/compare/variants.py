@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QScrollArea, QWidget
 
 from histprob_desktop.analysis.comparison.rounds import adopt
 from histprob_desktop.analysis.comparison.version_results import variant_results
@@ -20,7 +20,7 @@ from histprob_desktop.ui.widgets.buttons import Button, button, icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, hbox, vbox
 from histprob_desktop.ui.widgets.rationale import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
@@ -84,13 +84,8 @@ class VariantEditor(QWidget):
         notes.setCheckable(True)
         self.adopt_button = button("Adopt", self._adopt, tip="Make this the main model, and keep the old one")
         self._area = QScrollArea(widgetResizable=True)
-        top = hbox(
-            (self.name, 1),
-            self.another,
-            self.adopt_button,
-            notes,
-            icon_button("delete", "Delete this variant", self._delete),
-        )
+        delete = icon_button("delete", "Delete this variant", self._delete)
+        top = hbox((self.name, 1), self.another, self.adopt_button, notes, delete)
         vbox(top, self._area, self.reasons, parent=self, margins=0)
 
     @property
@@ -139,19 +134,15 @@ class VariantEditor(QWidget):
             rows.append((title, "taken into account", PlainLabel("Left out", "muted"), (*place, "without", at)))
 
         sheet = QWidget()
-        grid = QGridLayout(sheet)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(4)
-        grid.setColumnStretch(1, 1)
+        grid = Grid(sheet, row_spacing=4, stretch=(0, 1))
         metrics = self.fontMetrics()
-        for row, (title, main, field, at_place) in enumerate(rows):
+        for title, main, field, at_place in rows:
             field.setAccessibleName(f"{title} in this variant")
             brief = metrics.elidedText(" ".join(title.split()), Qt.TextElideMode.ElideMiddle, 15 * metrics.height())
             label = PlainLabel(brief)
             label.setToolTip(tooltip(f"{title}\nIn the main model: {main}"))
             drop = icon_button("close", f"Leave {title} as in the main model", partial(self._drop, title, at_place))
-            for column, widget in enumerate((label, field, drop)):
-                grid.addWidget(widget, row, column)
+            grid.add_row(label, field, drop)
         if not rows:
             grid.addWidget(PlainLabel("Choose “Change” and say what this variant does differently.", "muted"))
         # The button that was pressed to get here may be on the old sheet.

@@ -47,9 +47,7 @@ class VersionsPage(QWidget):
         vbox((self.chart, 1), self.table, self.trouble, editor, self.remarks, parent=full, margins=0, spacing=SPACING)
         self._pages = stacked(QStackedLayout(self), empty, full)
 
-        self.visible_job = VisibleJob(workspace, full, self._prepare)
-        self.visible_job.outdated.connect(self._outdate)
-        self.visible_job.finished.connect(self._take)
+        self.visible_job = VisibleJob(workspace, full, self._prepare, outdated=self._outdate, finished=self._take)
         self.visible_job.failed.connect(lambda: self._take(()))
         workspace.model_changed.connect(self.visible_job.refresh)
         workspace.selection_changed.connect(self._aim)

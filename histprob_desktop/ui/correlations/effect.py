@@ -9,6 +9,7 @@ from histprob_desktop.document.model import Figure
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.target_chooser import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
@@ -25,9 +26,7 @@ class EffectPanel(Panel):
         self._clash = False
         self.scatter, self.result = ChartPanel(workspace), ChartPanel(workspace)
         self.chooser = TargetChooser(workspace, "")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.setSpacing(SPACING)
+        layout = vbox(parent=self, margins=(MARGIN, SPACING, MARGIN, SPACING), spacing=SPACING)
         for chart, heading in ((self.scatter, "The chosen pair"), (self.result, "Effect on")):
             # The row of buttons serves as the chart's heading.
             column = chart.layout()

@@ -23,7 +23,7 @@ from histprob_desktop.analysis.correlations import (
 from histprob_desktop.ui.correlations.matrix import CorrelationMatrixModel
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.rationale import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
@@ -41,19 +41,17 @@ class PairEditor(QWidget):
         self.title = PlainLabel("", "heading", wrap=True)
         self.question = PlainLabel(wrap=True)
         self.status = PlainLabel("", "muted", wrap=True)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setRange(0, 100)
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=100)
         self.slider.setMinimumWidth(60)
-        self.chance = QSpinBox(maximum=100, suffix="%")
+        self.chance = accessible(QSpinBox(maximum=100, suffix="%"), "The same chance, in per cent")
         self.strength = QComboBox(placeholderText="Or in words…", maxVisibleItems=len(STRENGTHS))
         self.strength.addItems(list(STRENGTHS))
         self.strength.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.strength.placeholderText()) + 40)
-        self.rank = QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05)
+        self.rank = accessible(QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05), "Rank correlation")
         for box in (self.chance, self.rank):
             box.setFixedWidth(self.fontMetrics().horizontalAdvance("100%") + 38)
-        # Otherwise the 7 of a half-typed 75 would be taken for an answer.
-        self.chance.setKeyboardTracking(False)
-        self.rank.setKeyboardTracking(False)
+            # Otherwise the 7 of a half-typed 75 would be taken for an answer.
+            box.setKeyboardTracking(False)
         self.rank.setToolTip(tooltip("Spearman's rank correlation, from −1 to 1"))
         self.trusted = QCheckBox("Trusted")
         self.trusted.setToolTip(tooltip("If judgements clash, the nearest valid set leaves this one as it is"))
@@ -62,9 +60,7 @@ class PairEditor(QWidget):
         self.reasons.setMinimumHeight(self.reasons.minimumSizeHint().height())
         self.reasons.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.slider.setAccessibleName("Chance that both are above their middle estimates")
-        self.chance.setAccessibleName("The same chance, in per cent")
         self.strength.setAccessibleName("Strength")
-        self.rank.setAccessibleName("Rank correlation")
 
         top = hbox((self.title, 1), self.trusted, self.withdraw)
         answer = hbox((self.slider, 1), self.chance, self.strength, PlainLabel("Correlation", "muted"), self.rank)

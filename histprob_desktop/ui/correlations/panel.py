@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
 from histprob_desktop.analysis.correlations import (
     BeliefPair,
@@ -28,7 +28,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
@@ -82,9 +82,8 @@ class CorrelationsPanel(Panel):
 
         self._surveying = VisibleJob(workspace, self, self._prepare_survey, urgent=True, finished=self._take_survey)
         self._surveying.outdated.connect(lambda: self.banner.setEnabled(False))
-        self._measuring = VisibleJob(workspace, self, self._prepare_achieved)
+        self._measuring = VisibleJob(workspace, self, self._prepare_achieved, finished=self._take_achieved)
         self._measuring.outdated.connect(lambda: self._take_achieved(None))
-        self._measuring.finished.connect(self._take_achieved)
         self._measuring.failed.connect(self.key.setText)
         workspace.model_changed.connect(self._surveying.refresh)
         workspace.model_changed.connect(self._measuring.refresh)
@@ -109,24 +108,14 @@ class CorrelationsPanel(Panel):
         self.view.setFocus()
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.addWidget(self.search, 1)
-        top.addWidget(self.only_judged)
-        top.addWidget(self.show_achieved)
+        self._above = container(hbox((self.search, 1), self.only_judged, self.show_achieved, margins=0))
         remedies = hbox(self.repair_button, self.narrow_button, self.remove_button, Stretch())
         vbox(self.trouble, remedies, parent=self.banner)
         self.banner.hide()
-        self._above = QWidget()
-        self._above.setLayout(top)
-        top.setContentsMargins(0, 0, 0, 0)
         self.empty.hide()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.setSpacing(5)
-        for widget, stretch in ((self._above, 0), (self.empty, 100), (self.view, 100), (self.key, 0), (self.banner, 0)):
-            layout.addWidget(widget, stretch)
-        layout.addWidget(self.pair)
-        layout.addWidget(self.pair.reasons, 1)
+        matrix = self._above, (self.empty, 100), (self.view, 100), self.key, self.banner
+        margins = MARGIN, SPACING, MARGIN, SPACING
+        vbox(*matrix, self.pair, (self.pair.reasons, 1), parent=self, margins=margins, spacing=5)
 
     def _prepare_survey(self) -> Work:
         document = self._workspace.document

@@ -23,7 +23,7 @@ class RepairDialog(Dialog):
     """Proposes the least changes that let all correlations hold, and applies them."""
 
     def __init__(self, workspace: Workspace, survey: CorrelationState, parent: QWidget) -> None:
-        super().__init__(parent, "The nearest valid set")
+        super().__init__(parent, "The nearest valid set", (560, 360))
         self._workspace, self._survey = workspace, survey
         self._stated = survey.document.correlations
         self._locked = {index for index, correlation in enumerate(self._stated) if correlation.locked}
@@ -42,7 +42,6 @@ class RepairDialog(Dialog):
             "These are the smallest changes that let all your judgements hold. Those that you trust stay as they are."
         )
         vbox(PlainLabel(text, wrap=True), self.table, self.summary, buttons, parent=self)
-        self.resize(560, 360)
 
         self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self._fail)
         self.table.itemChanged.connect(self._tick)

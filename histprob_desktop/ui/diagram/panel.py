@@ -1,7 +1,6 @@
 """The Diagram tab: which quantity feeds which."""
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox
 
 from histprob_desktop.document.model import NAMED_SECTIONS, Figure
 from histprob_desktop.figures.chart import Chart
@@ -9,7 +8,7 @@ from histprob_desktop.figures.kinds.diagram import diagram
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.theme import MARGIN
-from histprob_desktop.ui.widgets.labels import accessible
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
@@ -30,19 +29,16 @@ class DiagramPanel(Panel):
         self._workspace = workspace
         self.chart = ChartPanel(workspace)
         self.chart.view.setAccessibleName("Diagram of the model")
-        self.extent = accessible(QComboBox(), "What the diagram shows")
-        for key, text in _VIEWS.items():
-            self.extent.addItem(text, key)
+        self.extent = combo_box("What the diagram shows", _VIEWS)
         if len(workspace.document.variables) > _MAX_WHOLE_MODEL:
             self.extent.setCurrentIndex(self.extent.findData("near"))
         self.chart.buttons.insertWidget(0, self.extent)
         vbox(self.chart, parent=self, margins=MARGIN)
 
-        follower = VisibleJob(workspace, self, self._prepare, urgent=True)
-        follower.finished.connect(self._show)
-        follower.failed.connect(self.chart.show_message)
+        job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._show)
+        job.failed.connect(self.chart.show_message)
         for signal in (workspace.model_changed, workspace.selection_changed, self.extent.currentIndexChanged):
-            signal.connect(follower.refresh)
+            signal.connect(job.refresh)
         self.chart.view.picked.connect(self._pick)
 
     def _figure(self) -> Figure:

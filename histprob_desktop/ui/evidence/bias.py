@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import asdict, replace
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.evidence.misjudgement import EvidenceSequence
 from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS
@@ -14,8 +14,8 @@ from histprob_desktop.figures.options import read_options
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.evidence.sliders import PROBABILITY, LiveChart, SliderForm, SliderRange
 from histprob_desktop.ui.theme import SPACING
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
+from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, vbox
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
@@ -24,6 +24,7 @@ _INTRODUCTION = (
     "Nobody judges a likelihood exactly. Imagine many judges who weigh the same evidence, each a little wrongly. "
     "Random error washes out as items add up. So does a bias, unless it is as large as the evidence."
 )
+_MEASURES = {"points": "In points of probability", "factor": "As a factor"}
 _EXPLANATIONS = {
     "points": "Error is the standard deviation of each judged likelihood: at 0.1, a true 60% is usually judged 50% to "
     "70%. A bias of 0.05 adds 5 points to each likelihood under the hypothesis and takes 5 from its rivals'.",
@@ -45,9 +46,7 @@ class BiasPage(QWidget):
         self._source_chosen = False
         self.view = LiveChart(workspace)
         self.source = CompactComboBox("Evidence", 10)
-        self.measure = accessible(QComboBox(), "Measure misjudgement")
-        self.measure.addItem("In points of probability", "points")
-        self.measure.addItem("As a factor", "factor")
+        self.measure = combo_box("Measure misjudgement", _MEASURES)
         self.explanation = PlainLabel("", "muted", wrap=True)
         self.form = form = SliderForm()
         form.addRow(PlainLabel("Evidence"), self.source)
@@ -64,15 +63,8 @@ class BiasPage(QWidget):
         form.add_slider("error_factor", "Random error", SliderRange(_FACTORS[len(_FACTORS) // 2 :], 1, 1000))
         form.add_slider("bias_factor", "Bias", SliderRange(_FACTORS, 0.001, 1000))
         form.set_values(asdict(MisjudgementOptions()))
-        vbox(
-            PlainLabel(_INTRODUCTION, wrap=True),
-            form,
-            self.explanation,
-            Stretch(),
-            parent=self,
-            margins=0,
-            spacing=2 * SPACING,
-        )
+        introduction = PlainLabel(_INTRODUCTION, wrap=True)
+        vbox(introduction, form, self.explanation, Stretch(), parent=self, margins=0, spacing=2 * SPACING)
         self._visible_job = VisibleJob(workspace, self.view, finished=self._prepared)
         self._visible_job.job.failed.connect(self.view.refuse)
         self.source.activated.connect(self._choose_source)

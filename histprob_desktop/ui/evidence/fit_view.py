@@ -15,11 +15,11 @@ from histprob_desktop.figures.kinds.fit import checked_chart
 from histprob_desktop.figures.kinds.routes import reconciled_chart
 from histprob_desktop.language.display import level_text
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.evidence.result_views import ResultTable
 from histprob_desktop.ui.theme import SPACING, set_role
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
+from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
@@ -34,7 +34,7 @@ class FitView(QWidget):
         self._figure = Figure()
         self._chosen: dict[str, str] = {}
         self.finding, self.chart = PlainLabel(wrap=True), ChartPanel(workspace)
-        self.table = ResultTable("Rows outside their expected range", 4)
+        self.table = ReadOnlyTable("Rows outside their expected range", [0], 4)
         self.against = ValueComboBox("Against")
         self.against.setMinimumContentsLength(22)
         self.chart.buttons.insertWidget(0, self.against)
@@ -85,7 +85,7 @@ class FitView(QWidget):
             self.against.offer([*((each, f"Against {each}") for each in choices), ("", "Against no column")])
             self.against.choose(found.against)
             headings = ["Most surprising first", "Measured", f"Expected ({level_text(found.interval)})", "So far out"]
-            self.table.fill(headings, rows, -1)
+            self.table.fill(headings, rows)
         set_role(self.finding, "notice" if found.warns else "muted").setText(found.text)
         for widget, shown in ((self.finding, True), (self.table, rows), (self.against, choices)):
             widget.setEnabled(True)

@@ -28,7 +28,7 @@ class MergeDialog(Dialog):
     """Emitted with the index of the merged row."""
 
     def __init__(self, workspace: Workspace, question: int, current: int | None, parent: QWidget) -> None:
-        super().__init__(parent, "Merge rows that are not independent")
+        super().__init__(parent, "Merge rows that are not independent", (460, 420))
         self._workspace, self._question = workspace, question
         self.rows = accessible(QListWidget(), "Rows to merge")
         self.rows.setSpacing(3)
@@ -39,16 +39,8 @@ class MergeDialog(Dialog):
         self.kept = accessible(QComboBox(), "Start from the likelihoods of")
         self.buttons = ButtonRow(self)
         self.merge_button = self.buttons.add_main("Merge", self._merge)
-        vbox(
-            PlainLabel(_WHY, wrap=True),
-            self.rows,
-            PlainLabel(self.kept.accessibleName()),
-            self.kept,
-            PlainLabel(_NEXT, "muted", wrap=True),
-            self.buttons,
-            parent=self,
-        )
-        self.resize(460, 420)
+        why, then = PlainLabel(_WHY, wrap=True), PlainLabel(_NEXT, "muted", wrap=True)
+        vbox(why, self.rows, PlainLabel(self.kept.accessibleName()), self.kept, then, self.buttons, parent=self)
         self.rows.itemChanged.connect(self._offer)
         self._offer()
 

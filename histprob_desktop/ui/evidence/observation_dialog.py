@@ -1,7 +1,6 @@
 """Provides the dialog that turns an observation in plain words into a formula."""
 
 import re
-from itertools import pairwise
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
@@ -17,6 +16,7 @@ from histprob_desktop.ui.theme import SPACING, set_role
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.layouts import add_fields, set_tab_order
 from histprob_desktop.ui.workspace import Workspace
 
 _RELATIONS = {"is at least": ">=", "is at most": "<=", "is more than": ">", "is less than": "<", "is exactly": "=="}
@@ -48,24 +48,18 @@ class ObservationDialog(Dialog):
         form.setSpacing(SPACING)
         form.addRow(PlainLabel(_MEASUREMENT if measured else _CONDITION, wrap=True))
         stated = (self.value, self.error) if measured else (self.relation, self.value)
-        for field in (self.label, self.quantity, *stated):
-            form.addRow(field.accessibleName(), field)
+        add_fields(form, self.label, self.quantity, *stated)
         if measured:
             hint = "Two such measurements in three are out by less. 10% is a factor of 1.1."
             form.addRow(PlainLabel(hint, "muted", wrap=True))
         form.addRow(self.preview)
         form.addRow(buttons)
-        for earlier, later in pairwise((self.label, self.quantity, *stated, self.add_button)):
-            self.setTabOrder(earlier, later)
+        set_tab_order(self.label, self.quantity, *stated, self.add_button)
         self.label.setFocus()
         self.setMinimumWidth(500)
-        for signal in (
-            self.quantity.editTextChanged,
-            self.relation.activated,
-            self.value.textChanged,
-            self.error.textChanged,
-        ):
+        for signal in (self.quantity.editTextChanged, self.value.textChanged, self.error.textChanged):
             signal.connect(self._check)
+        self.relation.activated.connect(self._check)
         self._check()
 
     def _observation(self) -> Observation | None:
@@ -105,8 +99,6 @@ class ObservationDialog(Dialog):
         else:
             set_role(self.preview, "muted").setText(f"As a formula: {observation.formula}" if observation else "")
         self.add_button.setEnabled(observation is not None)
-        # A window does not grow by itself when its text wraps on to more lines.
-        self.setMinimumHeight(self.heightForWidth(self.minimumWidth()))
 
     @Slot()
     def _add(self) -> None:

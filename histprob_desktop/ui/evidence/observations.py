@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QMenu, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QStackedLayout, QStackedWidget, QWidget
 
 from histprob_desktop.analysis.evidence.conditioning import MAX_UPDATES, ConditioningSummary, summarise_conditioning
 from histprob_desktop.analysis.evidence.reconciliation import reconciled_quantity
@@ -15,7 +15,6 @@ from histprob_desktop.problems import Place, Span, UserError
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.evidence.fit_view import FitView
 from histprob_desktop.ui.evidence.observation_dialog import ObservationDialog
-from histprob_desktop.ui.evidence.result_views import ResultTable, estimate_text
 from histprob_desktop.ui.evidence.sheet import ItemSheet, SheetColumn, attribute
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.learning.commands import add_learning_actions
@@ -23,10 +22,11 @@ from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import stacked, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
@@ -82,29 +82,13 @@ class ObservationsPage(Panel):
         self.formula.setAccessibleName("The whole formula of this observation")
         self.reasons = RationaleEditor(workspace)
         self.reasons.setFixedHeight(7 * self.fontMetrics().lineSpacing())
-        tools = QHBoxLayout()
-        tools.setSpacing(4)
-        for title, add in adders:
-            tools.addWidget(button(title, add))
         menu = QMenu(self)
         add_learning_actions(menu, workspace, self)
         learn = button("Learn from data", lambda: None)
         learn.setMenu(menu)
-        tools.addWidget(learn)
-        tools.addStretch()
-        for tool in self.sheet.tools:
-            tools.addWidget(tool)
-        editor = QWidget()
-        vbox(
-            tools,
-            (self.sheet, 1),
-            self.formula,
-            PlainLabel(_EFFECT, "muted", wrap=True),
-            self.reasons,
-            parent=editor,
-            margins=0,
-            spacing=SPACING,
-        )
+        tools = hbox(*(button(title, add) for title, add in adders), learn, Stretch(), *self.sheet.tools, spacing=4)
+        effect = PlainLabel(_EFFECT, "muted", wrap=True)
+        editor = container(vbox(tools, (self.sheet, 1), self.formula, effect, self.reasons, margins=0, spacing=SPACING))
         self._pages = stacked(QStackedLayout(self), self.empty, editor)
         self.sheet.entered.connect(self._bind)
         workspace.document_changed.connect(self._refresh)
@@ -166,10 +150,9 @@ class ConditioningView(QWidget):
         self._target = ""
         self.empty = EmptyState("")
         self.note = PlainLabel("", "muted", wrap=True)
-        self.table = ResultTable("Each quantity before and after the observations", 6)
+        self.table = ReadOnlyTable("Each quantity before and after the observations", [0], 6)
         self.chart = ChartPanel(workspace)
-        content = QWidget()
-        vbox(self.note, self.table, (self.chart, 1), parent=content, margins=0, spacing=SPACING)
+        content = container(vbox(self.note, self.table, (self.chart, 1), margins=0, spacing=SPACING))
         self._pages = stacked(QStackedLayout(self), self.empty, content)
         self._visible_job = VisibleJob(workspace, self, finished=self._show)
         self._visible_job.job.failed.connect(self._fail)
@@ -198,10 +181,10 @@ class ConditioningView(QWidget):
         self._targets = [shift.target for shift in found.shifts]
         current = self._targets.index(self._target) if self._target in self._targets else 0
         level = level_text(self._workspace.document.settings.interval)
-        rows = [[shift.target, estimate_text(shift.before), estimate_text(shift.after)] for shift in found.shifts]
-        self.table.fill(["Most changed first", f"Before: mean ({level} interval)", "After"], rows, current)
+        rows = [[shift.target, shift.before.estimate_text(), shift.after.estimate_text()] for shift in found.shifts]
+        self.table.fill(["Most changed first", f"Before: mean ({level} interval)", "After"], rows, current=current)
         if rows:
-            self._choose(current)
+            self._choose()
         else:
             self.chart.show_message("No variable is uncertain, so there is nothing to revise.")
         self._set_current(True)
@@ -211,10 +194,11 @@ class ConditioningView(QWidget):
     def _fail(self, error: UserError) -> None:
         self._say("The observations cannot be applied yet", error.message)
 
-    @Slot(int)
-    def _choose(self, row: int) -> None:
-        self._target = self._targets[row]
-        self.chart.show_figure(Figure(kind="observed", targets=(self._target,)))
+    @Slot()
+    def _choose(self) -> None:
+        if self.table.row is not None:
+            self._target = self._targets[self.table.row]
+            self.chart.show_figure(Figure(kind="observed", targets=(self._target,)))
 
     def _set_current(self, current: bool) -> None:
         for widget in (self.note, self.table):

@@ -3,12 +3,12 @@
 from typing import Any
 
 from PySide6.QtCore import QTimer, Slot
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import Place, Span, UserError
-from histprob_desktop.ui.evidence.result_views import add_scrolling
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.layouts import scrolling, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
@@ -41,13 +41,9 @@ class EvidencePanel(Panel):
         # Owned by this panel until the window takes it, so that it is never left without a parent.
         self._companion = QWidget(self)
         self._companion.hide()
-        left, right = QVBoxLayout(self), QVBoxLayout(self._companion)
-        for layout in (left, right):
-            layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-            layout.setSpacing(MARGIN)
-        left.addWidget(self.switch)
-        left.addWidget(self._pages, 1)
-        right.addWidget(self._views)
+        margins = MARGIN, SPACING, MARGIN, SPACING
+        vbox(self.switch, (self._pages, 1), parent=self, margins=margins, spacing=MARGIN)
+        vbox(self._views, parent=self._companion, margins=margins)
         self.switch.chosen.connect(self._switch_page)
         workspace.document_changed.connect(self._adopt_figures)
         self._adopt_figures()
@@ -82,7 +78,8 @@ class EvidencePanel(Panel):
         """Returns a page, built on first use, since building all four at once would hold up the window."""
         if title not in self._built:
             self._built[title] = page = load(f"evidence.{_PAGES[title][0]}")(self._workspace)
-            self._scrolls[title] = add_scrolling(self._pages, page)
+            self._scrolls[title] = scrolling(page)
+            self._pages.addWidget(self._scrolls[title])
             if title == "Questions":
                 page.bias_asked.connect(self._show_bias_page)
         return self._built[title]

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
@@ -18,7 +18,7 @@ from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import container, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.rationale import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
@@ -27,6 +27,7 @@ _HINT = "Type 60%, 1 in 20, a ratio (3:1), or a range (40-70%) and then how sure
 _FORMS = "Type 60%, 3/5, 1 in 20, a ratio such as 3:1, a belief such as pert(40%, 60%, 70%), or any formula."
 _ASK = "If a hypothesis is true, how expected is this evidence?"
 
+_INDEPENDENCE = "Rows count as independent: merge any that repeat or rely on another."
 _UNCERTAINTY = {
     "world": "facts I do not know, on which the evidence also bears",
     "judgement": "my own errors of judgement, as in a crowd of judges",
@@ -111,30 +112,28 @@ class QuestionsPage(QWidget):
             (self.hypotheses if place[2] == "hypotheses" else self.evidence).reveal(place)
 
     def _editor(self) -> QWidget:
-        editor = QWidget(self)
-        column = QVBoxLayout(editor)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(5)
-        top = (self.wording, PlainLabel("Name", "muted"), self.name, self.new_button, self.delete_button)
-        independence = PlainLabel(
-            "Rows count as independent: merge any that repeat or rely on another.", "muted", wrap=True
+        def heading(text: str, sheet: ItemSheet, add: QWidget) -> QHBoxLayout:
+            return hbox((PlainLabel(text, "heading"), 1), *sheet.tools, add, spacing=4)
+
+        naming = PlainLabel("Name", "muted"), self.name
+        column = vbox(
+            self.chooser,
+            hbox((self.wording, 1), *naming, self.new_button, self.delete_button, spacing=4),
+            heading("Hypotheses", self.hypotheses, self.add_hypothesis_button),
+            self.hypotheses,
+            heading("Evidence", self.evidence, self.add_evidence_button),
+            self.prompt,
+            self.hint,
+            (self.evidence, 1),
+            hbox((PlainLabel(_INDEPENDENCE, "muted", wrap=True), 1), self.merge_button, spacing=4),
+            hbox(PlainLabel("Uncertain entries stand for"), (self.uncertainty, 1), spacing=4),
+            self.reasons_title,
+            self.reasons,
+            margins=0,
+            spacing=5,
         )
-        column.addWidget(self.chooser)
-        column.addLayout(_row(*top))
-        column.addLayout(_row(PlainLabel("Hypotheses", "heading"), *self.hypotheses.tools, self.add_hypothesis_button))
-        column.addWidget(self.hypotheses)
-        column.addLayout(_row(PlainLabel("Evidence", "heading"), *self.evidence.tools, self.add_evidence_button))
-        column.addWidget(self.prompt)
-        column.addWidget(self.hint)
-        column.addWidget(self.evidence, 1)
-        column.addLayout(_row(independence, self.merge_button))
-        meaning = _row(self.uncertainty)
-        meaning.insertWidget(0, PlainLabel("Uncertain entries stand for"))
-        column.addLayout(meaning)
-        column.addWidget(self.reasons_title)
-        column.addWidget(self.reasons)
         self.reasons.setFixedHeight(5 * self.fontMetrics().lineSpacing())
-        return editor
+        return container(column)
 
     @Slot()
     def _refresh(self) -> None:
@@ -143,8 +142,7 @@ class QuestionsPage(QWidget):
         question, place = self.question, ("questions", self.index)
         self.empty.setVisible(question is None)
         self._form.setVisible(question is not None)
-        self.chooser.clear()
-        self.chooser.addItems([other.label or other.name for other in asked])
+        self.chooser.set_items(other.label or other.name for other in asked)
         self.chooser.setCurrentIndex(self.index)
         self.chooser.setVisible(len(asked) > 1)
         self.wording.bind((*place, "label") if question else None)
@@ -275,8 +273,3 @@ def _width(least: int, cells: Iterable[str]) -> int:
 
 def _likelihood_path(hypothesis: Hypothesis, row: Evidence) -> Place:
     return ("likelihoods", questions.likelihood_key(row, hypothesis))
-
-
-def _row(first: QWidget, *others: QWidget) -> QHBoxLayout:
-    row = hbox((first, 1), *others, spacing=4)
-    return row

@@ -18,7 +18,7 @@ from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.formula import FormulaDelegate
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
-from histprob_desktop.ui.widgets.read_only_table import ROOT, Index
+from histprob_desktop.ui.widgets.read_only_table import ROOT, Index, set_up_table
 from histprob_desktop.ui.workspace import Workspace
 
 _MAX_PASTED_ROWS = 200
@@ -26,6 +26,7 @@ _MIN_ROWS = 4
 _MIN_TEXT_WIDTH = 14
 """In characters."""
 _Role = Qt.ItemDataRole
+_DATA_ROLES = _Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole, _Role.ForegroundRole, _Role.BackgroundRole
 _Hint = QAbstractItemDelegate.EndEditHint
 
 
@@ -106,13 +107,7 @@ class _SheetModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.CheckStateRole and self.fields[index.column()].off:
             return Qt.CheckState.Unchecked if self.is_off(index.row()) else Qt.CheckState.Checked
-        if role not in (
-            _Role.DisplayRole,
-            _Role.EditRole,
-            _Role.ToolTipRole,
-            _Role.ForegroundRole,
-            _Role.BackgroundRole,
-        ):
+        if role not in _DATA_ROLES:
             return None
         place = self.place_of(index.row(), index.column())
         try:
@@ -162,17 +157,10 @@ class ItemSheet(QTableView):
         self._model = _SheetModel(workspace, noun, self)
         self._formulas = FormulaDelegate(workspace, self)
         self.setModel(self._model)
-        self.setAccessibleName(f"{noun.capitalize()} table")
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
+        set_up_table(self, f"{noun.capitalize()} table", 11)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setEditTriggers(self.editTriggers() | QTableView.EditTrigger.SelectedClicked)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().lineSpacing() + 11)
-        header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
         self.tools: list[QToolButton] = [
             icon_button("up", f"Move this {noun} up", lambda: self._move(-1)),
             icon_button("down", f"Move this {noun} down", lambda: self._move(1)),

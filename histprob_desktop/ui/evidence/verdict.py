@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QSizePolicy, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QSizePolicy, QStackedLayout, QStackedWidget, QWidget
 
 from histprob_desktop.analysis.evidence.odds import chance_text, odds_text
 from histprob_desktop.analysis.evidence.posterior import QuestionPosterior
@@ -15,13 +15,13 @@ from histprob_desktop.figures.kinds.robustness import chart_of, robustness_of
 from histprob_desktop.language.display import number_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.evidence.result_views import ResultTable, add_scrolling
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import stacked, vbox
+from histprob_desktop.ui.widgets.layouts import container, scrolling, stacked, vbox
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
+from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
@@ -99,15 +99,19 @@ class VerdictView(QWidget):
             "Which uncertainty matters?", self._show_sensitivity, "link", "Rank the beliefs behind this probability"
         )
         self.switch = PageButtons(["Step by step", "What would overturn it?"])
-        self.table = ResultTable("Probability of each hypothesis", 4)
+        self.table = ReadOnlyTable("Probability of each hypothesis", [0], 4)
         self.walk = ChartPanel(workspace)
         self.walk.buttons.insertWidget(0, self.matters_button)
         self.robustness = RobustnessView(workspace)
-        self._pages = stacked(QStackedLayout(self), self.empty, self._content())
+        steps = container(vbox(self.table, (self.walk, 1), margins=0, spacing=SPACING))
+        views = stacked(QStackedWidget(), steps, scrolling(self.robustness))
+        content = container(vbox(self.headline, self.note, self.switch, (views, 1), margins=0, spacing=SPACING))
+        self._pages = stacked(QStackedLayout(self), self.empty, content)
+        self.switch.chosen.connect(views.setCurrentIndex)
         self._visible_job = VisibleJob(workspace, self, finished=self._show)
         self._visible_job.job.failed.connect(self._fail)
         self.robustness.bias_asked.connect(page.bias_asked)
-        self.table.chosen.connect(self._choose)
+        self.table.chosen.connect(lambda: self._choose(self.table.row or 0))
         page.changed.connect(self._follow_page)
         workspace.model_changed.connect(self._refresh)
         self._follow_page()
@@ -115,22 +119,6 @@ class VerdictView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._choose(self._hypothesis)
-
-    def _content(self) -> QWidget:
-        steps, content, views = QWidget(), QWidget(), QStackedWidget()
-        views.addWidget(steps)
-        add_scrolling(views, self.robustness)
-        self.switch.chosen.connect(views.setCurrentIndex)
-        inner, outer = QVBoxLayout(steps), QVBoxLayout(content)
-        for layout in (inner, outer):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(SPACING)
-        inner.addWidget(self.table)
-        inner.addWidget(self.walk, 1)
-        for widget in (self.headline, self.note, self.switch):
-            outer.addWidget(widget)
-        outer.addWidget(views, 1)
-        return content
 
     @Slot()
     def _follow_page(self) -> None:
@@ -155,7 +143,6 @@ class VerdictView(QWidget):
         self.robustness.test(document, question.name)
         self._choose(self._hypothesis)
 
-    @Slot(int)
     def _choose(self, hypothesis: int) -> None:
         question = self._page.question
         if question is not None and question.hypotheses:
@@ -181,7 +168,7 @@ class VerdictView(QWidget):
             ]
             for hypothesis, prior, after in zip(found.question.hypotheses, found.priors, found.posteriors, strict=True)
         ]
-        self.table.fill(headings, rows, self._hypothesis)
+        self.table.fill(headings, rows, current=self._hypothesis)
         self.headline.setText(found.headline)
         notes = [] if found.leader is None else [found.question.hypotheses[found.leader].label.rstrip(". ")]
         notes.append(found.caveat.rstrip("."))

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import asdict
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from histprob_desktop.analysis.evidence.testimony import STANDARDS
 from histprob_desktop.document import edits
@@ -18,8 +18,9 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.evidence.sliders import PROBABILITY, LiveChart, SliderForm, SliderRange
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
+from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.layouts import Space, Stretch, hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -69,8 +70,7 @@ class WitnessesPage(QWidget):
         self._workspace = workspace
         self.view = LiveChart(workspace)
         self.topics = QButtonGroup(self)
-        self.described = accessible(QComboBox(), "Each witness")
-        self.described.addItems(["By a likelihood ratio", "By true and false positive rates"])
+        self.described = combo_box("Each witness", ["By a likelihood ratio", "By true and false positive rates"])
         self.assumes = PlainLabel("", "muted", wrap=True)
         self.add_button = button(
             "Add to the model", self._add_variable, tip="Make this a variable, whose inputs you can then make uncertain"
@@ -80,21 +80,12 @@ class WitnessesPage(QWidget):
             button(percent(standard), partial(self._set_standard, standard), "link") for standard in STANDARDS
         ]
         self._add_sliders()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
-        for index, topic in enumerate(_TOPICS):
-            choice = QRadioButton(topic.title)
-            choice.setChecked(not index)
+        choices = [QRadioButton(topic.title) for topic in _TOPICS]
+        for index, choice in enumerate(choices):
             self.topics.addButton(choice, index)
-            layout.addWidget(choice)
-        layout.addSpacing(SPACING)
-        layout.addLayout(self.form)
-        layout.addSpacing(SPACING)
-        layout.addWidget(self.assumes)
-        actions = hbox(self.add_button, Stretch())
-        layout.addLayout(actions)
-        layout.addStretch()
+        self.topics.button(0).setChecked(True)
+        below = Space(SPACING), self.form, Space(SPACING), self.assumes, hbox(self.add_button, Stretch()), Stretch()
+        vbox(*choices, *below, parent=self, margins=0, spacing=SPACING)
         self.topics.idToggled.connect(lambda _, down: down and self._redraw())
         self.described.activated.connect(self._redraw)
         self.form.changed.connect(self._redraw)

@@ -13,12 +13,13 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot, qVersion
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from histprob_desktop import __version__
 from histprob_desktop.ui.files import folders
 from histprob_desktop.ui.files.dialog_layout import lay_out_dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import accessible
 
 
@@ -51,12 +52,11 @@ def _drop_guard(error: BaseException | None) -> None:
         error = error.__context__
 
 
-class CrashDialog(QDialog):
+class CrashDialog(Dialog):
     """Apologises for an unexpected exception, and shows its traceback."""
 
     def __init__(self, details: str, log: Path | None) -> None:
-        super().__init__(QApplication.activeWindow())
-        self.setWindowTitle("Something went wrong")
+        super().__init__(QApplication.activeWindow(), "Something went wrong", (640, 420))
         self.details = accessible(QPlainTextEdit(details, readOnly=True, tabChangesFocus=True), "Technical details")
         buttons = ButtonRow(self, "")
         self.copy = buttons.add_other(
@@ -69,7 +69,6 @@ class CrashDialog(QDialog):
             "These details help whoever mends the fault." + (f" They are also in {log}" if log else "")
         )
         lay_out_dialog(self, "Sorry, something went wrong", note, [self.details], buttons)
-        self.resize(640, 420)
         close.setFocus()
 
 
@@ -106,7 +105,6 @@ class _CrashReporter(QObject):
             self._dialog.details.appendPlainText(details)
             return
         self._dialog = CrashDialog(details, log)
-        self._dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._dialog.destroyed.connect(self._forget)
         self._dialog.open()
 

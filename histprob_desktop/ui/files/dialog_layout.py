@@ -6,19 +6,18 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QDialog,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
+from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import Index
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -73,13 +72,6 @@ def moment_text(moment: datetime) -> str:
 
 
 def lay_out_dialog(dialog: QDialog, title: str, note: str, body: list[QWidget], buttons: ButtonRow) -> None:
-    middle = QHBoxLayout()
-    for stretch, widget in enumerate(body, 2):
-        middle.addWidget(widget, stretch)
-    layout = QVBoxLayout(dialog)
-    layout.setContentsMargins(*[MARGIN + 4] * 4)
-    layout.setSpacing(MARGIN)
-    layout.addWidget(PlainLabel(title, "title"))
-    layout.addWidget(PlainLabel(note, "muted", wrap=True))
-    layout.addLayout(middle, 1)
-    layout.addWidget(buttons)
+    heading = PlainLabel(title, "title"), PlainLabel(note, "muted", wrap=True)
+    middle = hbox(*((widget, stretch) for stretch, widget in enumerate(body, 2)))
+    vbox(*heading, (middle, 1), buttons, parent=dialog, margins=MARGIN + 4, spacing=MARGIN)

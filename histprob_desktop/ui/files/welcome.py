@@ -1,7 +1,6 @@
 """Shows the welcome dialog, which starts from the user's question or from recent work."""
 
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import Button, button
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, hbox, set_tab_order, vbox
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 
 _SHOWN = "files/welcome"
@@ -80,16 +79,9 @@ class WelcomeDialog(QDialog):
         if recent:
             lists.addLayout(self._column(self.recent, recent, self.path_chosen), 1)
         foot = hbox((self.again, 1), self.examples, self.browse, self.blank)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(*[2 * MARGIN] * 4)
-        layout.setSpacing(MARGIN + 4)
-        layout.addLayout(_heading())
-        layout.addLayout(lists)
-        layout.addStretch()
-        layout.addLayout(foot)
+        vbox(_heading(), lists, Stretch(), foot, parent=self, margins=2 * MARGIN, spacing=MARGIN + 4)
         stops = [self.tasks, *self.links, *[self.recent] * bool(recent), self.again, self.examples, self.browse]
-        for earlier, later in pairwise([*stops, self.blank]):
-            self.setTabOrder(earlier, later)
+        set_tab_order(*stops, self.blank)
         fit_to_screen(self, 940 if recent else 720, 480)
         # Enter does what stands out.
         first = self.recent if recent else self.tasks
@@ -122,8 +114,7 @@ class WelcomeDialog(QDialog):
         keys.setContext(Qt.ShortcutContext.WidgetShortcut)
         keys.activated.connect(lambda: choose(entries.currentIndex()))
         entries.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        column = vbox(PlainLabel(entries.accessibleName(), "heading"), entries, spacing=SPACING)
-        return column
+        return vbox(PlainLabel(entries.accessibleName(), "heading"), entries, spacing=SPACING)
 
     def _browse(self) -> None:
         self.accept()
@@ -133,14 +124,6 @@ class WelcomeDialog(QDialog):
 def _heading() -> QHBoxLayout:
     badge = PlainLabel()
     badge.setPixmap(icon("histprob").pixmap(56))
-    words = vbox(
-        PlainLabel("Welcome to HistProb", "title"),
-        PlainLabel(
-            "Say what you know and how unsure you are, and see the whole range of answers that follows.",
-            "muted",
-            wrap=True,
-        ),
-        spacing=2,
-    )
-    heading = hbox(badge, (words, 1))
-    return heading
+    purpose = "Say what you know and how unsure you are, and see the whole range of answers that follows."
+    words = vbox(PlainLabel("Welcome to HistProb", "title"), PlainLabel(purpose, "muted", wrap=True), spacing=2)
+    return hbox(badge, (words, 1))

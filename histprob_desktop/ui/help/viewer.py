@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from histprob_desktop.bundle import DOCS
 from histprob_desktop.ui import theme
@@ -12,7 +12,7 @@ from histprob_desktop.ui.help import manual
 from histprob_desktop.ui.help.page import ManualPageView
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import accessible
-from histprob_desktop.ui.widgets.layouts import hbox
+from histprob_desktop.ui.widgets.layouts import hbox, vbox
 
 _SEARCH = "?"
 """An address is a page, perhaps with `#` and an anchor, or this mark and what to search for."""
@@ -55,7 +55,7 @@ class HelpViewer(QWidget):
         self._lay_out()
         self._fit()
         self._pause.timeout.connect(self._search)
-        self.search.textEdited.connect(self._delay_search)
+        self.search.textEdited.connect(lambda: self._pause.start())
         self.search.returnPressed.connect(self._open_best)
         self.contents.currentItemChanged.connect(self._choose)
         self.page.anchorClicked.connect(self._follow)
@@ -74,13 +74,9 @@ class HelpViewer(QWidget):
         self._show(address)
 
     def _lay_out(self) -> None:
-        layout = QVBoxLayout(self)
         bar = hbox(self.listing, self.back, self.forward, self.search)
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 28)
-        body = hbox(self.contents, (self.page, 1))
-        layout.setContentsMargins(*[theme.SPACING] * 4)
-        layout.addLayout(bar)
-        layout.addLayout(body)
+        vbox(bar, hbox(self.contents, (self.page, 1)), parent=self, margins=theme.SPACING)
 
     def _fit(self) -> None:
         """Without its contents the window is narrow, and stands aside for the work that it describes."""
@@ -142,9 +138,6 @@ class HelpViewer(QWidget):
             self.open(f"{page}#{link.fragment()}" if link.hasFragment() else page)
         else:
             QDesktopServices.openUrl(QUrl.fromLocalFile(DOCS / f"{manual.CONTENTS}.md").resolved(link))
-
-    def _delay_search(self) -> None:
-        self._pause.start()
 
     def _search(self) -> None:
         if query := self.search.text().strip():

@@ -11,6 +11,7 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.learning.dialog import Drafter, LearningDialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.layouts import add_fields
 from histprob_desktop.ui.workspace import Workspace
 
 _INTRODUCTION = (
@@ -41,7 +42,7 @@ class ReconcileDialog(LearningDialog):
             item.setCheckState(Qt.CheckState.Unchecked)
         self.tolerance = accessible(QLineEdit("10%"), "Give or take")
         self.form.addRow(self.routes)
-        self.add_fields(self.tolerance)
+        add_fields(self.form, self.tolerance)
         self.form.addRow(PlainLabel(_TOLERANCE, "muted", wrap=True))
         self.routes.itemChanged.connect(self.refresh)
         self.tolerance.textEdited.connect(self.refresh)

@@ -16,6 +16,7 @@ from histprob_desktop.ui.tables.import_dialog import with_table
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
+from histprob_desktop.ui.widgets.layouts import add_fields
 from histprob_desktop.ui.workspace import Workspace
 
 _SHAPES = {
@@ -119,7 +120,7 @@ class ColumnDialog(_RegressionDialog):
             "The rows are taken as a fair sample. You get a belief about the average of all cases, and about one more."
         )
         super().__init__(workspace, parent, "Learn a belief from a column", text, _COLUMN_NOISES)
-        self.add_fields(self.source, self.column, self.noise, self.where)
+        add_fields(self.form, self.source, self.column, self.noise, self.where)
         self.offer_columns()
         self.finish_form(self.source, self.column, self.noise, self.where)
 
@@ -137,17 +138,9 @@ class TrendDialog(_RegressionDialog):
         self.against = [ValueComboBox("Also against" if at else "Against") for at in range(_MOST_PREDICTORS)]
         self.cases = [accessible(QLineEdit(), "Predict for") for _ in self.against]
         pairs = [field for pair in zip(self.against, self.cases, strict=True) for field in pair]
-        fields = [
-            self.source,
-            self.column,
-            self.against[0],
-            self.shape,
-            self.cases[0],
-            *pairs[2:],
-            self.noise,
-            self.where,
-        ]
-        self.add_fields(*fields)
+        first = self.against[0], self.shape, self.cases[0]
+        fields = [self.source, self.column, *first, *pairs[2:], self.noise, self.where]
+        add_fields(self.form, *fields)
         self.shape.chosen.connect(self.refresh)
         for choice, case in zip(self.against, self.cases, strict=True):
             choice.chosen.connect(case.clear)

@@ -12,6 +12,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.learning.dialog import Drafter, LearningDialog
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import accessible
+from histprob_desktop.ui.widgets.layouts import add_fields
 from histprob_desktop.ui.workspace import Workspace
 
 _INTRODUCTION = "The more often the same ones turn up again, the fewer can have been missed."
@@ -30,7 +31,7 @@ class CountingDialog(LearningDialog):
             method: [accessible(QLineEdit(), title) for title in titles] for method, titles in _FIELDS.items()
         }
         fields = [field for each in self.counts.values() for field in each]
-        self.add_fields(self.method, *fields)
+        add_fields(self.form, self.method, *fields)
         self.method.chosen.connect(self.refresh)
         for field in fields:
             field.textEdited.connect(self.refresh)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QMessageBox,
     QRadioButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -68,13 +67,9 @@ class PublishDialog(QDialog):
         self.setWindowTitle(title)
         box = ButtonRow(self, help_page="publishing")
         self.save = box.add_main("Save…", self.accept)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(*[MARGIN + 6] * 4)
-        layout.setSpacing(MARGIN)
+        layout = vbox(*parts, box, parent=self, margins=MARGIN + 6, spacing=MARGIN)
         layout.addStrut(440)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        for part in (*parts, box):
-            layout.addWidget(part)
 
 
 def offer_to_open(parent: QWidget, title: str, path: Path, *remarks: str) -> None:

@@ -1,7 +1,7 @@
 """Shows the dialog for Publish > Write a report, and writes the report."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from histprob_desktop.document.model import Document, ReportSettings
 from histprob_desktop.engine.simulator import Simulator
@@ -13,6 +13,7 @@ from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.files.save_dialog import choose_file
 from histprob_desktop.ui.publish.common import PublishDialog, RadioGroup, check_publishable, offer_to_open
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.layouts import Grid
 from histprob_desktop.ui.widgets.progress import run_with_progress
 from histprob_desktop.ui.workspace import Workspace
 
@@ -32,8 +33,7 @@ class ReportDialog(PublishDialog):
         form.addRow("&Author", author)
         sections = {key: QCheckBox(each.title) for key, each in SECTIONS.items() if each.applies(document)}
         listed = QWidget()
-        grid = QGridLayout(listed)
-        grid.setContentsMargins(0, 0, 0, 0)
+        grid = Grid(listed)
         grid.addWidget(PlainLabel("Sections", "heading"), 0, 0)
         down = (len(sections) + 1) // 2
         for at, (key, box) in enumerate(sections.items()):

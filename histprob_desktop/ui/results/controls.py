@@ -13,6 +13,7 @@ from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import Button
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox
 
@@ -34,8 +35,7 @@ class ChartOptionsBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.style_box = accessible(QComboBox(), "Kind of chart")
-        self.style_box.addItems(["Histogram", "Cumulative"])
+        self.style_box = combo_box("Kind of chart", ["Histogram", "Cumulative"])
         self.style_box.activated.connect(lambda index: self.switched.emit("cumulative", bool(index)))
         self.series_box = accessible(QComboBox(), "How to show the series")
         self.series_box.activated.connect(lambda index: self.series_chosen.emit(list(_SERIES)[index]))
@@ -86,9 +86,8 @@ class ThresholdFields(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.side = accessible(QComboBox(), "Side of the threshold")
+        self.side = combo_box("Side of the threshold", ["Chance above", "Chance below"])
         self.side.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.side.addItems(["Chance above", "Chance below"])
         self.side.activated.connect(lambda index: self.turned.emit(bool(index)))
         self.field = accessible(QLineEdit(), "Threshold")
         self.field.setToolTip(tooltip("Type a value, or click in the chart. A typed one goes into the report"))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget
 
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.result_data import NoResultError
@@ -18,7 +18,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import ElidedLabel
-from histprob_desktop.ui.widgets.layouts import hbox, stacked, vbox
+from histprob_desktop.ui.widgets.layouts import container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
@@ -63,22 +63,13 @@ class ResultPanel(Panel):
         self._show_several()
 
     def _arrange(self) -> None:
-        self._body = QWidget()
-        vbox((self.chart, 1), self.card, parent=self._body, margins=0, spacing=SPACING)
+        self._body = container(vbox((self.chart, 1), self.card, margins=0, spacing=SPACING))
         self._pages = stacked(QStackedWidget(), self.empty, self._body)
         header = hbox((self.title, 1), self.timeline_button, self.switches)
         header.addStrut(self.card.copy_button.sizeHint().height())
-        single = QWidget()
-        self._views = QStackedLayout(self)
-        self._views.addWidget(single)
-        vbox(
-            header,
-            self.positions,
-            (self._pages, 1),
-            parent=single,
-            margins=(MARGIN, SPACING, MARGIN, MARGIN),
-            spacing=SPACING,
-        )
+        margins = MARGIN, SPACING, MARGIN, MARGIN
+        single = container(vbox(header, self.positions, (self._pages, 1), margins=margins, spacing=SPACING))
+        self._views = stacked(QStackedLayout(self), single)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a narrow panel, each line that the sentence gains is taken from the chart."""

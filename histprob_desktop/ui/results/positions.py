@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 from histprob_desktop.engine.results import Dimension, pick_text
 from histprob_desktop.language.display import capitalised
 from histprob_desktop.ui.widgets.buttons import button
+from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox
 
@@ -67,10 +68,8 @@ class PositionChooser(QWidget):
             widget.deleteLater()
         self.boxes, self.axes = [], ()
         for axis in axes:
-            box = QComboBox(minimumContentsLength=10, maxVisibleItems=18)
-            box.setAccessibleName(axis.name)
+            box = CompactComboBox(axis.name, 10, maxVisibleItems=18)
             # Otherwise Qt would measure every one of perhaps 200,000 rows.
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setView(QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched))
             # A list that drops down opens at once. Fusion's, which opens over the box, lays out every row first.
             box.setStyleSheet("QComboBox { combobox-popup: 0 }")

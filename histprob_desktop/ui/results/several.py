@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.chart import Chart
@@ -10,7 +10,8 @@ from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.labels import ElidedLabel, accessible
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
+from histprob_desktop.ui.widgets.labels import ElidedLabel
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 
@@ -24,18 +25,15 @@ class SeveralResultsView(QWidget):
         super().__init__()
         self._workspace = workspace
         self.title = ElidedLabel("title")
-        self.scale_box, self.style_box = accessible(QComboBox(), "Scale"), accessible(QComboBox(), "Kind of chart")
-        for key, text in _SCALES.items():
-            self.scale_box.addItem(text, key)
-        self.style_box.addItems(["Overlaid", "A row each"])
+        self.scale_box = combo_box("Scale", _SCALES)
+        self.style_box = combo_box("Kind of chart", ["Overlaid", "A row each"])
         self.chart = ChartPanel(workspace)
         self.chart.view.setAccessibleName("Chart of the selected results")
         self.copy_button = button("Copy sentences", self._copy, tip="Copy each of these results in words")
         self.chart.buttons.insertWidget(0, self.copy_button)
         self.chart.drawn.connect(self._offer_style)
-        header = hbox((self.title, 1))
+        header = hbox((self.title, 1), self.scale_box, self.style_box)
         for box in (self.scale_box, self.style_box):
-            header.addWidget(box)
             box.currentIndexChanged.connect(self.refresh)
         vbox(header, (self.chart, 1), parent=self, margins=(MARGIN, SPACING, MARGIN, MARGIN))
 

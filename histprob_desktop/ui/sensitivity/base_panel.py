@@ -2,27 +2,31 @@
 
 from functools import partial
 from importlib import import_module
-from itertools import pairwise
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.caption_card import CaptionCard
 from histprob_desktop.ui.sensitivity.contents import ChartContent, EmptyContent
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.flow import discard
-from histprob_desktop.ui.widgets.labels import accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import stacked, vbox
+from histprob_desktop.ui.widgets.labels import tooltip
+from histprob_desktop.ui.widgets.layouts import hbox, set_tab_order, stacked, vbox
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.target_chooser import TargetChooser
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 _SCALES = {"auto": "Automatic scale", "plain": "Plain scale", "log": "Log scale", "rank": "Rank scale"}
+_SCALE_TIP = (
+    "Where a few extreme scenarios swamp the rest, measure the result by its logarithm or its rank. "
+    "Automatic does so when it is needed."
+)
 _ROOMY_LINES = 35
 """In a panel that is less tall or wide than this many lines of text, words give way to the chart and controls."""
 
@@ -41,36 +45,20 @@ class SensitivityBase(Panel):
         self.workspace, self._purpose = workspace, purpose
         self.chooser = TargetChooser(workspace)
         self.chart = ChartPanel(workspace)
-        self.scale = accessible(QComboBox(), "Scale")
-        for key, text in _SCALES.items():
-            self.scale.addItem(text, key)
-        self.scale.setToolTip(
-            tooltip(
-                "Where a few extreme scenarios swamp the rest, measure the result by its logarithm or its rank. "
-                "Automatic does so when it is needed."
-            )
-        )
+        self.scale = combo_box("Scale", _SCALES)
+        self.scale.setToolTip(tooltip(_SCALE_TIP))
         self.chart.buttons.insertWidget(0, self.scale)
         self.words = CaptionCard()
         self.empty = EmptyState("")
-        self.top = QHBoxLayout()
-        self.top.setSpacing(4)
+        self.top = hbox(spacing=4)
         self._full = QWidget()
         self.column = vbox((self.chart, 1), self.words, parent=self._full, margins=0, spacing=SPACING)
         self._pages = stacked(QStackedWidget(), self._full, self.empty)
-        vbox(
-            self.top,
-            self.chooser.positions,
-            (self._pages, 1),
-            parent=self,
-            margins=(MARGIN, MARGIN, MARGIN, SPACING),
-            spacing=SPACING,
-        )
+        margins = MARGIN, MARGIN, MARGIN, SPACING
+        vbox(self.top, self.chooser.positions, (self._pages, 1), parent=self, margins=margins, spacing=SPACING)
 
-        self.visible_job = VisibleJob(workspace, self, self._prepare)
+        self.visible_job = VisibleJob(workspace, self, self._prepare, finished=self._take, failed=self.fail)
         self.visible_job.outdated.connect(self.outdate)
-        self.visible_job.finished.connect(self._take)
-        self.visible_job.failed.connect(self.fail)
         for signal in (workspace.model_changed, workspace.selection_changed, self.scale.currentIndexChanged):
             signal.connect(self.start_afresh)
 
@@ -92,9 +80,7 @@ class SensitivityBase(Panel):
 
     def tab_through(self, *first: QWidget) -> None:
         """Puts these widgets before the chart and its buttons in the tab order."""
-        widgets: list[QWidget] = [*first, self.chart.view, self.scale, self.chart.copy_button, self.chart.save_button]
-        for before, after in pairwise(widgets):
-            self.setTabOrder(before, after)
+        set_tab_order(*first, self.chart.view, self.scale, self.chart.copy_button, self.chart.save_button)
 
     def work(self, function: str, *arguments: object) -> Work:
         """Returns work that calls this function of `work.py` on the present document and result."""

@@ -17,7 +17,6 @@ class ScatterPanel(SensitivityBase):
         super().__init__(workspace, "This tab shows how a result changes with each of your beliefs.")
         self._chosen: dict[str, str] = {}
         """What the user last plotted each result against."""
-        self._offered: tuple[object, ...] = ()
         self.against = CompactComboBox("Plotted against", 20, maxVisibleItems=18)
         self.against.setMinimumWidth(self.chooser.names.minimumWidth())
         self.top.addWidget(self.chooser)
@@ -27,19 +26,14 @@ class ScatterPanel(SensitivityBase):
         self.top.addStretch()
         self.tab_through(self.chooser.names, self.against)
         self.against.textActivated.connect(self._choose)
-        workspace.selection_changed.connect(self._withdraw)
+        workspace.selection_changed.connect(self.against.set_items)
 
     def prepare(self) -> Work:
         return self.work("scatter", self._chosen.get(self.workspace.selected, ""), self.scale.currentData())
 
     def take(self, outcome: object) -> None:
         assert isinstance(outcome, ScatterContent)
-        if self._offered != (outcome.inputs, outcome.others):
-            self._offered = outcome.inputs, outcome.others
-            self.against.clear()
-            self.against.addItems([*outcome.inputs, *outcome.others])
-            if outcome.inputs and outcome.others:
-                self.against.insertSeparator(len(outcome.inputs))
+        self.against.set_items(outcome.inputs, outcome.others)
         self.against.setCurrentText(outcome.against)
         self.show_view(outcome.view)
 
@@ -47,8 +41,3 @@ class ScatterPanel(SensitivityBase):
     def _choose(self, name: str) -> None:
         self._chosen[self.workspace.selected] = name
         self.visible_job.refresh()
-
-    @Slot()
-    def _withdraw(self) -> None:
-        self._offered = ()
-        self.against.clear()

@@ -1,12 +1,13 @@
 """Asks which input the What if chart varies, over what range, and against what target."""
 
 from PySide6.QtCore import QTimer, Signal, Slot
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.what_if.options import WhatIfOptions
 from histprob_desktop.ui.sensitivity.contents import WhatIfContent
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.layouts import Grid
 from histprob_desktop.ui.workspace import Workspace
 
 _TYPING_MS = 400
@@ -23,7 +24,6 @@ class WhatIfControls(QWidget):
         self._inputs: dict[str, str] = {}
         self._ranges: dict[str, tuple[str, str]] = {}
         self._goals: dict[str, tuple[str, str]] = {}
-        self._offered: object = None
         self.inputs = CompactComboBox("Input to vary", 12, maxVisibleItems=18)
         self.inputs.setMinimumWidth(80)
         self.low, self.high = accessible(QLineEdit(), "From"), accessible(QLineEdit(), "To")
@@ -31,15 +31,10 @@ class WhatIfControls(QWidget):
         self.target.setToolTip(tooltip("A value of the result. The chart shows what the input must be to reach it."))
         self.chance = accessible(QLineEdit(placeholderText="50%"), "Chance of passing the target")
         self._chance_caption = PlainLabel("to be passed with a chance of", "muted")
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(4)
-        grid.setColumnStretch(1, 1)
-        for column, (text, field) in enumerate((("Vary", self.inputs), ("from", self.low), ("to", self.high))):
-            grid.addWidget(PlainLabel(text, "muted"), 0, 2 * column)
-            grid.addWidget(field, 0, 2 * column + 1)
-        grid.addWidget(PlainLabel("Target", "muted"), 1, 0)
-        grid.addWidget(self.target, 1, 1)
+        grid = Grid(self, row_spacing=4, stretch=(0, 1))
+        vary, start, end = (PlainLabel(text, "muted") for text in ("Vary", "from", "to"))
+        grid.add_row(vary, self.inputs, start, self.low, end, self.high)
+        grid.add_row(PlainLabel("Target", "muted"), self.target)
         grid.addWidget(self._chance_caption, 1, 2, 1, 3)
         grid.addWidget(self.chance, 1, 5)
         self.fields = self.inputs, self.low, self.high, self.target, self.chance
@@ -63,13 +58,7 @@ class WhatIfControls(QWidget):
         return dict(self._ranges), WhatIfOptions(target=target, chance=chance)
 
     def show_content(self, content: WhatIfContent) -> None:
-        if self._offered != content.choices:
-            self._offered = content.choices
-            self.inputs.clear()
-            for group in filter(None, content.choices):
-                if self.inputs.count():
-                    self.inputs.insertSeparator(self.inputs.count())
-                self.inputs.addItems(group)
+        self.inputs.set_items(*content.choices)
         self._inputs[self._workspace.selected] = content.chosen
         self._recall()
         for line, usual in zip((self.low, self.high), content.limits, strict=True):

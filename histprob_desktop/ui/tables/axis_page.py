@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from histprob_desktop.document.model import Axis
 from histprob_desktop.language.display import count_text
@@ -18,7 +18,7 @@ from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.flow import FlowRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import Space, Stretch, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
@@ -83,19 +83,14 @@ class AxisPage(Panel):
         field.selectAll()
 
     def _lay_out(self) -> None:
-        uses = QGridLayout()
+        uses = Grid(row_spacing=SPACING, stretch=(0, 1))
         uses.setHorizontalSpacing(MARGIN)
-        uses.setVerticalSpacing(SPACING)
-        uses.setColumnStretch(1, 1)
-        for row, (made, text) in enumerate(
-            (
-                (self.stock_button, "A population or a treasury: each year follows from the last."),
-                (self.curve_button, "You have beliefs for a few dates, and want those between."),
-                (self.finds_button, "How many finds in a table fall in each period."),
-            )
+        for made, text in (
+            (self.stock_button, "A population or a treasury: each year follows from the last."),
+            (self.curve_button, "You have beliefs for a few dates, and want those between."),
+            (self.finds_button, "How many finds in a table fall in each period."),
         ):
-            uses.addWidget(made, row, 0)
-            uses.addWidget(PlainLabel(text, "muted", wrap=True), row, 1)
+            uses.add_row(made, PlainLabel(text, "muted", wrap=True))
         body = vbox(
             captioned_row((self.first, 3), (self.last, 3), (self.step, 2), (self.label, 3)),
             self.calendar,

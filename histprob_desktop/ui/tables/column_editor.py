@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QTimer, Signal, Slot
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.column_cells import column_era_signs, date_pair
@@ -26,7 +26,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.flow import FlowRow, discard
 from histprob_desktop.ui.widgets.labels import tooltip
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox
+from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.notice_card import notice_card
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
@@ -73,13 +73,10 @@ class ColumnEditor(QWidget):
         self.finds_button = button("Chart finds per period…", self._chart_finds)
         self._for_numbers = FlowRow((self.show_button, self.sum_button, self.beliefs_button))
         actions = hbox(self.key, (self._for_numbers, 1), self.finds_button, Stretch(), spacing=MARGIN)
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
         fields = (self.name, self.type, self.unit, self.era, self.label, self.missing)
         self._fields = captioned_row(*zip(fields, (4, 5, 3, 3, 4, 3), strict=True))
-        self._layout.addLayout(self._fields)
+        self._layout = vbox(self._fields, actions, parent=self, margins=(MARGIN, SPACING, MARGIN, 4))
         show_captioned(self._fields, {self.era: False})
-        self._layout.addLayout(actions)
         self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._receive_summary)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._visible_job.refresh)

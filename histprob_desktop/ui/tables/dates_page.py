@@ -1,7 +1,7 @@
 """Shows how the project's dates are read: those still to be defined above, and the named periods below."""
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 from histprob_desktop.document.date_survey import DateSurvey, date_columns, survey_dates
 from histprob_desktop.document.model import Dating
@@ -12,7 +12,7 @@ from histprob_desktop.ui.tables.periods import PeriodsEditor
 from histprob_desktop.ui.tables.unread_dates import UnreadDates
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import vbox
+from histprob_desktop.ui.widgets.layouts import container, vbox
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
@@ -34,9 +34,8 @@ class DatesPage(QScrollArea):
             part.setMinimumHeight(16 * self.fontMetrics().lineSpacing())
             table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        inside = QWidget()
-        vbox(self.summary, (self.unread, 1), (self.periods, 1), parent=inside, margins=MARGIN, spacing=MARGIN)
-        self.setWidget(inside)
+        column = vbox(self.summary, (self.unread, 1), (self.periods, 1), margins=MARGIN, spacing=MARGIN)
+        self.setWidget(container(column))
         self.unread.hide()
         self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._take)
         for editor in (self.unread, self.periods):

@@ -1,8 +1,6 @@
 """The dialog that turns a table of dated finds into a chart of finds per period."""
 
 from functools import partial
-from math import ceil, floor
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
@@ -13,7 +11,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QSpinBox,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,9 +19,6 @@ from histprob_desktop.document.date_survey import (
     DateSurvey,
     fitting_step,
     holds_beliefs,
-    open_rows,
-    survey_dates,
-    survey_of_spans,
     whole_periods,
 )
 from histprob_desktop.document.model import Axis, Column, Dating, Document, Table
@@ -36,8 +30,8 @@ from histprob_desktop.io.importing.radiocarbon import may_hold_ages
 from histprob_desktop.language.display import count_text, literal
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import UserError
-from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.tables.finds_dates import radiocarbon_column, survey_finds
 from histprob_desktop.ui.tables.import_dialog import import_table, with_table
 from histprob_desktop.ui.tables.periods import PeriodsEditor
 from histprob_desktop.ui.tables.row_choices import GapChooser, RowFilter
@@ -47,38 +41,19 @@ from histprob_desktop.ui.tables.year_field import YearField
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox, scrolling, vbox
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, section_heading, tooltip
+from histprob_desktop.ui.widgets.layouts import add_fields, container, hbox, scrolling, vbox
 from histprob_desktop.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from histprob_desktop.engine.simulator import Simulator
 
 _CHART, _UNREAD, _PERIODS = range(3)
 _MEANINGS = {False: "when each find belongs", True: "how long each was in use"}
 _SERIES = {"overlaid": "counts, overlaid", "stacked": "counts, stacked", "shares": "shares of each period"}
+_SHAPES = {False: "Any year is as likely", True: "The middle is likeliest"}
 _METHODS = {
     False: "In each scenario, every find gets a year within its dates. The bands show the spread.",
     True: "A row counts in each period whose first year lies between its start and its end.",
 }
 _SUMMED = "The mean is the dates' summed probability. The bands show how loosely they are dated."
-
-
-def _radiocarbon_column(table: Table) -> int | None:
-    dated = (at for row in table.rows[:200] for at, cell in enumerate(row) if cell.startswith("radiocarbon("))
-    return next((at for at in dated if table.columns[at].type == "formula"), None)
-
-
-def _survey_beliefs(column: str, document: Document, simulator: "Simulator", control: TaskContext) -> DateSurvey:
-    run = simulator.run(edits.unobserved(document), [column], first=300, control=control)
-    if column not in run.results:
-        blamed = next((each for each in run.problems if each.where == run.blocked.get(column)), run.problems[0])
-        raise UserError(f"{blamed.where}: {blamed.message}")
-    least, greatest = (run.results[column].statistics[end].ravel().tolist() for end in ("least", "greatest"))
-    # So short a run misses the far tails.
-    ends = ((low, high, (high - low) / 4) for low, high in zip(least, greatest, strict=True) if low <= high)
-    spans = [(floor(low - margin), ceil(high + margin)) for low, high, margin in ends]
-    return survey_of_spans(spans, len(least))
 
 
 def chart_finds(workspace: Workspace, parent: QWidget, table: int | None = None, periods: Axis | None = None) -> None:
@@ -117,9 +92,7 @@ class FindsDialog(TemplateDialog):
         self.step = accessible(QSpinBox(minimum=1, maximum=1_000_000, suffix=" years"), "Periods of")
         self.first, self.last = YearField("From"), YearField("To")
         self.zoom = QCheckBox("Leave off outlying dates")
-        self.shape = ValueComboBox(
-            "Within its dates", [(False, "Any year is as likely"), (True, "The middle is likeliest")]
-        )
+        self.shape = ValueComboBox("Within its dates", _SHAPES.items())
         self.name = accessible(QLineEdit(), "Name")
         self.summary = PlainLabel("", "muted", wrap=True)
         self.unread, self.periods = UnreadDates(), PeriodsEditor()
@@ -147,21 +120,15 @@ class FindsDialog(TemplateDialog):
         self._form = form = QFormLayout(left)
         form.setContentsMargins(0, SPACING, SPACING, 0)
         form.setVerticalSpacing(4)
-        form.addRow(
-            PlainLabel("1. The finds", "heading"), other := button("Import another file…", self._import, "link")
-        )
+        other = button("Import another file…", self._import, "link")
+        form.addRow(PlainLabel("1. The finds", "heading"), other)
         form.setAlignment(other, Qt.AlignmentFlag.AlignRight)
-        for heading, fields in (
-            ("", (self.table, self.start, self.end, self.meaning, self.open_ends, self.amount, self.gaps, self.where)),
-            ("2. The periods", (self.step, self.first, self.last, self.zoom, self.shape)),
-            ("3. The result", (self.split, self.series, self.name)),
-        ):
-            if heading:
-                label = PlainLabel(heading, "heading")
-                label.setContentsMargins(0, SPACING, 0, 0)
-                form.addRow(label)
-            for field in fields:
-                form.addRow(field.accessibleName(), field)
+        add_fields(form, self.table, self.start, self.end, self.meaning, self.open_ends)
+        add_fields(form, self.amount, self.gaps, self.where)
+        form.addRow(section_heading("2. The periods"))
+        add_fields(form, self.step, self.first, self.last, self.zoom, self.shape)
+        form.addRow(section_heading("3. The result"))
+        add_fields(form, self.split, self.series, self.name)
         scroll = scrolling(left, sideways=False)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFixedWidth(44 * self.fontMetrics().horizontalAdvance("0") + 40)
@@ -170,9 +137,7 @@ class FindsDialog(TemplateDialog):
         self.meaning.setToolTip(tooltip("A find counts once. A site or an office counts for as long as it lasts."))
         self.amount.setToolTip(tooltip("Finds that are counted get a date each. An amount goes to one date."))
         for title, widget in (("Chart", self.trial), ("Dates to settle", self.unread), ("Named periods", self.periods)):
-            page = QWidget()
-            QVBoxLayout(page).addWidget(widget)
-            self.tabs.addTab(page, title)
+            self.tabs.addTab(container(vbox(widget)), title)
         self.tabs.setTabVisible(_UNREAD, False)
         vbox((hbox(scroll, (self.tabs, 1)), 1), hbox((self.summary, 1), self.buttons), parent=self)
 
@@ -188,8 +153,7 @@ class FindsDialog(TemplateDialog):
         self.zoom.clicked.connect(self._fit_years)
         self.step.valueChanged.connect(self._set_step)
         for field in (self.first, self.last):
-            field.changed.connect(self._set_years)
-            field.figures.textEdited.connect(self._set_years)
+            field.edited.connect(self._set_years)
         for editor in (self.unread, self.periods):
             editor.edited.connect(self._set_dating)
 
@@ -205,7 +169,7 @@ class FindsDialog(TemplateDialog):
         table = self._table
         columns = list(enumerate(column.label or column.name for column in table.columns))
         start, end = likely_date_columns(table, self._dating)
-        if (calibrated := _radiocarbon_column(table)) is not None:
+        if (calibrated := radiocarbon_column(table)) is not None:
             start, end = calibrated, None
         self.start.offer([(None, "Choose a column…"), *columns])
         self.end.offer([(None, "None: one column has both"), *columns])
@@ -233,20 +197,10 @@ class FindsDialog(TemplateDialog):
 
     @Slot()
     def _read_dates(self) -> None:
-        table, start, end, dating = self._table, self.start.value, self.end.value, self._dating
-        columns, self._survey = [(table, at) for at in {start, end} - {None}], None
-        self._believed, document = holds_beliefs(table, start), self._document()
-        believed = table.columns[start].name if self._believed else ""
+        table, start, end = self._table, self.start.value, self.end.value
+        self._survey, self._believed = None, holds_beliefs(table, start)
         self.refresh()
-
-        def work(simulator: "Simulator", control: TaskContext) -> tuple[DateSurvey, tuple[int, int]]:
-            if believed:
-                return _survey_beliefs(f"{table.name}.{believed}", document, simulator, control), (0, 0)
-            can_be_open = len(columns) > 1 and not dating.within
-            open_ends = open_rows(table, start, end, dating) if can_be_open else (0, 0)
-            return survey_dates(columns, dating, control), open_ends
-
-        self._job.start(work)
+        self._job.start(partial(survey_finds, self._document(), table, start, end))
 
     @Slot(object)
     def _receive_dates(self, found: tuple[DateSurvey, tuple[int, int]]) -> None:
@@ -261,7 +215,7 @@ class FindsDialog(TemplateDialog):
                 (self.unread.means if waiting else self.ok).setFocus()
         self._form.setRowVisible(self.zoom, survey.bulk != survey.years)
         if survey.bulk and not self._own_step:
-            self._show_step(fitting_step(survey.bulk, len(self._workspace.document.tables[self.table.value].rows)))
+            self._show_step(fitting_step(survey.bulk, len(self._table.rows)))
         self.refresh()
 
     @Slot(object)
@@ -304,7 +258,7 @@ class FindsDialog(TemplateDialog):
         survey = self._survey
         if self.start.value is None:
             raise UserError("Choose the column that holds the dates.")
-        column, calibrated = self._table.columns[self.start.value], _radiocarbon_column(self._table)
+        column, calibrated = self._table.columns[self.start.value], radiocarbon_column(self._table)
         if calibrated is not None and not self._believed and may_hold_ages(column.name):
             name = self._table.columns[calibrated].name
             raise UserError(f"Radiocarbon ages are not calendar years. Choose the column {name}.")
@@ -348,10 +302,8 @@ class FindsDialog(TemplateDialog):
 
     def _limits(self) -> tuple[str, str]:
         """Returns the years that close open starts and ends: those of the chart, or further if another date is."""
-        years = [
-            *((self._survey and self._survey.years) or ()),
-            *map(read_number, (self.first.text(), self.last.text())),
-        ]
+        typed = map(read_number, (self.first.text(), self.last.text()))
+        years = [*((self._survey and self._survey.years) or ()), *typed]
         known = [year for year in years if year is not None] or [0]
         return literal(min(known), "year") * bool(self._open[0]), literal(max(known), "year") * bool(self._open[1])
 

@@ -42,7 +42,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox, stacked, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.messages import ask
 from histprob_desktop.ui.widgets.notice_card import notice_card
@@ -172,21 +172,14 @@ class ImportDialog(Dialog):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(3 * MARGIN)
         self._pages = stacked(QStackedWidget(), self.grid, self.message)
-        notes = QWidget()
-        self._notes = vbox(Stretch(), parent=notes, margins=0)
+        self._notes = vbox(Stretch(), margins=0)
         self._scroll = accessible(QScrollArea(widgetResizable=True), "What to check")
-        self._scroll.setWidget(notes)
+        self._scroll.setWidget(container(self._notes))
         self._scroll.setFixedWidth(36 * self.fontMetrics().horizontalAdvance("0") + 30)
         body = hbox((self._pages, 1), self._scroll)
         self._column_fields = captioned_row((self.type, 4), (self.era, 4), (self.ranges, 4), (self.missing, 4))
-        self._column_bar = QWidget()
-        hbox(
-            (self.column_name, 0, Qt.AlignmentFlag.AlignVCenter),
-            (self._column_fields, 4),
-            Stretch(1),
-            parent=self._column_bar,
-            margins=0,
-        )
+        name = self.column_name, 0, Qt.AlignmentFlag.AlignVCenter
+        self._column_bar = container(hbox(name, (self._column_fields, 4), Stretch(1), margins=0))
         self.column_name.setFixedWidth(170)
         self.progress.setFixedWidth(90)
         foot = hbox(self.progress, Stretch(), self.buttons)
@@ -265,12 +258,9 @@ class ImportDialog(Dialog):
         self.all_rows.setChecked(used.all_rows)
         self.decimal.choose(used.decimal)
         is_text = used.encoding is not None
-        for choice, value in (
-            (self.sheet, used.sheet),
-            (self.separator, used.separator),
-            (self.encoding, used.encoding),
-        ):
-            choice.choose(value)
+        self.sheet.choose(used.sheet)
+        self.separator.choose(used.separator)
+        self.encoding.choose(used.encoding)
         show_captioned(
             self._fields, {self.sheet: len(preview.sheets) > 1, self.separator: is_text, self.encoding: is_text}
         )

@@ -13,6 +13,7 @@ from histprob_desktop.ui.tables.row_choices import GapChooser
 from histprob_desktop.ui.tables.template_dialog import TemplateDialog
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
+from histprob_desktop.ui.widgets.layouts import add_fields
 from histprob_desktop.ui.workspace import Workspace
 
 _ABOUT = (
@@ -47,8 +48,7 @@ class InequalityDialog(TemplateDialog):
         left = QWidget()
         self._form = QFormLayout(left)
         self._form.addRow(PlainLabel(_ABOUT, "muted", wrap=True))
-        for field in (self.table, self.income, self.gaps, self.people, self.top):
-            self._form.addRow(field.accessibleName(), field)
+        add_fields(self._form, self.table, self.income, self.gaps, self.people, self.top)
         self.lay_out(left, 40)
         self.table.chosen.connect(self._choose_table)
         self.income.chosen.connect(self._choose_income)

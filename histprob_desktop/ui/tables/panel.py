@@ -28,7 +28,7 @@ from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible, caption
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox, stacked, vbox
+from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy import LazyPage, load, run_command
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
@@ -141,23 +141,12 @@ class TablesPanel(Panel):
             add_action(menu, text, act)
         menu.insertSeparator(menu.actions()[4])
         self.add_button.setMenu(menu)
-        top = hbox(
-            (self.tabs, 1),
-            self.add_button,
-            self.duplicate_button,
-            self.delete_button,
-            margins=(6, 4, MARGIN, 0),
-            spacing=4,
-        )
-        self._stack = QStackedWidget()
+        tools = self.add_button, self.duplicate_button, self.delete_button
+        top = hbox((self.tabs, 1), *tools, margins=(6, 4, MARGIN, 0), spacing=4)
         # A page is built when it is first shown, so none of them may be the first.
-        self._stack.addWidget(QWidget())
-        for page in self._pages.values():
-            self._stack.addWidget(page)
-        self._filled = QWidget()
-        vbox(top, (self._stack, 1), parent=self._filled, margins=0, spacing=0)
-        self._start = QWidget()
-        vbox(Stretch(2), self.blank, self.timeless, Stretch(3), parent=self._start, margins=0, spacing=2 * SPACING)
+        self._stack = stacked(QStackedWidget(), QWidget(), *self._pages.values())
+        self._filled = container(vbox(top, (self._stack, 1), margins=0, spacing=0))
+        self._start = container(vbox(Stretch(2), self.blank, self.timeless, Stretch(3), margins=0, spacing=2 * SPACING))
         self._states = stacked(QStackedLayout(self), self._start, self._filled)
 
     def _add(self, part: str, name: str, make: Callable[[str], Axis | Table], field: Place) -> None:

@@ -7,14 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, QObject, QSignalBlocker, Qt, Sig
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QApplication,
-    QGridLayout,
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QMenu,
     QSpinBox,
     QTableView,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -29,8 +26,8 @@ from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox
-from histprob_desktop.ui.widgets.read_only_table import ROOT, Index
+from histprob_desktop.ui.widgets.layouts import Grid, hbox, vbox
+from histprob_desktop.ui.widgets.read_only_table import ROOT, Index, set_up_table
 
 _Role = Qt.ItemDataRole
 _HEADINGS = ("Name", "Dates", "Read as", "Other names", "Regnal year 1", "Source")
@@ -134,16 +131,10 @@ class PeriodsEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.periods = _PeriodsModel(self)
-        self.view = accessible(QTableView(), "Named periods")
+        self.view = QTableView()
         self.view.setModel(self.periods)
-        self.view.setTabKeyNavigation(False)
-        self.view.setWordWrap(False)
-        self.view.verticalHeader().hide()
-        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
-        header = self.view.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
+        set_up_table(self.view, "Named periods", 10)
+        self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.refusal = PlainLabel("", "error")
         self.shares = {part: [_spin(f"{part}: {end}", 100, "%") for end in ("from", "to")] for part in _PARTS}
         self.circa = _spin("circa: years added at each end", 10_000, " years")
@@ -163,11 +154,8 @@ class PeriodsEditor(QWidget):
             for spin in spins:
                 spin.valueChanged.connect(partial(self._set_part, part))
         self.circa.valueChanged.connect(self._set_circa)
-        for key, act in (
-            (QKeySequence.StandardKey.Delete, self._delete),
-            (QKeySequence.StandardKey.Paste, self._paste),
-        ):
-            QShortcut(key, self.view, act, context=Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(QKeySequence.StandardKey.Delete, self.view, self._delete, context=Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(QKeySequence.StandardKey.Paste, self.view, self._paste, context=Qt.ShortcutContext.WidgetShortcut)
 
     def show_dating(self, dating: Dating) -> None:
         self.refusal.clear()
@@ -194,29 +182,19 @@ class PeriodsEditor(QWidget):
             icon_button("plus", "Add a period", self._add),
             icon_button("delete", "Delete the chosen periods", self._delete),
         )
-        words = QGridLayout()
+        words = Grid(row_spacing=2, stretch=(0, 0, 0, 0, 1))
         words.setHorizontalSpacing(SPACING)
-        words.setVerticalSpacing(2)
         for column, (part, spins) in enumerate(self.shares.items()):
-            pair = QHBoxLayout()
-            pair.setSpacing(2)
-            for widget in (spins[0], PlainLabel("–", "muted"), spins[1]):
-                pair.addWidget(widget)
-                widget.setToolTip(tooltip(f"The share of a century or period that “{part}” stands for"))
+            pair = hbox(spins[0], PlainLabel("–", "muted"), spins[1], spacing=2)
+            for spin in spins:
+                spin.setToolTip(tooltip(f"The share of a century or period that “{part}” stands for"))
             words.addWidget(PlainLabel(f"“{part.capitalize()}” is", "muted"), 0, column)
             words.addLayout(pair, 1, column)
         self.circa.setToolTip(tooltip("Years added at each end of a date with circa, c. or ca."))
         words.addWidget(PlainLabel("“Circa” adds", "muted"), 0, 3)
         words.addWidget(self.circa, 1, 3)
-        words.setColumnStretch(4, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(5)
-        layout.addLayout(top)
-        layout.addWidget(self.view, 1)
-        layout.addLayout(words)
         limits = hbox(PlainLabel("Open dates (“after 212 AD”) stay within", "muted"), (self.within, 1))
-        layout.addLayout(limits)
+        vbox(top, (self.view, 1), words, limits, parent=self, margins=0, spacing=5)
 
     def _add(self) -> None:
         self.view.setCurrentIndex(self.periods.index(self.periods.rowCount() - 1, _NAME))

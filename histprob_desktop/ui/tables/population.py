@@ -1,6 +1,6 @@
 """Provides the dialog that builds a stable population from a model life table."""
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model_templates import AddedVariable
@@ -14,7 +14,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
-from histprob_desktop.ui.widgets.layouts import Stretch, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Stretch, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 _ABOUT = "The ages of a population whose deaths and growth have long been steady, by Coale and Demeny's life tables."
@@ -44,15 +44,10 @@ class PopulationDialog(TemplateDialog):
         self.refresh()
 
     def _lay_out(self) -> None:
-        left, estimates = QWidget(), QGridLayout()
-        rows: list[list[QWidget]] = [
-            [PlainLabel(), *(PlainLabel(heading, "muted") for heading in HEADINGS)],
-            [PlainLabel("Life expectancy\nat birth, years"), *self.e0.fields],
-            [PlainLabel("Growth, % a year\n(optional)"), *self.growth.fields],
-        ]
-        for row, widgets in enumerate(rows):
-            for column, widget in enumerate(widgets):
-                estimates.addWidget(widget, row, column)
+        left, estimates = QWidget(), Grid()
+        estimates.add_row(PlainLabel(), *(PlainLabel(heading, "muted") for heading in HEADINGS))
+        estimates.add_row(PlainLabel("Life expectancy\nat birth, years"), *self.e0.fields)
+        estimates.add_row(PlainLabel("Growth, % a year\n(optional)"), *self.growth.fields)
         vbox(
             PlainLabel(_ABOUT, wrap=True),
             captioned_row((self.name, 1), (self.region, 1)),

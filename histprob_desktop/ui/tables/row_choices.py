@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from histprob_desktop.document.column_cells import stated_cells
 from histprob_desktop.document.model import Table
@@ -16,6 +16,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, ValueComboBox
 from histprob_desktop.ui.widgets.formula import FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
+from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace
 
 _SAMPLED_ROWS = 5000
@@ -24,7 +25,7 @@ _TAG_BREAKS = re.compile(r"[;,|]")
 _FORMULA = -1
 
 
-class _Stack(QWidget):
+class _ChoiceWithFields(QWidget):
     """Holds a list of choices, with the fields that go with them underneath."""
 
     changed = Signal()
@@ -33,15 +34,12 @@ class _Stack(QWidget):
         super().__init__()
         self.setAccessibleName(fields[0].accessibleName())
         self.setFocusProxy(fields[0])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
+        vbox(*fields, parent=self, margins=0, spacing=3)
         for field in fields:
-            layout.addWidget(field)
             field.setVisible(field is fields[0])
 
 
-class RowFilter(_Stack):
+class RowFilter(_ChoiceWithFields):
     """Chooses all rows, those in which a column contains some words, or those that meet a formula."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -89,7 +87,7 @@ class RowFilter(_Stack):
         self.changed.emit()
 
 
-class GapChooser(_Stack):
+class GapChooser(_ChoiceWithFields):
     """Asks what to do about a column's empty cells."""
 
     def __init__(self, workspace: Workspace) -> None:

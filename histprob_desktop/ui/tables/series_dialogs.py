@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import (
     QCheckBox,
-    QGridLayout,
     QLineEdit,
     QWidget,
 )
@@ -22,7 +21,7 @@ from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import Space, Stretch, hbox, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, hbox, set_tab_order, vbox
 from histprob_desktop.ui.workspace import Workspace
 
 _MAX_POINTS = 8
@@ -39,9 +38,8 @@ class _SeriesDialog(TemplateDialog):
         self.name = accessible(QLineEdit(edits.fresh_name(workspace.document, name)), "Name")
         self.name.selectAll()
         self.unit = accessible(QLineEdit(placeholderText="e.g. people"), "Unit")
-        self._estimates = QGridLayout()
-        for column, heading in enumerate(HEADINGS, 1):
-            self._estimates.addWidget(PlainLabel(heading, "muted"), 0, column)
+        self._estimates = Grid()
+        self._estimates.add_row(PlainLabel(), *(PlainLabel(heading, "muted") for heading in HEADINGS))
         self._form = vbox(captioned_row((self.name, 3), (self.unit, 2)), self._estimates, spacing=MARGIN)
         form, advice = QWidget(), PlainLabel(_ADVICE, "muted", wrap=True)
         vbox(self._form, Space(SPACING), advice, Stretch(), parent=form, margins=(0, 0, SPACING, 0))
@@ -54,16 +52,13 @@ class _SeriesDialog(TemplateDialog):
         return f"Add {name}"
 
     def _add_row(self, heading: QWidget, estimate: ThreePointFields) -> None:
-        row = self._estimates.rowCount()
-        for column, widget in enumerate((heading, *estimate.fields)):
-            self._estimates.addWidget(widget, row, column)
+        self._estimates.add_row(heading, *estimate.fields)
         for field in estimate.fields:
             field.textChanged.connect(self.refresh)
 
     def _tab_to(self, *widgets: QWidget) -> None:
-        for widget in widgets:
-            self.setTabOrder(self._last_field, widget)
-            self._last_field = widget
+        set_tab_order(self._last_field, *widgets)
+        self._last_field = widgets[-1]
 
 
 class StockDialog(_SeriesDialog):
@@ -80,8 +75,7 @@ class StockDialog(_SeriesDialog):
             self._form.insertLayout(1, captioned_row((self.first, 1), (self.last, 1)))
             for field, year in ((self.first, axis.first), (self.last, axis.last)):
                 field.show_text(year)
-                field.changed.connect(self.refresh)
-                field.figures.textEdited.connect(self.refresh)
+                field.edited.connect(self.refresh)
                 self._tab_to(field.figures, field.era)
         calendar = bool(split_era(axis.first)[1])
         per = "a year" if calendar else f"per unit of {axis.name}"
@@ -140,8 +134,7 @@ class CurveDialog(_SeriesDialog):
             "Between the dates",
             [("linear", "Straight lines"), ("exponential", "Steady growth"), ("step", "Level until the next date")],
         )
-        row = hbox(self.more, Stretch())
-        self._form.addLayout(row)
+        self._form.addLayout(hbox(self.more, Stretch()))
         self._form.addLayout(captioned_row((self.method, 1)))
         self.method.chosen.connect(self.refresh)
         for position in (axis.first, axis.last):
@@ -154,8 +147,7 @@ class CurveDialog(_SeriesDialog):
         self.points.append((date, estimate))
         self._add_row(date, estimate)
         date.show_text(position, bool(split_era(self._axis.first)[1]))
-        date.changed.connect(self.refresh)
-        date.figures.textEdited.connect(self.refresh)
+        date.edited.connect(self.refresh)
         self._tab_to(date.figures, date.era, *estimate.fields)
         self.more.setEnabled(len(self.points) < _MAX_POINTS)
         if not position:

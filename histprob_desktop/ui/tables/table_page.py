@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Problem, Span
@@ -17,7 +17,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button, menu_button
 from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox
+from histprob_desktop.ui.widgets.layouts import container, hbox, vbox
 from histprob_desktop.ui.widgets.notice_card import notice_card
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
@@ -107,10 +107,7 @@ class TablePage(Panel):
         self._elide_status()
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.setContentsMargins(MARGIN - 4, 0, MARGIN, 0)
-        top.addWidget(self.name, 2)
-        top.addWidget(self.search, 1)
+        top = hbox((self.name, 2), (self.search, 1), margins=(MARGIN - 4, 0, MARGIN, 0))
         for text, act in (("Row", self._add_row), ("Column", self.commands.add_column)):
             made = accessible(button(text, act), f"Add a {text.lower()}")
             made.setIcon(icon("plus"))
@@ -118,30 +115,18 @@ class TablePage(Panel):
         top.addWidget(menu_button("Sorting, rows, columns and the clipboard", self.commands.menu))
         self.tabs.addTab("Column")
         for title, widgets in (("Column notes", [self.column_notes]), ("Table notes", [self.label, self.notes])):
-            page = QWidget()
+            page = container(vbox(*widgets, margins=(MARGIN, SPACING, MARGIN, 4)))
             page.setFixedHeight(9 * self.fontMetrics().height())
             page.hide()
-            notes = QVBoxLayout(page)
-            notes.setContentsMargins(MARGIN, SPACING, MARGIN, 4)
-            for widget in widgets:
-                notes.addWidget(widget)
             self.tabs.addTab(title)
             self._pages.append(page)
         self.tabs.currentChanged.connect(self._switch_page)
         self.status.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, SPACING, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(top)
-        layout.addWidget(self.sorted_card)
-        self.sorted_card.hide()
-        layout.addWidget(self.grid, 1)
-        layout.addWidget(self.status)
         titles = hbox((self.tabs, 1), self.size_label, margins=(4, 0, MARGIN, 0))
-        layout.addLayout(titles)
-        for shown in self._pages:
-            layout.addWidget(shown)
+        cells = self.sorted_card, (self.grid, 1), self.status
+        vbox(top, *cells, titles, *self._pages, parent=self, margins=(0, SPACING, 0, 0), spacing=4)
+        self.sorted_card.hide()
 
     @Slot(int)
     def _switch_page(self, at: int) -> None:

@@ -44,14 +44,8 @@ class ThreeColumnsDialog(Dialog):
             form.addRow(choice.accessibleName(), choice)
             choice.chosen.connect(self._refresh)
         form.addRow("New column", self.name)
-        vbox(
-            PlainLabel("Each row gets a belief of its own. Your columns stay as they are.", "muted"),
-            form,
-            self.preview,
-            Stretch(),
-            self.buttons,
-            parent=self,
-        )
+        about = PlainLabel("Each row gets a belief of its own. Your columns stay as they are.", "muted")
+        vbox(about, form, self.preview, Stretch(), self.buttons, parent=self)
         for choice, at in zip((self.low, self.mode, self.high), likely_limit_columns(table.columns), strict=True):
             choice.choose(at)
         self._refresh()

@@ -11,6 +11,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.layouts import hbox
 
+YEAR_UNITS = {"year": "BCE and CE", "BC/AD": "BC and AD", "cal BP": "cal BP"}
 DEFAULT_YEAR_AXIS = Axis("year", "1 CE", "200 CE")
 """The years that a new axis has until the user changes them."""
 
@@ -19,6 +20,9 @@ class YearField(QWidget):
     """A number with, for a calendar, its era beside it. An era may also be typed: `31 BC`, `AD 14`, `-31`."""
 
     changed = Signal()
+    """The year has been entered, or its era chosen."""
+    edited = Signal()
+    """The same, and also after each key."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -32,6 +36,8 @@ class YearField(QWidget):
         hbox((self.figures, 1), self.era, parent=self, margins=0, spacing=3)
         self.figures.editingFinished.connect(self.commit)
         self.era.chosen.connect(self.changed)
+        self.changed.connect(self.edited)
+        self.figures.textEdited.connect(self.edited)
 
     def text(self) -> str:
         typed = self.figures.text().strip()

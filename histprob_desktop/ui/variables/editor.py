@@ -4,9 +4,7 @@ from PySide6.QtCore import QStringListModel, Qt, Signal, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
     QCompleter,
-    QGridLayout,
     QLineEdit,
-    QScrollArea,
     QTabWidget,
     QToolButton,
     QWidget,
@@ -19,9 +17,10 @@ from histprob_desktop.ui.variables import arrange
 from histprob_desktop.ui.variables.inputs import InputsPage, is_derived
 from histprob_desktop.ui.variables.model import rename_variable
 from histprob_desktop.ui.widgets.buttons import icon_button
+from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.fields import LineField, ProjectUndoFilter
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
-from histprob_desktop.ui.widgets.layouts import hbox, vbox
+from histprob_desktop.ui.widgets.labels import accessible, tooltip
+from histprob_desktop.ui.widgets.layouts import container, hbox, scrolling, vbox
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.widgets.problems import MAX_BESIDE_FIELD, ProblemBox
@@ -71,7 +70,7 @@ class VariableEditor(QWidget):
         self.tabs.tabBar().setAccessibleName("About this variable")
         self.fold_button = icon_button("down", "", lambda: self.fold(not self.is_folded))
         self.is_folded = False
-        self._pages: list[QWidget] = []
+        self._pages = container(vbox(self.form, self.inputs, margins=0)), self.notes, self.published
         self._groups = QStringListModel(self)
         self.group.setCompleter(QCompleter(self._groups, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
         self._lay_out()
@@ -129,40 +128,23 @@ class VariableEditor(QWidget):
             self.formula.select_span(span)
 
     def _lay_out(self) -> None:
-        fields = QGridLayout()
-        fields.setVerticalSpacing(2)
-        for column, (field, stretch, tip) in enumerate(
-            (
-                (self.name, 5, "How formulas refer to it. Renaming updates them all. Enter goes on to the belief."),
-                (self.label, 5, "How figures and reports describe it, such as “Peak population”."),
-                (self.unit, 4, "Such as “kg a year”. With % it is shown as a percentage, and with “year” as a date."),
-                (self.group, 3, "Variables with the same group are listed together."),
-            )
+        fields = captioned_row((self.name, 5), (self.label, 5), (self.unit, 4), (self.group, 3))
+        for field, tip in (
+            (self.name, "How formulas refer to it. Renaming updates them all. Enter goes on to the belief."),
+            (self.label, "How figures and reports describe it, such as “Peak population”."),
+            (self.unit, "Such as “kg a year”. With % it is shown as a percentage, and with “year” as a date."),
+            (self.group, "Variables with the same group are listed together."),
         ):
             field.setToolTip(tooltip(tip))
-            fields.addWidget(PlainLabel(field.accessibleName(), "muted"), 0, column)
-            fields.addWidget(field, 1, column)
-            fields.setColumnStretch(column, stretch)
         self.output.setToolTip(tooltip("A result that you care about: it is shown in bold and leads the report."))
-        corner = QWidget()
-        hbox(self.output, self.fold_button, parent=corner, margins=(0, 0, SPACING, 2))
-        self.tabs.setCornerWidget(corner)
+        self.tabs.setCornerWidget(container(hbox(self.output, self.fold_button, margins=(0, 0, SPACING, 2))))
         top = vbox(fields, self.formula, self.problems, margins=(MARGIN, 0, MARGIN, 0), spacing=6)
-        definition = QWidget()
-        vbox(self.form, self.inputs, parent=definition, margins=0)
         self.notes.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        for page, title in (
-            (definition, "Belief"),
-            (self.notes, "Notes and sources"),
-            (self.published, "Published estimates"),
-        ):
-            scroll = QScrollArea(widgetResizable=True)
-            scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for page, title in zip(self._pages, ("Belief", "Notes and sources", "Published estimates"), strict=True):
+            scroll = scrolling(page)
             # In a low window it gives way to a problem's remedies, which cannot scroll.
             scroll.setMinimumHeight(1)
-            scroll.setWidget(page)
             self.tabs.addTab(scroll, title)
-            self._pages.append(page)
         vbox(top, (self.tabs, 1), parent=self, margins=0, spacing=2)
 
     def _show_fold(self) -> None:

@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Document, Variable
@@ -15,7 +15,7 @@ from histprob_desktop.ui.variables.row_state import RowState
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.flow import discard
 from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel
-from histprob_desktop.ui.widgets.layouts import Stretch, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, Stretch, vbox
 from histprob_desktop.ui.workspace import Workspace, names_in
 
 _MAX_LINKS = 18
@@ -62,15 +62,8 @@ class InputsPage(QWidget):
         super().__init__()
         self._workspace = workspace
         self.inputs, self.users = VariableLinks(workspace, "Worked out from"), VariableLinks(workspace, "Used by")
-        vbox(
-            self.inputs,
-            self.users,
-            PlainLabel(_ADVICE, "muted", wrap=True),
-            Stretch(),
-            parent=self,
-            margins=(MARGIN, SPACING, MARGIN, SPACING),
-            spacing=SPACING,
-        )
+        advice, margins = PlainLabel(_ADVICE, "muted", wrap=True), (MARGIN, SPACING, MARGIN, SPACING)
+        vbox(self.inputs, self.users, advice, Stretch(), parent=self, margins=margins, spacing=SPACING)
         workspace.document_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
 
@@ -93,10 +86,7 @@ class VariableLinks(QWidget):
         self.figures: dict[str, PlainLabel] = {}
         self._workspace = workspace
         self._made: list[QWidget] = []
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(0)
-        self._grid.setColumnStretch(1, 1)
+        self._grid = Grid(self, row_spacing=0, stretch=(0, 1))
         self._grid.addWidget(PlainLabel(heading, "muted"), 0, 0, 1, 3)
         workspace.run_changed.connect(self._show_figures)
         self.hide()

@@ -6,14 +6,11 @@ from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Slot
 from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QHBoxLayout,
     QLineEdit,
     QSizePolicy,
     QSplitter,
     QStackedLayout,
     QStackedWidget,
-    QVBoxLayout,
-    QWidget,
 )
 
 from histprob_desktop.document.model import Variable
@@ -25,6 +22,7 @@ from histprob_desktop.ui.variables.table import VariableTable
 from histprob_desktop.ui.widgets.buttons import button, icon_button, menu_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible
+from histprob_desktop.ui.widgets.layouts import Space, Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy import run_command
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
@@ -56,7 +54,8 @@ class VariablesPanel(Panel):
         )
         self._no_match = EmptyState("", "No variable matches.", [("Show all", self.filter.clear)])
         self._no_selection = EmptyState("", "Choose a variable to see and change it here.")
-        self._above, self._below = _stack(self.table, self._no_match), _stack(self.editor, self._no_selection)
+        self._above = stacked(QStackedWidget(), self.table, self._no_match)
+        self._below = stacked(QStackedWidget(), self.editor, self._no_selection)
         self._no_selection.setSizePolicy(_Policy.Ignored, _Policy.Ignored)
         self._lay_out()
         self.editor.folded.connect(self._share_height)
@@ -138,9 +137,6 @@ class VariablesPanel(Panel):
         run_command("beliefs.guided:GuideDialog", self._workspace, self)
 
     def _lay_out(self) -> None:
-        tools = QHBoxLayout()
-        tools.setContentsMargins(MARGIN, SPACING, MARGIN, 2)
-        tools.setSpacing(4)
         self.add_buttons = (
             button("Belief", self.add_belief, tip="Add a quantity that you are unsure of (Ctrl+B)"),
             button("Formula", self.add_formula, tip="Add a quantity worked out from others (Ctrl+Shift+B)"),
@@ -148,30 +144,22 @@ class VariablesPanel(Panel):
         for made in self.add_buttons:
             made.setIcon(icon("plus"))
             made.setAccessibleName(f"Add a {made.text().lower()}")
-            tools.addWidget(made)
-        tools.addSpacing(SPACING)
-        tools.addWidget(icon_button("duplicate", "Duplicate (Ctrl+D)", self.commands.duplicate))
-        tools.addWidget(icon_button("delete", "Delete", self.commands.delete))
-        tools.addWidget(menu_button("More commands", self.commands.menu))
-        tools.addStretch()
+        commands = (
+            icon_button("duplicate", "Duplicate (Ctrl+D)", self.commands.duplicate),
+            icon_button("delete", "Delete", self.commands.delete),
+            menu_button("More commands", self.commands.menu),
+        )
         self.filter.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.filter.setMaximumWidth(190)
-        tools.addWidget(self.filter)
-        upper = QWidget()
-        column = QVBoxLayout(upper)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(tools)
-        column.addWidget(self._above)
+        margins = MARGIN, SPACING, MARGIN, 2
+        tools = hbox(*self.add_buttons, Space(SPACING), *commands, Stretch(), self.filter, margins=margins, spacing=4)
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=7)
         self._splitter.setObjectName("ruled")
-        self._splitter.addWidget(upper)
+        self._splitter.addWidget(container(vbox(tools, self._above, margins=0, spacing=0)))
         self._splitter.addWidget(self._below)
         self._splitter.setStretchFactor(0, 1)
         self._splitter.splitterMoved.connect(self._remember_split)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._splitter)
-        self._pages.addWidget(self.blank)
+        self._pages = stacked(QStackedLayout(self), self._splitter, self.blank)
 
     @Slot()
     def _remember_split(self) -> None:
@@ -195,10 +183,3 @@ class VariablesPanel(Panel):
         self._below.setCurrentWidget(self.editor if self._workspace.variable else self._no_selection)
         if displaced:
             self.setFocus()
-
-
-def _stack(*pages: QWidget) -> QStackedWidget:
-    stack = QStackedWidget()
-    for page in pages:
-        stack.addWidget(page)
-    return stack

@@ -5,16 +5,14 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.layouts import Grid
 
 
 def captioned_row(*fields: tuple[QWidget, int]) -> QGridLayout:
     """Lays fields out side by side, each with its stretch, under their accessible names."""
-    grid = QGridLayout()
-    grid.setVerticalSpacing(2)
-    for column, (field, stretch) in enumerate(fields):
-        grid.addWidget(PlainLabel(field.accessibleName(), "muted"), 0, column)
-        grid.addWidget(field, 1, column)
-        grid.setColumnStretch(column, stretch)
+    grid = Grid(row_spacing=2, stretch=[stretch for _, stretch in fields])
+    grid.add_row(*(PlainLabel(field.accessibleName(), "muted") for field, _ in fields))
+    grid.add_row(*(field for field, _ in fields))
     return grid
 
 

@@ -1,10 +1,20 @@
-"""Provides drop-down lists that keep their width whatever they hold."""
+"""Provides drop-down lists of texts or of values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
+
+from histprob_desktop.ui.widgets.labels import accessible
+
+
+def combo_box(name: str, entries: Iterable[str] | Mapping[Any, str]) -> QComboBox:
+    """Returns a box as wide as its fixed entries. The keys of a mapping become their data."""
+    box = accessible(QComboBox(), name)
+    for key, text in entries.items() if isinstance(entries, Mapping) else enumerate(entries):
+        box.addItem(text, key)
+    return box
 
 
 class CompactComboBox(QComboBox):
@@ -14,6 +24,17 @@ class CompactComboBox(QComboBox):
         super().__init__(minimumContentsLength=characters, **properties)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setAccessibleName(name)
+        self._groups: list[list[str]] = []
+
+    def set_items(self, *groups: Iterable[str]) -> None:
+        """Replaces the entries, unless they are the same. A line divides each group from the next."""
+        if (listed := [*filter(None, map(list, groups))]) != self._groups:
+            self._groups = listed
+            self.clear()
+            for group in listed:
+                if self.count():
+                    self.insertSeparator(self.count())
+                self.addItems(group)
 
 
 class ValueComboBox(CompactComboBox):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import Stretch, hbox
+from histprob_desktop.ui.widgets.layouts import Space, Stretch, hbox, vbox
 
 
 class EmptyState(QWidget):
@@ -20,15 +20,9 @@ class EmptyState(QWidget):
         self.text = PlainLabel(text, "muted", wrap=True)
         self.buttons = [button(name, act, "" if i else "primary") for i, (name, act) in enumerate(actions)]
         row = hbox(Stretch(), *self.buttons, Stretch())
-        column = QVBoxLayout()
-        column.setSpacing(SPACING)
-        column.addStretch(2)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            column.addWidget(label)
-        column.addSpacing(SPACING)
-        column.addLayout(row)
-        column.addStretch(3)
+        column = vbox(Stretch(2), self.title, self.text, Space(SPACING), row, Stretch(3), spacing=SPACING)
         hbox(Stretch(1), (column, 6), Stretch(1), parent=self, margins=MARGIN)
 
     def say(self, title: str, text: str = "") -> None:

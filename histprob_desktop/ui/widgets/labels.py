@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from histprob_desktop.language.bidi import left_to_right
-from histprob_desktop.ui.theme import Role, W, set_role
+from histprob_desktop.ui.theme import SPACING, Role, W, set_role
 
 
 class PlainLabel(QLabel):
@@ -50,6 +50,13 @@ class ElidedLabel(PlainLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), self.shown_text())
+
+
+def section_heading(text: str) -> PlainLabel:
+    """Returns a heading for a form's later sections, with room above it."""
+    label = PlainLabel(text, "heading")
+    label.setContentsMargins(0, SPACING, 0, 0)
+    return label
 
 
 def tooltip(text: str) -> str:

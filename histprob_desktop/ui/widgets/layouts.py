@@ -1,11 +1,15 @@
-"""Builds a row, a column or a stack of widgets in one expression, so that the code reads as the layout looks."""
+"""Builds rows, columns, grids and stacks of widgets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QFormLayout,
+    QGridLayout,
     QHBoxLayout,
     QLayout,
     QScrollArea,
@@ -18,14 +22,14 @@ from PySide6.QtWidgets import (
 
 @dataclass(frozen=True)
 class Stretch:
-    """Is empty room that grows, in proportion to `factor`."""
+    """Empty room that grows, in proportion to `factor`."""
 
     factor: int = 0
 
 
 @dataclass(frozen=True)
 class Space:
-    """Is empty room of a fixed size."""
+    """Empty room of a fixed size."""
 
     size: int
 
@@ -46,6 +50,40 @@ def hbox(*items: Item, parent: QWidget | None = None, margins: Margins = None, s
 def vbox(*items: Item, parent: QWidget | None = None, margins: Margins = None, spacing: int = -1) -> QVBoxLayout:
     """Lays items out from top to bottom, as the layout of `parent` if there is one."""
     return _filled(QVBoxLayout() if parent is None else QVBoxLayout(parent), items, margins, spacing)
+
+
+class Grid(QGridLayout):
+    """A grid without margins, filled row by row. `stretch` gives each column's share of the spare width."""
+
+    def __init__(self, parent: QWidget | None = None, *, row_spacing: int = -1, stretch: Iterable[int] = ()) -> None:
+        super().__init__(parent)
+        self.setContentsMargins(0, 0, 0, 0)
+        self.setVerticalSpacing(row_spacing)
+        for column, factor in enumerate(stretch):
+            self.setColumnStretch(column, factor)
+
+    def add_row(self, *widgets: QWidget) -> None:
+        row = self.rowCount() if self.count() else 0
+        for column, widget in enumerate(widgets):
+            self.addWidget(widget, row, column)
+
+
+def add_fields(form: QFormLayout, *fields: QWidget) -> None:
+    """Adds a row for each field, labelled with its accessible name."""
+    for field in fields:
+        form.addRow(field.accessibleName(), field)
+
+
+def container(layout: QLayout) -> QWidget:
+    """Returns a new widget that holds `layout`."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def set_tab_order(*widgets: QWidget) -> None:
+    for earlier, later in pairwise(widgets):
+        QWidget.setTabOrder(earlier, later)
 
 
 def stacked(stack: _Stack, *pages: QWidget) -> _Stack:

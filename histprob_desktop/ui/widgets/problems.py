@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from histprob_desktop.problems import Place, Problem
 from histprob_desktop.ui.quick_fixes import QuickFix, quick_fixes
@@ -12,7 +12,7 @@ from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.flow import FlowRow, discard
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import vbox
+from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.workspace import Workspace
 
@@ -31,9 +31,7 @@ class ProblemBox(QWidget):
         self._shown: list[tuple[Problem, list[QuickFix]]] = []
         self._rows: list[QWidget] = []
         self._limit = _CARDS_PER_PAGE
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(4)
+        self._layout = vbox(parent=self, margins=0, spacing=4)
         self._watch = ProblemWatcher(workspace, self)
         self._watch.changed.connect(self.show_problems)
         self.hide()
@@ -75,8 +73,7 @@ class ProblemBox(QWidget):
 
     def _card(self, problem: Problem, offers: list[QuickFix]) -> QFrame:
         card = set_role(QFrame(), problem.severity)
-        row = QHBoxLayout(card)
-        row.setContentsMargins(6 if self._linked else 10, 4, 8, 5)
+        row = hbox(parent=card, margins=(6 if self._linked else 10, 4, 8, 5))
         if self._linked:
             where = self.fontMetrics().elidedText(
                 problem.where, Qt.TextElideMode.ElideMiddle, self.window().width() // 8

@@ -1,10 +1,10 @@
 """Edits the rationale and sources behind a judgement."""
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.problems import Place
+from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.fields import TextField
-from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -15,12 +15,8 @@ class RationaleEditor(QWidget):
         super().__init__()
         self.rationale = TextField(workspace, "Rationale", "Why do you believe this?")
         self.sources = TextField(workspace, "Sources", "One source on each line", lines=True)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setVerticalSpacing(4)
-        for column, field in enumerate((self.rationale, self.sources)):
-            layout.addWidget(PlainLabel(field.accessibleName(), "muted"), 0, column)
-            layout.addWidget(field, 1, column)
+        self.setLayout(grid := captioned_row((self.rationale, 1), (self.sources, 1)))
+        grid.setVerticalSpacing(4)
         self.bind(None)
 
     def bind(self, place: Place | None) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
@@ -11,6 +11,17 @@ from histprob_desktop.ui.widgets.labels import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+
+
+def set_up_table(view: QTableView, name: str, padding: int) -> None:
+    """Gives a table one-line rows with `padding`, plain headings and no row numbers, and lets Tab leave it."""
+    view.setAccessibleName(name)
+    view.setTabKeyNavigation(False)
+    view.setWordWrap(False)
+    view.verticalHeader().hide()
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + padding)
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    view.horizontalHeader().setHighlightSections(False)
 
 
 class _TextTableModel(QAbstractTableModel):
@@ -39,9 +50,7 @@ class _TextTableModel(QAbstractTableModel):
 
 
 class ReadOnlyTable(QTableView):
-    """Shows rows of text, as tall as `most` of them at most. The `wide` columns share the room that the others
-    leave.
-    """
+    """Shows up to `most` rows of text without scrolling. The `wide` columns share the room that the others leave."""
 
     chosen = Signal()
 
@@ -49,19 +58,13 @@ class ReadOnlyTable(QTableView):
         super().__init__()
         self._rows, self._wide, self._most = _TextTableModel(self), wide, most
         self.setModel(self._rows)
-        self.setAccessibleName(name)
+        set_up_table(self, name, 8)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.horizontalHeader().setMinimumSectionSize(4 * self.fontMetrics().height())
-        self.setWordWrap(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.selectionModel().selectionChanged.connect(lambda: self.chosen.emit())
 
@@ -73,8 +76,14 @@ class ReadOnlyTable(QTableView):
     def row(self) -> int | None:
         return next((index.row() for index in self.selectionModel().selectedRows()), None)
 
-    def fill(self, headings: Sequence[str], rows: Sequence[Sequence[str]], muted: Sequence[bool] = ()) -> None:
-        """The selected row stays selected, if there is still one there."""
+    def fill(
+        self,
+        headings: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        muted: Sequence[bool] = (),
+        current: int | None = None,
+    ) -> None:
+        """Replaces the contents, and selects `current` silently or else keeps the row. An unheaded column is hidden."""
         kept, scrolled = self.row, self.verticalScrollBar().value()
         self._rows.beginResetModel()
         self._rows.headings, self._rows.rows, self._rows.muted = headings, rows, muted
@@ -84,7 +93,11 @@ class ReadOnlyTable(QTableView):
             self.horizontalHeader().setSectionResizeMode(
                 column, modes.Stretch if column in self._wide else modes.ResizeToContents
             )
-        if kept is not None and rows:
+            self.setColumnHidden(column, not headings[column])
+        if current is not None:
+            with QSignalBlocker(self):
+                self.selectRow(current)
+        elif kept is not None and rows:
             self.selectRow(min(kept, len(rows) - 1))
         self.verticalScrollBar().setValue(scrolled)
         self.updateGeometry()

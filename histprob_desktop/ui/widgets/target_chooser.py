@@ -26,7 +26,6 @@ class TargetChooser(QWidget):
     def __init__(self, workspace: Workspace, caption: str = "Result") -> None:
         super().__init__()
         self._workspace = workspace
-        self._names: list[str] = []
         self.names = CompactComboBox("Result", 14, maxVisibleItems=18, placeholderText="Choose…")
         # In a narrow window the list gives way, or its tab would take room from the model on the left.
         self.names.setMinimumWidth(90)
@@ -53,10 +52,7 @@ class TargetChooser(QWidget):
         names = [variable.name for variable in sorted(document.variables, key=lambda variable: not variable.output)]
         names += document.hypothesis_names
         names += [selected] if selected and selected not in names else []
-        if names != self._names:
-            self._names = names
-            self.names.clear()
-            self.names.addItems(names)
+        self.names.set_items(names)
         self.names.setCurrentIndex(names.index(selected) if selected else -1)
         if result := run and run.results.get(selected):
             self.positions.set_axes(result.axes)

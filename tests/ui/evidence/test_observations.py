@@ -36,7 +36,7 @@ def test_a_measurement_revises_the_belief(page, add, workspace, settle):
     add("61", "8")
     settle()
     # The posterior is normal(62.56, 6.25).
-    assert [page.view.changes.table.item(0, column).text() for column in range(3)] == ["n", "65 (45–85)", "63 (50–75)"]
+    assert [page.view.changes.table.rows[0][column] for column in range(3)] == ["n", "65 (45–85)", "63 (50–75)"]
     assert f"{workspace.run.effective:,.0f} independent" in page.view.changes.note.text()
     assert {layer.name for layer in page.view.changes.chart.view.chart.layers} == {"Before", "After"}
 
@@ -95,7 +95,7 @@ def test_the_fit_lists_the_rows_that_surprise_it(page, workspace, settle, click)
     click(page.view.switch.buttons[1])
     settle()
     fit = page.view.fit
-    assert [fit.table.item(0, column).text() for column in range(2)] == ["row 3", "130"]
+    assert [fit.table.rows[0][column] for column in range(2)] == ["row 3", "130"]
     fit.against.choose("t.x")
     fit.against.chosen.emit()
     settle()

@@ -14,7 +14,7 @@ from tests.evidence_models import asking, row
 
 
 def cells(table):
-    return [[table.item(r, c).text() for c in range(table.columnCount())] for r in range(table.rowCount())]
+    return [list(row) for row in table.rows]
 
 
 @pytest.fixture
@@ -72,17 +72,17 @@ def test_an_uncertain_prior_leaves_its_rival_the_rest(page, workspace, type_keys
     page.hypotheses.go_to(0, 2, edit=True)
     type_keys("uniform(70%, 90%)\n")
     settle()
-    assert [page.view.table.item(at, 1).text() for at in range(2)] == ["80%", "20%"]
+    assert [page.view.table.rows[at][1] for at in range(2)] == ["80%", "20%"]
 
 
 def test_what_the_ranges_stand_for_is_a_choice_on_the_page(page, workspace, settle):
     workspace.reset(asking(["1", "1"], row("Seal", "uniform(0%, 100%)", "100%")))
     settle()
-    assert page.view.table.item(0, 2).text() == "33%"
+    assert page.view.table.rows[0][2] == "33%"
     page.uncertainty.setCurrentIndex(1)
     page.uncertainty.activated.emit(1)
     settle()
-    assert page.view.table.item(0, 2).text() == "31%"
+    assert page.view.table.rows[0][2] == "31%"
 
 
 def test_the_interval_has_room_when_it_first_appears(page, workspace, settle):
@@ -205,7 +205,7 @@ def test_a_third_hypothesis_has_no_verdict_until_it_is_judged(page, settle, clic
 
 
 def test_choosing_a_hypothesis_redraws_the_walk_and_aims_the_other_tabs(page, window, workspace, settle, click):
-    page.view.table.setCurrentCell(1, 0)
+    page.view.table.selectRow(1)
     settle()
     assert "“b”" in page.view.walk.view.chart.x.label
     click(page.view.matters_button)

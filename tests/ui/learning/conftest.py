@@ -19,9 +19,9 @@ def learnt(qtbot):
     """Waits for the preview, and returns its figures by name."""
 
     def learnt(dialog):
-        table = dialog.table
-        qtbot.waitUntil(lambda: table.isEnabled() and table.rowCount() > 0, timeout=60_000)
-        return {table.item(row, 2).text(): table.item(row, 1).text() for row in range(table.rowCount())}
+        table = dialog.preview.table
+        qtbot.waitUntil(lambda: table.isEnabled() and len(table.rows) > 0, timeout=60_000)
+        return {name: figures for _, figures, name in table.rows}
 
     return learnt
 

@@ -39,6 +39,6 @@ def test_a_starting_belief_of_ones_own_is_used(count, learnt, add, workspace, qt
 @pytest.mark.parametrize(("both", "words"), [("7", "only 5"), ("2.5", "whole number"), ("0", "no upper limit")])
 def test_impossible_counts_cannot_be_added(count, qtbot, both, words):
     dialog = count("10", "5", both)
-    qtbot.waitUntil(lambda: words in dialog.message.text())
+    qtbot.waitUntil(lambda: words in dialog.preview.message.text())
     assert not dialog.ok.isEnabled()
     dialog.reject()

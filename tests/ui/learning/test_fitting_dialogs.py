@@ -33,7 +33,7 @@ def test_a_row_that_does_not_suit_the_kind_is_named_and_can_be_left_out(open_dia
     workspace.reset(with_table(y=[0, *values]))
     dialog = open_dialog("Learn a belief from a column")
     choose(dialog.noise, "factor")
-    qtbot.waitUntil(lambda: "t.y is 0 in row 1" in dialog.message.text())
+    qtbot.waitUntil(lambda: "t.y is 0 in row 1" in dialog.preview.message.text())
     qtbot.keyClicks(dialog.where, "t.y > 0")
     add(dialog)
     found = workspace.run.results["y_typical"].summary()
@@ -49,7 +49,7 @@ def test_routes_that_clash_are_pointed_out(open_dialog, learnt, add, workspace, 
     for row in range(2):
         dialog.routes.item(row).setCheckState(Qt.CheckState.Checked)
     learnt(dialog)
-    assert "“a” and “b” clash" in dialog.finding.text()
+    assert "“a” and “b” clash" in dialog.preview.finding.text()
     add(dialog)
     found = workspace.run.results["reconciled"].summary()
     assert found.median == pytest.approx((8 * 12 * 16 * 24) ** 0.25, abs=4 * found.median_error)

@@ -36,7 +36,7 @@ def test_it_adds_a_share_and_a_pyramid_in_one_step(opened, workspace, window, pi
     assert np.sum(females.value) - np.sum(males.value) == pytest.approx(1, abs=1e-4)
     assert all(isinstance(each, Bars) for each in bands)
     assert (bands[1].base[:3] < females.value[:3]).all() and (females.value[:3] < bands[1].value[:3]).all()
-    assert "Female" in panel._tip(0.01, 22) and "age 20" in panel._tip(0.01, 22)
+    assert "Female" in panel.chart.view.tip_at(0.01, 22) and "age 20" in panel.chart.view.tip_at(0.01, 22)
     panel._click(0.01, 22)
     assert panel.positions.formula("ages_pyramid") == 'ages_pyramid[20, "Female"]'
     workspace.undo_stack.undo()
