@@ -37,7 +37,7 @@ def test_it_adds_a_share_and_a_pyramid_in_one_step(opened, workspace, window, pi
     assert all(isinstance(each, Bars) for each in bands)
     assert (bands[1].base[:3] < females.value[:3]).all() and (females.value[:3] < bands[1].value[:3]).all()
     assert "Female" in panel.chart.view.tip_at(0.01, 22) and "age 20" in panel.chart.view.tip_at(0.01, 22)
-    panel._click(0.01, 22)
+    panel.chart.view.clicked.emit(0.01, 22)
     assert panel.positions.formula("ages_pyramid") == 'ages_pyramid[20, "Female"]'
     workspace.undo_stack.undo()
     assert workspace.document == before
