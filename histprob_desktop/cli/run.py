@@ -9,6 +9,7 @@ import numpy as np
 
 from histprob_desktop.api import as_json, simulate_file
 from histprob_desktop.cli.output import print_json, table_text
+from histprob_desktop.document.titles import merged_notices
 from histprob_desktop.engine.results import Result, Run
 from histprob_desktop.figures.result_text import pieces_text, possible_text, separate_pieces
 from histprob_desktop.language.display import (
@@ -31,7 +32,7 @@ def run(options: argparse.Namespace, control: TaskContext) -> int:
     else:
         if outcome.results:
             print(_text(outcome))
-        for problem in outcome.problems:
+        for problem in merged_notices(outcome.problems):
             print(f"{problem.severity.capitalize()} in {problem.where}: {problem.message}", file=sys.stderr)
         if waiting := [name for name, cause in outcome.blocked.items() if name != cause]:
             print(f"So there are no figures for {', '.join(waiting)}.", file=sys.stderr)

@@ -146,8 +146,9 @@ def is_name(text: str) -> bool:
 
 
 def name_from(heading: str) -> str:
-    """Returns a valid name, with `_` for each run of other characters than letters and digits; "" if blank."""
-    name = _NOT_IN_NAMES.sub("_", normalize("NFC", heading.strip()))
+    """Returns a valid name, with `_` between each run of letters and digits and the next; "" if blank."""
+    joined = _NOT_IN_NAMES.sub("_", normalize("NFC", heading.strip()))
+    name = joined.strip("_") or joined
     return name if not name or is_name(name) else f"_{name}"
 
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from histprob_desktop.document import edits
+from histprob_desktop.document.titles import Titles, merged_notices
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, error, model, results, summary, table
 
@@ -89,3 +91,13 @@ def test_a_value_for_each_row_is_blank_where_a_cell_is_empty():
     assert found["total"].summary().mean == pytest.approx(240, rel=0.01)
     assert notices("t.area * 2") == ["It has no value in 1 row with an empty cell in t.area (row 2)."]
     assert "is empty" in error('y["B"]', {"y": "t.area * 2"}, **SITES).message
+
+
+def test_a_notice_uses_labels_and_is_listed_once_for_all_its_variables():
+    formula = "sum(t.area, where=t.area > 20)"
+    document = model({"x": formula, "y": formula, "z": "1 +", "w": "1 +"}, **SITES)
+    for place, label in ((("tables", 0), "Sites"), (("tables", 0, "columns", 1), "Area"), (("variables", 0), "Total")):
+        document = edits.put(document, (*place, "label"), label)
+    listed = merged_notices(Simulator().run(document).problems, Titles(document))
+    assert [problem.where for problem in listed] == ["z", "w", "Total and y"]
+    assert listed[2].message == "Left out of “Sites”: 1 row with an empty cell in “Area” (row 2)."

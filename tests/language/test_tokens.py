@@ -35,7 +35,7 @@ def test_rename_member():
 
 @pytest.mark.parametrize(
     ("heading", "name"),
-    [("Start date", "Start_date"), (" Größe (m) ", "Größe_m_"), ("1800", "_1800"), ("or", "_or"), ("गाँव", "गाँव")],
+    [("Start date", "Start_date"), (" Größe (m) ", "Größe_m"), ("1800", "_1800"), ("or", "_or"), ("गाँव", "गाँव")],
 )
 def test_name_from(heading, name):
     assert name_from(heading) == name

@@ -137,7 +137,9 @@ def _previous(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
         count, span = stated.value, stated.span
         fixes = (Fix(f"Go back {count:g} years", f"{count / step:g}", span),) * (not count % step)
         formula.notice(
-            f"{axis.name} goes in steps of {step:g} years, so this goes back {count * step:g} years.", span, fixes
+            f"{formula.called(axis.name)} goes in steps of {step:g} years, so this goes back {count * step:g} years.",
+            span,
+            fixes,
         )
     inputs = [value, steps, before]
     node = formula.node(Previous(axis), inputs, arguments.span, union_axes([axis], *(node.axes for node in inputs)))

@@ -55,24 +55,21 @@ def rows_text(rows: Mask, which: str) -> str:
     return f"{count_text(count, 'row')} {which} (row{'s' * (count > 1)} {', '.join(runs)}{more})"
 
 
-def _gap_rows(node: Node, missing: NDArray) -> tuple[ArrayAxis, str, list[str]] | None:
+def _gap_rows(formula: FormulaCompiler, node: Node, missing: NDArray) -> tuple[str, str, list[str]] | None:
     """Returns the table in which `node` has the gaps `missing`, those rows in words, and the columns to blame."""
     table = next((axis for axis in node.axes if axis.dimension.positions is None), None)
     if table is None or not missing.any():
         return None
     sources = topological_order([node], lambda each: [n for n in each.inputs if n.gaps is not None])
     columns = sorted({each.op.name for each in sources if isinstance(each.op, Cells)})
-    return (
-        table,
-        rows_text(rows_of(missing, table), f"with an empty cell in {list_text(columns or [table.name])}"),
-        columns,
-    )
+    blamed = list_text([formula.called(name) for name in columns or [table.name]])
+    return formula.called(table.name), rows_text(rows_of(missing, table), f"with an empty cell in {blamed}"), columns
 
 
 def notice_gaps(formula: FormulaCompiler, node: Node, missing: NDArray, message: str, expr: Expr) -> None:
     """Gives a notice if `missing` holds anywhere. `message` has places for the {table} and the {rows}."""
-    if found := _gap_rows(node, missing):
-        text = message.format(table=found[0].name, rows=found[1])
+    if found := _gap_rows(formula, node, missing):
+        text = message.format(table=found[0], rows=found[1])
         if all(text != each.message for each in formula.notices):
             formula.notice(text, expr.span)
 
@@ -112,7 +109,7 @@ def with_blank_rows(formula: FormulaCompiler, target: Target) -> Target:
     blank = formula.operate("not", known(formula, node))
     filled = formula.choose(blank, formula.constant(0), node)
     filled.kind, filled.moments = node.kind, node.moments
-    if target.formula and (found := _gap_rows(node, gaps_of(node))):
+    if target.formula and (found := _gap_rows(formula, node, gaps_of(node))):
         fixes = gap_fixes(target, found[2][0], formula.compiler.plan.target(found[2][0]).node) if found[2] else ()
         formula.notice(f"It has no value in {found[1]}.", None, fixes)
     return replace(target, filled=replace(target, node=filled, blank=blank))
@@ -125,9 +122,9 @@ def _known(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
 def _fill(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     cells, earlier = formula.value(arguments["cells"]), len(formula.notices)
     value = formula.value(arguments["value"])
-    if found := _gap_rows(cells, gaps_of(cells)):
+    if found := _gap_rows(formula, cells, gaps_of(cells)):
         # A value that is made from the known rows leaves the others out only in order to fill them.
-        left_out = _LEFT_OUT.format(table=found[0].name, rows=found[1])
+        left_out = _LEFT_OUT.format(table=found[0], rows=found[1])
         formula.notices[earlier:] = [each for each in formula.notices[earlier:] if each.message != left_out]
     kinds = {"number" if node.kind == "event" else node.kind for node in (cells, value)}
     if len(kinds) > 1:

@@ -13,6 +13,7 @@ from histprob_desktop.engine.graph.elementwise_ops import ARITHMETIC, TESTS, Cho
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Kind, Node, Op, Site, axes_without
 from histprob_desktop.engine.graph.random_streams import Stream
 from histprob_desktop.engine.plan import Belief, BlockedError
+from histprob_desktop.language.bidi import isolated
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import (
     Expr,
@@ -83,6 +84,11 @@ class FormulaCompiler:
         """Returns the next call's stream. Calls are numbered in the order of the text, outermost first."""
         self._calls += 1
         return (*self.site.stream, self._calls - 1)
+
+    def called(self, name: str) -> str:
+        """Returns how a notice calls a table, a column or an axis: by its label, if it has one."""
+        definition = self.compiler.names.definitions.get(normalise_name(name))
+        return f"“{isolated(label)}”" if definition and (label := definition.item.label.strip()) else name
 
     def notice(self, message: str, span: Span | None, fixes: tuple[Fix, ...] = ()) -> None:
         self.notices.append(Problem("notice", self.site.where, message, self.site.place, span, fixes))

@@ -86,7 +86,10 @@ class _Counting:
             if not node.random and not axes_without(node.axes, [self.layout.table]):
                 amounts = amounts * np.abs(self.dates.column(node)[self.wanted])
         if (fallen := outside @ amounts) > 1e-12 * amounts.sum():
-            share, period = probability_text(float(fallen / amounts.sum())), self.layout.period.name
+            share, period = (
+                probability_text(float(fallen / amounts.sum())),
+                self.dates.formula.called(self.layout.period.name),
+            )
             self.notes.append(f"{share} of the dated finds, which fall outside the years of {period}")
 
     def over(self, rows: Mask) -> CountLayout:
@@ -97,7 +100,7 @@ class _Counting:
 
     def give_notice(self) -> None:
         if self.notes:
-            message = f"Left out of {self.layout.table.name}: {'; '.join(self.notes)}."
+            message = f"Left out of {self.dates.formula.called(self.layout.table.name)}: {'; '.join(self.notes)}."
             self.dates.formula.notice(message, self.dates.arguments.span)
 
 
@@ -183,7 +186,7 @@ def _in_use(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     counting.give_notice()
     for rows, lacks, counted in zip(unlimited, ("start", "end"), ("from the first", "to the last"), strict=True):
         if (rows & counting.wanted).any():
-            listed = rows_text(rows & counting.wanted, f"of {table.name} with no {lacks}")
+            listed = rows_text(rows & counting.wanted, f"of {formula.called(table.name)} with no {lacks}")
             formula.notice(f"Counted as in use {counted} period: {listed}.", arguments.span)
     return counting.node(InUse(counting.over(counting.wanted)), counting.weight, *years)
 

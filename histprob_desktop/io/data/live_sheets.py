@@ -13,7 +13,7 @@ from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.spreadsheet.terms import LARGEST, SheetTerm
 from histprob_desktop.engine.spreadsheet.translation import ROW, SheetValue, Translation
-from histprob_desktop.io.data.sheets import Row, SheetCell
+from histprob_desktop.io.data.sheets import Row, SheetCell, notice_rows
 from histprob_desktop.io.report.assumptions import assumptions_table
 from histprob_desktop.io.report.builder import ReportBuilder
 from histprob_desktop.io.report.results import single_targets
@@ -88,8 +88,7 @@ def read_me_rows(draft: ReportBuilder, layout: Translation, count: int) -> Itera
             "Left out",
             f"For their size: {list_text([*layout.left_out])}. What is worked out from them is values only.",
         ]
-    for problem in run.problems:
-        yield [f"Notice on {problem.where}", problem.message]
+    yield from notice_rows(run)
 
 
 def summary_rows(draft: ReportBuilder, columns: Sequence[SheetValue], draws: Floats) -> Iterator[Row]:

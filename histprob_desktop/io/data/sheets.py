@@ -7,6 +7,7 @@ import numpy as np
 
 from histprob_desktop import __version__
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.titles import merged_notices
 from histprob_desktop.engine.highest_density import all_ranges
 from histprob_desktop.engine.results import Result, Run
 from histprob_desktop.figures.binning import interval_at
@@ -77,5 +78,8 @@ def about_rows(document: Document, run: Run) -> Iterator[Row]:
     if run.effective is not None:
         yield ["Effective scenarios", run.effective]
         yield ["Weights", "Evidence revises the beliefs, so each scenario counts by its weight; 0 means discarded."]
-    for problem in run.problems:
-        yield [f"Notice on {problem.where}", problem.message]
+    yield from notice_rows(run)
+
+
+def notice_rows(run: Run) -> list[Row]:
+    return [[f"Notice on {notice.where}", notice.message] for notice in merged_notices(run.problems)]

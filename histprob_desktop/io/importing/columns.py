@@ -10,14 +10,18 @@ from histprob_desktop.document.column_cells import missing_test
 from histprob_desktop.document.model import Column, Era
 from histprob_desktop.io.importing import numerals
 from histprob_desktop.io.importing.options import ColumnType, ImportOptions, ImportQuestion, StoredNumber
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.display import count_text, is_year
+from histprob_desktop.language.literals import literal_in
+from histprob_desktop.language.money import PER_POUND
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.language.tokens import quoted
 from histprob_desktop.language.tree import Call, Name, walk
+from histprob_desktop.language.units import read_unit
 from histprob_desktop.problems import UserError
 
 _SAMPLE = 200
+_BRACKETED = re.compile(r"\S\s*[(\[](?:in )?([^()\[\]]+)[)\]]$")
 _YEAR = re.compile(r"(1[0-9]|20)[0-9]{2}")
 
 
@@ -43,21 +47,8 @@ class ColumnDraft:
 
     @property
     def column(self) -> Column:
-        label = "" if self.label == self.name else self.label
-        return Column(
-            self.name,
-            self.type,
-            label=label,
-            unit=self.unit or "year" * self._holds_years(),
-            era=self.era if self.type == "date" else "",
-            missing=self.missing,
-        )
-
-    def _holds_years(self) -> bool:
-        """Returns whether it is headed "Year" and holds only years of the second millennium and after."""
-        if self.type != "formula" or self.name.casefold() != "year":
-            return False
-        return all(_YEAR.fullmatch(cell) for cell in set(self.cells) - {"", *self.missing})
+        label, era = "" if self.label == self.name else self.label, self.era if self.type == "date" else ""
+        return Column(self.name, self.type, label=label, unit=self.unit, era=era, missing=self.missing)
 
     def row_of(self, cell: str) -> int:
         return self.row_numbers[self.cells.index(cell)]
@@ -145,6 +136,20 @@ def write_numbers(draft: ColumnDraft, options: ImportOptions, file_marks: set[st
     if words:
         draft.note(words.__contains__, "words", "They were kept in quotation marks, and count as no number.")
     draft.cells = [cell if isinstance(cell, StoredNumber) else written.get(cell, cell) for cell in draft.cells]
+
+
+def headed_unit(draft: ColumnDraft) -> str:
+    """Returns "year" for recent years under "Year", or the known unit that ends a heading such as "Wage (pence)"."""
+    if draft.type != "formula":
+        return ""
+    if draft.name.casefold() == "year":
+        return "year" * all(_YEAR.fullmatch(cell) for cell in set(draft.cells) - {"", *draft.missing})
+    # A lone m may be millions, and cells such as 3s 4d state their own unit.
+    if not (found := _BRACKETED.search(draft.label)) or found[1].lower() == "m" or is_year(found[1]):
+        return ""
+    unit, numbers = read_unit(found[1]), filter(None, map(literal_in, draft.odd))
+    is_measure = not unit.loose and unit.powers and unit.powers[0][0].meanings
+    return found[1] if is_measure and not any(number.suffix in PER_POUND for number in numbers) else ""
 
 
 def _share_thousands(draft: ColumnDraft, numbers: dict[str, str | None], answer: str | None) -> None:

@@ -89,6 +89,7 @@ def preview_grid(
     for at, draft in enumerate(drafts):
         control.report(0.6 + 0.4 * at / len(drafts))
         columns.write_numbers(draft, options, marks, grid.separator)
+        draft.unit = columns.headed_unit(draft)
     chosen = {drafts[at].name: limits for at, limits in ranges.items()}
     questions = [*layout.questions, *missing_codes.settle_codes(drafts, {drafts[at].name for at in missing}, options)]
     ages = radiocarbon.add_calibrated(drafts, measured, options.curve)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document, Figure, Judgement
+from histprob_desktop.document.titles import Titles, with_labels
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.registry import chart_for
@@ -22,7 +23,6 @@ from histprob_desktop.io.report.outline import (
     TableData,
     TextRun,
 )
-from histprob_desktop.io.report.titles import Titles, with_labels
 from histprob_desktop.language.bidi import isolated
 from histprob_desktop.language.display import printable
 from histprob_desktop.problems import UserError

@@ -12,13 +12,13 @@ from histprob_desktop.analysis.evidence.verdict import (
     summarise_verdict,
 )
 from histprob_desktop.document.model import Question
+from histprob_desktop.document.titles import item_title
 from histprob_desktop.io.report.builder import ReportBuilder, sentence
 from histprob_desktop.io.report.chronology import dates_told
 from histprob_desktop.io.report.fits import add_fits
 from histprob_desktop.io.report.outline import Paragraph, TableData, TextRun
 from histprob_desktop.io.report.result_rows import row_title
 from histprob_desktop.io.report.results import name_of, single_targets, varies
-from histprob_desktop.io.report.titles import item_title
 from histprob_desktop.language.display import level_text
 from histprob_desktop.language.tree import normalise_name
 

@@ -7,6 +7,7 @@ from histprob_desktop.document.column_cells import column_era_signs, missing_tes
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.period_lists import periods_in_use
 from histprob_desktop.document.table_edits import key_index
+from histprob_desktop.document.titles import merged_notices
 from histprob_desktop.io.report.builder import ReportBuilder, sentence
 from histprob_desktop.io.report.outline import Paragraph, TableData, TextRun
 from histprob_desktop.language.display import count_text, level_text
@@ -133,5 +134,5 @@ def _add_dating(draft: ReportBuilder) -> None:
 def add_notices(draft: ReportBuilder) -> None:
     if draft.run.problems:
         draft.section("Rows left out, and other notices")
-    for where, message in dict.fromkeys((problem.where, problem.message) for problem in draft.run.problems):
-        draft.add(Paragraph(TextRun(draft.called(where), "italic"), f": {message}", role="item"))
+    for notice in merged_notices(draft.run.problems, draft.called):
+        draft.add(Paragraph(TextRun(notice.where, "italic"), f": {notice.message}", role="item"))

@@ -12,6 +12,7 @@ from histprob_desktop import run_file
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.clipboard import results_for_pasting
 from histprob_desktop.io.data.export import export_data
+from histprob_desktop.language.bidi import isolated
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import Cancelled, TaskContext
 from tests.io.published import TRICKY, Page, everything, project, variables
@@ -99,7 +100,7 @@ def test_a_workbook_holds_no_formula(tmp_path):
     parts, _ = everything()
     about = exported(tmp_path, "xlsx", project(tmp_path, **parts)[1], "About")
     assert about[0] == ["Project", parts["title"]]
-    assert any("Left out of sites" in str(row[1]) for row in about)
+    assert any(f"Left out of “{isolated(parts['tables'][0]['label'])}”" in str(row[1]) for row in about)
     with ZipFile(tmp_path / "out.xlsx") as archive:
         assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
 

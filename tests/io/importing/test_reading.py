@@ -207,3 +207,20 @@ def test_damaged_files_give_only_mistakes(read, original):
 def test_a_column_of_calendar_years_gets_their_unit(tmp_path, content, unit):
     (path := tmp_path / "t.csv").write_text(content)
     assert preview_file(path, ImportOptions()).table.columns[0].unit == unit
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "name", "unit"),
+    [
+        ("Daily wage (pence)", "3", "Daily_wage_pence", "pence"),
+        ("Yield [in kg a year]", "3", "Yield_in_kg_a_year", "kg a year"),
+        ("Wage (pence)", "3s 4d", "Wage_pence", ""),
+        ("People (m)", "3", "People_m", ""),
+        ("Price (£ thousands)", "3", "Price_thousands", ""),
+        ("(Area) (estimated)", "3", "Area_estimated", ""),
+        ("Note (kg)", "heavy", "Note_kg", ""),
+    ],
+)
+def test_a_heading_gives_its_column_a_clean_name_and_any_known_unit(read, heading, cell, name, unit):
+    column = read(f"site,{heading}\nCosa,{cell}\nOstia,{cell}\n").table.columns[1]
+    assert (column.name, column.label, column.unit) == (name, heading, unit)

@@ -72,7 +72,7 @@ def test_it_holds_all_that_a_referee_needs(full, suffix):
         "One draw for all 3 rows of sites",
         "One per period (4 draws)",
         "pert(2, 3, 9)",
-        "Left out of sites: 1 row undated",
+        f"Left out of “{label(parts['tables'][0])}”: 1 row undated",
         f"{label(parts['variables'][0])} and income 0.30",
         "people = pert(60M, 85M, 110M)",
         "Share alone",

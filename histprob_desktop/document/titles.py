@@ -1,21 +1,25 @@
-"""Gives the words by which a report calls each part of the model, in place of its name in formulas."""
+"""Gives the words by which prose calls each part of the model, in place of its name in formulas."""
 
+import dataclasses
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Hypothesis, Question, Table, Variable
 from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.display import list_text
 from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Name, normalise_name
+from histprob_desktop.problems import Problem
 
 NamedPart = Variable | Axis | Table | Column | Question | Hypothesis
 Named = TypeVar("Named", bound=NamedPart)
 _NAME_AND_PICK = re.compile(r"([^\W\d][\w.]*)(?:\[([^\]]*)\])?")
+_MOST_PLACES = 6
 _CODE = re.compile(r"\w+[._]\w+")
 
 
@@ -49,6 +53,25 @@ def with_labels(document: Document) -> Document:
         questions=tuple(questions),
     )
     return document if labelled_model == document else labelled_model
+
+
+def merged_notices(problems: Iterable[Problem], called: Callable[[str], str] = str) -> list[Problem]:
+    """Returns the problems with each notice listed once, under all its places as `called` words them.
+
+    An error, or a notice that has remedies, is mended in one place and so stays apart.
+    """
+    alike: dict[object, list[Problem]] = {}
+    for number, problem in enumerate(problems):
+        alike.setdefault(number if problem.severity == "error" or problem.fixes else problem.message, []).append(
+            problem
+        )
+    merged = []
+    for group in alike.values():
+        places = list(dict.fromkeys(each.where if each.severity == "error" else called(each.where) for each in group))
+        if len(places) > _MOST_PLACES:
+            places[_MOST_PLACES - 1 :] = [f"{len(places) - _MOST_PLACES + 1:,} more"]
+        merged.append(dataclasses.replace(group[0], where=list_text(places)))
+    return merged
 
 
 class Titles:
