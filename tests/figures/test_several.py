@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Figure, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
@@ -52,6 +53,19 @@ def test_different_units_are_scaled_to_their_medians_and_say_so():
 def test_results_over_time_and_over_rows():
     assert ends(chart("rising", "steep"), Band)[:, 1, -1] == pytest.approx([9.75, 19.5], abs=0.02)
     assert ends(chart("rows", "twice"))[:, 1] == pytest.approx(0.975 * np.array([[1, 4], [2, 8]]), abs=0.01)
+
+
+def test_an_empty_cell_leaves_the_scale_to_the_other_rows():
+    table = Table("t", columns=(Column("size"),), rows=(("100",), ("",), ("400",)))
+    figure = Figure(kind="several", targets=("rows", "twice"))
+    made = chart_for(figure, replace(MODEL, tables=(table,)), Simulator(), TaskContext())
+    assert made.x.low < 2.5 and 780 < made.x.high < 900
+
+
+def test_an_axis_of_percentages_keeps_its_unit():
+    figure = Figure(kind="several", targets=("rising", "steep"))
+    made = chart_for(figure, replace(MODEL, axes=(Axis("year", "0%", "100%", "10%"),)), Simulator(), TaskContext())
+    assert (made.x.unit, made.x.high) == ("%", 1)
 
 
 @pytest.mark.parametrize(

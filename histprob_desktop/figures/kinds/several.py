@@ -124,7 +124,8 @@ def _along_axis(
     lines = np.array(
         [[each.statistics["mean" if each.event else key] for key in ("low", "median", "high")] for each in results]
     )
-    least, greatest = float(lines.min()), float(lines.max())
+    # These pass over the NaN of a row with an empty cell.
+    least, greatest = float(np.fmin.reduce(lines, axis=None)), float(np.fmax.reduce(lines, axis=None))
     values = replace(padded_scale(least, greatest, _unit_label(results, unit), unit, log and least > 0), grid=True)
     note = f"Medians and {level_text(interval)} credible intervals." * (not all(each.event for each in results))
     layers: list[Layer] = []
@@ -133,7 +134,7 @@ def _along_axis(
             Band(x, low, high, ink=at, strength=0.18, name=titles[at]) for at, (low, _, high) in enumerate(lines)
         ]
         layers += [Curve(x, middle, ink=at, name=titles[at]) for at, (_, middle, _) in enumerate(lines)]
-        label, dated = ("", "year") if axis.calendar else (axis.title or axis.name, "")
+        label, dated = ("", "year") if axis.calendar else (axis.title or axis.name, axis.unit)
         return Chart(
             Scale(x.min(), x.max(), label, unit=dated, whole=bool(np.all(x % 1 == 0))), values, layers, note=note
         )

@@ -14,6 +14,7 @@ from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.theme import SPACING
+from histprob_desktop.ui.variables.clipboard import sheet_text
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
@@ -157,5 +158,5 @@ class VersionsPage(QWidget):
             self.workspace.announce("The figures are not ready.")
             return
         rows = [[self.workspace.target, *self._headings()[1:]], *self.table.rows]
-        QApplication.clipboard().setText("\n".join("\t".join(row) for row in rows))
+        QApplication.clipboard().setText(sheet_text(rows))
         self.workspace.announce("Copied")

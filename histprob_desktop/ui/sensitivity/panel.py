@@ -7,6 +7,7 @@ from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.base_panel import SensitivityBase
 from histprob_desktop.ui.sensitivity.contents import ChartContent, InputRow, SobolContent, WhatIfContent
 from histprob_desktop.ui.sensitivity.what_if import WhatIfControls
+from histprob_desktop.ui.variables.clipboard import sheet_text
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox
@@ -175,5 +176,5 @@ class SensitivityPanel(SensitivityBase):
 
     def _copy(self) -> None:
         if shown := self._sweep if self.page == "What if" else self._findings:
-            QApplication.clipboard().setText("\n".join("\t".join(row) for row in shown.cells))
+            QApplication.clipboard().setText(sheet_text(shown.cells))
             self.workspace.announce("Copied")

@@ -1,6 +1,9 @@
+import csv
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from histprob_desktop.analysis.comparison.rounds import keep_round
 from histprob_desktop.document import edits
@@ -41,6 +44,14 @@ def test_a_variant_is_made_named_edited_and_adopted(qtbot, workspace, settle, pa
         workspace.undo_stack.undo()
     settle()
     assert page.empty.isVisible()
+
+
+def test_a_copied_table_keeps_names_as_text_for_a_spreadsheet(workspace, settle, panel):
+    workspace.reset(replace(MODEL, variants=(Variant("+ plague", {"a": "3"}), Variant('"High" count', {"a": "4"}))))
+    settle()
+    next(each for each in panel.variants.findChildren(QPushButton) if each.text() == "Copy table").click()
+    rows = list(csv.reader(QApplication.clipboard().text().splitlines(), "excel-tab"))
+    assert [row[:2] for row in rows[1:]] == [["Main model", "20"], [" + plague", "30"], ['"High" count', "40"]]
 
 
 def test_variants_work_on_a_chosen_year(qtbot, workspace, settle, panel):
