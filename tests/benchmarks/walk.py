@@ -1,4 +1,4 @@
-"""2,000 random actions in the real window, over a blank project and every example.
+"""2,000 random actions in the real window, over a blank project, every example and clashing correlations.
 
 python -m tests.benchmarks.walk [seed] [--actions N] [--log FILE]
 """
@@ -9,15 +9,35 @@ import os
 import random
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
-from histprob_desktop.document.examples import examples
+from histprob_desktop import ui
+from histprob_desktop.document import storage
+from histprob_desktop.document.examples import Example, examples
+from histprob_desktop.document.model import Correlation, Document, Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.app import configure_interpreter
 from tests.ui.walk import Walk
+
+
+def clashing(folder):
+    """No example leads to the repair of correlations."""
+    variables = tuple(Variable(name, "1 to 9") for name in "abc")
+    correlations = tuple(Correlation(a, b, rank=-0.9) for a, b in ("ab", "bc", "ac"))
+    storage.save(Document(variables=variables, correlations=correlations), path := folder / "clashing.histprob")
+    return Example(path, "Clashing correlations", "")
+
+
+def every_dialog():
+    """The names of the classes of dialog that are not merely a base for others."""
+    modules = [import_module(each.name) for each in walk_packages(ui.__path__, f"{ui.__name__}.")]
+    classes = [each for module in modules for each in vars(module).values() if isinstance(each, type)]
+    return {each.__name__ for each in classes if issubclass(each, QDialog) and not each.__subclasses__()}
 
 
 def main():
@@ -34,13 +54,14 @@ def main():
         app = QApplication(organizationName="HistProb", applicationName="HistProb", quitOnLastWindowClosed=False)
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         theme.install(app, "light")
-        projects = [None, *examples()]
+        projects = [None, *examples(), clashing(Path(folder))]
         random.Random(options.seed).shuffle(projects)
         with Walk(options.seed, Path(folder), options.log) as walk:
             configure_interpreter(walk.workspace)
             walk.tour(options.actions, projects)
     print(walk.report())
     print("Actions in dialogs:", "; ".join(f"{title} {count}" for title, count in walk.dialogs.most_common()))
+    print("Dialogs not reached:", ", ".join(sorted(every_dialog() - walk.dialogs.keys())) or "none")
     print(
         f"Seed {options.seed}: {walk.used.total():,} actions on {len(walk.used)} different controls, "
         f"{walk.checkpoints} checkpoints, {len(walk.faults)} faults"

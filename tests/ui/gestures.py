@@ -25,6 +25,8 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from histprob_desktop.ui.charts.view import ChartView
+
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 PLAIN, CONTROL, SHIFT = Modifier.NoModifier, Modifier.ControlModifier, Modifier.ShiftModifier
 
@@ -182,7 +184,8 @@ class Hand:
         """A chart, a slider, or anything else that is clicked and dragged."""
         surface = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
         start = self._point(surface.rect())
-        spots = [spot.rect for spot in getattr(getattr(widget, "drawing", None), "spots", ()) if spot.key]
+        drawing = widget.drawing if isinstance(widget, ChartView) else None
+        spots = [spot.rect for spot in drawing.hit_regions if spot.key] if drawing else []
         if spots and self._chance(0.7):
             rect = self._chooser.choice(spots)
             centre = QRect(int(rect.left), int(rect.top), int(rect.width), int(rect.height)).center()

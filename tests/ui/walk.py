@@ -17,11 +17,12 @@ from unittest.mock import patch
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QThread, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QPushButton, QTabBar
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QPushButton, QTabBar, QToolButton
 
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import examples
 from histprob_desktop.ui.files import crash
+from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 from tests.ui import staleness
@@ -37,10 +38,16 @@ _FILES = {
 }
 _TASK_MENUS = ("&Model", "&Publish")
 _SCENARIOS = 3000
+_ENOUGH = 40
+"""Actions in one dialog, after which the walk soon leaves it."""
 _PATIENCE = 120
 """Seconds after which work that has not ended is a fault."""
 _HARMLESS = ("This plugin does not support", "Mouse event at")
 """Qt's remarks about having no display, and about a drag that leaves the window."""
+
+
+def _usable(window):
+    return [each for each in controls(window) if each.isVisible() and each.isEnabled()]
 
 
 class _Watched(Workspace):
@@ -75,7 +82,7 @@ class Walk:
         self.faults = {}
         self.used = Counter()
         self.dialogs = Counter()
-        """The number of actions taken in each dialog."""
+        """The number of actions taken in each class of dialog."""
         self.checkpoints = 0
         self._chooser, self._folder, self._log = random.Random(seed), folder, log
         self._trail = deque(maxlen=12)
@@ -183,34 +190,45 @@ class Walk:
         front, roll = self._front(), self._chooser.random()
         self._check_text(front or self.window)
         if front is not None and front.windowTitle():
-            self.dialogs[front.windowTitle()] += 1
+            self.dialogs[type(front).__name__] += 1
         # Like a user, it is apt to take back what broke the model. Otherwise there would soon be no results to show.
         broken = self.workspace.run and any(problem.severity == "error" for problem in self.workspace.run.problems)
         if front is None and roll < (0.2 if broken else 0.06):
             letter = self._chooser.choice((Key.Key_Z, Key.Key_Z, Key.Key_Y))
             self._count("Undo" if letter == Key.Key_Z else "Redo")
             yield from [key(letter, CONTROL)] * self._chooser.choice((1, 1, 3))
-        elif front is None and 0.8 < roll <= 0.94:
-            # By way of the menu bar alone, each of these would come up about once in a long walk.
-            command = min(self._commands(), key=lambda each: (self.used[each.text()], self._chooser.random()))
-            self._count(command.text())
-            yield command.trigger
+        elif front is None and 0.7 < roll <= 0.94:
+            # By chance alone, each of these would come up about once in a long walk.
+            name, go = min(self._ways_on(), key=lambda way: (self.used[way[0]], self._chooser.random()))
+            self._count(name)
+            yield go
         elif roll > 0.94:
             self._count("A key")
             yield from self._hand.any_key()
-        elif front is not None and roll < 0.04:
-            self._count("Escape")
-            yield key(Key.Key_Escape)
+        elif front is not None and roll < (0.04 if self.dialogs[type(front).__name__] < _ENOUGH else 0.3):
+            main = [each for each in _usable(front) if isinstance(each, QPushButton) and each.isDefault()]
+            finish = main and self._chooser.random() < 0.7
+            self._count(f"Finish {type(front).__name__}" if finish else "Escape")
+            yield from self._hand.use(main[0]) if finish else [key(Key.Key_Escape)]
         elif control := self._pick(front):
             self._count(describe(control))
             yield from self._hand.use(control)
         else:
             yield from self._dismiss()
 
-    def _commands(self):
-        """The menus' commands that open a dialog for a task."""
+    def _ways_on(self):
+        """Each tab, each page on show, and each command or button on show that opens a dialog: its name and its use."""
+        yield from ((f"Tab {title}", partial(self.window.show_panel, title)) for title in self.window.pages)
         menus = [menu for menu in self.window.menuBar().findChildren(QMenu) if menu.title() in _TASK_MENUS]
-        return [each for menu in menus for each in menu.actions() if each.text().endswith("…")]
+        for each in _usable(self.window):
+            if isinstance(each, QPushButton | QToolButton) and each.menu():
+                menus.append(each.menu())
+            elif isinstance(each, QPushButton) and (
+                each.text().endswith("…") or isinstance(each.parent(), PageButtons)
+            ):
+                yield each.text(), each.click
+        actions = [each for menu in menus for each in menu.actions() if each.isEnabled() and each.isVisible()]
+        yield from ((each.text(), each.trigger) for each in actions if each.text().endswith("…"))
 
     def _check_text(self, window):
         for name in clipped(window):
@@ -221,7 +239,7 @@ class Walk:
             return front
         if front is None and self._chooser.random() < 0.08:
             return self.window.menuBar()
-        found = [each for each in controls(front or self.window) if each.isVisible() and each.isEnabled()]
+        found = _usable(front or self.window)
         if front is not None and front.windowType() == Qt.WindowType.Popup:
             return self._chooser.choice(found or [front])
         for name in nameless(found):
