@@ -165,13 +165,12 @@ class ColleaguePage(QWidget):
         if comparison is None or self._visible_job.due:
             return
         measure, name = self._measure(comparison), comparison.theirs.name
+        if self._overlay and not any(finding.amounts for finding in comparison.findings):
+            view = "overlay"
         figure = Figure(kind="gap", targets=(comparison.target,), options={"round": name, "measure": view})
         self.sentence.setText(comparison.sentence(measure))
         try:
-            moved = any(finding.amounts for finding in comparison.findings)
-            chart = (
-                self._overlay if self._overlay and (view == "overlay" or not moved) else waterfall(comparison, measure)
-            )
+            chart = self._overlay if self._overlay and view == "overlay" else waterfall(comparison, measure)
             self.chart.show_chart(chart, figure if self._is_round else None)
         except UserError as error:
             self.sentence.clear()

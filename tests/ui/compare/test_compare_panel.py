@@ -11,6 +11,7 @@ from histprob_desktop.document.model import Axis, Document, Variable, Variant
 from histprob_desktop.document.storage import save
 from histprob_desktop.ui.compare.change_menu import TwoChoicesDialog
 from tests.engine.models import model, table
+from tests.ui.staleness import wrong_figures
 
 MODEL = Document(variables=(Variable("a", "2"), Variable("b", "10"), Variable("y", "a * b", output=True)))
 
@@ -84,6 +85,14 @@ def test_a_round_is_kept_explained_and_restored(workspace, settle, panel):
     workspace.select("")
     settle()
     assert [mean for _, mean in means(page)] == ["", "", ""]
+
+
+def test_a_round_that_differs_in_nothing_is_saved_as_it_is_shown(window, settle, panel):
+    panel.turn_to(panel.rounds)
+    panel.rounds.empty.buttons[0].click()
+    panel.rounds.changes_button.click()
+    settle()
+    assert panel.colleague.chart.view.chart and not list(wrong_figures(window))
 
 
 def test_a_colleagues_file_is_compared_and_follows_my_edits(workspace, settle, panel, tmp_path):
