@@ -1,5 +1,6 @@
 """Builds the preview in the belief form: the curve with its handles, and a sentence on what the belief implies."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -84,9 +85,13 @@ def belief_preview(
     )
 
 
-def family_outlines() -> dict[str, tuple[Floats, Floats]]:
+def family_outlines(names: Iterable[str], control: TaskContext) -> dict[str, tuple[Floats, Floats]]:
     """Returns the outline of a typical member of each family, in the unit square."""
-    return {name: _outline(family.sketch or family.example) for name, family in FAMILIES.items() if not family.wrapper}
+    outlines = {}
+    for name in names:
+        control.check()
+        outlines[name] = _outline(FAMILIES[name].sketch or FAMILIES[name].example)
+    return outlines
 
 
 @cache

@@ -51,7 +51,8 @@ class ProjectOpener(QObject):
     def __init__(self, app: QApplication, window: MainWindow, path: Path | None) -> None:
         super().__init__(window)
         self._window, self._path, self._started = window, path, False
-        window.first_painted.connect(self._start)
+        window.loaded.connect(window.workspace.resume)
+        (window.loaded if path else window.first_painted).connect(self._start)
         # The filter sees every event in the app, a cost that only macOS has a reason to pay.
         if sys.platform == "darwin":
             app.installEventFilter(self)
@@ -66,8 +67,6 @@ class ProjectOpener(QObject):
 
     def _start(self) -> None:
         self._started = True
-        # Running the blank project loads the engine while the user is still choosing.
-        self._window.workspace.resume()
         self._window.files.start(self._path)
 
 

@@ -39,5 +39,5 @@ def _chain(window: QWidget) -> dict[QWidget, int]:
 
 
 def _takes_tab(widget: QWidget) -> bool:
-    willing = bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and widget.focusProxy() is None
-    return willing and widget.isVisible() and widget.isEnabled()
+    usable = widget.isVisible() and widget.isEnabled()
+    return usable and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and widget.focusProxy() is None

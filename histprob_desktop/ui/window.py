@@ -1,6 +1,8 @@
 """The main window: the model on the left, what follows from it on the right."""
 
+from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
@@ -18,10 +20,11 @@ from histprob_desktop.ui.tab_order import next_tab_stop
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.variables.editor import BELIEF_FORM
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load, preload
+from histprob_desktop.ui.widgets.lazy import LazyPage, load, modules_beside
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.widgets.toast import Toast
+from histprob_desktop.ui.widgets.turns import import_on_thread, import_pyqtgraph, in_turns
 from histprob_desktop.ui.workspace import Workspace
 
 _LEFT = {
@@ -57,6 +60,8 @@ class MainWindow(QMainWindow):
     """Holds the model's tabs on the left and the results' tabs on the right."""
 
     first_painted = Signal()
+    loaded = Signal()
+    """After `first_painted`, once the results' side is on show and the engine is imported."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -78,7 +83,7 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self.remark = Toast(self)
         self.files = FileController(workspace, self)
-        self.files.opened.connect(self._show_opening)
+        self.files.opened.connect(lambda: in_turns(self._show_opening(), self))
         self.files.task_chosen.connect(self.start_task)
         add_menus(self)
         self.setAcceptDrops(True)
@@ -90,8 +95,7 @@ class MainWindow(QMainWindow):
         workspace.announced.connect(self.remark.say)
         # The charts' library takes a quarter of the launch, so the rest of the window is painted first.
         self.right.hide()
-        self.first_painted.connect(self.right.show)
-        self.first_painted.connect(lambda: preload([BELIEF_FORM, *_LEFT.values(), *_RIGHT.values()], self))
+        self.first_painted.connect(lambda: in_turns(self._finish_loading(), self))
         self._restore_layout()
         self.show_panel("Variables").setFocus()
 
@@ -148,6 +152,29 @@ class MainWindow(QMainWindow):
             # Later, since a dialog opened now would freeze the program that the file was dragged from.
             QTimer.singleShot(0, self, partial(self._open_dropped, path))
 
+    def _finish_loading(self) -> Iterator[None]:
+        """Loads the results' side and the engine, and then, while no run is under way, what will soon be needed."""
+        yield from import_pyqtgraph()
+        for name in ("charts.view", "charts.panel", _RIGHT["Result"]):
+            load(name)
+            yield
+        self.right.show()
+        yield from import_on_thread("histprob_desktop.engine.simulator")
+        yield from import_on_thread("histprob_desktop.language.grammar")
+        self.loaded.emit()
+        for module in ("scipy.special", "scipy.linalg", "histprob_desktop.engine.inference.conditioning"):
+            yield from self._until_idle()
+            yield from import_on_thread(module)
+        for name in (BELIEF_FORM, *_LEFT.values(), *_RIGHT.values()):
+            for module in modules_beside(name):
+                yield from self._until_idle()
+                import_module(module)
+
+    def _until_idle(self) -> Iterator[None]:
+        yield
+        while not self.workspace.worker.idle:
+            yield
+
     def _open_dropped(self, path: Path) -> None:
         if path.suffix.lower() in _TABLE_SUFFIXES:
             load("tables.import_dialog:import_table")(self.workspace, self, path)
@@ -179,14 +206,20 @@ class MainWindow(QMainWindow):
         if not self._splitter.restoreState(cast(QByteArray, settings.value("window/splitter", QByteArray()))):
             self.reset_layout()
 
-    @Slot()
-    def _show_opening(self) -> None:
-        place, name = opening(self.workspace.document)
+    def _show_opening(self) -> Iterator[None]:
+        """Turns to the tabs on which a project opens. Each may have to be built, so each has a turn of its own."""
+        document = self.workspace.document
+        place, name = opening(document)
         self.show_panel("Variables").setFocus()
         self.right.setCurrentWidget(self.pages["Result"])
         if name:
             self.workspace.select(name)
-        self._reveal(place, None)
+        if place:
+            yield
+            self.pages[_TAB_OF_SECTION[str(place[0])]].content.ensurePolished()
+            yield
+            if self.workspace.document is document:
+                self._reveal(place, None)
 
     @Slot()
     def _swap_companion(self) -> None:

@@ -6,13 +6,15 @@ Run it with `python -m tests.benchmarks.window_latency [NAME ...]`, where a name
 import statistics
 import sys
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 from PySide6.QtTest import QTest
 
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Settings
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.storage import load, save
 from tests.benchmarks.desk import open_desk
 from tests.benchmarks.peers import total_model
 from tests.benchmarks.timing import best_time, numpy_summary
@@ -39,7 +41,10 @@ def begin_edit(desk):
 
 
 def measure(desk, title, document, plain=None):
-    opening = desk.do(partial(desk.workspace.reset, document)).held
+    with TemporaryDirectory() as folder:
+        save(document, path := Path(folder, "model.histprob"))
+        opening = desk.open(path).held
+    desk.do(partial(desk.workspace.reset, document))
     editor, rows = begin_edit(desk), []
     desk.rest()
     for _ in range(EDITS):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.files import folders
+from histprob_desktop.ui.widgets import turns
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.worker import THREAD_NAME
 from histprob_desktop.ui.workspace import Workspace
@@ -48,7 +49,7 @@ def settle(qtbot, workspace):
 
     def is_quiet():
         QCoreApplication.processEvents()
-        return workspace.worker.idle
+        return workspace.worker.idle and not turns.waiting
 
     return lambda: qtbot.waitUntil(is_quiet, timeout=120_000)
 
@@ -60,7 +61,7 @@ def window(qtbot, workspace):
 
     made = MainWindow(workspace)
     made.resize(1366, 740)
-    with qtbot.waitSignal(made.first_painted, timeout=30_000):
+    with qtbot.waitSignal(made.loaded, timeout=30_000):
         made.show()
     made.activateWindow()
     qtbot.waitUntil(made.isActiveWindow)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Document, Hypothesis, Question
+from histprob_desktop.document.storage import load
 from histprob_desktop.ui.files.welcome import WelcomeDialog
 from histprob_desktop.ui.quick_fixes import quick_fixes
 from histprob_desktop.ui.tables import import_dialog
@@ -90,12 +91,17 @@ def test_pasted_finds_are_charted_with_the_ready_list_that_reads_them(window, wo
         ("italy-and-iberia", ("Correlations", "Effect")),
     ],
 )
-def test_an_example_opens_on_its_point_whatever_came_before(window, name, shown):
+def test_an_example_opens_on_its_point_whatever_came_before(window, settle, name, shown):
     by_name = {example.path.stem: example for example in examples()}
     window.show_panel("Diagram")
     window.files.open_example(by_name[name])
+    settle()
     assert tabs(window) == shown
-    window.files.open_example(by_name["roman-gdp"])
+    window.files.open_example(by_name[name])
+    # Before the last one has turned to its tabs.
+    window.workspace.reset(load(by_name["roman-gdp"].path))
+    window.files.opened.emit()
+    settle()
     assert tabs(window) == ("Variables", "Result")
 
 

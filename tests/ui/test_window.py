@@ -160,6 +160,34 @@ app.exec()
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 
 
+def test_the_thread_that_imports_pyqtgraph_sets_up_no_class_that_the_window_might():
+    script = """
+import importlib, sys
+from PySide6.QtWidgets import QApplication
+from histprob_desktop.ui.app import MainWindow, Workspace
+from histprob_desktop.ui.widgets import turns
+def ready():
+    qt = [module for name, module in list(sys.modules.items()) if name.startswith("PySide6.Qt") and "Test" not in name]
+    return {(module.__name__, name) for module in qt for name in vars(module)}
+def watched(name):
+    before, module = ready(), importlib.import_module(name)
+    if name == "pyqtgraph":
+        print(sorted(ready() - before))
+    return module
+turns.import_module = watched
+app = QApplication([])
+window = MainWindow(Workspace())
+window.loaded.connect(lambda: print(window.right.isVisible()))
+window.loaded.connect(window.close)
+window.show()
+app.exec()
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split() == [
+        "[]",
+        "True",
+    ]
+
+
 def test_tab_visits_the_model_and_then_the_results_and_every_stop_has_a_name(window, workspace, settle, press):
     workspace.reset(SMALL)
     settle()

@@ -65,8 +65,8 @@ class FamilyPicker(QPushButton):
         self._job = Job(workspace, self, urgent=True, finished=self._take)
 
     def show_family(self, family: str) -> None:
-        if not self.sketches and not self._job.running:
-            self._job.start(lambda simulator, control: family_outlines())
+        if family not in self.sketches and (family != self.family or not self._job.running):
+            self._request([family])
         if family != self.family:
             self.family = family
             # The spaces keep the words clear of the picture and the arrow.
@@ -75,9 +75,13 @@ class FamilyPicker(QPushButton):
             self.setToolTip(tooltip(f"The family of distributions. {FAMILIES[family].summary}"))
             self._paint_icon()
 
+    def _request(self, names: list[str]) -> None:
+        """Asks for no more sketches than are needed, since all of them would hold up a project's first picture."""
+        self._job.start(lambda simulator, control: family_outlines(names, control))
+
     @Slot(object)
     def _take(self, found: Sketches) -> None:
-        self.sketches = found
+        self.sketches = {**self.sketches, **found}
         self.list.viewport().update()
         self._paint_icon()
 
@@ -95,6 +99,7 @@ class FamilyPicker(QPushButton):
         widest = max(self.fontMetrics().horizontalAdvance(family.suits) for family in FAMILIES.values())
         self.list.setFixedSize(widest + _PICTURE + 40, _ROWS_SHOWN * self.list.sizeHintForRow(0))
         names = [self.list.item(row).data(_FAMILY) for row in range(self.list.count())]
+        self._request(names)
         self.list.setCurrentRow(names.index(self.family) if self.family in names else 0)
         self.list.setFocus()
 

@@ -1,6 +1,6 @@
 """Provides the page on which observations are stated, and the view of what they change."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QHeaderView, QMenu, QStackedLayout, QStackedWidget, QWidget
@@ -63,7 +63,6 @@ class ObservationsPage(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.view = ObservationsView(workspace)
         adders = [("Add condition…", partial(self._add, False)), ("Add measurement…", partial(self._add, True))]
         self.empty = EmptyState(
             "What else do you know?",
@@ -94,6 +93,12 @@ class ObservationsPage(Panel):
         workspace.document_changed.connect(self._refresh)
         self._refresh()
 
+    @cached_property
+    def view(self) -> "ObservationsView":
+        view = ObservationsView(self._workspace)
+        view.fit.follow(self.sheet.row)
+        return view
+
     def reveal(self, place: Place, span: Span | None = None) -> None:
         if place[1:]:
             self.sheet.reveal(place)
@@ -113,7 +118,8 @@ class ObservationsPage(Panel):
     def _bind(self) -> None:
         self.reasons.bind(None if self.sheet.row is None else ("observations", self.sheet.row))
         self.formula.bind(None if self.sheet.row is None else ("observations", self.sheet.row, "formula"))
-        self.view.fit.follow(self.sheet.row)
+        if "view" in vars(self):
+            self.view.fit.follow(self.sheet.row)
 
     def _add(self, measured: bool) -> None:
         dialog = ObservationDialog(self._workspace, measured, self)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QTimer, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from histprob_desktop.document.model import Figure
@@ -12,6 +12,7 @@ from histprob_desktop.ui.widgets.layouts import scrolling, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.turns import later
 from histprob_desktop.ui.workspace import Workspace
 
 _PAGES = {
@@ -102,7 +103,7 @@ class EvidencePanel(Panel):
         self._page(title)
         self._pages.setCurrentWidget(self._scrolls[title])
         # A page and its charts, built in one go, would hold up the window.
-        QTimer.singleShot(0, self, self._show_view)
+        later(self._show_view, self)
         for tabs in self.window().findChildren(QTabWidget):
             if (at := tabs.indexOf(self._companion)) >= 0:
                 tabs.setTabText(at, self.companion_title)

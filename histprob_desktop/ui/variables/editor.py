@@ -63,7 +63,7 @@ class VariableEditor(QWidget):
         self.formula = FormulaEditor(workspace)
         self.problems = ProblemBox(workspace)
         self.notes = RationaleEditor(workspace)
-        self.form = LazyPage(lambda: load(BELIEF_FORM)(workspace))
+        self.form = LazyPage(lambda: load(BELIEF_FORM)(workspace), patient=True)
         self.inputs = InputsPage(workspace)
         self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
         self.tabs = QTabWidget()

@@ -1,17 +1,16 @@
 """Panels and commands whose modules load on first use, so that the window paints early."""
 
-from collections.abc import Callable, Sequence
-from pkgutil import resolve_name
+import sys
+from collections.abc import Callable
+from pkgutil import iter_modules, resolve_name
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
 from histprob_desktop.ui.widgets.layouts import vbox
+from histprob_desktop.ui.widgets.turns import later
 from histprob_desktop.ui.workspace import Workspace
-
-_PRELOAD_INTERVAL_MS = 150
 
 
 def load(name: str) -> Any:
@@ -26,21 +25,18 @@ def run_command(name: str, workspace: Workspace, parent: QWidget, *arguments: ob
         made.open()
 
 
-def preload(names: Sequence[str], parent: QObject) -> None:
-    """Imports one name in each turn of the event loop. A worker must not: PySide sets up its classes with no lock."""
-
-    def step() -> None:
-        load(names[0])
-        preload(names[1:], parent)
-
-    if names:
-        QTimer.singleShot(_PRELOAD_INTERVAL_MS, parent, step)
+def modules_beside(name: str) -> list[str]:
+    """Returns the full names of the modules in the same package as `name` that are not yet imported."""
+    package = load(name.partition(".")[0])
+    return [
+        each.name for each in iter_modules(package.__path__, f"{package.__name__}.") if each.name not in sys.modules
+    ]
 
 
 class LazyPage(QWidget):
     """Builds its `content` when it is first shown or asked for.
 
-    If it is `patient`, being shown only starts a timer, so that two panels are not built in one spell.
+    If it is `patient`, it is built in a later turn, so that two panels do not hold the window together.
     """
 
     def __init__(self, build: Callable[[], QWidget], *, patient: bool = False) -> None:
@@ -59,6 +55,6 @@ class LazyPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._patient:
-            QTimer.singleShot(0, self, lambda: self.content.show())
+            later(lambda: self.content.show(), self)
         else:
             self.content.show()

@@ -171,13 +171,17 @@ def test_a_share_past_the_whole_has_its_remedy_as_a_button(open_form, settle, fo
 def test_every_family_has_a_form_and_a_curve(open_form, workspace, settle, formula):
     form = open_form(ROME)
     assert any(isinstance(layer, EstimateMarker) and "33%" in layer.tip for layer in form.belief.curve.chart.layers)
-    assert set(form.belief.picker.sketches) == set(FAMILIES) - {"truncate", "widen"}
+    picker = form.belief.picker
+    assert set(picker.sketches) == {picker.family}
+    picker.menu().aboutToShow.emit()
+    settle()
+    assert len(picker.sketches) == picker.list.count()
     form.belief.all_fields.trigger()
-    for name in form.belief.picker.sketches:
+    for name in sorted(set(FAMILIES) - {"truncate", "widen"}):
         retype(workspace, FAMILIES[name].example)
         settle()
         workspace.flush()
-        assert form.belief.picker.family == name
+        assert picker.family == name and name in picker.sketches
         assert form.belief.curve.preview.formula == formula() == FAMILIES[name].example
 
 
