@@ -1,6 +1,7 @@
 """Runs the commands. Each loads only what it needs, and only the window, figures and reports load Qt."""
 
 import argparse
+import atexit
 import errno
 import gc
 import io
@@ -20,6 +21,8 @@ from histprob_desktop.task_context import TaskContext
 def main(arguments: Sequence[str] | None = None) -> int:
     # The engine runs its own threads; starting BLAS's as well only slows the launch.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python would otherwise search every object for garbage several times as it exits.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
