@@ -91,8 +91,8 @@ def never(formula, formulas, **model_parts):
     st.sampled_from(["uniform", "normal"]),
 )
 def test_every_way_of_counting_uses_the_year_that_dated_gives(spans, step, shape):
-    rows = [[f"AD {first}-{first + length}", kind, 1] for first, length, kind in spans] * 8
-    tables = [table("t", ["d:date", "kind:text", "one"], rows)]
+    rows = [[f"AD {first}-{first + length}", kind, 1, 0.25 + 2 * (kind == "a")] for first, length, kind in spans] * 24
+    tables = [table("t", ["d:date", "kind:text", "one", "litres"], rows)]
     formulas = {
         "n": f'tally(period, t.d, shape="{shape}")',
         "years": f'dated(t.d, shape="{shape}")',
@@ -100,8 +100,11 @@ def test_every_way_of_counting_uses_the_year_that_dated_gives(spans, step, shape
         "formula": "tally(period, years)",
         "weighed": f'tally(period, earliest(t.d), latest(t.d), weight=t.one, shape="{shape}")',
         "split": f'sum(tally(period, t.d, by=t.kind, shape="{shape}"), over=t.kind)',
+        "litres": f'sum(tally(period, t.d, by=t.kind, weight=t.litres, shape="{shape}"), over=t.kind)',
     }
-    differs = "n != direct or n != formula or n != weighed or n != split"
+    differs = (
+        "n != direct or n != formula or n != weighed or n != split or litres != tally(period, years, weight=t.litres)"
+    )
     never(differs, formulas, axes=[axis("period", "20 CE", "90 CE", step)], tables=tables, draws=100)
 
 

@@ -140,8 +140,10 @@ def _tally_spans(counting: _Counting, spans: DateSpans, count: Node) -> Node:
         return sure
     layout = counting.over(loose)
     counts = None if count.random or np.isnan(dates.column(count)[loose]).any() else dates.column(count)[loose]
-    op = TallySpans(layout, spans[layout.rows], counts)
-    drawn = counting.node(op, counting.weight, count, dates.uniforms(dates.start, dates.end))
+    weight = counting.weight
+    is_column = not weight.random and weight.axes == (dates.table,) and not np.isnan(dates.column(weight)[loose]).any()
+    op = TallySpans(layout, spans[layout.rows], counts, dates.column(weight)[loose] if is_column else None)
+    drawn = counting.node(op, weight, count, dates.uniforms(dates.start, dates.end))
     return formula.operate("+", drawn, sure, span=dates.arguments.span)
 
 

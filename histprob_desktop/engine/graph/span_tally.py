@@ -61,10 +61,14 @@ class TallySpans(PeriodCounts):
     Its point estimate is the aoristic sum.
     """
 
-    def __init__(self, layout: CountLayout, spans: DateSpans, counts: Floats | None) -> None:
-        """Takes the counted rows' spans, which all cross an edge, and their counts unless those are uncertain."""
+    def __init__(self, layout: CountLayout, spans: DateSpans, counts: Floats | None, weights: Floats | None) -> None:
+        """Takes the counted rows' spans, which all cross an edge.
+
+        Their `counts` are None if uncertain, and their `weights` unless those are one fixed number for each row.
+        """
         super().__init__(layout, spans.key)
         self._spans, self._counts, self._crossed = spans, counts, edges_crossed(spans, self._edges)
+        self._weights = weights
         most = np.full(len(self._rows), MAX_SINGLE_FINDS + 1) if counts is None else counts
         dealt = self._crossed[most > MAX_SINGLE_FINDS].sum()
         self.work = layout.table.size + int(np.minimum(most, MAX_SINGLE_FINDS).sum() - len(most) + dealt)
@@ -88,7 +92,7 @@ class TallySpans(PeriodCounts):
         totals = np.zeros((len(weights), max(len(seeds), weights.shape[1], counts.shape[1]), self._bins))
         seeds = np.broadcast_to(seeds, (totals.shape[1], seeds.shape[1]))
         known = np.broadcast_to(np.nan_to_num(counts[0]), (counts.shape[1], len(self._rows)))
-        if weights.shape[2] == 1 and self._by_edges:
+        if (weights.shape[2] == 1 or self._weights is not None) and self._by_edges:
             self._count_by_edges(block, seeds, weights, totals)
         else:
             self._count_by_years(block, seeds, known, weights, totals)
@@ -106,25 +110,35 @@ class TallySpans(PeriodCounts):
         return None if self._counts is None else self._single_finds(self._counts)
 
     @cached_property
-    def _by_edges(self) -> tuple[_SingleFinds, EdgeCounter] | None:
-        """The finds in the order of a counter, where their numbers are fixed and that is the quicker way."""
+    def _by_edges(self) -> tuple[_SingleFinds, EdgeCounter, Floats] | None:
+        """The finds in the order of a counter, where their numbers are fixed and that is the quicker way.
+
+        It counts the finds of each weight apart. The different weights come last.
+        """
         if (finds := self._fixed_finds) is None:
             return None
         width = self._size + 1
-        groups = self._first_bin[finds.which] // width
-        counter = EdgeCounter(self._spans[finds.which], self._edges, groups, self._bins // width)
+        own = np.ones(len(finds.which)) if self._weights is None else self._weights[finds.which]
+        weights, kinds = np.unique(own, return_inverse=True)
+        if (len(weights) - 1) * self._bins > len(own):
+            return None
+        groups = self._first_bin[finds.which] // width * len(weights) + kinds
+        counter = EdgeCounter(self._spans[finds.which], self._edges, groups, self._bins // width * len(weights))
         if counter.comparisons > _COMPARISONS_PER_YEAR * len(finds.which):
             return None
         counter.prepare()
-        return finds[counter.order], counter
+        return finds[counter.order], counter, weights
 
     def _count_by_edges(self, block: Block, seeds: Floats, weights: Floats, totals: Floats) -> None:
         assert self._by_edges is not None
-        finds, counter = self._by_edges
+        finds, counter, own = self._by_edges
         by_group = totals.reshape(*totals.shape[:2], -1, self._size + 1)
         for some in chunks(len(seeds), len(finds.which) // 2):
             block.check()
-            by_group[:, some, :, :-1] = counter.count(finds.uniforms(seeds[some])) * during(weights, some)[..., None]
+            counts = counter.count(finds.uniforms(seeds[some]))
+            weighed = (counts.reshape(len(counts), -1, len(own), self._size) * own[:, None]).sum(axis=2)
+            shared = during(weights, some)[..., None] if self._weights is None else 1
+            by_group[:, some, :, :-1] = weighed * shared
 
     @cached_property
     def _periods_by_year(self) -> Indices:
