@@ -50,10 +50,16 @@ class ModelFunction:
     """
 
     def __init__(
-        self, outputs: Sequence[Node], given: Collection[Node] = (), coordinates: Coordinates | None = None
+        self,
+        outputs: Sequence[Node],
+        given: Collection[Node] = (),
+        coordinates: Coordinates | None = None,
+        *,
+        short_blocks: bool = False,
     ) -> None:
-        """`coordinates` may be those of a larger part of the same plan."""
-        self.outputs, self._program, self._coordinates = tuple(outputs), Program(outputs, given=given), coordinates
+        """`coordinates` may be those of a larger part of the same plan. See `Program` for `short_blocks`."""
+        self.outputs, self._coordinates = tuple(outputs), coordinates
+        self._program = Program(outputs, given=given, short_blocks=short_blocks)
         self.given = self._program.given
         """Those of the `given` nodes that it needs."""
         self.peak_cells = self._program.peak_cells

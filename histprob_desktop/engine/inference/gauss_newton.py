@@ -36,7 +36,7 @@ class FisherInformation:
     def __init__(self, terms: Sequence[Term], coordinates: Coordinates) -> None:
         self._terms = [(term.measurement, term.used) for term in terms if term.measurement and term.node.random]
         needed = dict.fromkeys(each for node, _ in self._terms for each in (node, *node.inputs))
-        self._function, self._coordinates = ModelFunction(list(needed)), coordinates
+        self._function, self._coordinates = ModelFunction(list(needed), short_blocks=True), coordinates
         self.cells = sum(node.cells for node, _ in self._terms)
         self.affordable = 0 < self.cells * coordinates.size < 2e7 and coordinates.size <= MOST_DENSE
         singles = [rows.start for rows in coordinates.rows.values() if rows.stop == rows.start + 1]

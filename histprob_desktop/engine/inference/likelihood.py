@@ -71,7 +71,7 @@ class Potential:
 
     def __init__(self, factors: Factors, outputs: Sequence[Node]) -> None:
         self.factors = factors
-        self._function = ModelFunction(outputs, coordinates=factors.coordinates)
+        self._function = ModelFunction(outputs, coordinates=factors.coordinates, short_blocks=True)
         # The batches must not depend on the number of threads, or rounding would.
         self._batch = max(_FEWEST_IN_A_BATCH, WORTH_A_THREAD // self._function.width // 100 * 100)
 

@@ -22,10 +22,17 @@ class Program:
     """Works out `outputs`, and `watched` to see where they are undefined. `given` nodes are supplied.
 
     Unless it is to `hold` the outputs to the end, `run` hands each one over as it is made, and needs no room for it.
+    For `short_blocks`, only the recurrences themselves go one position at a time, which saves many calls.
     """
 
     def __init__(
-        self, outputs: Iterable[Node], watched: Iterable[Node] = (), given: Collection[Node] = (), hold: bool = True
+        self,
+        outputs: Iterable[Node],
+        watched: Iterable[Node] = (),
+        given: Collection[Node] = (),
+        hold: bool = True,
+        *,
+        short_blocks: bool = False,
     ) -> None:
         self.outputs, watched = tuple(outputs), tuple(watched)
         self._watched = frozenset(watched)
@@ -42,7 +49,7 @@ class Program:
         self.given = [unit[0] for unit in units if unit[0] in given]
         units = [unit for unit in units if unit[0].random and unit[0] not in given]
         self.nodes = [node for unit in units for node in unit]
-        self.steps = _schedule(units, self.outputs, self._watched)
+        self.steps = _schedule(units, self.outputs, self._watched, short_blocks)
         plan_array_reuse(self.steps, self.outputs if hold else ())
         self.peak_cells = self._peak_cells()
         """The most values that one scenario needs at once."""
@@ -136,7 +143,9 @@ def _bound(steps: Iterable, block: Block) -> Iterable:
         yield step, step.bind(block)
 
 
-def _schedule(units: list[list[Node]], outputs: Sequence[Node], watched: Collection[Node]) -> list[Step | Scan]:
+def _schedule(
+    units: list[list[Node]], outputs: Sequence[Node], watched: Collection[Node], short_blocks: bool
+) -> list[Step | Scan]:
     """Puts each node along a recurrence's axis into the latest scan that it can join, so that little is stored."""
     axes = union_axes(unit[0].loop.axis for unit in units if unit[0].loop)
     if not axes:
@@ -148,6 +157,8 @@ def _schedule(units: list[list[Node]], outputs: Sequence[Node], watched: Collect
     }
     users = defaultdict(list)
     for node in nodes:
+        if short_blocks and not node.loop:
+            along[node] = None
         for each in node.inputs:
             users[each].append(node)
 
