@@ -19,19 +19,19 @@ _GAP = 10.0
 _SIDES = {"above": (0, -1), "right": (1, 0), "left": (-1, 0), "below": (0, 1), "centre": (0, 0)}
 
 
-def headroom(layers: Sequence[Layer], lettering: FontMetrics) -> float:
+def headroom(layers: Sequence[Layer], font: FontMetrics) -> float:
     """Returns the height that the labels above the plot need."""
     lines = max((mark.label.count("\n") + 1 for mark in top_marks(layers)), default=0)
-    return lines * lettering.line * ANNOTATION_SCALE + _LEADER if lines else 0.0
+    return lines * font.line * ANNOTATION_SCALE + _LEADER if lines else 0.0
 
 
-def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Palette, width: float) -> None:
+def annotate(drawing: Drawing, layers: Sequence[Layer], palette: Palette, width: float) -> None:
     """Adds the marks, handles and texts among `layers` to a drawing that is `width` wide."""
     plot = drawing.plot
     wanted: list[tuple[Layer, str, float, float, str]] = []
     knobs: list[tuple[Layer, float, float]] = []
     for layer in layers:
-        if isinstance(layer, Mark) and (place := _draw_mark(drawing, layer, inks)):
+        if isinstance(layer, Mark) and (place := _draw_mark(drawing, layer, palette)):
             if layer.key:
                 knobs.append((layer, *place))
             if layer.key or layer.axis == "y":
@@ -46,13 +46,15 @@ def annotate(drawing: Drawing, layers: Sequence[Layer], inks: Palette, width: fl
             x, y = float(drawing.x_pixels(layer.x)), float(drawing.y_pixels(layer.y))
             if Rect(plot.left - 1, plot.top - 1, plot.right + 1, plot.bottom + 1).contains(x, y):
                 wanted.append((layer, layer.text, x, y, layer.side))
-    _label_top_marks(drawing, top_marks(layers), inks, width)
+    _label_top_marks(drawing, top_marks(layers), palette, width)
     taken = [Rect.about(x, y, 12, 12) for _, x, y in knobs]
     for layer, text, x, y, side in wanted:
         if text:
-            _label_inside(drawing, layer, text, (x, y), side, taken, inks)
+            _label_inside(drawing, layer, text, (x, y), side, taken, palette)
     for layer, x, y in knobs:
-        drawing.shapes.append(Markers(np.array([x]), np.array([y]), 12, inks.background, colour=inks.colour(layer.ink)))
+        drawing.shapes.append(
+            Markers(np.array([x]), np.array([y]), 12, palette.background, colour=palette.colour(layer.ink))
+        )
 
 
 def top_marks(layers: Sequence[Layer]) -> list[Mark]:
@@ -64,7 +66,7 @@ def _in_range(drawing: Drawing, mark: Mark) -> bool:
     return -1e-9 <= float((drawing.x if mark.axis == "x" else drawing.y).share(mark.value)) <= 1 + 1e-9
 
 
-def _draw_mark(drawing: Drawing, mark: Mark, inks: Palette) -> tuple[float, float] | None:
+def _draw_mark(drawing: Drawing, mark: Mark, palette: Palette) -> tuple[float, float] | None:
     """Draws the line, and returns where its knob or its label belongs."""
     if not _in_range(drawing, mark):
         return None
@@ -75,7 +77,7 @@ def _draw_mark(drawing: Drawing, mark: Mark, inks: Palette) -> tuple[float, floa
     else:
         y = float(drawing.y_pixels(mark.value))
         line, place = Rect(plot.left, y, plot.right, y), (plot.right, y)
-    colour, width = inks.colour(mark.ink), 1.8 if mark.key else 1.2
+    colour, width = palette.colour(mark.ink), 1.8 if mark.key else 1.2
     drawing.rule([line.left, line.right], [line.top, line.bottom], colour, width, DASHED if mark.dashed else ())
     reach = 8 if mark.key else 3
     near = Rect(line.left - reach, line.top - reach, line.right + reach, line.bottom + reach)
@@ -83,23 +85,23 @@ def _draw_mark(drawing: Drawing, mark: Mark, inks: Palette) -> tuple[float, floa
     return place
 
 
-def _label_top_marks(drawing: Drawing, marks: list[Mark], inks: Palette, width: float) -> None:
+def _label_top_marks(drawing: Drawing, marks: list[Mark], palette: Palette, width: float) -> None:
     """Sets the labels side by side in one row, each joined to its line. If they cannot fit, the last ones go."""
-    lettering, top = drawing.font, drawing.plot.top
+    font, top = drawing.font, drawing.plot.top
     marks = [mark for mark in marks if _in_range(drawing, mark)]
-    while marks and sum(0.75 * (lettering.width(mark.label, ANNOTATION_SCALE) + _GAP) for mark in marks) > width:
+    while marks and sum(0.75 * (font.width(mark.label, ANNOTATION_SCALE) + _GAP) for mark in marks) > width:
         marks.pop()
     if not marks:
         return
     marks.sort(key=lambda mark: float(drawing.x_pixels(mark.value)))
     places = drawing.x_pixels([mark.value for mark in marks])
-    widths = np.array([lettering.width(mark.label, ANNOTATION_SCALE) + _GAP for mark in marks])
+    widths = np.array([font.width(mark.label, ANNOTATION_SCALE) + _GAP for mark in marks])
     shrink = min(1.0, width / widths.sum())
     for mark, place, centre, room in zip(
         marks, places, spaced_centres(places, widths * shrink, width), widths, strict=True
     ):
-        height = (mark.label.count("\n") + 1) * lettering.line * ANNOTATION_SCALE * shrink
-        colour, middle = inks.colour(mark.ink), top - _LEADER - height / 2
+        height = (mark.label.count("\n") + 1) * font.line * ANNOTATION_SCALE * shrink
+        colour, middle = palette.colour(mark.ink), top - _LEADER - height / 2
         drawing.write(mark.label, centre, middle, colour, scale=ANNOTATION_SCALE * shrink)
         drawing.rule([centre, centre, place], [top - _LEADER + 1, top - _LEADER + 3, top], colour, 0.8)
         drawing.hit_regions.append(HitRegion(Rect.about(centre, middle, room * shrink, height), mark.tip))
@@ -113,13 +115,19 @@ def spaced_centres(places: np.ndarray, widths: np.ndarray, room: float) -> np.nd
 
 
 def _label_inside(
-    drawing: Drawing, layer: Layer, text: str, point: tuple[float, float], side: str, taken: list[Rect], inks: Palette
+    drawing: Drawing,
+    layer: Layer,
+    text: str,
+    point: tuple[float, float],
+    side: str,
+    taken: list[Rect],
+    palette: Palette,
 ) -> None:
-    lettering, plot = drawing.font, drawing.plot
-    text = "\n".join(lettering.elide(line, plot.width - 8, ANNOTATION_SCALE) for line in text.split("\n"))
+    font, plot = drawing.font, drawing.plot
+    text = "\n".join(font.elide(line, plot.width - 8, ANNOTATION_SCALE) for line in text.split("\n"))
     width, height = (
-        lettering.width(text, ANNOTATION_SCALE) + 6,
-        (text.count("\n") + 1) * lettering.line * ANNOTATION_SCALE,
+        font.width(text, ANNOTATION_SCALE) + 6,
+        (text.count("\n") + 1) * font.line * ANNOTATION_SCALE,
     )
     gap = 8 if getattr(layer, "key", "") else 3
     first = _SIDES[side]
@@ -135,8 +143,8 @@ def _label_inside(
         if not any(map(rect.overlaps, taken)):
             taken.append(rect)
             if side != "centre":
-                drawing.shapes.append(Polygon(*rect_path(rect, 3), colour=inks.background, opacity=0.85))
-            drawing.write(text, inside, y, inks.colour(layer.ink), scale=ANNOTATION_SCALE)
+                drawing.shapes.append(Polygon(*rect_path(rect, 3), colour=palette.background, opacity=0.85))
+            drawing.write(text, inside, y, palette.colour(layer.ink), scale=ANNOTATION_SCALE)
             return
 
 
@@ -156,7 +164,7 @@ class LabelSlot:
 
 def pack_estimates(drawing: Drawing, layers: Sequence[Layer], width: float) -> list[LabelSlot]:
     """Packs the estimates among `layers` into lanes. Needs only the left and right of the plot to be settled."""
-    lettering, plot = drawing.font, drawing.plot
+    font, plot = drawing.font, drawing.plot
     found: list[LabelSlot] = []
     taken: list[Rect] = []
     for estimate in (layer for layer in layers if isinstance(layer, EstimateMarker)):
@@ -167,8 +175,8 @@ def pack_estimates(drawing: Drawing, layers: Sequence[Layer], width: float) -> l
         start, end = np.clip([first, last], plot.left, plot.right)
         label = "← " * bool(last < plot.left) + estimate.label + " →" * bool(first > plot.right)
         before, after = start - plot.left - 5, width - end - 9
-        label = lettering.elide(label, width - plot.left - 4, ANNOTATION_SCALE)
-        length = lettering.width(label, ANNOTATION_SCALE)
+        label = font.elide(label, width - plot.left - 4, ANNOTATION_SCALE)
+        length = font.width(label, ANNOTATION_SCALE)
         options = [(end + 8, start - 6, end + 8 + length)] * bool(length <= after)
         options += [(start - 8 - length, start - 8 - length, end + 6)] * bool(length <= before)
         if raised := int(not options):
@@ -185,21 +193,21 @@ def pack_estimates(drawing: Drawing, layers: Sequence[Layer], width: float) -> l
     return found
 
 
-def draw_estimates(drawing: Drawing, placed: Sequence[LabelSlot], lane_height: float, inks: Palette) -> None:
-    lettering, plot = drawing.font, drawing.plot
-    scale = min(ANNOTATION_SCALE, lane_height / lettering.line)
+def draw_estimates(drawing: Drawing, placed: Sequence[LabelSlot], lane_height: float, palette: Palette) -> None:
+    font, plot = drawing.font, drawing.plot
+    scale = min(ANNOTATION_SCALE, lane_height / font.line)
     for slot in placed:
         estimate, y = slot.estimate, plot.bottom + 3 + (slot.lane + 0.5) * lane_height
-        colour = inks.colour(estimate.ink)
+        colour = palette.colour(estimate.ink)
         level = y - slot.raised * lane_height
         if slot.end > slot.start:
             drawing.rule([slot.start, slot.end], [level, level], colour, 3.0)
         if np.isfinite(estimate.value) or slot.end == slot.start:
             x = np.clip(np.nan_to_num(drawing.x_pixels([estimate.value]), nan=slot.start), plot.left, plot.right)
             drawing.shapes.append(Markers(x, np.array([level]), 8, marker="D", colour=colour))
-        drawing.write(slot.label, slot.label_start, y, inks.text, 0, scale=scale)
+        drawing.write(slot.label, slot.label_start, y, palette.text, 0, scale=scale)
         left = min(slot.start - 5, slot.label_start)
-        right = max(slot.end + 5, slot.label_start + lettering.width(slot.label, scale))
+        right = max(slot.end + 5, slot.label_start + font.width(slot.label, scale))
         drawing.hit_regions.append(
             HitRegion(Rect(left, level - lane_height / 2, right, y + lane_height / 2), estimate.tip)
         )

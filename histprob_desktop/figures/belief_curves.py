@@ -102,7 +102,7 @@ def belief_chart(traces: Sequence[BeliefTrace], x: Scale, extra: Sequence[Layer]
             mass = trace.share * (trace.spread.cdf(values) - trace.spread.cdf(np.nextafter(values, -np.inf)))
             width = 0.4 * min(np.diff(values).min(initial=np.inf), (x.high - x.low) / (8 if bars else 60))
             height = mass if bars else mass * (x.high - x.low) / (2 * width)
-            layers.append(Bars(values - width, values + width, height, ink=ink, name=trace.name, strength=0.6))
+            layers.append(Bars(values - width, values + width, height, ink=ink, name=trace.name, opacity=0.6))
             tallest = max(tallest, height.max() if bars else 0)
             continue
         places, density = density_curve(trace.spread, x)

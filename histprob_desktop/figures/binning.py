@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.language.display import round_steps
@@ -32,6 +32,11 @@ def interval_at(result: Result, level: float, run_level: float) -> tuple[Floats,
     return percentile(result.percentiles, (1 - level) / 2), percentile(result.percentiles, (1 + level) / 2)
 
 
+def thinned(rows: NDArray[np.intp], most: int) -> NDArray[np.intp]:
+    """Returns an even selection of at most `most` rows."""
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).round().astype(np.intp)]
+
+
 def has_long_tail(low: ArrayLike, median: ArrayLike, high: ArrayLike) -> bool:
     """Returns whether most of these intervals need a log scale, without which their bulk would crowd against zero."""
     low, median, high = np.broadcast_arrays(low, median, high)
@@ -43,9 +48,9 @@ def view_range(percentiles: Floats, limits: Range, needed: Range, wanted: Floats
 
     It holds `needed`, leaves out long tails, and takes in those of the `wanted` values that do not lie far off.
     """
-    straighten = _logarithms if log else np.asarray
-    first, lower, upper, last = straighten([percentile(percentiles, p) for p in (0.001, 0.25, 0.75, 0.999)])
-    (least, greatest), (start, end), wanted = straighten(limits), straighten(needed), straighten(wanted)
+    linearise = _logarithms if log else np.asarray
+    first, lower, upper, last = linearise([percentile(percentiles, p) for p in (0.001, 0.25, 0.75, 0.999)])
+    (least, greatest), (start, end), wanted = linearise(limits), linearise(needed), linearise(wanted)
     if upper > lower:
         first, last = max(first, lower - _TAIL * (upper - lower)), min(last, upper + _TAIL * (upper - lower))
     spare = 0.08 * (end - start)

@@ -57,21 +57,21 @@ def calibration_chart(formula: str, unit: str, level: float, label: str = "") ->
     reach = x.value(_MEASURED_WIDTH * np.exp(-(scores**2) / 2))
     curve_name, measured_name = f"{date.curve.label} ± 1 sd", f"{age:.0f} ± {error:.0f} BP{less_offset}"
     layers: list[Layer] = [
-        Band(years, ages - errors, ages + errors, ink="muted", strength=0.35, name=curve_name),
+        Band(years, ages - errors, ages + errors, ink="muted", opacity=0.35, name=curve_name),
         Curve(years, ages, ink="muted", width=1.0),
-        Band(reach, age - scores * error, age + scores * error, ink=1, strength=0.45, name=measured_name),
+        Band(reach, age - scores * error, age + scores * error, ink=1, opacity=0.45, name=measured_name),
     ]
     peak = date.log_density(date.most_likely())
 
     def heights(places: np.ndarray) -> np.ndarray:
         return y.value(_RESULT_HEIGHT * np.exp(date.log_density(places) - peak))
 
-    layers.append(Band(years, y.low, heights(years), strength=0.24))
+    layers.append(Band(years, y.low, heights(years), opacity=0.24))
     name = f"{level_text(level)} credible interval"
     for number, piece in enumerate(calibrated_pieces(date, level)):
         inside = np.union1d(years[(years > piece.low) & (years < piece.high)], [piece.low, piece.high])
         tops = heights(inside)
-        layers.append(Band(inside, y.low, tops, strength=0.45, name="" if number else name))
+        layers.append(Band(inside, y.low, tops, opacity=0.45, name="" if number else name))
         layers.append(PointLabel(inside[tops.argmax()], tops.max(), piece_share_text(piece), ink="text"))
     layers.append(Curve(years, heights(years), width=1.0))
     told = calibration_sentence(date, level, unit)

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.results import Dimension, Floats
 
 ColourRole = int | Literal["text", "muted", "accent"]
 """A colour's role. A number is a series (0 is the main one); in greyscale each has its own dashes or hatching."""
@@ -54,6 +54,12 @@ class Scale:
         return Scale(-0.6, len(names) - 0.4, label, categories=names)
 
     @staticmethod
+    def along(axis: Dimension, places: Floats) -> "Scale":
+        """Returns a scale that spans `places` on one of a result's axes."""
+        label, unit = ("", "year") if axis.calendar else (axis.title or axis.name, axis.unit)
+        return Scale(float(places.min()), float(places.max()), label, unit=unit, whole=bool(np.all(places % 1 == 0)))
+
+    @staticmethod
     def around(*values: ArrayLike, label: str = "", unit: str = "", log: bool = False, margin: float = 0.05) -> "Scale":
         """Returns a scale that holds all the finite `values`, with a margin on either side."""
         shown = np.concatenate([np.asarray(part, dtype=float).ravel() for part in values])
@@ -88,8 +94,8 @@ class Layer:
     """Holds the colour, opacity and legend entry that every element of a chart has."""
 
     ink: ColourRole = 0
-    strength: float = 1.0
-    """Opacity, from 0 to 1."""
+    opacity: float = 1.0
+    """From 0 to 1."""
     name: str = ""
     """Its entry in the legend. Layers with the same name share one, and those with none are not listed."""
 
@@ -119,7 +125,7 @@ class Curve(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Band(Layer):
-    """The area between two curves. Give it a `strength` of about 0.25."""
+    """The area between two curves. Give it an `opacity` of about 0.25."""
 
     x: ArrayLike
     low: ArrayLike
@@ -151,7 +157,7 @@ class Whiskers(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Shade(Layer):
-    """A stripe across the whole plot, between two values of y. Give it a `strength` of about 0.1."""
+    """A stripe across the whole plot, between two values of y. Give it an `opacity` of about 0.1."""
 
     low: float
     high: float

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine.results import Dimension, Floats, Result
 from histprob_desktop.figures import binning, result_text
-from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Points, Scale, Whiskers
+from histprob_desktop.figures.chart import Band, Bars, Chart, ColourRole, Curve, Layer, Points, Scale, Whiskers
 from histprob_desktop.figures.pyramid import pyramid_chart
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.figures.series_chart import SeriesChart, series_axis, series_style
@@ -67,9 +67,7 @@ class ResultSlice:
         rows = self._stated_rows()
         if self.options.ranked:
             rows = rows[np.argsort(-self._centres()[rows], kind="stable")]
-        if self.options.overview and len(rows) > MAX_OVERVIEW_ROWS:
-            rows = rows[np.linspace(0, len(rows) - 1, MAX_OVERVIEW_ROWS).round().astype(np.intp)]
-        return rows
+        return binning.thinned(rows, MAX_OVERVIEW_ROWS) if self.options.overview else rows
 
     def _stated_rows(self) -> NDArray[np.intp]:
         """Returns the positions that have a value, which those with an empty cell do not."""
@@ -134,9 +132,8 @@ class ResultSlice:
         return self.axis.unit == "%" and np.allclose([*ends, self.axis.positions[[0, -1]]], [0, 1], rtol=0, atol=1e-9)
 
     def _value_scale(self, before: Scale | None) -> Scale:
-        result, at = self.result, self.options.slice_of(self.result)
-        places = [result.axes[a].place_text(i) for a, i in enumerate(at) if a != self.options.along]
-        title = ", ".join([result_text.title_of(result), *places])
+        result = self.result
+        title = result_text.slice_title(result, self.options.slice_of(result), self.options.along)
         if result.event:
             return Scale(0, 1.02, f"Probability: {title}", unit="%", grid=True)
         _, low, high = self.bands()[0]
@@ -160,27 +157,21 @@ class ResultSlice:
         if self._is_lorenz_curve():
             layers.append(Curve([0, 1], [0, 1], 1.0, dashed=True, ink="muted", name="Equality"))
         if varies:
-            for (name, low, high), strength in zip(self.bands(), (0.17, 0.3), strict=True):
-                layers.append(Band(x, low.repeat(repeats), high.repeat(repeats), strength=strength, name=name))
+            for (name, low, high), opacity in zip(self.bands(), (0.17, 0.3), strict=True):
+                layers.append(Band(x, low.repeat(repeats), high.repeat(repeats), opacity=opacity, name=name))
             if self.options.scenarios and repeats == 1:
                 single = self.line(self.result.scenarios).T[:_SCENARIOS]
                 # One curve, broken between scenarios, paints faster than five.
                 paths = [np.append(path, np.nan) for path in single]
                 across = np.tile(np.append(x, np.nan), len(paths))
                 layers.append(
-                    Curve(across, np.concatenate(paths), 0.8, ink="muted", strength=0.6, name="Single scenarios")
+                    Curve(across, np.concatenate(paths), 0.8, ink="muted", opacity=0.6, name="Single scenarios")
                 )
             if repeats == 2 and self.options.mean:
                 means = self.line(self.result.statistics["mean"]).repeat(2)
                 layers.append(Curve(x, means, 1.2, dashed=True, ink="text", name="Mean"))
         layers.append(Curve(x, self._centres().repeat(repeats), 2.2, name="Median" * varies))
-        label = "" if axis.calendar else axis.title or axis.name
-        across_scale = Scale(float(x.min()), float(x.max()), label, unit="year" if axis.calendar else axis.unit)
-        return Chart(
-            replace(across_scale, whole=bool(np.all(x % 1 == 0))),
-            self._value_scale(before.y if before else None),
-            layers,
-        )
+        return Chart(Scale.along(axis, x), self._value_scale(before.y if before else None), layers)
 
     def _interval_plot(self, before: Chart | None) -> Chart:
         rows = self.rows()
@@ -188,35 +179,22 @@ class ResultSlice:
         crowded = self.options.overview and len(rows) > 50
         layers: list[Layer] = []
         if self.result.event:
-            layers.append(Bars(places - 0.35, places + 0.35, centres, horizontal=True, strength=0.7))
+            layers.append(Bars(places - 0.35, places + 0.35, centres, horizontal=True, opacity=0.7))
         else:
             varies = not self._is_constant()
             widths = (0.8, 1.0) if crowded else (1.5, 5.0)
-            for (name, low, high), width, strength in zip(self.bands() * varies, widths, (0.55, 0.9), strict=False):
-                layers.append(Whiskers(places, low[rows], high[rows], width=width, strength=strength, name=name))
+            for (name, low, high), width, opacity in zip(self.bands() * varies, widths, (0.55, 0.9), strict=False):
+                layers.append(Whiskers(places, low[rows], high[rows], width=width, opacity=opacity, name=name))
             size = 2.5 if crowded else 9.0
-            layers.append(
-                Points(
-                    centres,
-                    places,
-                    size,
-                    hollow=varies and not crowded,
-                    ink="text" if crowded else 0,
-                    name="Median" * varies,
-                )
-            )
+            ink: ColourRole = "text" if crowded else 0
+            layers.append(Points(centres, places, size, hollow=varies and not crowded, ink=ink, name="Median" * varies))
         y = Scale.rows(_ReorderedLabels(self.axis.labels, rows), "" if self.axis.keyed else f"Row of {self.axis.name}")
         stated = len(self._stated_rows())
         note = f"An even selection of {len(rows):,} of the {stated:,} rows. " * (len(rows) < stated)
-        note += f"Not shown: {count_text(len(self.axis) - stated, 'row')} with an empty cell." * (
-            stated < len(self.axis)
-        )
-        return Chart(
-            self._value_scale(before.x if before else None),
-            replace(y, room=0) if self.options.overview else y,
-            layers,
-            note=note.strip(),
-        )
+        if stated < len(self.axis):
+            note += f"Not shown: {count_text(len(self.axis) - stated, 'row')} with an empty cell."
+        x = self._value_scale(before.x if before else None)
+        return Chart(x, replace(y, room=0) if self.options.overview else y, layers, note=note.strip())
 
 
 class _ReorderedLabels(Sequence[str]):

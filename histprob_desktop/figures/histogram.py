@@ -175,7 +175,7 @@ def _interval_name(outcome: ResultData, options: ResultOptions, pieces: Sequence
 def _event_chart(outcome: ResultData, description: str) -> Chart:
     summary = outcome.result.summary()
     shares = (1 - summary.mean, summary.mean)
-    layers: list[Layer] = [Bars(-0.3, 0.3, shares[0], strength=_PALE), Bars(0.7, 1.3, shares[1], strength=_FULL)]
+    layers: list[Layer] = [Bars(-0.3, 0.3, shares[0], opacity=_PALE), Bars(0.7, 1.3, shares[1], opacity=_FULL)]
     for place, share in enumerate(shares):
         layers.append(PointLabel(place, share, probability_text(share, error=summary.mean_error), ink="text"))
     x = Scale.columns(["False", "True"], result_text.title_of(outcome.result))
@@ -205,8 +205,8 @@ def _discrete_layers(
     half = gap * (0.06 if len(values) == 1 else 0.22 if len(values) < 4 else 0.38)
     inside = np.any([(values >= low) & (values <= high) for low, high in ends], axis=0)
     layers: list[Layer] = [
-        Bars(values - half, values + half, shares, strength=_PALE),
-        Bars(values[inside] - half, values[inside] + half, shares[inside], strength=_INNER, name=name),
+        Bars(values - half, values + half, shares, opacity=_PALE),
+        Bars(values[inside] - half, values[inside] + half, shares[inside], opacity=_INNER, name=name),
     ]
     if len(values) <= _MOST_LABELLED:
         for value, share in zip(values, shares, strict=True):
@@ -229,14 +229,14 @@ def _histogram_layers(
         # A value that many scenarios share, such as a cap of 100%, must not stand beyond itself.
         shares[last - 1], shares[last] = shares[last - 1] + shares[last], 0
     start, end = edges[:-1], edges[1:]
-    layers: list[Layer] = [Bars(start, end, shares, strength=_PALE)]
+    layers: list[Layer] = [Bars(start, end, shares, opacity=_PALE)]
     for low, high in np.add(ends, [-0.5, 0.5] if outcome.whole and x.kind == "linear" else 0):
         if low == high and len(ends) > 1:
             # A piece that is one value shades the bar that holds it.
             low, high = edges.take(np.searchsorted(edges, low, "right") + np.array([-1, 0]), mode="clip")
         inside = (end >= low) & (start <= high)
         starts, stops = np.maximum(start[inside], low), np.minimum(end[inside], high)
-        layers.append(Bars(starts, stops, shares[inside] * (stops > starts), strength=_INNER, name=name))
+        layers.append(Bars(starts, stops, shares[inside] * (stops > starts), opacity=_INNER, name=name))
         name = ""
     return layers, float(shares.max()) or 1.0, (x.low, x.high)
 
@@ -254,7 +254,7 @@ def _cumulative_layers(
     shares = at_most(places)
     within = [(places >= low) & (places <= high) for low, high in ends]
     layers: list[Layer] = [
-        Band(places[inside], 0.0, shares[inside], strength=_PALE, name="" if number else name)
+        Band(places[inside], 0.0, shares[inside], opacity=_PALE, name="" if number else name)
         for number, inside in enumerate(within)
     ]
     layers.append(Curve(places, shares))

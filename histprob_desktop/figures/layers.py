@@ -24,40 +24,40 @@ _CAP = 3.5
 _HEAD = 8.0
 
 
-def draw_layer(drawing: Drawing, layer: Layer, inks: Palette) -> None:
+def draw_layer(drawing: Drawing, layer: Layer, palette: Palette) -> None:
     """Adds `layer`, unless it is one of the annotations, which are placed together afterwards."""
-    colour, plot = inks.colour(layer.ink), drawing.plot
+    colour, plot = palette.colour(layer.ink), drawing.plot
     shapes: list[Primitive] = []
     match layer:
         case Bars():
-            shapes = [_bars(drawing, layer, inks)]
+            shapes = [_bars(drawing, layer, palette)]
         case Curve():
             x, y = _arrays(drawing.x_pixels(layer.x), drawing.y_pixels(layer.y))
             if layer.fill:
                 shapes = [_between(x, y, drawing.y_pixels(0.0), colour, layer.fill)]
-            dashes = DASHED if layer.dashed else inks.dashes(layer.ink)
-            shapes.append(Polyline(x, y, layer.width, dashes, colour=colour, opacity=layer.strength))
+            dashes = DASHED if layer.dashed else palette.dashes(layer.ink)
+            shapes.append(Polyline(x, y, layer.width, dashes, colour=colour, opacity=layer.opacity))
         case Band():
             low, high = drawing.y_pixels(layer.low), drawing.y_pixels(layer.high)
-            area = _between(drawing.x_pixels(layer.x), low, high, colour, layer.strength)
-            shapes = [replace(area, hatch=inks.hatch(layer.ink))]
+            area = _between(drawing.x_pixels(layer.x), low, high, colour, layer.opacity)
+            shapes = [replace(area, hatch=palette.hatch(layer.ink))]
         case Points():
             x, y = _arrays(drawing.x_pixels(layer.x), drawing.y_pixels(layer.y))
             seen = _within(x, plot.left, plot.right) & _within(y, plot.top, plot.bottom)
-            inside, marker = inks.background if layer.hollow else "", inks.marker(layer.ink)
+            inside, marker = palette.background if layer.hollow else "", palette.marker(layer.ink)
             # Not clipped, so that a point on the edge of the plot stays whole.
             drawing.shapes.append(
-                Markers(x[seen], y[seen], layer.size, inside, marker, colour=colour, opacity=layer.strength)
+                Markers(x[seen], y[seen], layer.size, inside, marker, colour=colour, opacity=layer.opacity)
             )
         case Whiskers():
             shapes = [_whiskers(drawing, layer, colour)]
         case Shade():
             top, bottom = sorted(drawing.y_pixels([layer.low, layer.high]))
-            shapes = [Polygon(*rect_path(plot._replace(top=top, bottom=bottom)), colour=colour, opacity=layer.strength)]
+            shapes = [Polygon(*rect_path(plot._replace(top=top, bottom=bottom)), colour=colour, opacity=layer.opacity)]
         case Arrow():
             shapes = _arrow(drawing, layer, colour)
         case Box():
-            _box(drawing, layer, inks)
+            _box(drawing, layer, palette)
     drawing.shapes.extend(replace(shape, clipped=True) for shape in shapes)
 
 
@@ -87,7 +87,7 @@ def _between(x: Floats, one: Floats, other: Floats, colour: str, opacity: float)
     return Polygon(np.append(x, x[::-1]), np.append(one, other[::-1]), colour=colour, opacity=opacity)
 
 
-def _bars(drawing: Drawing, bars: Bars, inks: Palette) -> Rectangles:
+def _bars(drawing: Drawing, bars: Bars, palette: Palette) -> Rectangles:
     along, out = (drawing.y_pixels, drawing.x_pixels) if bars.horizontal else (drawing.x_pixels, drawing.y_pixels)
     start, end, base, value = _arrays(along(bars.start), along(bars.end), out(bars.base), out(bars.value))
     start, end = np.minimum(start, end), np.maximum(start, end)
@@ -100,7 +100,7 @@ def _bars(drawing: Drawing, bars: Bars, inks: Palette) -> Rectangles:
     plot = drawing.plot
     seen = (far > near) & (right >= plot.left) & (left <= plot.right) & (bottom >= plot.top) & (top <= plot.bottom)
     edges = left[seen], top[seen], right[seen], bottom[seen]
-    return Rectangles(*edges, inks.hatch(bars.ink), colour=inks.colour(bars.ink), opacity=bars.strength)
+    return Rectangles(*edges, palette.hatch(bars.ink), colour=palette.colour(bars.ink), opacity=bars.opacity)
 
 
 def _whiskers(drawing: Drawing, whiskers: Whiskers, colour: str) -> Polyline:
@@ -117,39 +117,39 @@ def _whiskers(drawing: Drawing, whiskers: Whiskers, colour: str) -> Polyline:
     x, y = np.column_stack(lengthwise).ravel(), np.column_stack(crosswise).ravel()
     if not whiskers.horizontal:
         x, y = y, x
-    return Polyline(x, y, whiskers.width, pairs=True, colour=colour, opacity=whiskers.strength)
+    return Polyline(x, y, whiskers.width, pairs=True, colour=colour, opacity=whiskers.opacity)
 
 
 def _arrow(drawing: Drawing, arrow: Arrow, colour: str) -> list[Primitive]:
     path = drawing.x_pixels(arrow.x) + 1j * drawing.y_pixels(arrow.y)
     dashes = DASHED if arrow.dashed else ()
     shapes: list[Primitive] = [
-        Polyline(path.real, path.imag, arrow.width, dashes, colour=colour, opacity=arrow.strength)
+        Polyline(path.real, path.imag, arrow.width, dashes, colour=colour, opacity=arrow.opacity)
     ]
     if arrow.head:
         back = _HEAD * np.exp(1j * np.angle(path[-2] - path[-1]))
         head = path[-1] + back * np.array([0, 1 + 0.4j, 1 - 0.4j])
-        shapes.append(Polygon(head.real, head.imag, colour=colour, opacity=arrow.strength))
+        shapes.append(Polygon(head.real, head.imag, colour=colour, opacity=arrow.opacity))
     return shapes
 
 
-def _box(drawing: Drawing, box: Box, inks: Palette) -> None:
+def _box(drawing: Drawing, box: Box, palette: Palette) -> None:
     left, right = sorted(drawing.x_pixels([box.x - box.width / 2, box.x + box.width / 2]))
     top, bottom = sorted(drawing.y_pixels([box.y - box.height / 2, box.y + box.height / 2]))
     rect = Rect(left, top, right, bottom)
     if not rect.overlaps(drawing.plot):
         return
-    colour, lettering = inks.colour(box.ink), drawing.font
+    colour, font = palette.colour(box.ink), drawing.font
     x, y = rect_path(rect, 6.0)
-    drawing.shapes.append(Polygon(x, y, colour=inks.background, clipped=True))
+    drawing.shapes.append(Polygon(x, y, colour=palette.background, clipped=True))
     drawing.shapes.append(Polygon(x, y, colour=colour, opacity=BOX_FILL, clipped=True))
     drawing.shapes.append(
-        Polyline(x, y, 2.6 if box.selected else 1.1, inks.dashes(box.ink), colour=colour, clipped=True)
+        Polyline(x, y, 2.6 if box.selected else 1.1, palette.dashes(box.ink), colour=colour, clipped=True)
     )
     drawing.hit_regions.append(HitRegion(rect, box.tip, box.key))
     lines = box.text.split("\n")
     room = rect.width - 8
-    scale = min(1.0, max(0.8, room / (lettering.width(box.text) or 1)), rect.height / (len(lines) * lettering.line))
+    scale = min(1.0, max(0.8, room / (font.width(box.text) or 1)), rect.height / (len(lines) * font.line))
     if scale >= 0.45:
-        text = "\n".join(lettering.elide(line, room + 0.01, scale) for line in lines)
-        drawing.write(text, (left + right) / 2, (top + bottom) / 2, inks.text, scale=scale, clipped=True)
+        text = "\n".join(font.elide(line, room + 0.01, scale) for line in lines)
+        drawing.write(text, (left + right) / 2, (top + bottom) / 2, palette.text, scale=scale, clipped=True)

@@ -54,13 +54,11 @@ def overlay_chart(
         view_range(result.percentiles, (each.least, each.greatest), (each.low, each.high), np.empty(0), log)
         for result, each in zip(results, summaries, strict=True)
     ]
-    samples = {
-        ink: simulator.sample(version.model, [version.result.name], control=TaskContext(parent=control))[
-            version.result.name
-        ]
-        for ink, version in shown.items()
-        if version.model and version.result
-    }
+    samples = {}
+    for ink, version in shown.items():
+        if version.model and version.result:
+            name = version.result.name
+            samples[ink] = simulator.sample(version.model, [name], control=TaskContext(parent=control))[name]
     x = ranged(_scale(next(iter(shown.values())), ranges, log), *view)
     layers: list[Layer] = []
     tallest = 0.0
@@ -72,7 +70,7 @@ def overlay_chart(
         for slot, (ink, sample) in enumerate(samples.items()):
             shares = sample.share_below(values, inclusive=True) - sample.share_below(values)
             start = values - 0.4 * step + slot * width
-            layers.append(Bars(start, start + width, shares, ink=ink, name=shown[ink].name, strength=0.8))
+            layers.append(Bars(start, start + width, shares, ink=ink, name=shown[ink].name, opacity=0.8))
             tallest = max(tallest, shares.max())
     else:
         edges = bin_edges(x.low, x.high, log=log, whole=bool((values % 1 == 0).all()), bars=_BINS)

@@ -27,9 +27,7 @@ class Palette:
         return self.series[ink % len(self.series)] if isinstance(ink, int) else getattr(self, ink)
 
     def dashes(self, ink: ColourRole) -> tuple[float, ...]:
-        """Returns the dash pattern in multiples of the line's width. In colour, dashes begin where the colours run
-        out.
-        """
+        """Returns the dash pattern in line widths. In colour, dashes begin where the colours run out."""
         if not isinstance(ink, int):
             return ()
         return _DASHES[(ink if self.patterned else ink // len(self.series)) % len(_DASHES)]

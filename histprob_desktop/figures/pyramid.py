@@ -38,22 +38,20 @@ def pyramid_chart(result: Result, interval: float, options: ResultOptions) -> Ch
     bands: list[Layer] = []
     told = []
     for side, sign in enumerate((-1, 1)):
-        layers.append(Bars(bottom, top, sign * means[side], horizontal=True, ink=side, strength=0.6, name=names[side]))
+        layers.append(Bars(bottom, top, sign * means[side], horizontal=True, ink=side, opacity=0.6, name=names[side]))
         ends, name = (sign * high[side], sign * low[side].clip(0)), f"{level_text(interval)} credible interval"
         middle = bottom + 0.3 * widths, top - 0.3 * widths
-        bands.append(Bars(*middle, *ends, horizontal=True, ink="text", strength=0.55, name=name))
+        bands.append(Bars(*middle, *ends, horizontal=True, ink="text", opacity=0.55, name=name))
         peak = int(means[side].argmax())
         size = result_text.statistic_text(result.summary(*index(side, peak)), "mean", unit)
         told.append(f"{isolated(names[side])} {'at' if side else 'peaks at'} {size} ({axis.place_text(peak)})")
-    others = (result.axes[a].place_text(i) for a, i in enumerate(at) if a not in (along, split))
-    title = ", ".join([result_text.title_of(result), *others])
+    title = result_text.slice_title(result, at, along, split)
     reach = 1.04 * float(max(means.max(), high.max() * varies)) or 1.0
     marks = ticks(Scale(0, reach, unit=unit), 5, lambda _: 1)
     mirrored = sorted({(sign * value + 0.0, text) for value, text in marks for sign in (-1, 1)})
-    label, ages = ("", "year") if axis.calendar else (axis.title or axis.name, axis.unit)
     return Chart(
         Scale(-reach, reach, result_text.axis_label(title, unit), unit=unit, ticks=mirrored, grid=True),
-        Scale(float(edges[0]), float(edges[-1]), label, unit=ages, whole=bool(np.all(edges % 1 == 0))),
+        Scale.along(axis, edges),
         layers + bands * varies,
         note="The bars show means." * varies,
         description=f"{title}: {list_text(told)}.",

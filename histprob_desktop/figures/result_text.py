@@ -30,6 +30,12 @@ def title_of(result: Result, index: tuple[int, ...] = ()) -> str:
     return ", ".join(map(isolated, [result.label or result.name, *places]))
 
 
+def slice_title(result: Result, at: Sequence[int], *free: int) -> str:
+    """Returns the result's title with its position `at` each axis, other than the `free` ones that are shown whole."""
+    places = (result.axes[axis].place_text(index) for axis, index in enumerate(at) if axis not in free)
+    return ", ".join([title_of(result), *places])
+
+
 def axis_label(title: str, unit: str) -> str:
     """Returns a label such as "Peak population (people)". Ticks show per cent and eras themselves.
 
@@ -120,7 +126,7 @@ def overview_sentence(result: Result, interval: float, along: int = 0, at: tuple
     if not len(cells):
         return f"{title_of(result)} has no value here, because a cell is empty."
     free = [along] if at else list(range(len(shape)))
-    title = ", ".join([title_of(result), *(result.axes[a].place_text(i) for a, i in enumerate(at) if a != along)])
+    title = slice_title(result, at, along)
 
     def told(cell: int) -> str:
         index = tuple(int(i) for i in np.unravel_index(cells[cell], shape))

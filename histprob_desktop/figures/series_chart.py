@@ -72,18 +72,15 @@ class SeriesChart:
         return values if self._split < self._along else values.T
 
     def chart(self) -> Chart:
-        result, axis, x = self._result, self._axis, self._x
         layers, values, note = self._stack() if self._stacked else self._overlay()
         if self._blank.any():
             note += f" Not shown: {count_text(int(self._blank.sum()), 'row')} with an empty cell."
-        others = (each for each in enumerate(self._at) if each[0] not in (self._along, self._split))
-        title = ", ".join([result_text.title_of(result), *(result.axes[a].place_text(at) for a, at in others)])
+        title = result_text.slice_title(self._result, self._at, self._along, self._split)
         least, greatest = values.min(initial=0), values.max(initial=0)
         y = binning.padded_scale(least, greatest, result_text.axis_label(title, self._unit), self._unit, False)
         top = min(y.high, 1) if is_percent(self._unit) and greatest <= 1 + 1e-9 else y.high
-        label, unit = ("", "year") if axis.calendar else (axis.title or axis.name, axis.unit)
         return Chart(
-            Scale(float(x.min()), float(x.max()), label, unit=unit, whole=bool(np.all(x % 1 == 0))),
+            Scale.along(self._axis, self._x),
             replace(y, low=y.low if least < 0 else 0, high=top, grid=True),
             layers,
             note=note.strip(),
@@ -100,7 +97,7 @@ class SeriesChart:
         layers: list[Layer] = []
         top = np.zeros(len(self._axis))
         for ink, (name, values) in enumerate(parts):
-            layers.append(Bars(self._x[::2], self._x[1::2], top + values, top, ink=ink, strength=0.85, name=name))
+            layers.append(Bars(self._x[::2], self._x[1::2], top + values, top, ink=ink, opacity=0.85, name=name))
             top = top + values
         return layers, top, "The bars show means." * self._varies
 
@@ -109,9 +106,7 @@ class SeriesChart:
         banded = shown if len(shown) <= _MAX_BANDS else [chosen if chosen in shown else self._ranked[0]]
         banded = [row for row in banded if (high[row] > low[row]).any() and not self._result.event]
         means, low, high = (each.repeat(self._repeats, axis=1) for each in (self._means, low, high))
-        layers: list[Layer] = [
-            Band(self._x, low[row], high[row], ink=shown.index(row), strength=0.18) for row in banded
-        ]
+        layers: list[Layer] = [Band(self._x, low[row], high[row], ink=shown.index(row), opacity=0.18) for row in banded]
         layers += [Curve(self._x, means[row], ink=ink, name=self._labels[row]) for ink, row in enumerate(shown)]
         note = ""
         if banded:

@@ -44,7 +44,7 @@ def timeline_chart(found: Timeline, rows: slice = slice(None), *, overview: bool
     for phase, members in groupby(enumerate(events), lambda each: each[1].phase):
         places = [place for place, _ in members]
         if phase is not None:
-            layers.append(Shade(places[0] - 0.5, places[-1] + 0.5, ink="muted", strength=0.07))
+            layers.append(Shade(places[0] - 0.5, places[-1] + 0.5, ink="muted", opacity=0.07))
     named, height = set[str](), _HEIGHT * (0.7 if len(events) < 10 else 1)
     bins = int(np.clip(1.1 * np.sqrt(found.run.effective or found.run.draws), 6, _BINS))
     boundary_scale = max(len(events) / 40 * overview, 1)
@@ -143,10 +143,10 @@ def _bands(event: TimelineEvent, place: int, x: Scale, height: float, bins: int)
     shapes: list[tuple[Result, ColourRole, float, str]] = []
     if event.before:
         shapes.append((event.before, "muted", 0.3, "Its own dating"))
-    for result, colour, strength, legend in (*shapes, (event.result, ink, 0.6 if event.is_boundary else 0.75, name)):
+    for result, colour, opacity, legend in (*shapes, (event.result, ink, 0.6 if event.is_boundary else 0.75, name)):
         if outline := _outline(result.percentiles[event.index], x, bins if result is event.result else _BINS):
             base = place + _BASE
-            yield Band(outline[0], base, base - height * outline[1], ink=colour, strength=strength, name=legend)
+            yield Band(outline[0], base, base - height * outline[1], ink=colour, opacity=opacity, name=legend)
 
 
 def _outline(percentiles: Floats, x: Scale, bins: int) -> tuple[Floats, Floats] | None:

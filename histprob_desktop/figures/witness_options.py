@@ -18,9 +18,7 @@ PositiveCount = Annotated[int, Meta(ge=1, le=MAX_PEOPLE)]
 
 
 class WitnessOptions(Struct, frozen=True):
-    """Holds a figure's options. With `by_rates`, `if_true` and `if_false` describe a witness; otherwise `ratio`
-    does.
-    """
+    """Holds a figure's options. A witness is described by `ratio` or, with `by_rates`, by `if_true` and `if_false`."""
 
     prior: Probability = 0.01
     standard: Probability = 0.9

@@ -87,24 +87,24 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
 
     add_action(menu, "Add a &belief", lambda: window.show_panel("Variables").add_belief(), "Ctrl+B")
     add_action(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
-    add("&Guide me through a belief…", "beliefs.guided:GuideDialog", "Ctrl+G", name="guide")
-    add("Insert a &measure…", "variables.measures:MeasureDialog")
-    add("What if I am &overconfident?…", "beliefs.overconfidence:show_overconfidence")
+    add("&Guide me through a belief…", "beliefs.guide_dialog:GuideDialog", "Ctrl+G", name="guide")
+    add("Insert a &measure…", "variables.measure_dialog:MeasureDialog")
+    add("What if I am &overconfident?…", "beliefs.overconfidence_dialog:show_overconfidence")
     menu.addSeparator()
     weigh = add_action(menu, "&Weigh evidence for a claim", lambda: window.show_panel("Evidence").ask_question())
     weigh.setObjectName("question")
     add_learning_actions(menu, window.workspace, window)
     menu.addSeparator()
     add("&Import a table…", "tables.import_dialog:import_table", "Ctrl+I")
-    add("Measure ine&quality…", "tables.inequality:measure_inequality")
+    add("Measure ine&quality…", "tables.inequality_dialog:measure_inequality")
     menu.addSeparator()
-    add("Chart &dated finds…", "tables.finds:chart_finds", name="finds")
+    add("Chart &dated finds…", "tables.finds_dialog:chart_finds", name="finds")
     add("Order a&nd phases…", "chronology.dialog:order_events", name="order")
-    add("&Add a radiocarbon date…", "beliefs.radiocarbon:RadiocarbonDialog")
+    add("&Add a radiocarbon date…", "beliefs.radiocarbon_dialog:RadiocarbonDialog")
     menu.addSeparator()
     add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
     add_action(menu, "Build a stoc&k that grows…", lambda: window.show_panel("Tables").build_stock())
-    add("Work out an ag&e structure…", "tables.population:PopulationDialog")
+    add("Work out an ag&e structure…", "tables.population_dialog:PopulationDialog")
     menu.addSeparator()
     add_action(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
     add_action(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
@@ -115,11 +115,13 @@ def _add_publish_menu(window: "MainWindow", menu: QMenu) -> None:
     add_action(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
     add_action(menu, "Figures &kept in the project…", _command(window, "charts.figures_dialog:FiguresDialog"))
     menu.addSeparator()
-    add_action(menu, "Write a &report (Word, PDF, web)…", _command(window, "publish.report:write_report"), "Ctrl+R")
+    add_action(
+        menu, "Write a &report (Word, PDF, web)…", _command(window, "publish.report_dialog:write_report"), "Ctrl+R"
+    )
     add_action(menu, "&Copy the table of results", _command(window, "publish.clipboard:copy_results_table"))
     add_action(menu, "Copy the table of &assumptions", _command(window, "publish.clipboard:copy_assumptions_table"))
     # On Linux, text fields take Ctrl+E for themselves.
-    add_action(menu, "&Export data…", _command(window, "publish.data:export_data"), "Ctrl+Shift+E")
+    add_action(menu, "&Export data…", _command(window, "publish.export_dialog:export_data"), "Ctrl+Shift+E")
 
 
 def _press_on_chart(window: "MainWindow", name: str) -> None:

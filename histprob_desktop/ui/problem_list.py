@@ -10,8 +10,8 @@ from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.theme import icon
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import container, scrolling, vbox
+from histprob_desktop.ui.widgets.problem_box import MAX_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
-from histprob_desktop.ui.widgets.problems import MAX_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.workspace import Workspace
 
 _MAX_HEIGHT_FRACTION = 0.2

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.ui.widgets.problems import ProblemBox
+from histprob_desktop.ui.widgets.problem_box import ProblemBox
 
 
 def next_tab_stop(window: QWidget, regions: Sequence[QWidget], forward: bool) -> QWidget | None:

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QSplitter, QTab
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.files.controller import FileController
 from histprob_desktop.ui.header import Header
+from histprob_desktop.ui.initial_view import initial_view
 from histprob_desktop.ui.menus import add_menus
-from histprob_desktop.ui.opening import opening
 from histprob_desktop.ui.problem_list import ProblemList
 from histprob_desktop.ui.tab_order import next_tab_stop
 from histprob_desktop.ui.theme import SPACING
@@ -209,7 +209,7 @@ class MainWindow(QMainWindow):
     def _show_opening(self) -> Iterator[None]:
         """Turns to the tabs on which a project opens. Each may have to be built, so each has a turn of its own."""
         document = self.workspace.document
-        place, name = opening(document)
+        place, name = initial_view(document)
         self.show_panel("Variables").setFocus()
         self.right.setCurrentWidget(self.pages["Result"])
         if name:

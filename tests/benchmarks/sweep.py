@@ -16,7 +16,7 @@ from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.stability import outputs_of
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.sensitivity.work import what_if
+from histprob_desktop.ui.sensitivity.compute_contents import what_if
 from tests.benchmarks.timing import best_time, forget
 
 

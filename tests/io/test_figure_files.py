@@ -77,7 +77,7 @@ def test_greyscale_has_no_colour():
 
 
 def test_greyscale_gives_each_series_a_look_of_its_own_in_every_format():
-    charts = [Chart(Scale(0, 1), Scale(0, 1), [Bars(0, 1, 1, ink=ink, strength=0.5)]) for ink in range(7)]
+    charts = [Chart(Scale(0, 1), Scale(0, 1), [Bars(0, 1, 1, ink=ink, opacity=0.5)]) for ink in range(7)]
     figure = Figure(dpi=100, width_cm=4, height_cm=3, greyscale=True)
     for format in ("png", "svg", "pdf", "eps"):
         assert len({figure_bytes(chart, figure, format) for chart in charts}) == len(charts)

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Figure
-from histprob_desktop.ui.beliefs.guided import GuideDialog
-from histprob_desktop.ui.beliefs.overconfidence import show_overconfidence
-from histprob_desktop.ui.charts.saving import SaveFigureDialog
-from histprob_desktop.ui.tables.finds import chart_finds
-from histprob_desktop.ui.tables.inequality import measure_inequality
+from histprob_desktop.ui.beliefs.guide_dialog import GuideDialog
+from histprob_desktop.ui.beliefs.overconfidence_dialog import show_overconfidence
+from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog
+from histprob_desktop.ui.tables.finds_dialog import chart_finds
+from histprob_desktop.ui.tables.inequality_dialog import measure_inequality
 from tests.ui.controls import StrayWatch, controls, nameless
 
 

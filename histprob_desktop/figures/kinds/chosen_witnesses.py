@@ -27,17 +27,12 @@ def draw(figure: Figure, document: Document, simulator: Simulator, control: Task
     prior, worth = float(special.logit(options.prior)), float(worths[approached - heard])
     face = float(log_odds_after(options.prior, witness, heard))
     denied = float(log_odds_after(options.prior, witness, heard, approached - heard))
+    if_denied = log_odds_after(options.prior, witness, heard, counts - heard)
     layers = [
         Mark(options.prior, "Prior", "y", dashed=True, ink="muted"),
         Curve(counts, np.full(counts.shape, special.expit(face)), 1.3, ink=1, name="At face value"),
         Curve(counts, special.expit(prior + worths[counts.astype(int) - heard]), 2.8, name="Allowing for the choice"),
-        Curve(
-            counts,
-            special.expit(log_odds_after(options.prior, witness, heard, counts - heard)),
-            1.3,
-            ink=2,
-            name="If all the rest denied it",
-        ),
+        Curve(counts, special.expit(if_denied), 1.3, ink=2, name="If all the rest denied it"),
         Points([approached], [special.expit(prior + worth)], 9),
     ]
     sentence = f"{count_text(heard, 'witness', 'witnesses')} chosen from {approached:,} people"

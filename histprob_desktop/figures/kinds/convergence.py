@@ -31,7 +31,7 @@ def convergence_chart(found: Convergence) -> Chart:
         )
     layers: list[Layer] = [
         *(Curve(found.counts, values, ink=ink, name=name) for values, name, ink in lines),
-        *(Mark(values[-1], axis="y", dashed=True, ink="muted", strength=0.7) for values, _, _ in lines),
+        *(Mark(values[-1], axis="y", dashed=True, ink="muted", opacity=0.7) for values, _, _ in lines),
     ]
     x = Scale.around(found.counts, label="Number of scenarios", log=True, margin=0)
     return Chart(x, y, layers, description=stability_sentence(found))

@@ -56,11 +56,8 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
     arcs = _correlation_edges(document, sources)
     show, centre = read_options(figure, DiagramOptions).show, figure.targets[0] if figure.targets else ""
     centre = centre if centre in sources else centre.partition(".")[0]
-    chosen = (
-        list(sources)
-        if show == "all" or centre not in sources
-        else _neighbourhood(centre, sources, arcs, show == "near")
-    )
+    whole = show == "all" or centre not in sources
+    chosen = list(sources) if whole else _neighbourhood(centre, sources, arcs, show == "near")
     notes = [f"Only {_MOST_BOXES} of {len(chosen):,} quantities are shown."] if len(chosen) > _MOST_BOXES else []
     kept = set(chosen[:_MOST_BOXES])
     layout = lay_out(
@@ -75,7 +72,7 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
     for (source, name), via in sorted(layout.routes.items(), key=lambda route: selected in route[0]):
         near = selected in (source, name)
         x, y = _route(layout.places[source], via, layout.places[name])
-        layers.append(Arrow(x, y, ink="text" if near else "muted", strength=1 if near else 0.6))
+        layers.append(Arrow(x, y, ink="text" if near else "muted", opacity=1 if near else 0.6))
     for pair, rank in arcs.items():
         layers += _arc(layout, pair, rank, labelled=len(arcs) <= 12)
     beliefs = {belief.name for belief in plan.beliefs if belief.whole}

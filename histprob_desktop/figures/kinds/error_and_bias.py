@@ -63,8 +63,8 @@ def chart_of(sequence: EvidenceSequence, chosen: MisjudgementOptions, interval: 
     error, bias = (chosen.error, chosen.bias) if in_points else map(math.log, (chosen.error_factor, chosen.bias_factor))
     judged, weighed = misjudge(sequence, error, bias, interval), sequence.item_counts
     layers = [
-        Band(weighed, judged.low, judged.high, ink=1, strength=0.15, name=f"{percent(interval)} of judges"),
-        Band(weighed, judged.lower_quartile, judged.upper_quartile, ink=1, strength=0.3, name="Half of them"),
+        Band(weighed, judged.low, judged.high, ink=1, opacity=0.15, name=f"{percent(interval)} of judges"),
+        Band(weighed, judged.lower_quartile, judged.upper_quartile, ink=1, opacity=0.3, name="Half of them"),
         Curve(weighed, sequence.ideal, name="Ideal"),
         Curve(weighed, judged.mean, 2.8, ink=1, name="Misjudged, on average"),
     ]

@@ -12,7 +12,7 @@ import numpy as np
 from histprob_desktop.analysis.evidence.fit_check import FitCheck, check_fit, observation_index
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.binning import bin_edges
+from histprob_desktop.figures.binning import bin_edges, thinned
 from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Points, Scale, Whiskers
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.result_text import axis_label
@@ -63,21 +63,21 @@ def _chart(check: FitCheck, formula: str) -> Chart:
         low, _, high = np.quantile(predictive.replicates(shown), levels, axis=1)
         inner = np.quantile(predictive.centres(shown, formula.lstrip().startswith(_MEAN_FIRST)), levels, axis=1)
         layers += [
-            Band(x[shown], low, high, strength=0.14, name=f"{level} range of a new case"),
-            Band(x[shown], inner[0], inner[2], strength=0.32, name=f"{level} interval of the trend"),
+            Band(x[shown], low, high, opacity=0.14, name=f"{level} range of a new case"),
+            Band(x[shown], inner[0], inner[2], opacity=0.32, name=f"{level} interval of the trend"),
             Curve(x[shown], inner[1], 2.2),
         ]
-        rows = _thinned(rows, _MOST_POINTS)
+        rows = thinned(rows, _MOST_POINTS)
     else:
-        rows = shown = _thinned(rows, _MOST_WHISKERS)
+        rows = shown = thinned(rows, _MOST_WHISKERS)
         low, _, high = np.quantile(predictive.replicates(shown), levels, axis=1)
         name = f"{level} expected range"
-        layers.append(Whiskers(x[shown], low, high, horizontal=False, width=3, strength=0.45, name=name))
+        layers.append(Whiskers(x[shown], low, high, horizontal=False, width=3, opacity=0.45, name=name))
     spans = np.quantile(check.x[rows], levels[::2], axis=1)
     if check.x.shape[1] > 1 and len(rows) <= _MOST_WHISKERS:
-        layers.append(Whiskers(y[rows], spans[0], spans[1], width=1, ink="muted", strength=0.6))
+        layers.append(Whiskers(y[rows], spans[0], spans[1], width=1, ink="muted", opacity=0.6))
     outside, size = np.isin(rows, check.outside), 6.0 if len(rows) <= 300 else 3.0
-    layers.append(Points(x[rows[~outside]], y[rows[~outside]], size, ink="text", strength=0.75, name="Measured"))
+    layers.append(Points(x[rows[~outside]], y[rows[~outside]], size, ink="text", opacity=0.75, name="Measured"))
     if outside.any():
         layers.append(Points(x[rows[outside]], y[rows[outside]], size + 1.5, ink=1, name="Outside the range"))
     left_out = len(predictive.rows) - len(rows)
@@ -88,10 +88,6 @@ def _chart(check: FitCheck, formula: str) -> Chart:
         note=f"{len(rows):,} of the {len(predictive.rows):,} rows are shown." * bool(left_out),
         description=check.text,
     )
-
-
-def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).round().astype(np.intp)]
 
 
 def _scale(values: Floats, title: str, unit: str) -> Scale:
@@ -123,7 +119,7 @@ def _histogram(check: FitCheck) -> Chart:
     expected = len(y) * np.diff([predictive.cdf(edge, predictive.rows[:1])[0] for edge in edges])
     middles = x.value((x.share(edges[:-1]) + x.share(edges[1:])) / 2)
     layers = [
-        Bars(edges[:-1], edges[1:], seen, ink="muted", strength=0.45, name="Measured"),
+        Bars(edges[:-1], edges[1:], seen, ink="muted", opacity=0.45, name="Measured"),
         Curve(middles, expected, 2.2, name="Expected of new cases"),
     ]
     x = replace(x, low=float(edges[0]), high=float(edges[-1]), whole=whole)

@@ -55,7 +55,7 @@ def waterfall(comparison: ModelComparison, measure: str) -> Chart:
     layers: list[Layer] = [Whiskers(levels, rows, rows + 1, horizontal=False, width=1, ink="muted")]
     for row, (_, amount) in enumerate(steps, 1):
         before, after = levels[row - 1], levels[row]
-        layers.append(Bars(row - 0.32, row + 0.32, after, before, horizontal=True, ink=int(amount < 0), strength=0.8))
+        layers.append(Bars(row - 0.32, row + 0.32, after, before, horizontal=True, ink=int(amount < 0), opacity=0.8))
         layers.append(PointLabel(max(before, after), row, comparison.amount_text(amount, measure), "right", ink="text"))
     for row, level in ((0, start), (len(levels), end)):
         layers.append(Points(level, row, size=9, ink="text"))

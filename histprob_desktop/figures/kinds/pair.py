@@ -30,7 +30,7 @@ def draw(figure: Figure, document: Document, simulator: Simulator, control: Task
         note += " Observations and evidence are left aside."
     across, up = jittered(x[:SCATTER_POINTS], 0), jittered(y[:SCATTER_POINTS], 1)
     layers = [
-        Points(across, up, size=3.5, strength=0.4),
+        Points(across, up, size=3.5, opacity=0.4),
         Mark(float(np.median(x)), dashed=True, ink="muted"),
         Mark(float(np.median(y)), axis="y", dashed=True, ink="muted"),
     ]

@@ -35,7 +35,7 @@ def chart_of(tested: VerdictRobustness) -> Chart:
     ends = [(case.chance.low, case.chance.mean, case.chance.high) for case in cases]
     x = odds_scale(ends, f"Probability of {tested.claim}, spaced by odds", 0.2)
     layers: list[Layer] = [Mark(0, dashed=True, ink="muted")]
-    layers += [Shade(row - 0.5, row + 0.5, ink="muted", strength=0.1) for row, t in enumerate(cases) if t.group]
+    layers += [Shade(row - 0.5, row + 0.5, ink="muted", opacity=0.1) for row, t in enumerate(cases) if t.group]
     drawn = clip_to_scale(x, ends)
     stands = np.array([case.leader == tested.leader for case in cases])
     for ink, (name, chosen) in enumerate((("Verdict stands", stands), ("Verdict falls", ~stands))):

@@ -42,7 +42,7 @@ def scatter_chart(found: ScatterData) -> Chart:
     across, up = jittered(found.x, 0), jittered(found.y, 1)
     what = mean_name(result, found.scale).capitalize()
     layers: list[Layer] = [
-        Points(across, up, size=3.5, strength=0.35, name="One scenario"),
+        Points(across, up, size=3.5, opacity=0.35, name="One scenario"),
         Curve(profile.inputs, profile.means, ink=1, width=2.5, name=what),
     ]
     if len(profile.inputs) <= _FEW_SLICES:

@@ -62,13 +62,13 @@ def shares_chart(found: SobolResult, most: int = MOST_SHOWN) -> Chart:
     totals = np.array([(share.total or share.first).value for share in shown])
     apart = totals - first > _WORTH_TELLING
     layers: list[Layer] = [
-        Bars(rows - half, rows + half, first, horizontal=True, strength=0.85, name="Alone" if apart.any() else "")
+        Bars(rows - half, rows + half, first, horizontal=True, opacity=0.85, name="Alone" if apart.any() else "")
     ]
     correlated = np.array([bool(share.partners) for share in shown])
     for chosen, name, ink in ((~correlated, "With interactions", 1), (correlated, "With its correlated set", 2)):
         if (at := rows[chosen & apart]).size:
             layers.append(
-                Bars(at - half, at + half, totals[at], first[at], horizontal=True, ink=ink, strength=0.4, name=name)
+                Bars(at - half, at + half, totals[at], first[at], horizontal=True, ink=ink, opacity=0.4, name=name)
             )
     ends = np.maximum(np.where(apart, totals, first), np.minimum(first + margins, 1))
     if (noisy := rows[margins > 0.005 * ends.max()]).size:

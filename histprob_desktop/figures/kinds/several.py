@@ -72,11 +72,9 @@ def _shared_unit(results: Sequence[Result]) -> str | None:
 def _unit_label(results: Sequence[Result], unit: str) -> str:
     if all(each.event for each in results):
         return "Probability"
-    return (
-        capitalised(spoken_unit(unit)) * all(each.unit.strip() for each in results)
-        if len(unit) > 3
-        else spoken_unit(unit)
-    )
+    if len(unit) <= 3:
+        return spoken_unit(unit)
+    return capitalised(spoken_unit(unit)) if all(each.unit.strip() for each in results) else ""
 
 
 def _different_units(results: Sequence[Result]) -> UserError:
@@ -109,16 +107,14 @@ def _along_axis(
     results: Sequence[Result], titles: Sequence[str], unit: str | None, interval: float, log: bool
 ) -> Chart:
     """Returns a band for each result over time, or an interval for each in every row of a table."""
-    if {tuple(axis.name for axis in each.axes) for each in results} != {
-        (next(r for r in results if r.axes).axes[0].name,)
-    }:
+    axis = next(each for each in results if each.axes).axes[0]
+    if any([other.name for other in each.axes] != [axis.name] for each in results):
         raise UserError(
             "Results share a chart if each is one number, or if all lie over the same years or the same table. "
             "To set one year or row beside others, make a variable for it, such as share[212 CE]."
         )
     if unit is None:
         raise _different_units(results)
-    axis = results[0].axes[0]
     if len(results) > _MOST_OVERLAID or not len(axis) or (axis.positions is None and len(axis) > _MOST_ROWS):
         raise UserError(f"Such a chart holds up to {_MOST_OVERLAID} results, over time or over 1 to {_MOST_ROWS} rows.")
     lines = np.array(
@@ -130,14 +126,9 @@ def _along_axis(
     note = f"Medians and {level_text(interval)} credible intervals." * (not all(each.event for each in results))
     layers: list[Layer] = []
     if (x := axis.positions) is not None and len(axis) > 1:
-        layers += [
-            Band(x, low, high, ink=at, strength=0.18, name=titles[at]) for at, (low, _, high) in enumerate(lines)
-        ]
+        layers += [Band(x, low, high, ink=at, opacity=0.18, name=titles[at]) for at, (low, _, high) in enumerate(lines)]
         layers += [Curve(x, middle, ink=at, name=titles[at]) for at, (_, middle, _) in enumerate(lines)]
-        label, dated = ("", "year") if axis.calendar else (axis.title or axis.name, axis.unit)
-        return Chart(
-            Scale(x.min(), x.max(), label, unit=dated, whole=bool(np.all(x % 1 == 0))), values, layers, note=note
-        )
+        return Chart(Scale.along(axis, x), values, layers, note=note)
     for at, (low, middle, high) in enumerate(lines):
         places = np.arange(len(axis)) + 0.7 * ((at + 0.5) / len(lines) - 0.5)
         layers += [Whiskers(places, low, high, width=2, ink=at), Points(middle, places, ink=at, name=titles[at])]

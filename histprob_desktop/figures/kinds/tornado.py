@@ -62,18 +62,8 @@ def tornado_chart(found: SobolResult, most: int = MOST_SHOWN) -> Chart:
     for ink, (name, part) in enumerate(zip(_PARTS, bars, strict=True)):
         if part:
             at_rows, means = np.transpose(part)
-            layers.append(
-                Bars(
-                    at_rows - half,
-                    at_rows + half,
-                    means,
-                    found.centre,
-                    horizontal=True,
-                    ink=ink,
-                    strength=0.8,
-                    name=name,
-                )
-            )
+            span = at_rows - half, at_rows + half
+            layers.append(Bars(*span, means, found.centre, horizontal=True, ink=ink, opacity=0.8, name=name))
     what, unit = mean_name(result, found.scale), "%" if result.event else result.unit
     label = f"{axis_label(title_of(result), unit)}: {what}"
     x = Scale.around(*(each.means for _, each in rows), found.centre, log=found.scale == "log", margin=0.3)
@@ -81,15 +71,13 @@ def tornado_chart(found: SobolResult, most: int = MOST_SHOWN) -> Chart:
     notes = ["Beside each bar is the input's value.", lacking]
     notes.append(f"Not shown: {count_text(left_out, 'input')} of less effect." * bool(left_out))
     inputs = [share.input for share, _ in rows]
+    titles = [
+        title + " (average)" * bool(each.value.axes) for title, each in zip(input_titles(inputs), inputs, strict=True)
+    ]
     top, means = phrase(inputs[0], partial(quoted_label, inputs[0].label)), rows[0][1].means
     return Chart(
         replace(x, label=label, unit=unit, grid=True),
-        Scale.rows(
-            [
-                title + " (average)" * bool(each.value.axes)
-                for title, each in zip(input_titles(inputs), inputs, strict=True)
-            ]
-        ),
+        Scale.rows(titles),
         [*layers, Mark(found.centre, ink="text"), *texts],
         note=" ".join(filter(None, notes)),
         description=f"Across the range of {top}, the {what} of {quoted_label(result.label, result.name)} runs from "

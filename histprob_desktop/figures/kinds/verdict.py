@@ -49,7 +49,7 @@ def _step_layers(steps: list[UpdateStep], x: Scale, hedge: str) -> list[Layer]:
     spans = clip_to_scale(x, [(step.before, step.after.mean) for step in steps])
     kinds, rising = np.array([step.kind for step in steps]), spans[:, 1] >= spans[:, 0]
     layers: list[Layer] = [
-        Shade(row - 0.5, row + 0.5, ink="muted", strength=0.1) for row in np.flatnonzero(kinds == "group")
+        Shade(row - 0.5, row + 0.5, ink="muted", opacity=0.1) for row in np.flatnonzero(kinds == "group")
     ]
     sorts: list[tuple[NDArray[np.bool_], float, ColourRole, str]] = [
         ((kinds == "row") & rising, 0.3, 0, "For"),

@@ -52,9 +52,9 @@ def what_if_chart(found: WhatIf) -> Chart:
         name = f"{level_text(sweep.document.settings.interval)} credible interval"
         for run in np.split(np.arange(len(values)), np.flatnonzero(np.isnan(centre))):
             if len(kept := run[np.isfinite(centre[run])]) and apart:
-                layers.append(Whiskers(values[kept], low[kept], high[kept], False, 8, strength=0.35, name=name))
+                layers.append(Whiskers(values[kept], low[kept], high[kept], False, 8, opacity=0.35, name=name))
             elif len(kept):
-                layers.append(Band(values[kept], low[kept], high[kept], strength=0.25, name=name))
+                layers.append(Band(values[kept], low[kept], high[kept], opacity=0.25, name=name))
     name = "Probability" if sweep.probability else "Median"
     layers.append(Points(values, centre, 9, name=name) if apart else Curve(values, centre, 2.2, name=name))
     if even:
@@ -108,14 +108,12 @@ def _belief_layers(found: WhatIf, x: Scale, y: Scale, apart: bool) -> list[Layer
             0.3 if apart else 0.4 / _BINS * (x.high - x.low),
             y.value(_BELIEF_HEIGHT * shares / (shares.max() or 1)),
         )
-        return [Bars(atoms - half, atoms + half, tops, y.low, ink="muted", strength=0.35, name=name)]
+        return [Bars(atoms - half, atoms + half, tops, y.low, ink="muted", opacity=0.35, name=name)]
     edges = x.value(np.linspace(0, 1, _BINS + 1))
     shares = np.convolve(np.pad(sweep.belief.histogram(edges), 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
     if not shares.any():
         return []
     heights = np.convolve(np.pad(shares, 1, mode="edge"), [0.5, 0.5], "valid") / shares.max()
     return [
-        Band(
-            edges, np.full(len(edges), y.low), y.value(_BELIEF_HEIGHT * heights), ink="muted", strength=0.35, name=name
-        )
+        Band(edges, np.full(len(edges), y.low), y.value(_BELIEF_HEIGHT * heights), ink="muted", opacity=0.35, name=name)
     ]

@@ -30,7 +30,7 @@ def draw(figure: Figure, document: Document, simulator: Simulator, control: Task
     if not math.isnan(needed):
         reached = float(special.expit(log_odds_after(options.prior, witness, needed)))
         label = count_text(round(needed), "witness", "witnesses")
-        layers += [Points([needed], [reached], 9), Mark(needed, label, dashed=True, ink="text", strength=0.7)]
+        layers += [Points([needed], [reached], 9), Mark(needed, label, dashed=True, ink="text", opacity=0.7)]
     x = Scale(0, float(counts[-1]), "Witnesses who confirm the claim", whole=True)
     return Chart(x, probability_scale("Probability of the claim"), layers, description=_sentence(options))
 

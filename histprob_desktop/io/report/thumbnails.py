@@ -45,13 +45,13 @@ def distribution_thumbnail(
     ticks = chart.x.ticks or [(end, number_text(end, unit, spread=width, short=True)) for end in {low: 0, high: 0}]
     shape = chart.layers[0]
     if isinstance(shape, Bars):
-        layers: list[Layer] = [Bars(shape.start, shape.end, shape.value, strength=0.7)]
+        layers: list[Layer] = [Bars(shape.start, shape.end, shape.value, opacity=0.7)]
     else:
         assert isinstance(shape, Curve)
         places, heights = _thinned(np.asarray(shape.x), np.asarray(shape.y))
         within = np.array([low, *places[(places > low) & (places < high)], high])
         layers = [
-            Band(within, 0.0, np.interp(within, places, heights), strength=0.3),
+            Band(within, 0.0, np.interp(within, places, heights), opacity=0.3),
             Curve(places, heights, 0.9, fill=0.1, ink="text"),
         ]
     described = f"A small plot of the distribution, marked at {' and '.join(text for _, text in ticks)}"
@@ -73,7 +73,7 @@ def fan_thumbnail(result: Result, run_level: float) -> Artwork | None:
     if len(axis) < 2 or not np.isfinite(y.high - y.low):
         return None
     at = np.linspace(0, len(axis) - 1, min(len(axis), _MOST_POINTS)).round().astype(int)
-    layers = [Band(at, low[at], high[at], strength=0.3), Curve(at, middle[at], 0.9, ink="text")]
+    layers = [Band(at, low[at], high[at], opacity=0.3), Curve(at, middle[at], 0.9, ink="text")]
     ticks = [(0, axis.labels[0]), (len(axis) - 1, axis.labels[-1])]
     described = f"A small plot from {axis.labels[0]} to {axis.labels[-1]}"
     return _thumbnail(Scale(0, len(axis) - 1), y, layers, ticks, described)

@@ -30,11 +30,11 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Parameterisation
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.beliefs.base_dialog import set_formula
 from histprob_desktop.ui.beliefs.curve import BeliefCurve, WatchedResultBox
-from histprob_desktop.ui.beliefs.editing import set_formula
 from histprob_desktop.ui.beliefs.family_picker import FamilyPicker
 from histprob_desktop.ui.beliefs.fields import LimitsBox, Tails, ValueFields
-from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
@@ -42,8 +42,8 @@ from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load, run_command
 from histprob_desktop.ui.workspace import Workspace
 
-_DIALOGS = {"bins": "beliefs.chips:ChipsDialog", "either": "beliefs.pool:PoolDialog"}
-_DIALOGS |= dict.fromkeys(("radiocarbon", "radiocarbon_combined"), "beliefs.radiocarbon:RadiocarbonDialog")
+_DIALOGS = {"bins": "beliefs.chips_dialog:ChipsDialog", "either": "beliefs.pool_dialog:PoolDialog"}
+_DIALOGS |= dict.fromkeys(("radiocarbon", "radiocarbon_combined"), "beliefs.radiocarbon_dialog:RadiocarbonDialog")
 _SHORT_FIELD = 12
 """The characters that a field shows at its usual width."""
 _PAIR_ACTIONS = {"bins": "Move the chips…", "either": "Change the pool…", "quantiles": "Add a percentile"}
@@ -136,13 +136,15 @@ class BeliefPage(QWidget):
 
     def _fill_menu(self) -> None:
         menu = QMenu(self.more)
-        add_action(menu, "&Compare shapes…", partial(self._open, "beliefs.shapes:ShapesDialog"))
+        add_action(menu, "&Compare shapes…", partial(self._open, "beliefs.shapes_dialog:ShapesDialog"))
         add_action(menu, "Place c&hips in bins…", partial(self._open, _DIALOGS["bins"]))
         add_action(menu, "&Pool several scholars…", partial(self._open, _DIALOGS["either"]))
         menu.addSeparator()
-        add_action(menu, "&Guide me through it afresh…", partial(self._run, "beliefs.guided:guide_selected"))
+        add_action(menu, "&Guide me through it afresh…", partial(self._run, "beliefs.guide_dialog:guide_selected"))
         add_action(
-            menu, "What if I am &overconfident?…", partial(self._run, "beliefs.overconfidence:show_overconfidence")
+            menu,
+            "What if I am &overconfident?…",
+            partial(self._run, "beliefs.overconfidence_dialog:show_overconfidence"),
         )
         menu.addSeparator()
         self.all_fields = add_action(menu, "Show cut-offs and optional &fields", self._show_fields, checkable=True)

@@ -52,24 +52,24 @@ class ChipBoard(QWidget):
         return QSize(620, 310)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        inks, total, line = colours(), sum(self.chips.counts), self.fontMetrics().lineSpacing()
+        theme, total, line = colours(), sum(self.chips.counts), self.fontMetrics().lineSpacing()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, count in enumerate(self.chips.counts):
                 column = self.cell(index, 0).united(self.cell(index, self._rows - 1))
                 painter.setPen(Qt.PenStyle.NoPen)
                 for row in range(self._rows):
-                    painter.setBrush(QColor(inks.accent if row < count else inks.grid if inks.dark else inks.base))
+                    painter.setBrush(QColor(theme.accent if row < count else theme.grid if theme.dark else theme.base))
                     painter.drawRoundedRect(self.cell(index, row).adjusted(3, 1.5, -3, -1.5), 6, 6)
                 if self.hasFocus() and index == self._current:
-                    painter.setPen(QPen(QColor(inks.accent), 1))
+                    painter.setPen(QPen(QColor(theme.accent), 1))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRoundedRect(column.adjusted(0.5, -1, -0.5, 1), 6, 6)
                 if count:
-                    painter.setPen(QColor(inks.muted))
+                    painter.setPen(QColor(theme.muted))
                     above = QRectF(column.left() - 10, 0, column.width() + 20, line)
                     painter.drawText(above, Qt.AlignmentFlag.AlignCenter, probability_text(count / total, error=0.01))
-            painter.setPen(QColor(inks.text))
+            painter.setPen(QColor(theme.text))
             taken = -1.0
             for index, edge in enumerate(self.chips.edges):
                 text, corner = number_text(edge, self._unit, short=True), self.cell(index, 0).bottomLeft()

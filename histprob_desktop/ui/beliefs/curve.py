@@ -11,7 +11,7 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
 from histprob_desktop.figures.chart import Scale
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.editing import set_formula
+from histprob_desktop.ui.beliefs.base_dialog import set_formula
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox

@@ -13,7 +13,7 @@ from histprob_desktop.language.informal_numbers import plain_value
 from histprob_desktop.language.tokens import quoted
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.ui.theme import set_role
-from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.formula_line import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, set_tab_order
 from histprob_desktop.ui.workspace import Workspace

@@ -13,10 +13,10 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.beliefs.base_dialog import set_formula
 from histprob_desktop.ui.beliefs.belief_page import BeliefPage
 from histprob_desktop.ui.beliefs.draw_options import DrawOptionsList
-from histprob_desktop.ui.beliefs.editing import set_formula
-from histprob_desktop.ui.beliefs.start_page import StartPage, suits_start
+from histprob_desktop.ui.beliefs.new_belief_page import StartPage, suits_start
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.labels import PlainLabel

@@ -27,7 +27,7 @@ _SYMBOLS = {"o": "o", "D": "d"}
 _Maker = Callable[[], QGraphicsItem]
 
 
-def lettering_of(font: QFont) -> FontMetrics:
+def font_metrics(font: QFont) -> FontMetrics:
     metrics = {bold: QFontMetricsF(_styled(font, 1.0, bold)) for bold in (False, True)}
     measure = lru_cache(maxsize=4096)(lambda text, bold: metrics[bold].horizontalAdvance(left_to_right(text)))
     return FontMetrics(QFontInfo(font).pixelSize(), measure)
@@ -53,11 +53,11 @@ class _TextItem(QGraphicsItem):
 
     def __init__(self) -> None:
         super().__init__()
-        self._words: list[TextLine] = []
+        self._lines: list[TextLine] = []
         self._font = QFont()
 
-    def set_words(self, words: list[TextLine], font: QFont) -> None:
-        self._words, self._font = words, _styled(font, 1.0, False)
+    def set_lines(self, lines: list[TextLine], font: QFont) -> None:
+        self._lines, self._font = lines, _styled(font, 1.0, False)
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -65,18 +65,18 @@ class _TextItem(QGraphicsItem):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         origin = painter.transform()
-        for words in self._words:
-            scale = words.size / self._font.pixelSize()
-            self._font.setBold(words.bold)
+        for line in self._lines:
+            scale = line.size / self._font.pixelSize()
+            self._font.setBold(line.bold)
             painter.setFont(self._font)
-            painter.setPen(QColor(words.colour))
-            x, y = words.baseline
-            painter.translate(round(x) if words.upright else x, round(y))
-            if words.upright:
+            painter.setPen(QColor(line.colour))
+            x, y = line.baseline
+            painter.translate(round(x) if line.upright else x, round(y))
+            if line.upright:
                 painter.rotate(-90)
             painter.scale(scale, scale)
-            length = words.rect.height if words.upright else words.rect.width
-            painter.drawText(QPointF(-length / scale * words.align, 0), left_to_right(words.text))
+            length = line.rect.height if line.upright else line.rect.width
+            painter.drawText(QPointF(-length / scale * line.align, 0), left_to_right(line.text))
             painter.setTransform(origin)
 
 
@@ -105,7 +105,7 @@ class ScenePainter:
                     item = self._item(number, maker, used[number, maker])
                     used[number, maker] += 1
                     if kind is TextLine:
-                        item.set_words(members, font)
+                        item.set_lines(members, font)
                     else:
                         _set(item, shape)
                     item.setZValue(depth := depth + 1)

@@ -13,7 +13,7 @@ from histprob_desktop.figures.layers import rect_path
 from histprob_desktop.figures.layout import lay_out_chart
 from histprob_desktop.figures.palette import DARK, LIGHT, Palette
 from histprob_desktop.figures.primitives import Drawing, HitRegion, Polyline
-from histprob_desktop.ui.charts.scene_painter import ScenePainter, lettering_of
+from histprob_desktop.ui.charts.scene_painter import ScenePainter, font_metrics
 from histprob_desktop.ui.theme import colours, notifier
 from histprob_desktop.ui.widgets.labels import tooltip
 
@@ -41,8 +41,8 @@ class ChartView(pg.GraphicsView):
         super().__init__(parent)
         self.tip_at: Callable[[float, float], str] | None = None
         """Gives the tooltip for a place in the plot where no layer has one."""
-        self._stage = ScenePainter(self.scene())
-        self._lettering = lettering_of(self.font())
+        self._painter = ScenePainter(self.scene())
+        self._metrics = font_metrics(self.font())
         self._held: HitRegion | None = None
         self._grip = QPointF()
         self._focused = ""
@@ -78,7 +78,7 @@ class ChartView(pg.GraphicsView):
         self._redraw()
 
     def set_stale(self, stale: bool) -> None:
-        self._stage.set_opacity(0.35 if stale else 1.0)
+        self._painter.set_opacity(0.35 if stale else 1.0)
 
     def position_of(self, x: float, y: float) -> QPoint:
         """Where a point of the chart lies in the viewport."""
@@ -92,33 +92,33 @@ class ChartView(pg.GraphicsView):
         # pyqtgraph's own would destroy the viewport while events for it are still on their way.
         return QWidget.close(self)
 
-    def _inks(self) -> Palette:
+    def _palette(self) -> Palette:
         theme = colours()
         return replace(DARK if theme.dark else LIGHT, background=theme.base, text=theme.text, grid=theme.grid)
 
     @Slot()
     def _redraw(self) -> None:
-        inks = self._inks()
-        self.setBackground(inks.background)
+        palette = self._palette()
+        self.setBackground(palette.background)
         self.drawing = None
         if self.chart is None:
             for bar in self._bars:
                 bar.hide()
         else:
-            self.drawing = self._scrolled(self.chart, inks)
-            if self.hasFocus() and (spot := self._keyed().get(self._focused)):
-                self.drawing.shapes.append(Polyline(*rect_path(spot.rect, 6), 1.0, (2.0, 2.0), colour=inks.text))
-        self._stage.show(self.drawing, self.font())
+            self.drawing = self._scrolled(self.chart, palette)
+            if self.hasFocus() and (region := self._regions_by_key().get(self._focused)):
+                self.drawing.shapes.append(Polyline(*rect_path(region.rect, 6), 1.0, (2.0, 2.0), colour=palette.text))
+        self._painter.show(self.drawing, self.font())
 
-    def _scrolled(self, chart: Chart, inks: Palette) -> Drawing:
+    def _scrolled(self, chart: Chart, palette: Palette) -> Drawing:
         """Lays out all of the chart, or as much as has the room that its scales ask for."""
         width, height = self.width(), self.height()
         shown = [1.0, 1.0]
         if chart.x.room or chart.y.room:
-            frame = lay_out_chart(replace(chart, layers=[]), width, height, self._lettering, inks).plot
-            legend = self._lettering.line * 1.5 * any(layer.name for layer in chart.layers)
+            frame = lay_out_chart(replace(chart, layers=[]), width, height, self._metrics, palette).plot
+            legend = self._metrics.line * 1.5 * any(layer.name for layer in chart.layers)
             for index, (scale, length) in enumerate([(chart.x, frame.width), (chart.y, frame.height - legend)]):
-                need = abs(scale.high - scale.low) * scale.room * self._lettering.line
+                need = abs(scale.high - scale.low) * scale.room * self._metrics.line
                 # A little squeezing is better than a scroll bar.
                 shown[index] = float(max(length, 20) / need) if need * 0.85 > length else 1.0
         across, down = self._bars
@@ -128,18 +128,22 @@ class ChartView(pg.GraphicsView):
         down.setGeometry(width, 0, thickness, height)
         x = _window(chart.x, across, shown[0], width, from_top=False)
         y = _window(chart.y, down, shown[1], height, from_top=True)
-        return lay_out_chart(replace(chart, x=x, y=y), width, height, self._lettering, inks)
+        return lay_out_chart(replace(chart, x=x, y=y), width, height, self._metrics, palette)
 
-    def _keyed(self) -> dict[str, HitRegion]:
-        return {spot.key: spot for spot in (self.drawing.hit_regions if self.drawing else ()) if spot.key}
+    def _regions_by_key(self) -> dict[str, HitRegion]:
+        return {region.key: region for region in (self.drawing.hit_regions if self.drawing else ()) if region.key}
 
-    def _spot_at(self, point: QPointF) -> HitRegion | None:
-        """Of the spots under `point`, the nearest one with a key, or else the nearest."""
-        spots = self.drawing.hit_regions if self.drawing else []
+    def _region_at(self, point: QPointF) -> HitRegion | None:
+        """Of the regions under `point`, the nearest one with a key, or else the nearest."""
+        regions = self.drawing.hit_regions if self.drawing else []
         under = [
-            spot for spot in reversed(spots) if (spot.key or spot.tip) and spot.rect.contains(point.x(), point.y())
+            region
+            for region in reversed(regions)
+            if (region.key or region.tip) and region.rect.contains(point.x(), point.y())
         ]
-        return min(under, key=lambda spot: (not spot.key, (_centre(spot) - point).manhattanLength()), default=None)
+        return min(
+            under, key=lambda region: (not region.key, (_centre(region) - point).manhattanLength()), default=None
+        )
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -149,14 +153,14 @@ class ChartView(pg.GraphicsView):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if self._ready and event.type() == QEvent.Type.FontChange:
-            self._lettering = lettering_of(self.font())
+            self._metrics = font_metrics(self.font())
             self._redraw()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
         point = QPointF(event.pos())
-        tip = spot.tip if (spot := self._spot_at(point)) else ""
+        tip = region.tip if (region := self._region_at(point)) else ""
         if not tip and self.tip_at and self.drawing and self.drawing.plot.contains(point.x(), point.y()):
             tip = self.tip_at(*self.drawing.values_at(point.x(), point.y()))
         QToolTip.showText(event.globalPos(), tooltip(tip), self)
@@ -167,16 +171,16 @@ class ChartView(pg.GraphicsView):
         if self.drawing is None or self._held:
             return
         inside, values = self.drawing.plot.contains(point.x(), point.y()), self.drawing.values_at(point.x(), point.y())
-        spot = self._spot_at(point)
+        region = self._region_at(point)
         if event.button() == Qt.MouseButton.RightButton and inside:
             self.right_clicked.emit(*values)
         elif event.button() != Qt.MouseButton.LeftButton:
             return
-        elif spot and spot.moves:
-            self._held, self._grip, self._focused = spot, _centre(spot) - point, ""
-            self.drag_started.emit(spot.key)
-        elif spot and spot.key:
-            self.picked.emit(spot.key)
+        elif region and region.moves:
+            self._held, self._grip, self._focused = region, _centre(region) - point, ""
+            self.drag_started.emit(region.key)
+        elif region and region.key:
+            self.picked.emit(region.key)
         elif inside:
             self.clicked.emit(*values)
 
@@ -187,8 +191,8 @@ class ChartView(pg.GraphicsView):
         if self._held:
             self._move(self._held, event.position() + self._grip)
             return
-        spot = self._spot_at(event.position())
-        cursor = _CURSORS.get(spot.moves, Qt.CursorShape.PointingHandCursor) if spot and spot.key else None
+        region = self._region_at(event.position())
+        cursor = _CURSORS.get(region.moves, Qt.CursorShape.PointingHandCursor) if region and region.key else None
         self.viewport().setCursor(cursor or self.cursor())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -196,12 +200,12 @@ class ChartView(pg.GraphicsView):
             key, self._held = self._held.key, None
             self.drag_finished.emit(key)
 
-    def _move(self, spot: HitRegion, to: QPointF) -> None:
+    def _move(self, region: HitRegion, to: QPointF) -> None:
         if self.drawing:
-            plot, start = self.drawing.plot, _centre(spot)
-            x = min(max(to.x(), plot.left), plot.right) if "x" in spot.moves else start.x()
-            y = min(max(to.y(), plot.top), plot.bottom) if "y" in spot.moves else start.y()
-            self.dragged.emit(spot.key, *self.drawing.values_at(x, y))
+            plot, start = self.drawing.plot, _centre(region)
+            x = min(max(to.x(), plot.left), plot.right) if "x" in region.moves else start.x()
+            y = min(max(to.y(), plot.top), plot.bottom) if "y" in region.moves else start.y()
+            self.dragged.emit(region.key, *self.drawing.values_at(x, y))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         across, down = self._bars
@@ -214,25 +218,25 @@ class ChartView(pg.GraphicsView):
             event.accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, spots = Qt.Key(event.key()), self._keyed()
-        spot = spots.get(self._focused) or next((spot for spot in spots.values() if spot.moves), None)
-        if spot and spot.moves and key in _ARROWS and self.drawing:
+        key, regions = Qt.Key(event.key()), self._regions_by_key()
+        region = regions.get(self._focused) or next((region for region in regions.values() if region.moves), None)
+        if region and region.moves and key in _ARROWS and self.drawing:
             share = 0.05 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 0.01
             across, down = _ARROWS[key]
             step = QPointF(across * self.drawing.plot.width, down * self.drawing.plot.height) * share
-            self._focused = spot.key
-            self.drag_started.emit(spot.key)
-            self._move(spot, _centre(spot) + step)
-            self.drag_finished.emit(spot.key)
-        elif spot and not spot.moves and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self.picked.emit(spot.key)
+            self._focused = region.key
+            self.drag_started.emit(region.key)
+            self._move(region, _centre(region) + step)
+            self.drag_finished.emit(region.key)
+        elif region and not region.moves and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.picked.emit(region.key)
         elif not (bar := self._bars[key not in (Qt.Key.Key_Left, Qt.Key.Key_Right)]).isHidden():
             bar.keyPressEvent(event)
         else:
             event.ignore()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        keys = list(self._keyed())
+        keys = list(self._regions_by_key())
         if keys and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self._focused = keys[0 if event.reason() == Qt.FocusReason.TabFocusReason else -1]
             self._redraw()
@@ -243,7 +247,7 @@ class ChartView(pg.GraphicsView):
             self._redraw()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        keys = list(self._keyed())
+        keys = list(self._regions_by_key())
         if self._focused in keys and 0 <= (index := keys.index(self._focused) + (1 if forward else -1)) < len(keys):
             self._focused = keys[index]
             self._redraw()
@@ -251,8 +255,8 @@ class ChartView(pg.GraphicsView):
         return QWidget.focusNextPrevChild(self, forward)
 
 
-def _centre(spot: HitRegion) -> QPointF:
-    return QRectF(spot.rect.left, spot.rect.top, spot.rect.width, spot.rect.height).center()
+def _centre(region: HitRegion) -> QPointF:
+    return QRectF(region.rect.left, region.rect.top, region.rect.width, region.rect.height).center()
 
 
 def _window(scale: Scale, bar: QScrollBar, shown: float, length: int, from_top: bool) -> Scale:

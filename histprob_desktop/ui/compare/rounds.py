@@ -7,10 +7,10 @@ from histprob_desktop.analysis.comparison.rounds import keep_round, restore_roun
 from histprob_desktop.analysis.comparison.version_results import round_results
 from histprob_desktop.document import edits
 from histprob_desktop.ui.compare.name_field import VersionNameField
-from histprob_desktop.ui.compare.versions import VersionsPage
+from histprob_desktop.ui.compare.versions_page import VersionsPage
+from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
-from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid
 from histprob_desktop.ui.workspace import Workspace

@@ -15,13 +15,13 @@ from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import Place, UserError
 from histprob_desktop.ui.compare.change_menu import ChangeMenu
 from histprob_desktop.ui.compare.name_field import VersionNameField
-from histprob_desktop.ui.compare.versions import VersionsPage
+from histprob_desktop.ui.compare.versions_page import VersionsPage
 from histprob_desktop.ui.widgets.buttons import Button, button, icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
-from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.formula_line import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, hbox, vbox
-from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
 _LINES_SHOWN = 3

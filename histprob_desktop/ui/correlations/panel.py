@@ -21,8 +21,8 @@ from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.correlations.matrix import CorrelationMatrixModel, CorrelationMatrixView
-from histprob_desktop.ui.correlations.pair import PairEditor
-from histprob_desktop.ui.correlations.repair import RepairDialog
+from histprob_desktop.ui.correlations.pair_editor import PairEditor
+from histprob_desktop.ui.correlations.repair_dialog import RepairDialog
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button
@@ -35,7 +35,7 @@ from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from histprob_desktop.ui.correlations.effect import EffectPanel
+    from histprob_desktop.ui.correlations.effect_panel import EffectPanel
 
 _MOST_SHOWN = 300
 _CELLS_SHOWN = 30
@@ -56,7 +56,7 @@ class CorrelationsPanel(Panel):
         self.matrix = CorrelationMatrixModel(workspace)
         self.view = CorrelationMatrixView(self.matrix)
         self.pair = PairEditor(workspace, self.matrix)
-        self._beside = LazyPage(lambda: load("correlations.effect:EffectPanel")(workspace), patient=True)
+        self._beside = LazyPage(lambda: load("correlations.effect_panel:EffectPanel")(workspace), patient=True)
         self.search = accessible(QLineEdit(placeholderText="Find beliefs", clearButtonEnabled=True), "Find beliefs")
         self.search.setToolTip(tooltip("Separate several names with commas"))
         self.search.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
@@ -185,9 +185,7 @@ class CorrelationsPanel(Panel):
         return [name for name in names if name not in hidden]
 
     def _choose_pair(self, found: CorrelationState, before: BeliefPair | None) -> None:
-        """Selects the correlation that was asked for, or the pair chosen before, or the first correlation, or any
-        pair.
-        """
+        """Selects the pair that was asked for, or else the one chosen before, the first stated, or any."""
         spelt = {pair_key((name, name)): name for name in self.matrix.names}
         correlations = found.document.correlations
         asked = correlations[self._wanted : self._wanted + 1] if self._wanted is not None else ()

@@ -108,9 +108,7 @@ class ObservationDialog(Dialog):
 
 
 def _operand(typed: str) -> str:
-    """Returns a field's text in a form that is safe inside a formula, where `1,000,000` or `a or b` would come
-    apart.
-    """
+    """Returns a field's text made safe inside a formula, where `1,000,000` or `a or b` would come apart."""
     expr = parse(typed)
     if (number := read_number(typed)) is not None and re.search(r"\d[,\s]\d", typed):
         return literal(number)

@@ -14,8 +14,8 @@ from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Place, Span, UserError
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.evidence.fit_view import FitView
+from histprob_desktop.ui.evidence.item_sheet import ItemSheet, SheetColumn, attribute
 from histprob_desktop.ui.evidence.observation_dialog import ObservationDialog
-from histprob_desktop.ui.evidence.sheet import ItemSheet, SheetColumn, attribute
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.learning.commands import add_learning_actions
 from histprob_desktop.ui.theme import SPACING
@@ -25,7 +25,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
-from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace

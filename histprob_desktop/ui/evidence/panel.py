@@ -18,7 +18,7 @@ from histprob_desktop.ui.workspace import Workspace
 _PAGES = {
     "Questions": ("questions:QuestionsPage", "Verdict"),
     "Observations": ("observations:ObservationsPage", "Revised"),
-    "Error and bias": ("bias:BiasPage", "Misjudged"),
+    "Error and bias": ("bias_page:BiasPage", "Misjudged"),
     "Witnesses": ("witnesses:WitnessesPage", "Proof"),
 }
 """For each title the page's class, and the title of the tab on the right that holds the page's `view`."""

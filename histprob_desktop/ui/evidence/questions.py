@@ -11,16 +11,16 @@ from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 from histprob_desktop.language import tokens
 from histprob_desktop.problems import Place
-from histprob_desktop.ui.evidence.sheet import ItemSheet, SheetColumn, attribute
+from histprob_desktop.ui.evidence.item_sheet import ItemSheet, SheetColumn, attribute
 from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.empty_state import EmptyState
-from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import container, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load
-from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
 _HINT = "Type 60%, 1 in 20, a ratio (3:1), or a range (40-70%) and then how sure."
@@ -257,7 +257,7 @@ class QuestionsPage(QWidget):
 
     def _merge(self) -> None:
         self._workspace.flush()
-        dialog = load("evidence.merging:MergeDialog")(self._workspace, self.index, self.evidence.row, self)
+        dialog = load("evidence.merge_dialog:MergeDialog")(self._workspace, self.index, self.evidence.row, self)
         dialog.merged.connect(lambda row: self.evidence.go_to(row, 1, edit=True))
         dialog.open()
 

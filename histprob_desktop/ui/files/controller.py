@@ -17,8 +17,8 @@ from histprob_desktop.ui.files import folders, recent, welcome
 from histprob_desktop.ui.files.autosave import Autosave
 from histprob_desktop.ui.files.blocking_io import wait_for
 from histprob_desktop.ui.files.recovery import ProjectOrigin, RecoveryDraft, abandoned_drafts
+from histprob_desktop.ui.files.restore_dialogs import RecoveryDialog, VersionsDialog
 from histprob_desktop.ui.files.saving import FILTER, save_project
-from histprob_desktop.ui.files.versions import RecoveryDialog, VersionsDialog
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
 from histprob_desktop.ui.widgets.messages import ask, tell

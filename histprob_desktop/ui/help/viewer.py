@@ -20,9 +20,7 @@ _PAGE = Qt.ItemDataRole.UserRole
 
 
 def show_help(page: str, parent: QWidget) -> "HelpViewer":
-    """Opens the manual at `page`. Each window has its own viewer, since a modal dialog shuts out all but its
-    children.
-    """
+    """Opens the manual at `page`. Each window has its own viewer, since a modal dialog blocks all others."""
     owner = parent.window()
     viewer = owner.findChild(HelpViewer, options=Qt.FindChildOption.FindDirectChildrenOnly) or HelpViewer(owner)
     viewer.show()

@@ -9,10 +9,10 @@ from histprob_desktop.ui.widgets.lazy import run_command
 from histprob_desktop.ui.workspace import Workspace
 
 _DIALOGS = {
-    "Fit a &trend…": "regression:fit_trend",
-    "&Learn a belief from a column…": "regression:learn_from_column",
-    "&Reconcile estimates…": "reconciling:ReconcileDialog",
-    "&How many were there?…": "unseen_totals:CountingDialog",
+    "Fit a &trend…": "regression_dialogs:fit_trend",
+    "&Learn a belief from a column…": "regression_dialogs:learn_from_column",
+    "&Reconcile estimates…": "reconcile_dialog:ReconcileDialog",
+    "&How many were there?…": "unseen_total_dialog:CountingDialog",
 }
 
 

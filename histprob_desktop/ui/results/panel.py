@@ -12,7 +12,7 @@ from histprob_desktop.figures.result_data import NoResultError
 from histprob_desktop.problems import Place, Problem, Span, UserError
 from histprob_desktop.ui.results.result_chart import ResultChart
 from histprob_desktop.ui.results.sentence_card import SentenceCard
-from histprob_desktop.ui.results.several import SeveralResultsView
+from histprob_desktop.ui.results.several_results import SeveralResultsView
 from histprob_desktop.ui.runner import STALE_AFTER_S
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button

@@ -20,7 +20,7 @@ from histprob_desktop.language.display import literal
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.results.controls import ChartOptionsBar, ThresholdFields
-from histprob_desktop.ui.results.positions import PositionChooser
+from histprob_desktop.ui.results.position_chooser import PositionChooser
 from histprob_desktop.ui.workspace import Workspace
 
 

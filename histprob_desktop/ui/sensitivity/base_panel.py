@@ -14,7 +14,7 @@ from histprob_desktop.ui.sensitivity.contents import ChartContent, EmptyContent
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.empty_state import EmptyState
-from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, set_tab_order, stacked, vbox
 from histprob_desktop.ui.widgets.panel import Panel
@@ -32,9 +32,7 @@ _ROOMY_LINES = 35
 
 
 class SensitivityBase(Panel):
-    """Lays out a tab. A subclass fills `top`, says in `prepare` what the worker does, and shows the outcome in
-    `take`.
-    """
+    """Lays out a tab. A subclass fills `top`, returns its work from `prepare`, and shows the outcome in `take`."""
 
     @property
     def help_page(self) -> str:
@@ -83,9 +81,9 @@ class SensitivityBase(Panel):
         set_tab_order(*first, self.chart.view, self.scale, self.chart.copy_button, self.chart.save_button)
 
     def work(self, function: str, *arguments: object) -> Work:
-        """Returns work that calls this function of `work.py` on the present document and result."""
+        """Returns work that calls this function of `compute_contents.py` on the present document and result."""
         document, target = self.workspace.document, self.workspace.target
-        return lambda simulator, control: getattr(import_module(f"{__package__}.work"), function)(
+        return lambda simulator, control: getattr(import_module(f"{__package__}.compute_contents"), function)(
             document, target, *arguments, simulator, control
         )
 

@@ -13,10 +13,10 @@ from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.tables.column_fields import NameField
 from histprob_desktop.ui.tables.year_field import YearField, split_era
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
-from histprob_desktop.ui.widgets.fields import LineField
-from histprob_desktop.ui.widgets.flow import FlowRow
+from histprob_desktop.ui.widgets.flow_row import FlowRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, vbox
 from histprob_desktop.ui.widgets.lazy import load
@@ -158,7 +158,7 @@ class AxisPage(Panel):
 
     def _chart_finds(self) -> None:
         self._workspace.flush()
-        load("tables.finds:chart_finds")(self._workspace, self, periods=self._axis)
+        load("tables.finds_dialog:chart_finds")(self._workspace, self, periods=self._axis)
 
 
 def _describe_positions(axis: Axis) -> str:

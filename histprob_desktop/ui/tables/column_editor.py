@@ -20,11 +20,11 @@ from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox,
 from histprob_desktop.ui.tables.commands import TableCommands
 from histprob_desktop.ui.tables.large_tables import MAX_SYNC_CELLS
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row, show_captioned
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.fields import LineField
-from histprob_desktop.ui.widgets.flow import FlowRow, discard
+from histprob_desktop.ui.widgets.flow_row import FlowRow, discard
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load
@@ -200,7 +200,7 @@ class ColumnEditor(QWidget):
         self._workspace.select(self._commands.column_name)
 
     def _chart_finds(self) -> None:
-        load("tables.finds:chart_finds")(self._workspace, self, table=self._commands.index)
+        load("tables.finds_dialog:chart_finds")(self._workspace, self, table=self._commands.index)
 
 
 def _summary_key(subject: tuple[Table, int, Dating] | None) -> tuple[object, ...]:

@@ -13,8 +13,8 @@ from histprob_desktop.io.importing.options import LimitKind
 from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import Place
 from histprob_desktop.ui.tables.large_tables import cell_count, compute_with_progress
+from histprob_desktop.ui.widgets.bound_fields import ElidedLineEdit
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.fields import ElidedLineEdit
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace

@@ -189,10 +189,10 @@ class TableCommands(QObject):
         self._reshape("Make beliefs of ranges", partial(ranges_to_beliefs, column=self._grid.cell[1], limits=limits))
 
     def measure_inequality(self) -> None:
-        load("tables.inequality:measure_inequality")(self._workspace, self._grid, self.index)
+        load("tables.inequality_dialog:measure_inequality")(self._workspace, self._grid, self.index)
 
     def make_beliefs(self) -> None:
-        dialog = load("tables.three_columns:ThreeColumnsDialog")(self.table, self._grid)
+        dialog = load("tables.three_columns_dialog:ThreeColumnsDialog")(self.table, self._grid)
         dialog.agreed.connect(self._add_beliefs)
         dialog.open()
 

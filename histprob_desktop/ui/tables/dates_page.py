@@ -8,7 +8,7 @@ from histprob_desktop.document.model import Dating
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.jobs import Work
-from histprob_desktop.ui.tables.periods import PeriodsEditor
+from histprob_desktop.ui.tables.periods_editor import PeriodsEditor
 from histprob_desktop.ui.tables.unread_dates import UnreadDates
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.labels import PlainLabel

@@ -40,7 +40,7 @@ from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row, show_captioned
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.dialog import Dialog
-from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy import load
@@ -338,7 +338,7 @@ class ImportDialog(Dialog):
         self.finds_button.setVisible(dated and self._then is None)
 
     def _import_finds(self) -> None:
-        self._import(partial(load("tables.finds:chart_finds"), self._workspace, self.parentWidget()))
+        self._import(partial(load("tables.finds_dialog:chart_finds"), self._workspace, self.parentWidget()))
 
     def _import(self, then: AfterImport | None) -> None:
         assert self.preview is not None

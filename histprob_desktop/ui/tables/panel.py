@@ -61,7 +61,7 @@ class TablesPanel(Panel):
         self.delete_button = icon_button("delete", "Delete this axis or table", self.delete)
         self._import = partial(run_command, "tables.import_dialog:import_table", workspace, self)
         self._paste = partial(run_command, "tables.import_dialog:paste_table", workspace, self)
-        self._chart_finds = partial(run_command, "tables.finds:chart_finds", workspace, self)
+        self._chart_finds = partial(run_command, "tables.finds_dialog:chart_finds", workspace, self)
         self.blank = EmptyState(
             "Work row by row",
             "A table holds regions, sites or dated finds, and its cells may be beliefs. "

@@ -14,7 +14,7 @@ from histprob_desktop.language.literals import read_number
 from histprob_desktop.language.tokens import quoted
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, ValueComboBox
-from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.formula_line import FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace

@@ -8,20 +8,20 @@ from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Problem, Span
+from histprob_desktop.ui.tables.cell_search import CellSearchField
 from histprob_desktop.ui.tables.column_editor import ColumnEditor, ColumnSummary
 from histprob_desktop.ui.tables.column_fields import NameField
 from histprob_desktop.ui.tables.commands import TableCommands
 from histprob_desktop.ui.tables.grid import TableGrid
-from histprob_desktop.ui.tables.search import CellSearchField
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
+from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button, menu_button
-from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import container, hbox, vbox
 from histprob_desktop.ui.widgets.notice_card import notice_card
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
-from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
 _MAX_AUTO_SHOWN_ROWS = 2000

@@ -11,7 +11,7 @@ from histprob_desktop.ui.formula.highlighting import format_ranges
 from histprob_desktop.ui.variables.model import VariableColumn, VariablesModel
 from histprob_desktop.ui.variables.row_state import RowState
 from histprob_desktop.ui.variables.thumbnail import thumbnail
-from histprob_desktop.ui.widgets.formula import FormulaDelegate, FormulaLine
+from histprob_desktop.ui.widgets.formula_line import FormulaDelegate, FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.read_only_table import Index
 

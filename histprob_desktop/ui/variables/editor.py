@@ -14,17 +14,17 @@ from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.variables import arrange
-from histprob_desktop.ui.variables.inputs import InputsPage, is_derived
+from histprob_desktop.ui.variables.inputs_page import InputsPage, is_derived
 from histprob_desktop.ui.variables.model import rename_variable
+from histprob_desktop.ui.widgets.bound_fields import LineField, ProjectUndoFilter
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
-from histprob_desktop.ui.widgets.fields import LineField, ProjectUndoFilter
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import container, hbox, scrolling, vbox
 from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.problem_box import MAX_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
-from histprob_desktop.ui.widgets.problems import MAX_BESIDE_FIELD, ProblemBox
-from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
 BELIEF_FORM = "beliefs.form:BeliefForm"
@@ -65,7 +65,7 @@ class VariableEditor(QWidget):
         self.notes = RationaleEditor(workspace)
         self.form = LazyPage(lambda: load(BELIEF_FORM)(workspace), patient=True)
         self.inputs = InputsPage(workspace)
-        self.published = LazyPage(lambda: load("beliefs.published:PublishedEditor")(workspace))
+        self.published = LazyPage(lambda: load("beliefs.published_estimates:PublishedEditor")(workspace))
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("About this variable")
         self.fold_button = icon_button("down", "", lambda: self.fold(not self.is_folded))

@@ -134,7 +134,7 @@ class VariablesPanel(Panel):
         self.editor.begin(belief)
 
     def _guide(self) -> None:
-        run_command("beliefs.guided:GuideDialog", self._workspace, self)
+        run_command("beliefs.guide_dialog:GuideDialog", self._workspace, self)
 
     def _lay_out(self) -> None:
         self.add_buttons = (

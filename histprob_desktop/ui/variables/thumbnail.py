@@ -19,9 +19,7 @@ _cache: WeakKeyDictionary[Result, tuple[tuple, QImage]] = WeakKeyDictionary()
 
 
 def thumbnail(result: Result, width: int, height: int, ratio: float, ink: str) -> QImage:
-    """Returns the picture, cached for as long as its result lives, since a row is painted more often than it
-    changes.
-    """
+    """Returns the picture, cached while its result lives, since a row is painted more often than it changes."""
     look = width, height, ratio, ink
     if result not in _cache or _cache[result][0] != look:
         _cache[result] = look, _image(result, *look)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame
 
 from histprob_desktop.ui.theme import Role, set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import FlowRow
+from histprob_desktop.ui.widgets.flow_row import FlowRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 

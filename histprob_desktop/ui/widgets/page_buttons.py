@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSize, Qt, Signal, Slot
 from PySide6.QtWidgets import QButtonGroup, QPushButton
 
-from histprob_desktop.ui.widgets.flow import GAP, FlowRow
+from histprob_desktop.ui.widgets.flow_row import GAP, FlowRow
 from histprob_desktop.ui.widgets.labels import caption, tooltip
 
 

@@ -9,9 +9,7 @@ PAUSE_MS = 600
 
 
 class ProblemWatcher(QObject):
-    """Reports a new problem only after a pause, since a half-typed formula is always wrong. A mended one goes at
-    once.
-    """
+    """Reports a new problem after a pause, since a half-typed formula is always wrong. A mended one goes at once."""
 
     changed = Signal(object)
     """With the list of problems, errors first. Never emitted for a run that is out of date."""

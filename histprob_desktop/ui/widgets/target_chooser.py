@@ -3,8 +3,8 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.ui.results.positions import PositionChooser
-from histprob_desktop.ui.variables.inputs import is_derived
+from histprob_desktop.ui.results.position_chooser import PositionChooser
+from histprob_desktop.ui.variables.inputs_page import is_derived
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox

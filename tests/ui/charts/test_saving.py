@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QFileDialog
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Variable
-from histprob_desktop.ui.charts import saving
+from histprob_desktop.ui.charts import save_figure_dialog
 from histprob_desktop.ui.charts.figures_dialog import FiguresDialog
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.charts.saving import SaveFigureDialog
+from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog
 
 FORMULA = ("variables", 0, "formula")
 
@@ -73,7 +73,7 @@ def test_save_and_keep(panel, workspace, settle, qtbot, tmp_path, monkeypatch):
 
 def test_range_font_and_notes_are_kept_and_a_bad_range_is_not(panel, workspace, settle, qtbot, monkeypatch):
     told = []
-    monkeypatch.setattr(saving, "tell", lambda _parent, _title, text: told.append(text))
+    monkeypatch.setattr(save_figure_dialog, "tell", lambda _parent, _title, text: told.append(text))
     dialog = open_dialog(panel, settle)
     dialog.keep.click()
     qtbot.keyClicks(dialog.ends["x_to"], "six")
@@ -100,7 +100,7 @@ def test_a_kept_figure_is_replaced_only_on_request(panel, workspace, settle, mon
     dialog.keep.click()
     dialog.name.setText("one")
     for answer, titles in ((None, ["Old"]), ("Replace it", [""])):
-        monkeypatch.setattr(saving, "ask", lambda *_, answer=answer: answer)
+        monkeypatch.setattr(save_figure_dialog, "ask", lambda *_, answer=answer: answer)
         dialog.keep_button.click()
         assert [figure.title for figure in workspace.document.figures] == titles
 

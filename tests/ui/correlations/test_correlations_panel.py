@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from histprob_desktop.document.model import Column, Correlation, Document, Table, Variable
-from histprob_desktop.ui.correlations.repair import RepairDialog
+from histprob_desktop.ui.correlations.repair_dialog import RepairDialog
 
 
 def model(**ranks):

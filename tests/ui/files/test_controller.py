@@ -15,7 +15,7 @@ from histprob_desktop.document.storage import load, save
 from histprob_desktop.ui.files import blocking_io
 from histprob_desktop.ui.files.recent import recent_files
 from histprob_desktop.ui.files.recovery import ProjectOrigin, RecoveryDraft
-from histprob_desktop.ui.files.versions import differences
+from histprob_desktop.ui.files.restore_dialogs import differences
 from histprob_desktop.ui.files.welcome import WelcomeDialog
 
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
-from histprob_desktop.ui.learning.dialog import LearningDialog
+from histprob_desktop.ui.learning.base_dialog import LearningDialog
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pytest
 
 from histprob_desktop.document.model import Column, Document, Settings, Table
 from histprob_desktop.figures.chart import Bars, Curve
-from histprob_desktop.ui.tables.finds import chart_finds
-from histprob_desktop.ui.tables.inequality import measure_inequality
+from histprob_desktop.ui.tables.finds_dialog import chart_finds
+from histprob_desktop.ui.tables.inequality_dialog import measure_inequality
 
 COLUMNS = (
     Column("land", "text"),

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.ui.tables.column_editor import ColumnEditor
 from histprob_desktop.ui.tables.import_dialog import import_table
-from histprob_desktop.ui.tables.periods import PeriodsEditor
+from histprob_desktop.ui.tables.periods_editor import PeriodsEditor
 
 
 def mean(workspace):

@@ -9,7 +9,7 @@ from histprob_desktop.analysis.learning.reconciling import draft_reconciliation
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.learning.dialog import Drafter, LearningDialog
+from histprob_desktop.ui.learning.base_dialog import Drafter, LearningDialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import add_fields
 from histprob_desktop.ui.workspace import Workspace

@@ -15,7 +15,7 @@ from histprob_desktop.language.display import capitalised, is_year
 from histprob_desktop.language.tokens import name_from
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
-from histprob_desktop.ui.beliefs.start_page import suits_start
+from histprob_desktop.ui.beliefs.new_belief_page import suits_start
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible

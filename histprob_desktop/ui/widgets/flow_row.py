@@ -10,9 +10,7 @@ GAP = 5
 
 
 class FlowRow(QWidget):
-    """Lays out widgets in wrapping rows. It is no QLayout, whose items Qt deletes without telling their Python
-    wrappers.
-    """
+    """Lays out widgets in wrapping rows. It is no QLayout, whose items Qt deletes without telling Python."""
 
     def __init__(self, widgets: Iterable[QWidget] = ()) -> None:
         super().__init__()

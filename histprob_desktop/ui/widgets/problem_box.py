@@ -10,7 +10,7 @@ from histprob_desktop.problems import Place, Problem
 from histprob_desktop.ui.quick_fixes import QuickFix, quick_fixes
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import FlowRow, discard
+from histprob_desktop.ui.widgets.flow_row import FlowRow, discard
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher

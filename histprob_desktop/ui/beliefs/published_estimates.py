@@ -1,6 +1,4 @@
-"""Lists the selected variable's published estimates, each with the probability that the model gives to so extreme a
-value.
-"""
+"""Lists the selected variable's published estimates, each with the chance of so extreme a value."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,8 +19,8 @@ from histprob_desktop.problems import Place, UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
+from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button, icon_button
-from histprob_desktop.ui.widgets.fields import LineField
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid, Stretch, set_tab_order, vbox
 from histprob_desktop.ui.widgets.panel import Panel

@@ -14,8 +14,8 @@ from histprob_desktop.document.validation import check_settings
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.actions import add_action
+from histprob_desktop.ui.widgets.bound_fields import ProjectUndoFilter
 from histprob_desktop.ui.widgets.buttons import button, menu_button
-from histprob_desktop.ui.widgets.fields import ProjectUndoFilter
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox
 from histprob_desktop.ui.workspace import Workspace

@@ -13,7 +13,7 @@ from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.variables.row_state import RowState
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid, Stretch, vbox
 from histprob_desktop.ui.workspace import Workspace, names_in

@@ -10,7 +10,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.files.save_dialog import choose_file
 from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.publish.common import PublishDialog, RadioGroup, check_publishable, offer_to_open
+from histprob_desktop.ui.publish.base_dialog import PublishDialog, RadioGroup, check_publishable, offer_to_open
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.progress import run_with_progress

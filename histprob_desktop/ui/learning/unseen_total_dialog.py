@@ -9,7 +9,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.learning.dialog import Drafter, LearningDialog
+from histprob_desktop.ui.learning.base_dialog import Drafter, LearningDialog
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.layouts import add_fields

@@ -15,7 +15,7 @@ _OF_QUESTIONS = {
 }
 
 
-def opening(document: Document) -> tuple[Place, str]:
+def initial_view(document: Document) -> tuple[Place, str]:
     """Returns the place to reveal and the variable to select. Either is empty where the usual one serves."""
     figure = document.figures[0] if document.figures else Figure()
     variable = item_named(document.variables, figure.targets[0]) if figure.targets else None

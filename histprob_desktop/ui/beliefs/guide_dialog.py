@@ -29,8 +29,8 @@ from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.beliefs.editing import BeliefDialog
-from histprob_desktop.ui.beliefs.guided_steps import (
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog
+from histprob_desktop.ui.beliefs.guide_steps import (
     ExtremesStep,
     GuideStep,
     ModeStep,
@@ -39,8 +39,8 @@ from histprob_desktop.ui.beliefs.guided_steps import (
     ReviewStep,
     can_guide,
 )
-from histprob_desktop.ui.beliefs.prompt import Prompt
-from histprob_desktop.ui.beliefs.start_page import suits_start
+from histprob_desktop.ui.beliefs.inline_prompt import Prompt
+from histprob_desktop.ui.beliefs.new_belief_page import suits_start
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel

@@ -30,9 +30,7 @@ _MOST_NOTED = 3
 
 
 class VersionsPage(QWidget):
-    """Lists versions of the model. `field` names the document's list and the figure kind; `editor` edits the chosen
-    one.
-    """
+    """Lists versions of the model, with an `editor` of the chosen one. `field` names their list and figure kind."""
 
     def __init__(self, workspace: Workspace, field: str, empty: EmptyState, editor: QWidget) -> None:
         super().__init__()

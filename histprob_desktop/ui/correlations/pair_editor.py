@@ -25,7 +25,7 @@ from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
-from histprob_desktop.ui.widgets.rationale import RationaleEditor
+from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
 _SCALE = "Above 50%: together. 50%: unrelated. Below: opposite."

@@ -17,12 +17,12 @@ from histprob_desktop.analysis.elicitation.pooling import (
 from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
 from histprob_desktop.document.model import Figure, Variable
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
-from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.buttons import button, icon_button
-from histprob_desktop.ui.widgets.flow import discard
-from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.flow_row import discard
+from histprob_desktop.ui.widgets.formula_line import FormulaLine
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Grid, Stretch, container, set_tab_order, vbox
 from histprob_desktop.ui.widgets.problem_watcher import PAUSE_MS

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.flow import discard
+from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox
 

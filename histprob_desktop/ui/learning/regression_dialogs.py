@@ -11,10 +11,10 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.io.importing.date_columns import likely_date_columns
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.learning.dialog import Drafter, LearningDialog
+from histprob_desktop.ui.learning.base_dialog import Drafter, LearningDialog
 from histprob_desktop.ui.tables.import_dialog import with_table
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.formula import FormulaLine
+from histprob_desktop.ui.widgets.formula_line import FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import add_fields
 from histprob_desktop.ui.workspace import Workspace

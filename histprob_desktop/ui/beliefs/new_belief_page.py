@@ -21,7 +21,7 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.language.informal_numbers import plain_value, split_unit
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
-from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid, Stretch, hbox, vbox
@@ -60,13 +60,13 @@ class StartPage(QWidget):
         self.accept = button("Make the belief", self._accept, "primary")
         self.guide = button(
             "Guide me instead…",
-            lambda: load("beliefs.guided:guide_selected")(workspace, self),
+            lambda: load("beliefs.guide_dialog:guide_selected")(workspace, self),
             "link",
             "Four short steps that guard against ranges that are too narrow",
         )
         self.radiocarbon = button(
             "It is a radiocarbon date…",
-            lambda: load("beliefs.radiocarbon:RadiocarbonDialog")(workspace, self, workspace.variable).open(),
+            lambda: load("beliefs.radiocarbon_dialog:RadiocarbonDialog")(workspace, self, workspace.variable).open(),
             "link",
         )
         self.prompt = Prompt()

@@ -15,9 +15,9 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.language.display import count_text, probability_text
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, set_formula
 from histprob_desktop.ui.beliefs.chip_board import ChipBoard
-from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
-from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox

@@ -20,9 +20,9 @@ from histprob_desktop.document.model_templates import free_name
 from histprob_desktop.language.display import is_year
 from histprob_desktop.language.tokens import is_name
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.editing import BeliefDialog
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog
 from histprob_desktop.ui.beliefs.fields import ChoiceBox
-from histprob_desktop.ui.beliefs.prompt import Prompt
+from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.tables.year_field import YEAR_UNITS
 from histprob_desktop.ui.widgets.buttons import button

@@ -11,7 +11,7 @@ from histprob_desktop.language.bidi import isolated
 from histprob_desktop.language.display import count_text
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.files.save_dialog import choose_file
-from histprob_desktop.ui.publish.common import PublishDialog, RadioGroup, check_publishable, offer_to_open
+from histprob_desktop.ui.publish.base_dialog import PublishDialog, RadioGroup, check_publishable, offer_to_open
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid
 from histprob_desktop.ui.widgets.progress import run_with_progress

@@ -19,7 +19,7 @@ from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.overlay import overlay_chart
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.beliefs.editing import BeliefDialog
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog
 from histprob_desktop.ui.beliefs.widening_limits import WideningLimits
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Job

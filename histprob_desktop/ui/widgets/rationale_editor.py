@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.problems import Place
+from histprob_desktop.ui.widgets.bound_fields import TextField
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
-from histprob_desktop.ui.widgets.fields import TextField
 from histprob_desktop.ui.workspace import Workspace
 
 

@@ -15,7 +15,7 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.problems import Place, Problem, UserError
 from histprob_desktop.ui.theme import colours
 from histprob_desktop.ui.widgets.buttons import icon_button
-from histprob_desktop.ui.widgets.formula import FormulaDelegate
+from histprob_desktop.ui.widgets.formula_line import FormulaDelegate
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.read_only_table import ROOT, Index, set_up_table
@@ -279,9 +279,7 @@ class ItemSheet(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Gives the text columns what is left, since Qt's stretching would squeeze them to nothing in a narrow
-        sheet.
-        """
+        """Gives the text columns what is left. In a narrow sheet, Qt's stretching would squeeze them to nothing."""
         fields = self._model.fields
         sharing = [at for at, field in enumerate(fields) if not field.width]
         left = self.viewport().width() - sum(self.columnWidth(at) for at, field in enumerate(fields) if field.width)

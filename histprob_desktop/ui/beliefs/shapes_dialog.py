@@ -13,7 +13,7 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Figure, Variable
 from histprob_desktop.language.display import capitalised, interval_text, level_text
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.editing import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, set_formula
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
