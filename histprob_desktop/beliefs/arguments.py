@@ -47,6 +47,19 @@ class ArgumentBinding(Struct, frozen=True):
     choices: dict[str, str]
     """The text of each parameter that has choices, whether stated or not."""
 
+    @property
+    def arguments(self) -> list[tuple[FamilyParameter, Expr]]:
+        """Returns every stated value with its parameter: both sides of each pair, and then the others."""
+        paired = [stated for pair in self.pairs for stated in zip(self.way.pair or (), pair, strict=True)]
+        return [*paired, *self.stated.values()]
+
+    @property
+    def centre_and_spread(self) -> tuple[Expr, Expr] | None:
+        """Returns the centre and the spread, where both are stated and in one unit."""
+        spread = next((expr for field, expr in self.stated.values() if field.width), None)
+        centre = next((expr for field, expr in self.stated.values() if field.position), None)
+        return (centre, spread) if centre and spread else None
+
 
 def bind(call: Call) -> ArgumentBinding:
     """Matches the call's arguments to parameters. Raises `UserError` if no parameterisation fits them."""
@@ -64,14 +77,14 @@ def bind(call: Call) -> ArgumentBinding:
     if family.name == "truncate" and len(stated) == 1:
         raise UserError("truncate needs a limit. Add min=, max= or both.", call.span)
     ordered = {field.name: stated[field.name] for field in way.fields if field.name in stated}
-    paired = [stated for pair in pairs for stated in zip(way.pair or (), pair, strict=True)]
-    for field, expr in (*ordered.values(), *paired):
+    choices = {f.name: _choice(f, stated[f.name][1] if f.name in stated else None) for f in way.fields if f.choices}
+    binding = ArgumentBinding(family, way, ordered, pairs, choices)
+    for field, expr in binding.arguments:
         if field.measured and isinstance(expr, Number) and expr.suffix in ERAS:
             remedy = "Give the laboratory's figure in radiocarbon years, with no era"
             raise UserError(f"The {field.name} is not a calendar year. {remedy}, as in {family.example}.", expr.span)
     _check_shapes(family, call, ordered)
-    choices = {f.name: _choice(f, stated[f.name][1] if f.name in stated else None) for f in way.fields if f.choices}
-    return ArgumentBinding(family, way, ordered, pairs, choices)
+    return binding
 
 
 def _matched(family: Family, call: Call, arguments: Sequence[Argument]) -> tuple[Parameterisation, _Places]:

@@ -2,11 +2,10 @@
 
 from functools import lru_cache
 
-from histprob_desktop.language.call_lints import check_call, check_comparison, check_suffixes
 from histprob_desktop.language.literals import ERAS, read_number
 from histprob_desktop.language.shorthand_lints import check_shorthand, check_thousands_points, literal_at
 from histprob_desktop.language.tokens import code_tokens
-from histprob_desktop.language.tree import COMPARISONS, Argument, Call, Chain, Expr, Number, Unary, children, walk
+from histprob_desktop.language.tree import Argument, Call, Chain, Expr, Number, Unary, children, walk
 from histprob_desktop.problems import Fix, Span, UserError
 
 __all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "parts_of", "read_number"]
@@ -78,15 +77,10 @@ def _check_tree(text: str, tree: Expr) -> None:
     parts = walk(tree)
     if len(parts) > MAX_DEPTH:
         _check_depth(tree)
-    has_suffix = any(isinstance(expr, Number) and expr.suffix for expr in parts)
     for expr in parts:
         if isinstance(expr, Call):
-            check_call(text, expr)
-            if has_suffix:
-                check_suffixes(text, expr)
-        elif has_suffix and isinstance(expr, Chain) and expr.operators[0] in COMPARISONS:
-            check_comparison(text, expr)
-        elif has_suffix and isinstance(expr, Unary) and expr.operator == "-":
+            _check_call(text, expr)
+        elif isinstance(expr, Unary) and expr.operator == "-":
             _check_signed_year(expr)
 
 
@@ -105,3 +99,25 @@ def _check_signed_year(negated: Unary) -> None:
         meant = f"{1 - year.value if year.suffix == 'BCE' else year.value:g} BCE"
         message = f"This year has both a minus sign and an era. Write {meant}."
         raise UserError(message, negated.span, [Fix(meant, meant, negated.span)])
+
+
+def _check_call(text: str, call: Call) -> None:
+    if call.function == "log":
+        raise _logarithm_error(text, call)
+    if call.function == "if" and len(call.arguments) > 1 and call.arguments[0].name and not call.arguments[1].name:
+        sign = text.index("=", call.arguments[0].span[0])
+        span = sign, sign + 1
+        raise UserError("To ask whether two values are equal, write ==.", span, [Fix("Use ==", "==", span)])
+
+
+def _logarithm_error(text: str, call: Call) -> UserError:
+    span = call.span[0], call.span[0] + len("log")
+    if len(call.arguments) == 2:
+        value, base = (text[slice(*argument.span)] for argument in call.arguments)
+        ratio = f"(ln({value}) / ln({base}))"
+        return UserError(f"There is no “log” with a base. Write {ratio}.", span, [Fix(ratio, ratio, call.span)])
+    return UserError(
+        "“log” means different things in different programs. Write ln for the natural logarithm, or log10.",
+        span,
+        [Fix("ln (natural)", "ln", span), Fix("log10 (base 10)", "log10", span)],
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from histprob_desktop.beliefs.bound_call import bind_distribution
-from histprob_desktop.language.parser import parse
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.tree import Name, Unary
 
 
@@ -14,11 +14,11 @@ def _value(expr, names):
 
 
 def faults(formula, /, **names):
-    found = bind_distribution(parse(formula))
+    found = bind_distribution(parse_checked(formula))
     return found.faults(*(_value(operand, names) for operand in found.operands))
 
 
 def make(formula, /, **names):
     assert faults(formula, **names) == []
-    found = bind_distribution(parse(formula))
+    found = bind_distribution(parse_checked(formula))
     return found.make(*(_value(operand, names) for operand in found.operands))

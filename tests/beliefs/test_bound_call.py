@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 from histprob_desktop.beliefs.arguments import bind
 from histprob_desktop.beliefs.bound_call import bind_distribution
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError
 from tests.beliefs.making import faults, make
@@ -131,7 +132,7 @@ def test_a_limit_without_the_suffix_of_its_belief_is_asked_about(formula, meant)
     with pytest.raises(UserError, match="does not") as raised:
         make(formula)
     assert raised.value.fixes[0].apply(formula) == meant
-    assert all(parse(fix.apply(formula)) for fix in raised.value.fixes)
+    assert all(parse_checked(fix.apply(formula)) for fix in raised.value.fixes)
 
 
 def test_plain_limits_and_shapes_are_not_asked_about():

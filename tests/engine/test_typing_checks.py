@@ -171,3 +171,17 @@ def test_a_column_of_percentages_is_not_taken_from_an_amount():
 
 def test_pence_are_asked_about_where_d_is_a_variable():
     assert [summary(fix.apply("2d"), {"d": "7"}).mean for fix in error("2d", {"d": "7"}).fixes] == [2 / 240, 14]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"tables": [table("t", ["a"], [["1"], ["uniform(40, 60M)"]])], "formulas": {"x": "sum(t.a)"}},
+        {"observations": [{"formula": "x < uniform(40, 60M)"}]},
+        {"observations": [{"formula": "normal(x, 1)", "value": "clamp(1, 40, 60M)"}]},
+        {"formulas": {"x": "2 * uniform(40, 60M)"}},
+    ],
+)
+def test_a_doubtful_suffix_is_asked_about_wherever_it_is_typed(parts):
+    run = Simulator().run(model(**{"formulas": {"x": "uniform(1, 2)"}} | parts))
+    assert any("Is it 40M?" in problem.message for problem in run.problems)

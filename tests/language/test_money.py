@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.display import interval_text, literal, number_text
 from histprob_desktop.language.measures import measures
 from histprob_desktop.language.odds import read_weights
-from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.parser import read_number
 from histprob_desktop.language.units import read_unit
 from histprob_desktop.problems import UserError
 
@@ -22,7 +23,7 @@ PENCE = {
 @pytest.mark.parametrize(("pence", "typed"), [(pence, each) for pence, all_ in PENCE.items() for each in all_])
 def test_sums_are_pounds_alone_and_in_formulas(pence, typed):
     assert read_number(typed) == pytest.approx(pence / 240)
-    assert parse(f"max(2 * {typed}, x)").arguments[0].value.operands[1].value == pytest.approx(pence / 240)
+    assert parse_checked(f"max(2 * {typed}, x)").arguments[0].value.operands[1].value == pytest.approx(pence / 240)
 
 
 @pytest.mark.parametrize(
@@ -53,9 +54,9 @@ def test_a_whole_field(typed, value):
 )
 def test_doubtful_typing_is_asked_about(typed, reading):
     with pytest.raises(UserError) as caught:
-        parse(typed)
+        parse_checked(typed)
     assert reading in [fix.apply(typed) for fix in caught.value.fixes]
-    parse(reading)
+    parse_checked(reading)
 
 
 @settings(derandomize=True, max_examples=200)
@@ -84,11 +85,11 @@ def test_every_measure_is_read_under_each_name_and_has_a_size():
 
 
 def test_a_mixed_fraction_is_one_number_and_a_plain_one_is_a_division():
-    assert parse("x / 3 1/2") == parse("x / 3.5")
-    assert parse("x * 31/2") == parse("x * 31 / 2")
+    assert parse_checked("x / 3 1/2") == parse_checked("x / 3.5")
+    assert parse_checked("x * 31/2") == parse_checked("x * 31 / 2")
 
 
 def test_every_spelling_in_a_formula_agrees_with_the_same_alone():
     for typed in ("£378 ¼d", "£2.5k", "£1.5 million", "£3.50", "3£ 2s", "£3. 6s."):
-        assert parse(f"1 * {typed}").operands[1].value == read_number(typed)
+        assert parse_checked(f"1 * {typed}").operands[1].value == read_number(typed)
     assert [read_number(each) for each in ("£2.5k", "£1.5 million", "£3.50", "£3. 6s.")] == [2500, 1.5e6, 3.5, 3.3]

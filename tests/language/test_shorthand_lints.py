@@ -1,6 +1,6 @@
 import pytest
 
-from histprob_desktop.language.parser import parse
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.ranges import read_range
 from histprob_desktop.problems import UserError
 
@@ -86,11 +86,11 @@ READINGS = {
 @pytest.mark.parametrize(("text", "readings"), READINGS.items())
 def test_shorthand_is_refused_with_its_readings(text, readings):
     with pytest.raises(UserError) as caught:
-        parse(text)
+        parse_checked(text)
     offered = [fix.apply(text) for fix in caught.value.fixes]
     assert set(readings) <= set(offered)
     for reading in readings:
-        parse(reading)
+        parse_checked(reading)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_shorthand_is_refused_with_its_readings(text, readings):
     ],
 )
 def test_honest_formulas_pass(text):
-    assert parse(text).span == (0, len(text))
+    assert parse_checked(text).span == (0, len(text))
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.display import is_old_money, is_percent, is_year, list_text, literal, number_text
 from histprob_desktop.language.literals import ERAS, POWERS, NumberLiteral, literal_in, read_literal
 from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tokens import code_tokens
 
 _FIGURES = re.compile(r"[-−]?\s*[0-9.][0-9._]*(?:[eE][-+]?[0-9]+)?")
@@ -17,7 +17,7 @@ _FIGURES = re.compile(r"[-−]?\s*[0-9.][0-9._]*(?:[eE][-+]?[0-9]+)?")
 
 def argument_text(typed: str) -> str:
     """Returns a field's text fit to stand inside a call. Raises `UserError` with fixes that apply to `typed`."""
-    parse(typed)
+    parse_checked(typed)
     found = code_tokens(typed)
     found = found[found[0].text == "=" :]
     text = typed[found[0].start : found[-1].end]

@@ -11,10 +11,10 @@ import numpy as np
 from histprob_desktop.analysis.elicitation.statement import is_belief
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import pick_text
-from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import Call, Expr, Number, Unary
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
@@ -70,7 +70,7 @@ def fixed_distribution(formula: str) -> Distribution | None:
     """Returns the distribution of one belief whose parameters are numbers, or None. Raises `UserError` if they
     clash.
     """
-    call = parse(formula)
+    call = parse_checked(formula)
     if not isinstance(call, Call) or not is_belief(call):
         return None
     made = bind_distribution(call)

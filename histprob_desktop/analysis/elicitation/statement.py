@@ -7,6 +7,7 @@ from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS, bind, draw_options
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Choice, Family, FamilyParameter, Parameterisation, percentile_level
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tokens import Token, replace_spans, tokens
 from histprob_desktop.language.tree import Call, Expr, children, normalise_name
@@ -97,7 +98,7 @@ def outer_beliefs(expr: Expr) -> Iterator[Call]:
 
 def read_statement(formula: str) -> Statement | None:
     """Returns None if `formula` is not one distribution call. Raises `UserError` if it cannot be read."""
-    call = parse(formula)
+    call = parse_checked(formula)
     return _located(formula, call)[0] if isinstance(call, Call) and is_belief(call) else None
 
 

@@ -12,6 +12,7 @@ from histprob_desktop.beliefs.arguments import draw_options
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import BoundCall
 from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.suffix_lints import centre_and_spread
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.copula import copula_correlation
 from histprob_desktop.engine.graph.nodes import Axes, Node, Op, Site, axes_without, union_axes
@@ -29,7 +30,6 @@ from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
 from histprob_desktop.language.binding import bind_arguments
-from histprob_desktop.language.call_lints import centre_and_spread
 from histprob_desktop.language.display import number_text
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tree import Call, Expr, Name, Number, walk
@@ -147,11 +147,11 @@ def refuse_shared_draw(formula: FormulaCompiler, call: Call, each: Axes, paramet
 
 
 def refuse_relative_spread(formula: FormulaCompiler, call: Call, stated: BoundCall, operands: Sequence[Node]) -> None:
-    """Rejects `normal(centre, 10%)` for a large named centre, as the parser does `normal(65M, 10%)`."""
+    """Rejects `normal(centre, 10%)` for a large named centre, as `parse_checked` does `normal(65M, 10%)`."""
     if formula.compiler.in_cycle or "%" not in formula.source(call.span):
         return
     nodes = {expr.span: node for expr, node in zip(stated.operands, operands, strict=True)}
-    for centre, spread in filter(None, (centre_and_spread(each) for each in walk(call) if isinstance(each, Call))):
+    for centre, spread in filter(None, map(centre_and_spread, walk(call))):
         if not (isinstance(spread, Number) and spread.suffix == "%" and centre.span in nodes):
             continue
         typical = np.abs(point_values([nodes[centre.span]])[0])

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.engine.compiling.context import Context
 from histprob_desktop.engine.graph.axis_ops import At
 from histprob_desktop.engine.graph.elementwise_ops import ARITHMETIC, TESTS, Choose, Constant
@@ -14,7 +15,6 @@ from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Kind, Node, Op,
 from histprob_desktop.engine.graph.random_streams import Stream
 from histprob_desktop.engine.plan import Belief, BlockedError
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import (
     Expr,
     Group,
@@ -66,7 +66,7 @@ class FormulaCompiler:
         self._calls = 0
 
     def compile(self, tree: Expr | None = None) -> Node:
-        self.root = tree or parse(self.text)
+        self.root = tree or parse_checked(self.text)
         return self.in_row(self.value(self.root))
 
     def in_row(self, node: Node) -> Node:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document import model
 from histprob_desktop.document.ids import stream_key
 from histprob_desktop.engine.compiling.axes import MAX_AXES, ordered_axis, table_axis
@@ -50,6 +51,8 @@ class Definition:
 
 @lru_cache(maxsize=16384)
 def names_in(text: str) -> tuple[Name, ...]:
+    """Returns the names that a formula uses. Every formula is first read here, so this raises what is wrong with it."""
+    parse_checked(text)
     return tuple(expr for expr in parts_of(text) if isinstance(expr, Name))
 
 

@@ -29,10 +29,7 @@ def value_arguments(call: Call) -> list[Expr]:
         binding = bind(call)
     except UserError:
         return []
-    found = [expr for each, expr in binding.stated.values() if each.position or each.inline or each.name in _SPREADS]
-    for pair in binding.pairs:
-        found += [expr for each, expr in zip(binding.way.pair or (), pair, strict=True) if each.position or each.inline]
-    return found
+    return [expr for each, expr in binding.arguments if each.position or each.inline or each.name in _SPREADS]
 
 
 def stated_values(expr: Expr) -> Iterator[Expr]:

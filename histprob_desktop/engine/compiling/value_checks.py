@@ -8,13 +8,13 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from histprob_desktop.beliefs.suffix_lints import LARGEST_FACTOR
 from histprob_desktop.engine.compiling.implied_units import written_unit
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
-from histprob_desktop.language.call_lints import LARGEST_FACTOR
 from histprob_desktop.language.display import literal, number_text
 from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import replace_spans
