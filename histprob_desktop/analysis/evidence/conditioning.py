@@ -26,6 +26,10 @@ class BeliefUpdate:
     after: VersionResult
 
     @property
+    def title(self) -> str:
+        return (self.after.result and self.after.result.label) or self.target
+
+    @property
     def size(self) -> float:
         """Returns how far the median and the interval moved, in widths of the earlier interval."""
         if not (self.before.result and self.after.result):

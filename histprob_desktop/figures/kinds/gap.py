@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from histprob_desktop.analysis.comparison.gap_attribution import MEASURES, ModelComparison, compare
+from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Bars, Chart, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.options import read_options
@@ -60,8 +61,9 @@ def waterfall(comparison: ModelComparison, measure: str) -> Chart:
     for row, level in ((0, start), (len(levels), end)):
         layers.append(Points(level, row, size=9, ink="text"))
         layers.append(PointLabel(level, row, comparison.level_text(level, measure), "right", ink="text"))
-    label = f"{MEASURES[measure].capitalize()} of {comparison.target}"
+    labels = {each.name: each.label for each in comparison.mine.model.variables} if comparison.mine.model else {}
+    label = f"{MEASURES[measure].capitalize()} of {quoted_label(labels.get(comparison.target, ''), comparison.target)}"
     x = Scale.around(levels, end, label=label, unit=comparison.unit(measure))
-    names = [comparison.mine.name, *(name for name, _ in steps), comparison.theirs.name]
+    names = [comparison.mine.name, *(labels.get(name) or name for name, _ in steps), comparison.theirs.name]
     x = replace(x, high=x.high + 0.16 * (x.high - x.low))
     return Chart(x, Scale.rows(names), layers, description=comparison.sentence(measure))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from histprob_desktop.analysis.correlations import prior_draws, rank_text, spearman_matrix
+from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Target
@@ -20,9 +21,9 @@ _SCENARIOS = 50_000
 def draw(figure: Figure, document: Document, simulator: Simulator, control: TaskContext) -> Chart:
     if len(figure.targets) != 2:
         raise UserError("This figure shows two beliefs. Choose a pair under Correlations.")
-    a, b = figure.targets
     x, y = prior_draws(document, figure.targets, simulator, control, _SCENARIOS)
     first, second = map(simulator.plan(unobserved(document)).target, figure.targets)
+    a, b = (quoted_label(each.label, name) for each, name in zip((first, second), figure.targets, strict=True))
     note = f"Achieved in the scenarios: {rank_text(spearman_matrix([x, y])[0, 1])}."
     if (high := x > np.median(x)).any():
         note += f" Where {a} is above its middle (dashed), {b} is too in {np.mean(y[high] > np.median(y)):.0%} of them."

@@ -51,6 +51,7 @@ class MergeDialog(Dialog):
     def _offer(self) -> None:
         self.kept.clear()
         self.kept.addItems([self.rows.item(row).text() for row in self._ticked()])
+        self.kept.setEnabled(self.kept.count() > 1)
         self.merge_button.setEnabled(self.kept.count() > 1)
 
     @Slot()

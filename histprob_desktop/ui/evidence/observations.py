@@ -187,7 +187,7 @@ class ConditioningView(QWidget):
         self._targets = [shift.target for shift in found.shifts]
         current = self._targets.index(self._target) if self._target in self._targets else 0
         level = level_text(self._workspace.document.settings.interval)
-        rows = [[shift.target, shift.before.estimate_text(), shift.after.estimate_text()] for shift in found.shifts]
+        rows = [[shift.title, shift.before.estimate_text(), shift.after.estimate_text()] for shift in found.shifts]
         self.table.fill(["Most changed first", f"Before: mean ({level} interval)", "After"], rows, current=current)
         if rows:
             self._choose()

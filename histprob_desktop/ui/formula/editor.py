@@ -36,6 +36,7 @@ class FormulaEditor(QPlainTextEdit):
         self._setting = False
         self._word: Span = (0, 0)
         self._has_popups = False
+        self._marked: list[Problem] = []
         self.setAccessibleName("Formula")
         self.setTabChangesFocus(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -46,8 +47,10 @@ class FormulaEditor(QPlainTextEdit):
         else:
             self.document().setDocumentMargin(6)
             self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+            # Text that wraps because the editor has narrowed sends no other signal.
+            self.verticalScrollBar().rangeChanged.connect(self.updateGeometry)
         self._highlighter = FormulaHighlighter(self.document())
-        theme.notifier().changed.connect(self._highlighter.rehighlight)
+        theme.notifier().changed.connect(self._recolour)
         self.textChanged.connect(self._notice_change)
 
     @cached_property
@@ -78,7 +81,7 @@ class FormulaEditor(QPlainTextEdit):
         self._watch.watch(place)
 
     def mark(self, problems: Iterable[Problem]) -> None:
-        problems = list(problems)
+        problems = self._marked = list(problems)
         marks = []
         for problem in problems:
             if problem.span:
@@ -93,6 +96,11 @@ class FormulaEditor(QPlainTextEdit):
         self.setToolTip(tooltip(message))
         self.setAccessibleDescription(message)
         theme.set_role(self, "error" if self.text() and any(p.severity == "error" for p in problems) else "")
+
+    @Slot()
+    def _recolour(self) -> None:
+        self._highlighter.rehighlight()
+        self.mark(self._marked)
 
     def select_span(self, span: Span | None) -> None:
         """Takes the focus, with `span` selected or else the cursor at the end."""

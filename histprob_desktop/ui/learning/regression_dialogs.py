@@ -10,6 +10,7 @@ from histprob_desktop.analysis.learning.regression import Predictor, RegressionD
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.io.importing.date_columns import likely_date_columns
+from histprob_desktop.language.tokens import name_from
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.learning.base_dialog import Drafter, LearningDialog
 from histprob_desktop.ui.tables.import_dialog import with_table
@@ -72,7 +73,7 @@ class _RegressionDialog(LearningDialog):
 
     def offer_columns(self) -> None:
         table = self._table
-        numeric = [(column.name, column.name) for column in table.columns if column.type == "formula"]
+        numeric = [(each.name, each.label or each.name) for each in table.columns if each.type == "formula"]
         self.column.offer(numeric)
         self.column.setCurrentIndex(len(numeric) - 1)
         self.where.setText("")
@@ -98,7 +99,10 @@ class _RegressionDialog(LearningDialog):
         self.refresh()
 
     def suggested_name(self) -> str:
-        return edits.fresh_name(self._workspace.document, (self.column.value or "").strip("_") or "result")
+        # A heading often ends with its unit in brackets, which would lengthen every name that is made from it.
+        words = self.column.currentText().partition("(")[0]
+        name = min(name_from(words), self.column.value or "", key=len).strip("_")
+        return edits.fresh_name(self._workspace.document, name or "result")
 
     def adopt(self, draft: Draft) -> None:
         assert isinstance(draft, RegressionDraft)
@@ -162,12 +166,14 @@ class TrendDialog(_RegressionDialog):
             formula = f"{table.name}.{column.name}"
             if column.type != "text":
                 dated = f"dated({formula})" if column.type == "date" else formula
-                options.append((Predictor(dated, column.name), column.name))
+                options.append((Predictor(dated, column.name), column.label or column.name))
         for at, (choice, case) in enumerate(zip(self.against, self.cases, strict=True)):
             choice.offer([(None, "Nothing else"), *options] if at else options)
             choice.setCurrentIndex(0)
             case.clear()
-        dates = {table.columns[at].name for at in (start, end) if at is not None} | {each for _, each in options[:1]}
+        dates = {table.columns[at].name for at in (start, end) if at is not None} | {
+            each.name for each, _ in options[:1]
+        }
         others = (each.name for each in table.columns if each.type == "formula" and each.name not in dates)
         self.column.choose(next(others, None))
 

@@ -127,4 +127,4 @@ class ThresholdFields(QWidget):
         if value is not None or not text.strip():
             self.typed.emit(value)
         else:
-            set_role(self.chance, "error").setText("Type one number")
+            set_role(self.chance, "error").setText("Leave out the comma" if "," in text else "Type one number")

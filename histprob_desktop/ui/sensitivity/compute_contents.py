@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from histprob_desktop.analysis.comparison.version_results import result_of
 from histprob_desktop.analysis.sensitivity import sobol_text
 from histprob_desktop.analysis.sensitivity.convergence import convergence
+from histprob_desktop.analysis.sensitivity.inputs import input_titles
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
 from histprob_desktop.analysis.sensitivity.scatter_data import plottable_inputs, scatter_data
@@ -64,6 +65,9 @@ def sobol_content(
     narrowed = () if found.rough else conditional_intervals(problem, found, control.part(0.9, 1), called=called)
     headline = (sobol_text.headline(found, called),)
 
+    titles = input_titles([share.input for share in found.shares])
+    rows = ((title, *row[1:]) for title, row in zip(titles, sobol_text.table_rows(found), strict=True))
+
     def view(kind: str, draw: Callable[[SobolResult], Chart], shown: list[SobolIndex]) -> ChartContent:
         figure = Figure(kind=kind, targets=(formula,), options={"scale": scale})
         try:
@@ -82,7 +86,7 @@ def sobol_content(
         ChartContent(
             None, None, headline, (*remarks, *sobol_text.notes(found, None, called)), _rows(list(found.shares))
         ),
-        (sobol_text.HEADINGS, *sobol_text.table_rows(found)),
+        (sobol_text.HEADINGS, *rows),
         found.rough,
     )
 

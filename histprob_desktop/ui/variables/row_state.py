@@ -51,8 +51,10 @@ class RowState:
             return "has a problem" if self.has_error else "held up" if self.cause else ""
         if len(result.axes) == 1 and result.axes[0].positions is None:
             return count_text(len(result.axes[0]), "row")
+        if len(result.axes) > 1:
+            return " × ".join(f"{len(axis):,}" for axis in result.axes) + " values"
         if result.axes:
-            return "by " + ", ".join(axis.name for axis in result.axes)
+            return f"by {result.axes[0].name}"
         summary = result.summary()
         if result.event:
             return "probability"

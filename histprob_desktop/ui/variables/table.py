@@ -221,6 +221,9 @@ class VariableTable(QTableView):
         least = self.verticalHeader().defaultSectionSize()
         for row in self._taller.keys() | heights.keys():
             self.setRowHeight(row, least + heights.get(row, 0))
+        if heights != self._taller:
+            self.updateGeometries()
+            self.scrollTo(self.currentIndex())
         self._taller = heights
         self.rows_fitted.emit()
 

@@ -76,7 +76,7 @@ class ProblemBox(QWidget):
         row = hbox(parent=card, margins=(6 if self._linked else 10, 4, 8, 5))
         if self._linked:
             where = self.fontMetrics().elidedText(
-                problem.where, Qt.TextElideMode.ElideMiddle, self.window().width() // 8
+                problem.where, Qt.TextElideMode.ElideMiddle, self.window().width() // 6
             )
             go = partial(self._workspace.reveal, problem.place, problem.span)
             link = button(where, go, "link", f"Go to {problem.where}")

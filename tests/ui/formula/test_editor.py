@@ -116,3 +116,16 @@ def test_a_name_that_is_being_completed_is_not_called_a_mistake(editor, qtbot, p
     assert editor.formula.completions.isVisible() and editor.problems.isHidden()
     press(Key.Key_Escape)
     remedy(qtbot, editor.problems, "Create this variable")
+
+
+def test_a_marked_mistake_follows_the_theme(editor, workspace, settle, end_pauses):
+    workspace.select("x")
+    workspace.put("Edit", ("variables", 2, "formula"), "2 * nothing")
+    settle()
+    end_pauses()
+    try:
+        theme.set_mode("dark")
+        (mark,) = editor.formula.extraSelections()
+        assert mark.format.background().color().name() == theme.colours().error_soft
+    finally:
+        theme.set_mode("light")

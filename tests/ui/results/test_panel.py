@@ -141,6 +141,9 @@ def test_the_threshold_is_dragged_typed_and_turned(panel, qtbot):
     assert panel.chart.figure.options == {"threshold": 90, "below": True}
     qtbot.keyClicks(fields.field, " or so")
     assert fields.chance.text() == "Type one number"
+    qtbot.keyClicks(fields.field, ",")
+    assert fields.chance.text() == "Leave out the comma"
+    qtbot.keyClick(fields.field, Qt.Key.Key_Backspace)
     fields.field.window().activateWindow()
     fields.field.setFocus()
     qtbot.waitUntil(fields.field.hasFocus)
