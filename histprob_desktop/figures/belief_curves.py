@@ -33,7 +33,7 @@ _LEVELS = np.linspace(0.0005, 0.9995, 1000)
 class BeliefTrace:
     """Holds one distribution to draw, with its name in the legend."""
 
-    spread: DistributionLike
+    distribution: DistributionLike
     name: str = ""
     share: float = 1.0
     """Its weight in a pool, which scales it to lie under the pooled curve."""
@@ -58,18 +58,17 @@ def belief_axis(
     traces: Sequence[BeliefTrace], also: Sequence[float] = (), *, unit: str = "", label: str = "", margin: float = 0.06
 ) -> Scale:
     """Returns an axis that holds the bulk of each curve and `also`: logarithmic if they span orders of magnitude."""
-    ends = np.array([quantiles(trace.spread, 0.002, 0.05, 0.5, 0.95, 0.998) for trace in traces])
+    ends = np.array([quantiles(trace.distribution, 0.002, 0.05, 0.5, 0.95, 0.998) for trace in traces])
     least, low, median, high, greatest = ends.T
+    first = traces[0].distribution
     log = bool(least.min() > 0 and min(also, default=1) > 0 and (high / median).max() > 6)
-    log = log and not any(trace.spread.discrete for trace in traces)
+    log = log and not any(trace.distribution.discrete for trace in traces)
     if not log:
         least, greatest = np.maximum(least, low - (high - low)), np.minimum(greatest, high + (high - low))
-    if traces[0].spread.discrete and (values := _support(traces[0].spread)).size <= _MOST_BARS:
+    if first.discrete and (values := _support(first)).size <= _MOST_BARS:
         step = np.diff(values).min() if values.size > 1 else abs(values[0]) / 10 or 1
         scale = Scale.around(values[[0, -1]] + [-step / 2, step / 2], least, greatest, also, margin=margin)
-        ticks = (
-            [(0.0, "No"), (1.0, "Yes")] if isinstance(traces[0].spread, Distribution) and traces[0].spread.event else []
-        )
+        ticks = [(0.0, "No"), (1.0, "Yes")] if isinstance(first, Distribution) and first.event else []
         return replace(scale, label=label, unit=unit, ticks=ticks, whole=bool((values % 1 == 0).all()))
     label = ", ".join(filter(None, (label, "logarithmic scale" * log)))
     return Scale.around(least, greatest, also, label=label, unit=unit, log=log, margin=margin)
@@ -95,17 +94,18 @@ def belief_chart(traces: Sequence[BeliefTrace], x: Scale, extra: Sequence[Layer]
     """Returns a chart of `traces`, of which the first is filled."""
     layers: list[Layer] = []
     tallest = 0.0
-    bars = traces[0].spread.discrete and _support(traces[0].spread).size <= _MOST_BARS
+    bars = traces[0].distribution.discrete and _support(traces[0].distribution).size <= _MOST_BARS
     for ink, trace in enumerate(traces):
-        values = _support(trace.spread) if trace.spread.discrete else None
+        distribution = trace.distribution
+        values = _support(distribution) if distribution.discrete else None
         if values is not None and values.size <= _MOST_BARS:
-            mass = trace.share * (trace.spread.cdf(values) - trace.spread.cdf(np.nextafter(values, -np.inf)))
+            mass = trace.share * (distribution.cdf(values) - distribution.cdf(np.nextafter(values, -np.inf)))
             width = 0.4 * min(np.diff(values).min(initial=np.inf), (x.high - x.low) / (8 if bars else 60))
             height = mass if bars else mass * (x.high - x.low) / (2 * width)
             layers.append(Bars(values - width, values + width, height, ink=ink, name=trace.name, opacity=0.6))
             tallest = max(tallest, height.max() if bars else 0)
             continue
-        places, density = density_curve(trace.spread, x)
+        places, density = density_curve(trace.distribution, x)
         density = trace.share * density
         fill, width = (0.16, 2.0) if ink == 0 else (0.0, 1.5)
         layers.append(Curve(places, density, ink=ink, name=trace.name, fill=fill, width=width))

@@ -36,7 +36,7 @@ class BeliefPreview:
     """Holds the chart, the sentence and any warning that the belief form shows."""
 
     formula: str
-    spread: DistributionLike
+    distribution: DistributionLike
     chart: Chart
     sentence: str
     warning: BoundsWarning | None

@@ -27,8 +27,8 @@ class Job(QObject):
     """
 
     finished = Signal(object)
-    failed = Signal(object)
-    """With the `UserError`."""
+    failed = Signal(str)
+    """With the message of a `UserError`."""
     progress = Signal(float)
     ended = Signal()
     """After `finished` or `failed`, and also when the user presses Stop or the work hits a bug."""
@@ -66,7 +66,7 @@ class Job(QObject):
         try:
             value = work(self._worker.simulator, self._queue.reporting(control, self._report))
         except UserError as error:
-            self._queue.post(control, self._end, "failed", error)
+            self._queue.post(control, self._end, "failed", error.message)
         except Exception:
             self._queue.post(control, self._stop)
             raise

@@ -1,21 +1,22 @@
-"""Shows the run's settings and its progress, in the window's header."""
+"""Shows the run's settings, in the window's header."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QToolButton, QWidget
 
 from histprob_desktop.document.model import MAX_SEED
 from histprob_desktop.document.validation import check_settings
 from histprob_desktop.language.literals import read_number
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.run_status import RunStatus
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.bound_fields import ProjectUndoFilter
-from histprob_desktop.ui.widgets.buttons import button, menu_button
+from histprob_desktop.ui.widgets.buttons import menu_button
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox
 from histprob_desktop.ui.workspace import Workspace
@@ -25,8 +26,6 @@ _SAMPLING = {
     "latin": ("Spread the scenarios evenly", "Latin hypercube sampling: steadier figures, and the default."),
     "random": ("Draw the scenarios at random", "Simple random sampling."),
 }
-_PROGRESS_DELAY_MS = 300
-"""A run that ends sooner shows no progress bar."""
 
 
 def read_count(text: str) -> int:
@@ -152,75 +151,3 @@ def _choice(items: Sequence[str], characters: int) -> QComboBox:
     box.setCompleter(None)  # type: ignore[arg-type]
     box.setFixedWidth(box.fontMetrics().horizontalAdvance("0" * characters) + 34)
     return box
-
-
-class RunStatus(QWidget):
-    """Shows progress and Stop during a long run or analysis, and afterwards whatever qualifies the figures."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._busy = self._halted = False
-        self.status = PlainLabel(role="muted")
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedWidth(110)
-        self.bar.setAccessibleName("Progress of the run")
-        self.stop = button("Stop", workspace.runner.stop, tip="Stop the run. The next edit starts it again.")
-        self.resume = button("Run again", workspace.resume, "primary")
-        hbox(self.status, self.bar, self.stop, self.resume, parent=self, margins=0)
-        for made in (self.stop, self.resume):
-            # They vanish when clicked, and would take the focus with them.
-            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._progress_delay = QTimer(self, singleShot=True, interval=_PROGRESS_DELAY_MS)
-        self._progress_delay.timeout.connect(self._refresh)
-        workspace.run_started.connect(self._begin)
-        workspace.progressed.connect(self._advance)
-        workspace.stop_requested.connect(self._halt)
-        workspace.busy_changed.connect(self._follow_work)
-        workspace.run_changed.connect(self._refresh)
-        self._refresh()
-
-    @Slot()
-    def _begin(self) -> None:
-        self._busy, self._halted = True, False
-        self.bar.setValue(0)
-        if self.bar.isHidden():
-            self._progress_delay.start()
-        self._refresh()
-
-    @Slot()
-    def _follow_work(self) -> None:
-        if not self._workspace.worker.busy:
-            self._busy = False
-            self._refresh()
-        elif not self._busy:
-            self._begin()
-
-    @Slot()
-    def _halt(self) -> None:
-        self._halted = self._halted or self._busy
-        self._refresh()
-
-    @Slot(float)
-    def _advance(self, share: float) -> None:
-        self.bar.setValue(round(100 * share))
-
-    @Slot()
-    def _refresh(self) -> None:
-        runner, run = self._workspace.runner, self._workspace.run
-        waiting = self._busy and not self._halted and not self._progress_delay.isActive()
-        self.bar.setVisible(waiting)
-        self.stop.setVisible(waiting)
-        self.resume.setVisible((runner.stopped or self._halted) and not waiting)
-        if runner.stopped:
-            self.status.setText("Stopped: figures are out of date" if runner.stale else "Stopped: figures are rough")
-        elif self._halted:
-            self.status.setText("Analysis stopped")
-        elif waiting or not runner.busy:
-            rough = waiting and runner.busy and run is not None and not (run.complete or runner.stale)
-            notes = ["Rough figures so far"] if rough else []
-            if run and not waiting and run.draws > self._workspace.document.settings.draws:
-                notes.append(f"{run.draws:,} scenarios run")
-            if run and not waiting and run.effective is not None:
-                notes.append(f"{run.effective:,.0f} effective scenarios")
-            self.status.setText(", ".join(notes))

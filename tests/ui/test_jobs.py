@@ -33,7 +33,7 @@ def test_a_mistake_is_reported(workspace, qtbot):
     job = Job(workspace)
     with qtbot.waitSignal(job.failed, timeout=60_000) as failure:
         job.start(work)
-    assert failure.args[0].message == "No such thing."
+    assert failure.args[0] == "No such thing."
 
 
 def test_a_bug_reaches_the_exception_hook_and_ends_the_job(workspace, settle, qtbot):

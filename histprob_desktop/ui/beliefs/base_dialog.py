@@ -1,18 +1,30 @@
-"""Lets the belief form and its dialogs change the selected variable."""
+"""Provides the base of the belief dialogs, and the edit that they and the form make."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QWidget
 
+from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike
+from histprob_desktop.analysis.elicitation.statement import Statement
+from histprob_desktop.document.model import Variable
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.workspace import Workspace
 
 
+class StatedBelief(NamedTuple):
+    """Holds the belief that a dialog edits. Its `distribution` is None until that has been worked out."""
+
+    variable: Variable
+    statement: Statement
+    distribution: DistributionLike | None = None
+
+
 def set_formula(workspace: Workspace, name: str, label: str, formula: str, merge: Hashable = None) -> None:
-    """Does nothing if there is no longer a variable called `name`."""
+    """Sets the formula of the variable `name`, if there still is one."""
     for index, variable in enumerate(workspace.document.variables):
         if variable.name == name:
             workspace.put(label, ("variables", index, "formula"), formula, merge)
@@ -29,7 +41,7 @@ class BeliefDialog(Dialog):
         self.box = ButtonRow(self, self.dismiss, self.help_page)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter in a field shows what the new value does, and does not close the dialog."""
+        """Keeps Enter in a field from closing the dialog, so that it can show what the new value does."""
         typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox | QComboBox)
         if not (typing and event.key() in ENTER_KEYS):
             super().keyPressEvent(event)

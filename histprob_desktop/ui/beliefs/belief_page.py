@@ -30,7 +30,7 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Parameterisation
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.base_dialog import set_formula
+from histprob_desktop.ui.beliefs.base_dialog import StatedBelief, set_formula
 from histprob_desktop.ui.beliefs.curve import BeliefCurve, WatchedResultBox
 from histprob_desktop.ui.beliefs.family_picker import FamilyPicker
 from histprob_desktop.ui.beliefs.fields import LimitsBox, Tails, ValueFields
@@ -51,7 +51,7 @@ _PAIR_ACTIONS |= {"radiocarbon": "Calibration chart, and more…", "radiocarbon_
 
 
 class BeliefPage(QWidget):
-    """Represents the page of the form for a formula that is one belief."""
+    """Edits a formula that is one belief."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -220,7 +220,7 @@ class BeliefPage(QWidget):
 
     def _distribution(self) -> DistributionLike | None:
         preview = self.curve.preview
-        return preview.spread if preview and preview.formula == self._variable.formula else None
+        return preview.distribution if preview and preview.formula == self._variable.formula else None
 
     def _elicited(self) -> ElicitedRange:
         """Returns the elicited range. A family without a most likely value does not make the form forget it."""
@@ -257,11 +257,11 @@ class BeliefPage(QWidget):
     def _change_pairs(self) -> None:
         if self._statement.family in _DIALOGS:
             self._open(_DIALOGS[self._statement.family])
-        elif (spread := self._distribution()) is not None:
-            self._restate("Add a percentile", lambda: with_another_point(self._statement, spread, self._unit))
+        elif (distribution := self._distribution()) is not None:
+            self._restate("Add a percentile", lambda: with_another_point(self._statement, distribution, self._unit))
 
     def _open(self, dialog: str) -> None:
-        load(dialog)(self._workspace, self, self._variable, self._statement, self._distribution()).open()
+        load(dialog)(self._workspace, self, StatedBelief(self._variable, self._statement, self._distribution())).open()
 
     def _run(self, command: str) -> None:
         run_command(command, self._workspace, self)

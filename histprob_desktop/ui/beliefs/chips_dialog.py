@@ -8,14 +8,13 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from histprob_desktop.analysis.elicitation.chips import MOST_BINS, chips_in, empty_bins
 from histprob_desktop.analysis.elicitation.field_numbers import spell
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, limits_entered
-from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, quantiles
-from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
+from histprob_desktop.analysis.elicitation.formula_distribution import quantiles
+from histprob_desktop.analysis.elicitation.statement import write_statement
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
-from histprob_desktop.document.model import Variable
 from histprob_desktop.language.display import count_text, probability_text
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief, set_formula
 from histprob_desktop.ui.beliefs.chip_board import ChipBoard
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
@@ -27,14 +26,8 @@ from histprob_desktop.ui.workspace import Workspace
 class ChipsDialog(BeliefDialog):
     """Lets the user state a belief by sharing out chips among bins."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        variable: Variable,
-        statement: Statement,
-        distribution: DistributionLike | None,
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, belief: StatedBelief) -> None:
+        variable, statement, distribution = belief
         super().__init__(parent, f"Place chips for {variable.name}")
         self._workspace, self._variable, self._statement = workspace, variable, statement
         self._unit = statement.unit(variable.unit)

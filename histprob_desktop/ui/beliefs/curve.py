@@ -48,7 +48,7 @@ class BeliefCurve(ChartView):
             self.preview_changed.emit()
         self._variable = variable
         # An exact curve follows within a frame, and greying it would only flicker.
-        self.set_stale(self.preview is None or isinstance(self.preview.spread, SampledDistribution))
+        self.set_stale(self.preview is None or isinstance(self.preview.distribution, SampledDistribution))
         # Restarting for every movement of the mouse would never let a picture finish.
         self._behind = self._held_axis is not None and self._job.running
         if not self._behind:
@@ -61,9 +61,9 @@ class BeliefCurve(ChartView):
         self.show_chart(found.chart)
         self._catch_up()
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        """The editor above says what is wrong."""
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        """Greys the curve without a message, since the editor above gives one."""
         self.preview = None
         self.set_stale(True)
         self._catch_up()

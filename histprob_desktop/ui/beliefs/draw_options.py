@@ -39,7 +39,7 @@ class DrawOptionsList(QWidget):
         self.hide()
 
     def show_beliefs(self, formula: str, calls: list[BeliefAxes], inline: bool) -> None:
-        """With `inline`, the beliefs are parts of a longer formula, and each row says which it is about."""
+        """Shows a row for each call. With `inline` they are parts of a longer formula, so each row names its own."""
         calls = calls[:_MOST_ROWS]
         while len(self.rows) < len(calls):
             self.rows.append(DrawOptionsRow())

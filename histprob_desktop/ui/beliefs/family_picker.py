@@ -30,7 +30,7 @@ _ROWS_SHOWN = 10
 
 
 class FamilyPicker(QPushButton):
-    """Represents a button whose menu lists the families."""
+    """Shows the current family on a button, whose menu lists the others."""
 
     chosen = Signal(str)
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Dependants:
+class _Dependents:
     variable: Variable
     calls: list[BeliefAxes]
     results: list[str]
@@ -59,11 +59,10 @@ class BeliefForm(Panel):
         self.start.unit_named.connect(self._name_unit)
         self.draws.rewritten.connect(self._redraw)
         self.draws.refused.connect(workspace.announce)
-        self._dependants_job = Job(workspace, self, urgent=True, finished=self._show_dependants)
+        self._dependents_job = Job(workspace, self, urgent=True, finished=self._show_dependents)
         # The first formula to be read builds the grammar, which would hold up the window.
-        self._warming = Job(workspace, self, urgent=True)
-        self._warming.ended.connect(self._warmed)
-        self._warming.start(lambda simulator, control: parse("f(x)"))
+        self._parser_job = Job(workspace, self, urgent=True, ended=self._parser_loaded)
+        self._parser_job.start(lambda simulator, control: parse("f(x)"))
         workspace.flush_requested.connect(self.belief.commit)
         workspace.document_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._follow_selection)
@@ -72,7 +71,7 @@ class BeliefForm(Panel):
         self._refresh()
 
     @Slot()
-    def _warmed(self) -> None:
+    def _parser_loaded(self) -> None:
         self._parser_ready = True
         self._refresh()
 
@@ -98,14 +97,14 @@ class BeliefForm(Panel):
             self._turn_to(self.start)
             self.setFocusProxy(self.start.fields.lines["min"])
             self.draws.hide()
-            self._dependants_job.cancel()
+            self._dependents_job.cancel()
             return
         try:
             self._show(variable, read_statement(variable.formula))
         except UserError:
-            self._wait(moved)
+            self._show_unparsed(moved)
         else:
-            self._dependants_job.start(lambda simulator, control: _find_dependants(variable, document, simulator))
+            self._dependents_job.start(lambda simulator, control: _find_dependents(variable, document, simulator))
 
     def _show(self, variable: Variable, statement: Statement | None) -> None:
         self.belief.setEnabled(True)
@@ -123,9 +122,9 @@ class BeliefForm(Panel):
         if not statement or statement.declaration.wrapper:
             self._turn_to(self.other)
 
-    def _wait(self, moved: bool) -> None:
-        """A half-typed formula is always wrong: the form greys, and does not come and go with each key."""
-        self._dependants_job.cancel()
+    def _show_unparsed(self, moved: bool) -> None:
+        """Greys the form while the formula cannot be parsed, so that it does not come and go with each key."""
+        self._dependents_job.cancel()
         if self.belief.isVisible() and not moved:
             self.belief.setEnabled(False)
             self.belief.curve.set_stale(True)
@@ -141,7 +140,7 @@ class BeliefForm(Panel):
             widget.setVisible(widget is page)
 
     @Slot(object)
-    def _show_dependants(self, found: _Dependants) -> None:
+    def _show_dependents(self, found: _Dependents) -> None:
         self.draws.show_beliefs(found.variable.formula, found.calls, inline=not self.belief.isVisible())
         self.belief.offer_results([found.variable.name, *found.results])
 
@@ -162,7 +161,7 @@ class BeliefForm(Panel):
         set_formula(self._workspace, self._name, f"Change how {self._name} is drawn", formula)
 
 
-def _find_dependants(variable: Variable, document: Document, simulator: "Simulator") -> _Dependants:
+def _find_dependents(variable: Variable, document: Document, simulator: "Simulator") -> _Dependents:
     plan = simulator.plan(document)
     reached = dependants(variable.name, plan)
     used = {name for names in plan.uses.values() for name in names}
@@ -170,4 +169,4 @@ def _find_dependants(variable: Variable, document: Document, simulator: "Simulat
     names = [other.name for other in document.variables]
     names += document.hypothesis_names
     results = sorted((name for name in names if name in reached), key=lambda name: (name not in outputs, name in used))
-    return _Dependants(variable, belief_axes(variable, plan), results)
+    return _Dependents(variable, belief_axes(variable, plan), results)

@@ -80,7 +80,7 @@ class GuideDialog(BeliefDialog):
         for step in self._steps:
             self.pages.addWidget(step)
             step.completed.connect(self._advance)
-        self._job = Job(workspace, self, urgent=True, finished=self._show_review, failed=self._fail)
+        self._job = Job(workspace, self, urgent=True, finished=self._show_review, failed=self.prompt.say)
         self.finished.connect(self._restore)
         # The charts behind this dialog mark the published estimates of whatever is selected.
         workspace.select("")
@@ -113,7 +113,7 @@ class GuideDialog(BeliefDialog):
         self.step.begin(self._variable.unit)
         if self.step is self.review:
             self.next.setFocus()
-            self._work_out(self._formula)
+            self._start_review(self._formula)
 
     @Slot()
     def _advance(self) -> None:
@@ -122,7 +122,7 @@ class GuideDialog(BeliefDialog):
             if step is self.quantity:
                 self._variable = self.quantity.variable()
             elif step is self.extremes:
-                self.reasons.question(
+                self.reasons.ask_about(
                     limits_entered(self.extremes.fields.values(self._variable.unit), self._variable.unit), self._unit
                 )
             elif step is self.reasons:
@@ -169,7 +169,7 @@ class GuideDialog(BeliefDialog):
         document = edits.add_variable(document, variable)
         return document, document.variables[-1]
 
-    def _work_out(self, formula: str) -> None:
+    def _start_review(self, formula: str) -> None:
         self._formula = formula
         self.review.chart.set_stale(True)
         self._job.start(partial(_reviewed, *self._stated()))
@@ -178,13 +178,9 @@ class GuideDialog(BeliefDialog):
     def _show_review(self, found: tuple[Variable, BeliefPreview, Chart]) -> None:
         self.review.show_belief(*found, self._unit)
         if warning := found[1].warning:
-            self.prompt.say(warning.text, [(fix.label, partial(self._work_out, fix.text)) for fix in warning.fixes])
+            self.prompt.say(warning.text, [(fix.label, partial(self._start_review, fix.text)) for fix in warning.fixes])
         else:
             self.prompt.say("")
-
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self.prompt.say(error.message)
 
     def _finish(self) -> None:
         document, variable = self._stated()

@@ -35,7 +35,7 @@ def can_guide(variable: Variable) -> bool:
 
 
 class GuideStep(QWidget):
-    """Is one page of the guide."""
+    """Shows one page of the guide."""
 
     completed = Signal()
     title = ""
@@ -46,7 +46,7 @@ class GuideStep(QWidget):
         self.column = vbox(self.advice, parent=self, margins=0, spacing=SPACING)
 
     def begin(self, unit: str) -> None:
-        """Is called when the page has come to the front."""
+        """Prepares the page, which has just come to the front."""
 
 
 class QuantityStep(GuideStep):
@@ -145,8 +145,8 @@ class ReasonsStep(GuideStep):
         self.column.addWidget(PlainLabel("If those reasons carry any weight, move your limits outwards.", "heading"))
         self.column.addLayout(hbox((self.fields, 1), (self.limits, 1)))
 
-    def question(self, elicited: ElicitedRange, unit: str) -> None:
-        """Limits that were revised here stay, unless the extremes themselves have changed."""
+    def ask_about(self, elicited: ElicitedRange, unit: str) -> None:
+        """Words the questions. Limits that were revised here stay, unless the extremes have changed."""
         self.fields.ask_for(_extreme_labels(unit, "{}"))
         if elicited != self._first:
             self._first = elicited

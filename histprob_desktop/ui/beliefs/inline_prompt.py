@@ -30,7 +30,7 @@ class Prompt(QWidget):
         self.hide()
 
     def say(self, text: str, actions: Sequence[tuple[str, Callable[[], object]]] = ()) -> None:
-        """Buttons whose words stay the same are kept: a click on one may be what took the focus from a field."""
+        """Shows a message. Unchanged buttons are kept, since a click on one may be what ended a field's edit."""
         self._actions = [act for _, act in actions]
         if [made.accessibleName() for made in self.buttons] != [label for label, _ in actions]:
             discard(self.buttons)

@@ -16,10 +16,11 @@ from histprob_desktop.analysis.elicitation.form_input import (
     limits_entered,
     range_question,
 )
-from histprob_desktop.analysis.elicitation.statement import write_statement
+from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
 from histprob_desktop.document.model import Variable
 from histprob_desktop.language.informal_numbers import plain_value, split_unit
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.beliefs.base_dialog import StatedBelief
 from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.widgets.buttons import button
@@ -64,11 +65,7 @@ class StartPage(QWidget):
             "link",
             "Four short steps that guard against ranges that are too narrow",
         )
-        self.radiocarbon = button(
-            "It is a radiocarbon date…",
-            lambda: load("beliefs.radiocarbon_dialog:RadiocarbonDialog")(workspace, self, workspace.variable).open(),
-            "link",
-        )
+        self.radiocarbon = button("It is a radiocarbon date…", self._ask_for_date, "link")
         self.prompt = Prompt()
         self.fields.entered.connect(self._go_on)
         workspace.document_changed.connect(self._drop_dead_drafts)
@@ -124,7 +121,7 @@ class StartPage(QWidget):
 
     @Slot()
     def _go_on(self) -> None:
-        """Enter leads through the fields, unless one holds a whole range."""
+        """Moves to the next field, or makes the belief if this is the last or holds a whole range."""
         lines = list(self.fields.lines.values())
         current = next((index for index, line in enumerate(lines) if line is self.focusWidget()), len(lines) - 1)
         if (
@@ -135,6 +132,11 @@ class StartPage(QWidget):
             lines[current + 1].setFocus()
         else:
             self._accept()
+
+    def _ask_for_date(self) -> None:
+        if variable := self._workspace.variable:
+            belief = StatedBelief(variable, Statement("", {}))
+            load("beliefs.radiocarbon_dialog:RadiocarbonDialog")(self._workspace, self, belief).open()
 
     def _answer(self, answer: InputAnswer) -> None:
         self.fields.fill(answer.texts)

@@ -17,7 +17,6 @@ from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.overlay import overlay_chart
-from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog
 from histprob_desktop.ui.beliefs.widening_limits import WideningLimits
@@ -98,9 +97,9 @@ class OverconfidenceDialog(BeliefDialog):
         self.account.setText(widening.account() or "There is no belief in this model to widen.")
         self.own.offer(widening.names())
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self.chart.show_message(error.message)
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self.chart.show_message(message)
         self.sentence.clear()
         self.account.clear()
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, checked
-from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, fixed_distribution
+from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.analysis.elicitation.pooling import (
     PoolMember,
     checked_member,
@@ -14,10 +14,10 @@ from histprob_desktop.analysis.elicitation.pooling import (
     pooled,
     scale_warning,
 )
-from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
-from histprob_desktop.document.model import Figure, Variable
+from histprob_desktop.analysis.elicitation.statement import write_statement
+from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief, set_formula
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.buttons import button, icon_button
@@ -50,14 +50,8 @@ class MemberRow:
 class PoolDialog(BeliefDialog):
     """Lets the user list the members of a pool and weigh them."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        variable: Variable,
-        statement: Statement,
-        distribution: DistributionLike | None,
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, belief: StatedBelief) -> None:
+        variable, statement, _ = belief
         super().__init__(parent, f"Pool beliefs about {variable.name}", (700, 600))
         self._workspace, self._variable, self._statement = workspace, variable, statement
         self.rows: list[MemberRow] = []

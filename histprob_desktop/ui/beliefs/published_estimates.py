@@ -63,7 +63,7 @@ class EstimateRow(QWidget):
 
     @Slot()
     def _split_range(self) -> None:
-        """A range typed as the value goes to the two fields that are meant for it."""
+        """Moves a range that was typed as the value into the From and To fields."""
         if self._place and (ends := read_range(self.fields["value"].text())):
             document = self._workspace.document
             entry = replace(edits.get(document, self._place), value="", low=ends[0], high=ends[1])
@@ -84,7 +84,7 @@ class PublishedEditor(Panel):
         self._column = vbox(spacing=4)
         add = self.add, 0, Qt.AlignmentFlag.AlignLeft
         vbox(self._column, self.advice, add, Stretch(), parent=self, margins=(MARGIN, SPACING, MARGIN, 4), spacing=4)
-        self._job = Job(workspace, self, finished=self._judge, failed=self._fail)
+        self._job = Job(workspace, self, finished=self._show_sentences, failed=self._fail)
         workspace.document_changed.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
 
@@ -122,15 +122,15 @@ class PublishedEditor(Panel):
             self.rows[len(document.variables[index].published) - 1].fields["by"].setFocus()
 
     @Slot(object)
-    def _judge(self, sentences: list[tuple[str, bool]]) -> None:
+    def _show_sentences(self, sentences: list[tuple[str, bool]]) -> None:
         for row, sentence in zip(self.rows, sentences, strict=False):
             row.say(*sentence)
             row.sentence.setEnabled(True)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self._judge([("", False)] * len(self.rows))
-        self.advice.setText(f"No probabilities can be given yet. {error.message}")
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self._show_sentences([("", False)] * len(self.rows))
+        self.advice.setText(f"No probabilities can be given yet. {message}")
         self.advice.show()
 
 
@@ -146,13 +146,13 @@ def _sentences(
         cdf = fixed.cdf
     return [
         (fault, True)
-        if (fault := _fault(entry, variable.unit))
+        if (fault := _mistake_in(entry, variable.unit))
         else (published_sentence(entry, cdf, variable.unit) or "Give a value, or a range, or both.", False)
         for entry in variable.published
     ]
 
 
-def _fault(entry: Published, unit: str) -> str:
+def _mistake_in(entry: Published, unit: str) -> str:
     texts = {field: text for field in ("low", "value", "high") if (text := getattr(entry, field).strip())}
     for text in texts.values():
         try:

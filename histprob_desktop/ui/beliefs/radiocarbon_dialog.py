@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.field_numbers import argument_text
-from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, fixed_distribution
+from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.analysis.elicitation.statement import Statement, read_statement, write_statement
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
 from histprob_desktop.beliefs.families import FAMILIES
@@ -20,7 +20,7 @@ from histprob_desktop.document.model_templates import free_name
 from histprob_desktop.language.display import is_year
 from histprob_desktop.language.tokens import is_name
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief
 from histprob_desktop.ui.beliefs.fields import ChoiceBox
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.charts.panel import ChartPanel
@@ -43,22 +43,16 @@ def _years(typed: str) -> str:
 
 
 class RadiocarbonDialog(BeliefDialog):
-    """States one date: of `variable`, or without that of a new one."""
+    """States one date: that of `belief`, or else a new one."""
 
     help_page = "radiocarbon"
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        variable: Variable | None = None,
-        statement: Statement | None = None,
-        distribution: DistributionLike | None = None,
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, belief: StatedBelief | None = None) -> None:
+        variable, statement = belief[:2] if belief else (None, Statement("", {}))
         title = f"Radiocarbon date of {variable.name}" if variable else "Add a radiocarbon date"
         super().__init__(parent, title, (1000, 560))
         self._workspace, self._variable, self._before = workspace, variable, statement
-        stated = statement if statement and statement.family.startswith("radiocarbon") else Statement("", {})
+        stated = statement if statement.family.startswith("radiocarbon") else Statement("", {})
         slots = stated.slots
         self._disagreement = slots.get("disagreement", "")
         self.name = accessible(QLineEdit(edits.fresh_name(workspace.document, "sample")), "Name")
@@ -184,7 +178,7 @@ class RadiocarbonDialog(BeliefDialog):
             variable = Variable(name, formula, label="" if is_name(typed) else typed, unit=self._unit)
             document = edits.add_variable(document, variable)
         elif (index := index_named(document.variables, variable.name)) is not None:
-            if self._before and (stated := read_statement(formula)):
+            if self._before.family and (stated := read_statement(formula)):
                 kept = ("cut.min", "cut.max") * is_year(self._before.unit(variable.unit))
                 formula = write_statement(stated.put(self._before.only(*kept, *DRAW_OPTIONS)), variable.formula)
             changed = replace(document.variables[index], formula=formula, unit=self._unit)

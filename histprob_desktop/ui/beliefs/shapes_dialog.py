@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton
 
 from histprob_desktop.analysis.elicitation.convert_family import elicited_range, restate
 from histprob_desktop.analysis.elicitation.descriptions import describe
-from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, fixed_distribution, quantiles
-from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
+from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution, quantiles
+from histprob_desktop.analysis.elicitation.statement import write_statement
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.document.model import Figure, Variable
+from histprob_desktop.document.model import Figure
 from histprob_desktop.language.display import capitalised, interval_text, level_text
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, set_formula
+from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief, set_formula
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
@@ -26,14 +26,8 @@ _FURTHER = ("trapezoid", "normal", "lognormal", "beta", "gamma", "loguniform")
 class ShapesDialog(BeliefDialog):
     """Compares families for one belief, and applies the one chosen."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        variable: Variable,
-        statement: Statement,
-        distribution: DistributionLike | None,
-    ) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, belief: StatedBelief) -> None:
+        variable, statement, distribution = belief
         super().__init__(parent, f"Compare shapes for {variable.name}", (860, 480))
         self._workspace, self._variable = workspace, variable
         self._unit = statement.unit(variable.unit)

@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.theme import MARGIN, set_role
@@ -68,6 +67,6 @@ class DraftPreview(QWidget):
         self._pages.setCurrentWidget(self.view)
         self.show_outcome(outcome)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self._show_message(error.message, error=True)
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self._show_message(message, error=True)

@@ -43,10 +43,10 @@ class ChartPanel(QWidget):
 
         self._workspace = workspace
         self._following = self._final = False
-        self._extras = _extras(workspace.document)
+        self._display_only = _display_only_parts(workspace.document)
         self._job = VisibleJob(workspace, self, self._work, finished=self._draw, failed=self._say)
         workspace.model_changed.connect(self._refresh)
-        workspace.document_changed.connect(self._check_extras)
+        workspace.document_changed.connect(self._check_document)
         self._say("")
 
     def show_figure(self, figure: Figure) -> None:
@@ -60,12 +60,12 @@ class ChartPanel(QWidget):
 
         A chart that is not `final` is drawn afresh from its figure when it is copied or saved.
         """
-        self._let_go()
+        self._stop_following()
         self.figure = figure
         self._draw(chart, final)
 
     def show_message(self, text: str) -> None:
-        self._let_go()
+        self._stop_following()
         self.figure = None
         self._say(text)
 
@@ -74,14 +74,14 @@ class ChartPanel(QWidget):
         self._final = False
         self.view.set_stale(True)
 
-    def _let_go(self) -> None:
+    def _stop_following(self) -> None:
         self._following = False
         self._job.refresh()
 
     @Slot()
-    def _check_extras(self) -> None:
-        before, self._extras = self._extras, _extras(self._workspace.document)
-        if before != self._extras:
+    def _check_document(self) -> None:
+        before, self._display_only = self._display_only, _display_only_parts(self._workspace.document)
+        if before != self._display_only:
             self._refresh()
 
     @Slot()
@@ -129,6 +129,6 @@ class ChartPanel(QWidget):
         SaveFigureDialog(self._workspace, self, self.figure, self.final_chart()).open()
 
 
-def _extras(document: Document) -> object:
-    """What charts show although the engine does not read it."""
+def _display_only_parts(document: Document) -> object:
+    """Returns the parts of the document that charts show but the engine does not read."""
     return document.rounds, [variable.published for variable in document.variables if variable.published]

@@ -13,7 +13,6 @@ from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files
 from histprob_desktop.io.rendering.artwork import chart_artwork
 from histprob_desktop.io.rendering.formats import image_of
-from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel
@@ -41,7 +40,7 @@ class FigurePreview(PlainLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._workspace = workspace
         self._subject: tuple[Figure, Chart | None] | None = None
-        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self.complain)
+        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self.say)
 
     def draw(self, figure: Figure, chart: Chart | None = None) -> None:
         self._subject = figure, chart
@@ -60,6 +59,7 @@ class FigurePreview(PlainLabel):
             self.setText("Drawing…")
         self._job.start(work)
 
+    @Slot(str)
     def say(self, text: str) -> None:
         self._job.cancel()
         self._subject = None
@@ -69,10 +69,6 @@ class FigurePreview(PlainLabel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._subject:
             self.draw(*self._subject)
-
-    @Slot(object)
-    def complain(self, error: UserError) -> None:
-        self.say(error.message)
 
     @Slot(object)
     def _show(self, image: QImage) -> None:

@@ -141,7 +141,7 @@ class SaveFigureDialog(Dialog):
         self.keep.setChecked(index is not None)
         self._show_rows()
         self._enable(False)
-        self._job = Job(workspace, self, urgent=True, finished=self._fill, failed=self.preview.complain)
+        self._job = Job(workspace, self, urgent=True, finished=self._fill, failed=self.preview.say)
         document = workspace.document
         bare = Figure(kind=self._figure.kind, targets=self._figure.targets, options=self._figure.options)
         self.preview.say("Drawing…")

@@ -49,7 +49,7 @@ def _colour(name: str, opacity: float) -> QColor:
 
 
 class _TextItem(QGraphicsItem):
-    """Plain text. pyqtgraph's own text items read theirs as HTML, and take far longer to set."""
+    """Paints plain text. pyqtgraph's own text items read theirs as HTML, and take far longer to set."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -22,7 +22,7 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 
 
 class ChartView(pg.GraphicsView):
-    """Signals give positions in the chart's own units.
+    """Shows a chart. Its signals give positions in the chart's own units.
 
     With the keyboard, Tab goes through the handles and boxes, arrows move a handle, and Enter picks a box.
     """
@@ -81,7 +81,7 @@ class ChartView(pg.GraphicsView):
         self._painter.set_opacity(0.35 if stale else 1.0)
 
     def position_of(self, x: float, y: float) -> QPoint:
-        """Where a point of the chart lies in the viewport."""
+        """Returns where a point of the chart lies in the viewport."""
         assert self.drawing is not None
         return QPoint(round(float(self.drawing.x_pixels(x))), round(float(self.drawing.y_pixels(y))))
 
@@ -134,7 +134,7 @@ class ChartView(pg.GraphicsView):
         return {region.key: region for region in (self.drawing.hit_regions if self.drawing else ()) if region.key}
 
     def _region_at(self, point: QPointF) -> HitRegion | None:
-        """Of the regions under `point`, the nearest one with a key, or else the nearest."""
+        """Returns the nearest region under `point`, preferring one with a key."""
         regions = self.drawing.hit_regions if self.drawing else []
         under = [
             region
@@ -260,7 +260,7 @@ def _centre(region: HitRegion) -> QPointF:
 
 
 def _window(scale: Scale, bar: QScrollBar, shown: float, length: int, from_top: bool) -> Scale:
-    """The share `shown` of `scale` at which `bar` stands. Sets up the bar, whose steps are pixels."""
+    """Sets up `bar`, whose steps are pixels, and returns the share `shown` of `scale` at which it stands."""
     whole = round(length / shown)
     with QSignalBlocker(bar):
         bar.setRange(0, whole - length)

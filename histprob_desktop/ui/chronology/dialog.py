@@ -199,7 +199,7 @@ class ChronologyDialog(Dialog):
             events = self._events()
             events.listed(document)
         except UserError as error:
-            self._refuse(error, error=False)
+            self._refuse(error.message, error=False)
         else:
             self._job.start(partial(survey_events, document, events))
 
@@ -216,11 +216,11 @@ class ChronologyDialog(Dialog):
         if self._adding:
             self._add()
 
-    @Slot(object)
-    def _refuse(self, user_error: UserError, error: bool = True) -> None:
+    @Slot(str)
+    def _refuse(self, message: str, error: bool = True) -> None:
         self._adding = False
         self.ok.setEnabled(False)
-        self.preview.say(user_error.message, error=error)
+        self.preview.say(message, error=error)
 
     def _listed_phases(self) -> tuple[str, ...]:
         return tuple(self.phase_list.item(row).text() for row in range(self.phase_list.count()))
@@ -285,7 +285,7 @@ class ChronologyDialog(Dialog):
         try:
             self.preview.try_out(self._build())
         except UserError as error:
-            self._refuse(error, error=False)
+            self._refuse(error.message, error=False)
         else:
             self.ok.setEnabled(True)
 

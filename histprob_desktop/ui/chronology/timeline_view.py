@@ -7,7 +7,6 @@ from histprob_desktop.analysis.chronology import Timeline, TimelineEvent, timeli
 from histprob_desktop.document.model import Figure
 from histprob_desktop.document.outliers import OUTLIER_CHANCE
 from histprob_desktop.figures.timeline import SCREEN_ROWS, event_sentence, timeline_chart
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.runner import PREVIEW_DRAWS
@@ -84,10 +83,10 @@ class TimelineView(QWidget):
         self._draw()
         self._card.setEnabled(True)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
+    @Slot(str)
+    def _fail(self, message: str) -> None:
         self.forget()
-        self.chart.show_message(error.message)
+        self.chart.show_message(message)
 
     @Slot()
     def _draw(self) -> None:

@@ -67,8 +67,8 @@ class ColleaguePage(QWidget):
 
         self._reading = Job(workspace, self, urgent=True)
         self._reading.finished.connect(lambda read: self.compare_with(*read))
-        self._reading.failed.connect(lambda error: tell(self, "That file cannot be compared", error.message))
-        self._visible_job = VisibleJob(workspace, self, self._prepare, finished=self._take, failed=self._fail)
+        self._reading.failed.connect(lambda message: tell(self, "That file cannot be compared", message))
+        self._visible_job = VisibleJob(workspace, self, self._prepare, finished=self._receive, failed=self._fail)
         self._visible_job.outdated.connect(self._outdate)
         self._visible_job.job.progress.connect(self._report)
         workspace.document_changed.connect(self._visible_job.refresh)
@@ -149,7 +149,7 @@ class ColleaguePage(QWidget):
         self.detail.hide()
 
     @Slot(object)
-    def _take(self, found: tuple[ModelComparison, Chart | None]) -> None:
+    def _receive(self, found: tuple[ModelComparison, Chart | None]) -> None:
         first = self.comparison is None or self.comparison.target != found[0].target
         self.comparison, self._overlay = found
         if first:

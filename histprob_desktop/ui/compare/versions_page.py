@@ -46,14 +46,14 @@ class VersionsPage(QWidget):
         vbox((self.chart, 1), self.table, self.trouble, editor, self.remarks, parent=full, margins=0, spacing=SPACING)
         self._pages = stacked(QStackedLayout(self), empty, full)
 
-        self.visible_job = VisibleJob(workspace, full, self._prepare, outdated=self._outdate, finished=self._take)
-        self.visible_job.failed.connect(lambda: self._take(()))
+        self.visible_job = VisibleJob(workspace, full, self._prepare, outdated=self._outdate, finished=self._receive)
+        self.visible_job.failed.connect(lambda: self._receive(()))
         workspace.model_changed.connect(self.visible_job.refresh)
-        workspace.selection_changed.connect(self._aim)
+        workspace.selection_changed.connect(self._follow_target)
         workspace.document_changed.connect(self._list)
         self.table.chosen.connect(self._edit_chosen)
         self._list()
-        self._aim()
+        self._follow_target()
 
     @property
     def index(self) -> int | None:
@@ -83,12 +83,12 @@ class VersionsPage(QWidget):
     def _prepare(self) -> Work | None:
         document, target, versions = self.workspace.document, self.workspace.target, self.version_results
         if not target:
-            self._take(())
+            self._receive(())
             return None
         return lambda simulator, control: versions(document, target, simulator, control)
 
     @Slot()
-    def _aim(self) -> None:
+    def _follow_target(self) -> None:
         self.chart.show_figure(Figure(kind=self._field, targets=(self.workspace.target,)))
         self.visible_job.refresh()
 
@@ -106,7 +106,7 @@ class VersionsPage(QWidget):
         self._fill(stale=True)
 
     @Slot(object)
-    def _take(self, versions: Sequence[VersionResult]) -> None:
+    def _receive(self, versions: Sequence[VersionResult]) -> None:
         self._results = versions
         self._fill(stale=False)
 

@@ -37,8 +37,8 @@ class EffectPanel(Panel):
             layout.addWidget(chart, 1)
         layout.addWidget(self.chooser.positions)
         self.result.buttons.insertWidget(1, self.chooser)
-        workspace.selection_changed.connect(self._aim)
-        self._aim()
+        workspace.selection_changed.connect(self._follow_target)
+        self._follow_target()
         self.show_pair(None)
 
     def show_pair(self, beliefs: BeliefPair | None, clashing: bool = False) -> None:
@@ -51,14 +51,14 @@ class EffectPanel(Panel):
 
     def set_clash(self, clash: bool) -> None:
         self._clash = clash
-        self._aim()
+        self._follow_target()
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Correlations leave each belief as it is, so their effect is shown on a result instead."""
+        """Selects a result in place of a belief, since correlations leave each belief as it is."""
         self.chooser.prefer_result()
 
     @Slot()
-    def _aim(self) -> None:
+    def _follow_target(self) -> None:
         if self._clash:
             self.result.show_message("The effect is shown once the judgements agree.")
         else:

@@ -202,7 +202,7 @@ class _CellDelegate(QStyledItemDelegate):
 
 
 class _NameHeader(QHeaderView):
-    """Where the names do not fit along the top, the rows are numbered, and the columns bear only those numbers."""
+    """Paints the beliefs' names. Where they do not fit along the top, rows and columns are numbered."""
 
     numbered = False
     room = QSize()

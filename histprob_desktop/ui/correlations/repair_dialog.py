@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from histprob_desktop.analysis.correlations import CorrelationState, pair_of, pair_title, rank_text, repair, repaired
 from histprob_desktop.language.display import count_text
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.button_row import ButtonRow
@@ -82,13 +81,13 @@ class RepairDialog(Dialog):
         set_role(self.summary, "").setText(f"{text}{listed} You can undo it.")
         self.apply_button.setEnabled(True)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
+    @Slot(str)
+    def _fail(self, message: str) -> None:
         # Any trusted judgement may be the one to let go.
         for index in sorted(self._locked - set(self.rows))[:_MOST_LISTED]:
             self._add_row(index)
         self._fill({}, "")
-        set_role(self.summary, "error").setText(error.message)
+        set_role(self.summary, "error").setText(message)
 
     def _fill(self, proposed: Mapping[int, str], otherwise: str) -> None:
         with QSignalBlocker(self.table):

@@ -66,7 +66,7 @@ class BiasPage(QWidget):
         introduction = PlainLabel(_INTRODUCTION, wrap=True)
         vbox(introduction, form, self.explanation, Stretch(), parent=self, margins=0, spacing=2 * SPACING)
         self._visible_job = VisibleJob(workspace, self.view, finished=self._prepared)
-        self._visible_job.job.failed.connect(self.view.refuse)
+        self._visible_job.job.failed.connect(self.view.show_error)
         self.source.activated.connect(self._choose_source)
         self.measure.activated.connect(self._prepare)
         form.changed.connect(self._redraw)
@@ -119,7 +119,7 @@ class BiasPage(QWidget):
         self.form.use(_MISJUDGEMENT[measure] | (set() if figure.targets else _RUN))
         self.explanation.setText(_EXPLANATIONS[measure])
         self._sequence = None
-        self.view.wait()
+        self.view.set_stale()
         self._visible_job.follow(partial(sequence_for, figure, document))
 
     @Slot(object)
@@ -133,8 +133,8 @@ class BiasPage(QWidget):
         try:
             figure = replace(figure, options=figure.options | self.form.values())
         except UserError as error:
-            self.view.wait()
-            self.view.refuse(error)
+            self.view.set_stale()
+            self.view.show_error(error.message)
             return
         if not figure.targets:
             self.view.draw(figure, lambda simulator, control: draw(figure, document, simulator, control))

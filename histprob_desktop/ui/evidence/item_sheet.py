@@ -245,14 +245,14 @@ class ItemSheet(QTableView):
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        """Tab goes from cell to cell while one is being edited, and otherwise leaves the table."""
+        """Moves Tab from cell to cell while one is being edited, and otherwise out of the table."""
         if self.state() != QTableView.State.EditingState:
             return super().focusNextPrevChild(forward)
         self._commit(_Hint.EditNextItem if forward else _Hint.EditPreviousItem)
         return True
 
     def closeEditor(self, editor: QWidget, hint: _Hint) -> None:
-        """Tab in the last cell does not go round to the first, as Qt's would, and overwrite it."""
+        """Stops Tab in the last cell, where Qt's would go round to the first and overwrite it."""
         last = self._model.index(len(self._model.items) - 1, len(self._model.fields) - 1)
         if hint == _Hint.EditNextItem and self.currentIndex() == last:
             super().closeEditor(editor, _Hint.NoHint)

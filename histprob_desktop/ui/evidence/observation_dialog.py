@@ -63,7 +63,7 @@ class ObservationDialog(Dialog):
         self._check()
 
     def _observation(self) -> Observation | None:
-        """None until every field is filled. Raises `UserError` if one cannot be read."""
+        """Returns the observation, or None until every field is filled. Raises `UserError` if one cannot be read."""
         quantity, value, error = (
             text.strip() for text in (self.quantity.currentText(), self.value.text(), self.error.text())
         )

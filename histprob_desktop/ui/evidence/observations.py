@@ -11,7 +11,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Observation
 from histprob_desktop.document.references import mentions
 from histprob_desktop.language.display import level_text
-from histprob_desktop.problems import Place, Span, UserError
+from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.evidence.fit_view import FitView
 from histprob_desktop.ui.evidence.item_sheet import ItemSheet, SheetColumn, attribute
@@ -196,9 +196,9 @@ class ConditioningView(QWidget):
         self._set_current(True)
         self._pages.setCurrentIndex(1)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self._say("The observations cannot be applied yet", error.message)
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self._say("The observations cannot be applied yet", message)
 
     @Slot()
     def _choose(self) -> None:

@@ -148,8 +148,7 @@ class LiveChart(QWidget):
         vbox(self.sentence, (self.chart, 1), parent=self, margins=0)
         self._drawing = Figure()
         self._next: tuple[Figure, Work] | None = None
-        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self.refuse)
-        self._job.ended.connect(self._start)
+        self._job = Job(workspace, self, urgent=True, finished=self._show, failed=self.show_error, ended=self._start)
 
     def draw(self, figure: Figure, work: Work) -> None:
         """Queues a redraw. Work under way finishes first, or nothing would show until a slider stopped."""
@@ -157,17 +156,17 @@ class LiveChart(QWidget):
         if not self._job.running:
             self._start()
 
-    def wait(self) -> None:
+    def set_stale(self) -> None:
         """Greys what is shown until the next `draw`."""
         self._next = None
         self._job.cancel()
         self.sentence.setEnabled(False)
         self.chart.set_stale()
 
-    @Slot(object)
-    def refuse(self, error: UserError) -> None:
+    @Slot(str)
+    def show_error(self, message: str) -> None:
         self.sentence.clear()
-        self.chart.show_message(error.message)
+        self.chart.show_message(message)
 
     @Slot()
     def _start(self) -> None:

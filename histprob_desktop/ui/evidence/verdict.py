@@ -13,7 +13,6 @@ from histprob_desktop.analysis.evidence.verdict import Verdict, summarise_verdic
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.kinds.robustness import chart_of, robustness_of
 from histprob_desktop.language.display import number_text
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
@@ -75,10 +74,10 @@ class RobustnessView(QWidget):
         self._findings.show()
         self.chart.show_chart(chart_of(tested), self._figure)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
+    @Slot(str)
+    def _fail(self, message: str) -> None:
         self._findings.hide()
-        self.chart.show_message(error.message)
+        self.chart.show_message(message)
 
     def _ask_bias(self) -> None:
         self.bias_asked.emit(self._leader)
@@ -180,9 +179,9 @@ class VerdictView(QWidget):
         self.table.setEnabled(True)
         self._pages.setCurrentIndex(1)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self._say("No verdict yet", error.message)
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self._say("No verdict yet", message)
 
     def _say(self, title: str, text: str) -> None:
         self.empty.say(title, text)

@@ -139,8 +139,8 @@ class WitnessesPage(QWidget):
             figure = self._figure()
         except UserError as error:
             self.add_button.setEnabled(False)
-            self.view.wait()
-            self.view.refuse(error)
+            self.view.set_stale()
+            self.view.show_error(error.message)
         else:
             self.add_button.setEnabled(True)
             self.view.draw(figure, lambda simulator, control: chart_for(figure, document, simulator, control))

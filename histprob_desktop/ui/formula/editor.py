@@ -76,7 +76,7 @@ class FormulaEditor(QPlainTextEdit):
                 self.moveCursor(QTextCursor.MoveOperation.End)
 
     def bind(self, place: Place | None) -> None:
-        """From now on each key edits the document at `place`, and the problems found there are underlined."""
+        """Binds the editor to `place`: each key edits it, and the problems found there are underlined."""
         self._binding.bind(place)
         self._watch.watch(place)
 
@@ -138,7 +138,7 @@ class FormulaEditor(QPlainTextEdit):
                 self._update_popups(complete=self._text != before and len(self._text) <= len(before) + 1)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """While completions are on show, their keys must not reach a table or a dialog."""
+        """Takes the keys of the list of completions while it is open, ahead of a table or a dialog."""
         if watched is not self or not isinstance(event, QKeyEvent) or not self.completions.isVisible():
             return super().eventFilter(watched, event)
         key = Qt.Key(event.key())
@@ -192,7 +192,7 @@ class FormulaEditor(QPlainTextEdit):
 
     @Slot()
     def _notice_change(self) -> None:
-        """Qt also counts a change of colours as a change of text."""
+        """Handles a real change of text. Qt also reports a change of colours as one."""
         if self.text() != self._text:
             self._text = self.text()
             self.setExtraSelections([])

@@ -77,7 +77,7 @@ class HelpViewer(QWidget):
         vbox(bar, hbox(self.contents, (self.page, 1)), parent=self, margins=theme.SPACING)
 
     def _fit(self) -> None:
-        """Without its contents the window is narrow, and stands aside for the work that it describes."""
+        """Places the window at the screen's right edge. Without its contents it is narrow, to leave room for work."""
         wide, room = self.listing.isChecked(), self.screen().availableGeometry().adjusted(8, 40, -8, -16)
         self.contents.setVisible(wide)
         size = room.size().boundedTo(QSize(1000 if wide else 460, 820))

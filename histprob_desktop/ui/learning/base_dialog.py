@@ -108,7 +108,7 @@ class LearningDialog(Dialog):
         try:
             self._drafting.start(self.drafter(self._workspace.document, self.name.text()))
         except UserError as error:
-            self._refuse(error, mistake=False)
+            self._refuse(error.message, mistake=False)
 
     def adopt(self, draft: Draft) -> None:
         """Shows in the form whatever the draft chose by itself."""
@@ -152,14 +152,14 @@ class LearningDialog(Dialog):
     def _show_progress(self, share: float) -> None:
         set_role(self.status, "muted").setText(f"Working it out… {share:.0%}")
 
-    def _refuse(self, error: UserError, mistake: bool = True) -> None:
+    def _refuse(self, message: str, mistake: bool = True) -> None:
         """Says why there is no draft. Unless that is a `mistake`, the form is only unfinished."""
         self.note.clear()
         self._show_priors({})
-        self.preview.say(error.message, error=mistake)
-        self._fail(error, mistake)
+        self.preview.say(message, error=mistake)
+        self._fail(message, mistake)
 
-    def _fail(self, _: UserError, mistake: bool = True) -> None:
+    def _fail(self, _: str, mistake: bool = True) -> None:
         self.ok.setEnabled(False)
         hidden = mistake and bool(self.tabs.currentIndex())
         set_role(self.status, "error" if hidden else "muted").setText("This cannot be run: see the first tab." * hidden)

@@ -101,7 +101,7 @@ class ThresholdFields(QWidget):
         hbox(self.side, self.field, self.chance, parent=self, margins=0)
 
     def show_threshold(self, value: float, unit: str, chance: str, below: bool, chosen: bool) -> None:
-        """One that the user has not `chosen` only serves as an example in the empty field."""
+        """Shows the threshold. One that the user has not `chosen` appears only as the field's placeholder."""
         for index, word in enumerate(threshold_words(unit)):
             self.side.setItemText(index, f"Chance {word}")
         self.side.setCurrentIndex(below)

@@ -72,7 +72,7 @@ class ResultPanel(Panel):
         self._views = stacked(QStackedLayout(self), single)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a narrow panel, each line that the sentence gains is taken from the chart."""
+        """Shortens the Copy button in a narrow panel, where each line that the sentence gains is lost to the chart."""
         self.card.copy_button.setText(
             "Copy" if self.width() < 80 * self.fontMetrics().averageCharWidth() else "Copy sentence"
         )

@@ -14,7 +14,7 @@ from histprob_desktop.ui.widgets.layouts import Stretch, hbox
 
 
 class PositionChooser(QWidget):
-    """A list for each axis. At most one stands at "All", and the chart runs along that one."""
+    """Shows a list for each axis. At most one stands at "All", and the chart runs along that one."""
 
     changed = Signal()
 
@@ -35,7 +35,7 @@ class PositionChooser(QWidget):
         self.hide()
 
     def set_axes(self, axes: Sequence[Dimension]) -> None:
-        """Positions stay as they are if the axes are the same ones."""
+        """Lists the positions of `axes`, keeping those chosen if the axes are the same ones."""
         if [axis.name for axis in axes] != [axis.name for axis in self.axes]:
             self._build(axes)
         for number, (axis, box) in enumerate(zip(axes, self.boxes, strict=True)):
@@ -50,11 +50,11 @@ class PositionChooser(QWidget):
         self._announce()
 
     def formula(self, name: str) -> str:
-        """What picks the chosen position of `name`, or `name` itself if the chart runs along an axis."""
+        """Returns the formula for the chosen position of `name`, or `name` itself if none is picked."""
         return pick_text(name, self.axes, self.at) if self.picked else name
 
     def labels(self) -> dict[int, str]:
-        """The positions of the axes other than `along`."""
+        """Returns the label of the chosen position on each axis other than `along`."""
         axes = enumerate(self.axes)
         return {number: axis.labels[self.at[number]] for number, axis in axes if number != self.along and len(axis)}
 

@@ -122,34 +122,34 @@ class ColumnEditor(QWidget):
         return subject and (lambda simulator, control: _summarise(*subject, control))
 
     @Slot(object)
-    def _receive_summary(self, survey: ColumnSummary) -> None:
-        self._show_cards(survey)
-        self.summarised.emit(survey)
+    def _receive_summary(self, summary: ColumnSummary) -> None:
+        self._show_cards(summary)
+        self.summarised.emit(summary)
 
-    def _show_cards(self, survey: ColumnSummary) -> None:
-        used = bool(survey.empty) and self._is_used()
-        if (survey, used) == (self._summary, self._used):
+    def _show_cards(self, summary: ColumnSummary) -> None:
+        used = bool(summary.empty) and self._is_used()
+        if (summary, used) == (self._summary, self._used):
             return
         discard(self.cards)
-        self._summary, self._used, self.cards = survey, used, []
+        self._summary, self._used, self.cards = summary, used, []
         self._show_number_buttons()
-        if used and not survey.ranges:
-            text = f"This column is empty in {count_text(survey.empty, 'row')}. An empty cell never counts as 0."
+        if used and not summary.ranges:
+            text = f"This column is empty in {count_text(summary.empty, 'row')}. An empty cell never counts as 0."
             commands = self._commands
             self.cards.append(
                 notice_card(text, [("Fill with 0", commands.fill_empty), ("Delete the rows", commands.delete_empty)])
             )
-        if survey.ranges:
-            text = f"There are ranges, such as {survey.first_range}, in {count_text(survey.ranges, 'row')}. "
+        if summary.ranges:
+            text = f"There are ranges, such as {summary.first_range}, in {count_text(summary.ranges, 'row')}. "
             offers = [(label, partial(self._commands.settle_ranges, kind)) for kind, label in LIMITS.items()]
             self.cards.append(notice_card(text + "What kind of limits?", offers))
-        if survey.era_doubt:
-            text = f"In which era are this column's years? It may not be AD: {survey.era_doubt}."
+        if summary.era_doubt:
+            text = f"In which era are this column's years? It may not be AD: {summary.era_doubt}."
             self.cards.append(
                 notice_card(text, [(era, partial(self._set_era, era)) for era in ("BCE", "cal BP", "CE")])
             )
-        elif survey.unread:
-            text = f"The dates in {count_text(survey.unread, 'row')} cannot be read yet."
+        elif summary.unread:
+            text = f"The dates in {count_text(summary.unread, 'row')} cannot be read yet."
             self.cards.append(notice_card(text, [("Settle them", partial(self._workspace.reveal, ("dating",)))]))
         for made in self.cards:
             self._layout.insertWidget(2, made)

@@ -56,7 +56,7 @@ class MissingCodesField(QLineEdit):
         self.setText("; ".join(codes))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter here does not close the dialog that this may be in."""
+        """Keeps Enter from closing the dialog that this may be in."""
         super().keyPressEvent(event)
         if event.key() in ENTER_KEYS:
             event.accept()

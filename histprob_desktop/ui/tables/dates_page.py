@@ -37,7 +37,7 @@ class DatesPage(QScrollArea):
         column = vbox(self.summary, (self.unread, 1), (self.periods, 1), margins=MARGIN, spacing=MARGIN)
         self.setWidget(container(column))
         self.unread.hide()
-        self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._take)
+        self._visible_job = VisibleJob(workspace, self, self._prepare, urgent=True, finished=self._show_survey)
         for editor in (self.unread, self.periods):
             editor.edited.connect(self._edit)
 
@@ -61,7 +61,7 @@ class DatesPage(QScrollArea):
         return lambda simulator, control: survey_dates(date_columns(document), document.dating, control)
 
     @Slot(object)
-    def _take(self, survey: DateSurvey) -> None:
+    def _show_survey(self, survey: DateSurvey) -> None:
         self.unread.show_groups(survey.unread, self._workspace.document.dating)
         self.unread.setVisible(bool(survey.unread))
         counts = f"{count_text(survey.read, 'date')} read, {survey.undated:,} undated."

@@ -218,9 +218,9 @@ class FindsDialog(TemplateDialog):
             self._show_step(fitting_step(survey.bulk, len(self._table.rows)))
         self.refresh()
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
-        self.trial.say(error.message, error=True)
+    @Slot(str)
+    def _fail(self, message: str) -> None:
+        self.trial.say(message, error=True)
 
     @Slot(str, object)
     def _set_dating(self, label: str, dating: Dating) -> None:

@@ -165,8 +165,7 @@ class TableGrid(QTableView):
             self.closeEditor(editor, _Hint.NoHint)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Painting asks the model a thousand questions, and each would wait for a busy worker to give up the
-        interpreter. From inside a Python method, they find it already taken."""
+        """Paints from Python, so that the many calls to the model do not each wait for a worker to release the GIL."""
         super().paintEvent(event)
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
@@ -189,7 +188,7 @@ class TableGrid(QTableView):
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, onward: bool) -> bool:
-        """Tab goes along the row, and then out of the table."""
+        """Moves Tab along the row, and then out of the table."""
         row, column = self.cell
         column += 1 if onward else -1
         if self.hasFocus() and 0 <= column < self.cells.columnCount():
@@ -218,7 +217,7 @@ class TableGrid(QTableView):
 
 
 class _Delegate(FormulaDelegate):
-    """Formulas get the formula editor, and words a plain one. Enter moves down."""
+    """Edits formulas in the formula editor, and text in a plain one. Enter moves down."""
 
     def __init__(self, workspace: Workspace, grid: TableGrid) -> None:
         super().__init__(workspace, grid)
@@ -258,7 +257,7 @@ class _Delegate(FormulaDelegate):
         return super().eventFilter(editor, event)
 
     def _move_down(self) -> None:
-        """After a run of Tabs, the next row begins where this one did."""
+        """Commits the cell and moves down, to the column in which a run of Tabs began."""
         row, column = self._grid.cell
         self._grid.finish_typing()
         self._grid.go_to(row + 1, column if self._tabbed_from is None else min(column, self._tabbed_from))

@@ -29,7 +29,6 @@ from histprob_desktop.document.table_edits import insert_rows
 from histprob_desktop.io.importing.options import ENCODINGS, SEPARATORS, SUFFIXES, ImportOptions, ImportPreview
 from histprob_desktop.io.importing.radiocarbon import CURVE_LABELS
 from histprob_desktop.language.display import count_text
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox, MissingCodesField
 from histprob_desktop.ui.tables.grid import TableGrid
@@ -268,12 +267,12 @@ class ImportDialog(Dialog):
         self._show_column()
         self._enable(not preview.questions)
 
-    @Slot(object)
-    def _show_error(self, error: UserError) -> None:
+    @Slot(str)
+    def _show_error(self, message: str) -> None:
         self.preview = None
         self.progress.hide()
         self.size_label.clear()
-        self.message.setText(f"This could not be imported. {error.message}")
+        self.message.setText(f"This could not be imported. {message}")
         self._pages.setCurrentWidget(self.message)
         if self._source.may_be_text:
             self.encoding.offer([(None, "Automatic"), *ENCODINGS.items()])

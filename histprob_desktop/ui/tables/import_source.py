@@ -20,7 +20,7 @@ class ImportSource:
         self.may_be_text = isinstance(origin, Path) and not origin.suffix.lower().startswith((".xls", ".ods"))
 
     def preview(self, options: ImportOptions, dating: Dating, control: TaskContext) -> ImportPreview:
-        """For the worker. Columns that look like dates are read as such, unless the options say otherwise."""
+        """Returns the table as it would be imported, guessing which columns hold dates. Call it on the worker."""
         key, read = (options.sheet, options.separator, options.encoding), self._read
         if read is None or read[0] != key:
             origin = self._origin

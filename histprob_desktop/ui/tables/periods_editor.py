@@ -40,7 +40,7 @@ _PARTS = ("early", "middle", "late")
 
 
 class _PeriodsModel(QAbstractTableModel):
-    """An empty row follows the last, for typing a new one."""
+    """Presents the named periods, with an empty row after the last for typing a new one."""
 
     edited = Signal(str, object)
     refused = Signal(str)
@@ -170,7 +170,7 @@ class PeriodsEditor(QWidget):
                 spin.setValue(value)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter in a field here does not close the dialog that this may be in."""
+        """Keeps Enter in a field from closing the dialog that this may be in."""
         if event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
 
@@ -209,7 +209,7 @@ class PeriodsEditor(QWidget):
         self.edited.emit("Delete periods", replace(dating, periods=kept))
 
     def _paste(self) -> None:
-        """Rows of a name and its dates, or of a name and its first and last years."""
+        """Pastes rows of a name and its dates, or of a name and its first and last years."""
         rows = [row for row in pasted_grid(QApplication.clipboard().text()).rows if row[0] and len(row) > 1]
         conventions = conventions_of(self.periods.dating)
         settled = {}

@@ -68,7 +68,7 @@ class PopulationDialog(TemplateDialog):
 
     def show_preview(self) -> None:
         added = self._population()
-        self.trial.try_out(AddedVariable(added.document, added.pyramid), told=added.share)
+        self.trial.try_out(AddedVariable(added.document, added.pyramid), described=added.share)
 
     def _population(self) -> AddedPopulation:
         if not (e0 := self.e0.formula()):

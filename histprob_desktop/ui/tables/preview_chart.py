@@ -33,12 +33,12 @@ class PreviewChart(DraftPreview):
         super().__init__(workspace, self.finding, self.notice, self.formula)
         self.finding.hide()
 
-    def try_out(self, started: AddedVariable, told: str = "") -> None:
-        """Charts the new variable. The result of the variable `told` stands under it in words."""
+    def try_out(self, added: AddedVariable, described: str = "") -> None:
+        """Charts the new variable. The result of the variable `described` stands under it in words."""
         self.finding.setEnabled(False)
-        self.formula.setText(f"Its formula: {started.document.variables[-1].formula}")
+        self.formula.setText(f"Its formula: {added.document.variables[-1].formula}")
         self.formula.setToolTip(tooltip(self.formula.text()))
-        self.start_soon(partial(_chart, started, told))
+        self.start_soon(partial(_chart, added, described))
 
     def say(self, text: str, *, error: bool = False) -> None:
         self.formula.clear()
@@ -59,15 +59,17 @@ class PreviewChart(DraftPreview):
         self.notice.setVisible(bool(notice))
 
 
-def _chart(started: AddedVariable, told: str, simulator: "Simulator", control: TaskContext) -> tuple[Chart, str, str]:
-    """With the result of `told`, and the notices. Observations are left out, since they need a full run."""
-    document = unobserved(started.document)
-    run = simulator.run(document, [started.name, *filter(None, [told])], first=_SCENARIOS, control=control)
-    if started.name not in run.results:
-        cause, blamed = run.error_blocking(started.name), run.blocked.get(started.name)
+def _chart(
+    added: AddedVariable, described: str, simulator: "Simulator", control: TaskContext
+) -> tuple[Chart, str, str]:
+    """Returns the chart, the sentence on `described` and the notices. Observations are left out, for speed."""
+    document = unobserved(added.document)
+    run = simulator.run(document, [added.name, *filter(None, [described])], first=_SCENARIOS, control=control)
+    if added.name not in run.results:
+        cause, blamed = run.error_blocking(added.name), run.blocked.get(added.name)
         raise UserError(f"{cause.where}: {cause.message}" if cause else f"Mend the problem with {blamed} first.")
-    used = simulator.plan(document).ancestors([started.name])
-    options = ResultOptions(series=series_for(document, started.name))
+    used = simulator.plan(document).ancestors([added.name])
+    options = ResultOptions(series=series_for(document, added.name))
     notices = (problem.message for problem in run.problems if problem.where in used)
-    finding = result_sentence(run.results[told], run.interval) if told in run.results else ""
-    return ResultSlice(run.results[started.name], run.interval, options).chart(), finding, " ".join(notices)
+    finding = result_sentence(run.results[described], run.interval) if described in run.results else ""
+    return ResultSlice(run.results[added.name], run.interval, options).chart(), finding, " ".join(notices)

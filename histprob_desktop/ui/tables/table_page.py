@@ -140,12 +140,12 @@ class TablePage(Panel):
         self._column = at if columns else None
         self.column.bind(self._column)
         self.column_notes.bind(self.commands.column_place if columns else None)
-        severity, remark = self.grid.cells.cell_status(row, at) if columns else ("", "Add a column, or paste a table.")
-        if not remark and not self.grid.currentIndex().data(Qt.ItemDataRole.EditRole):
-            remark = _PROMPTS[columns[at].type]
-        self._status_text = " ".join(remark.split())
+        severity, message = self.grid.cells.cell_status(row, at) if columns else ("", "Add a column, or paste a table.")
+        if not message and not self.grid.currentIndex().data(Qt.ItemDataRole.EditRole):
+            message = _PROMPTS[columns[at].type]
+        self._status_text = " ".join(message.split())
         self._elide_status()
-        self.status.setToolTip(tooltip(remark))
+        self.status.setToolTip(tooltip(message))
         set_role(self.status, "error" if severity == "error" else "notice" if severity else "muted")
 
     def _elide_status(self) -> None:
@@ -164,10 +164,10 @@ class TablePage(Panel):
         self._refresh()
 
     @Slot(object)
-    def _follow(self, survey: ColumnSummary) -> None:
+    def _follow(self, summary: ColumnSummary) -> None:
         """Shows the cursor's column as the result, unless a variable is on show, whose change the user is watching."""
         wanted = self._follow_cursor and self._workspace.variable is None
-        if wanted and not survey.empty and 0 < len(self.commands.table.rows) <= _MAX_AUTO_SHOWN_ROWS:
+        if wanted and not summary.empty and 0 < len(self.commands.table.rows) <= _MAX_AUTO_SHOWN_ROWS:
             self._follow_cursor = False
             if self.grid.state() != self.grid.State.EditingState:
                 self._show_column(self.grid.cell[1])

@@ -17,7 +17,7 @@ DEFAULT_YEAR_AXIS = Axis("year", "1 CE", "200 CE")
 
 
 class YearField(QWidget):
-    """A number with, for a calendar, its era beside it. An era may also be typed: `31 BC`, `AD 14`, `-31`."""
+    """Edits a number, with its era beside it for a calendar. An era may also be typed: `31 BC`, `AD 14`, `-31`."""
 
     changed = Signal()
     """The year has been entered, or its era chosen."""

@@ -75,7 +75,7 @@ def _too_many_rows_error() -> UserError:
 
 
 def from_cells(rows: list[list[str]]) -> list[Variable]:
-    """Columns are known by their headings, or else are name, formula, label, unit and group.
+    """Returns a variable for each row. Columns go by their headings, or else are name, formula, label, unit and group.
 
     Three numbers in place of the formula are the least, most likely and greatest values.
     """

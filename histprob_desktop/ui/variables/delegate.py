@@ -53,10 +53,10 @@ class RowDelegate(FormulaDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         c, row, column, cell = theme.colours(), index.row(), index.column(), option.rect
-        look = self._model.row_state(row)
+        state = self._model.row_state(row)
         painter.save()
         painter.setClipRect(cell)
-        if look is None:
+        if state is None:
             self._paint_heading(painter, option, row)
         else:
             if option.state & QStyle.StateFlag.State_Selected:
@@ -64,13 +64,13 @@ class RowDelegate(FormulaDelegate):
             painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(c.grid))
             box = cell.adjusted(_PADDING, 0, -_PADDING, -1)
             if column == VariableColumn.NAME:
-                _paint_name(painter, box, option.font, look)
+                _paint_name(painter, box, option.font, state)
             elif column == VariableColumn.FORMULA:
-                _paint_formula(painter, box, option.font, look.variable.formula)
+                _paint_formula(painter, box, option.font, state.variable.formula)
             elif column == VariableColumn.UNIT:
-                _paint_unit(painter, box, option.font, look)
+                _paint_unit(painter, box, option.font, state)
             else:
-                _paint_statistics(painter, box, look, column)
+                _paint_statistics(painter, box, state, column)
         if option.state & QStyle.StateFlag.State_HasFocus and column <= VariableColumn.FORMULA:
             painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(c.accent))
         painter.restore()
@@ -101,36 +101,36 @@ def _draw_elided(painter: QPainter, box: QRect, side: Qt.AlignmentFlag, text: st
     painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width()))
 
 
-def _paint_name(painter: QPainter, box: QRect, font: QFont, look: RowState) -> None:
+def _paint_name(painter: QPainter, box: QRect, font: QFont, state: RowState) -> None:
     c = theme.colours()
-    if look.problem and look.variable.formula.strip():
+    if state.problem and state.variable.formula.strip():
         painter.setFont(_bold(font))
-        _draw_elided(painter, box.adjusted(2, 0, 0, 0), _LEFT, "!", getattr(c, look.problem.severity))
-    painter.setFont(_bold(font) if look.variable.output else font)
-    _draw_elided(painter, box.adjusted(_INDENT, 0, 0, 0), _LEFT, look.variable.name, c.text)
+        _draw_elided(painter, box.adjusted(2, 0, 0, 0), _LEFT, "!", getattr(c, state.problem.severity))
+    painter.setFont(_bold(font) if state.variable.output else font)
+    _draw_elided(painter, box.adjusted(_INDENT, 0, 0, 0), _LEFT, state.variable.name, c.text)
 
 
-def _paint_statistics(painter: QPainter, box: QRect, look: RowState, column: int) -> None:
+def _paint_statistics(painter: QPainter, box: QRect, state: RowState, column: int) -> None:
     c = theme.colours()
     if column == VariableColumn.MEAN:
-        _draw_elided(painter, box, _RIGHT, look.mean, c.text if look.current else c.faint)
+        _draw_elided(painter, box, _RIGHT, state.mean, c.text if state.current else c.faint)
     elif column == VariableColumn.INTERVAL:
-        ink = c.error if look.has_error and not look.result else c.muted if look.current else c.faint
-        _draw_elided(painter, box, _RIGHT, look.interval, ink)
-    elif look.result:
-        ink, ratio = c.accent if look.current else c.faint, painter.device().devicePixelRatioF()
+        ink = c.error if state.has_error and not state.result else c.muted if state.current else c.faint
+        _draw_elided(painter, box, _RIGHT, state.interval, ink)
+    elif state.result:
+        ink, ratio = c.accent if state.current else c.faint, painter.device().devicePixelRatioF()
         height = min(box.height(), painter.fontMetrics().height() + 8)
-        image = thumbnail(look.result, box.width(), height, ratio, ink)
+        image = thumbnail(state.result, box.width(), height, ratio, ink)
         painter.drawImage(box.left(), box.top() + (box.height() - height) // 2, image)
 
 
-def _paint_unit(painter: QPainter, box: QRect, font: QFont, look: RowState) -> None:
+def _paint_unit(painter: QPainter, box: QRect, font: QFont, state: RowState) -> None:
     c, font = theme.colours(), QFont(font)
-    font.setItalic(not look.variable.unit)
+    font.setItalic(not state.variable.unit)
     painter.setFont(font)
-    painter.setPen(QColor(c.text if look.variable.unit else c.muted))
+    painter.setPen(QColor(c.text if state.variable.unit else c.muted))
     most = max(box.height() // QFontMetrics(font).height(), 1)
-    painter.drawText(box, _LEFT, "\n".join(formula_lines(look.unit, font, box.width() + 2 * _PADDING, most)))
+    painter.drawText(box, _LEFT, "\n".join(formula_lines(state.unit, font, box.width() + 2 * _PADDING, most)))
 
 
 def _paint_formula(painter: QPainter, box: QRect, font: QFont, formula: str) -> None:

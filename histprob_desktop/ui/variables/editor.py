@@ -220,7 +220,7 @@ class VariableEditor(QWidget):
 
     @Slot()
     def _commit(self) -> bool:
-        """Names and groups wait for Enter, since each half-typed one would rewrite formulas or reorder the table."""
+        """Applies a typed name or group. They wait for Enter, since each half-typed one would rewrite the model."""
         index, accepted = self._index, True
         if index is not None and self.name.isModified():
             self.name.setModified(False)

@@ -136,22 +136,22 @@ class VariablesModel(QAbstractTableModel):
         return True
 
     def text(self, row: int, column: int) -> str:
-        look = self.row_state(row)
-        if look is None:
+        state = self.row_state(row)
+        if state is None:
             return (str(self.rows[row]) or "No group") if column == VariableColumn.NAME else ""
-        return (look.variable.name, look.variable.formula, "", look.mean, look.interval, look.unit)[column]
+        return (state.variable.name, state.variable.formula, "", state.mean, state.interval, state.unit)[column]
 
     def _tip(self, row: int, column: int) -> str:
-        look = self.row_state(row)
-        if look is None:
+        state = self.row_state(row)
+        if state is None:
             return "Click to fold or unfold this group."
-        variable = look.variable
+        variable = state.variable
         if column == VariableColumn.NAME:
             role = "An output of the model." if variable.output else ""
             return "\n".join(filter(None, (variable.label or variable.name, variable.rationale[:400], role)))
         if column == VariableColumn.UNIT:
-            return variable.unit or (look.unit and f"{look.unit}, going by its formula. No unit is stated.")
-        return variable.formula[:1000] if column == VariableColumn.FORMULA and not look.problem else look.tooltip_text
+            return variable.unit or (state.unit and f"{state.unit}, going by its formula. No unit is stated.")
+        return variable.formula[:1000] if column == VariableColumn.FORMULA and not state.problem else state.tooltip_text
 
     @Slot()
     def _follow_document(self) -> None:
@@ -186,7 +186,7 @@ class VariablesModel(QAbstractTableModel):
 
     @Slot()
     def _repaint(self) -> None:
-        """Painting is slow, so only rows that have been looked at and now look different are reported."""
+        """Reports the rows that have been displayed and now look different, since painting all of them is slow."""
         if len(self._states) > _MAX_CACHED_ROWS:
             self._states = {}
             self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, VariableColumn.UNIT))

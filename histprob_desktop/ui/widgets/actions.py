@@ -18,7 +18,7 @@ def add_action(
     tip: str = "",
     checkable: bool = False,
 ) -> QAction:
-    """An & in `text` marks its letter. With `within`, the `keys` work only while that widget has the focus."""
+    """Adds an action, whose letter an & in `text` marks. With `within`, its `keys` need the focus in that widget."""
     action = menu.addAction(text)
     action.setShortcuts([QKeySequence(key) for key in keys])
     action.setCheckable(checkable)

@@ -91,7 +91,7 @@ class FieldBinding(QObject):
 
 
 class ElidedLineEdit(QLineEdit):
-    """Until it has the focus, text that is too long ends in an ellipsis and not in half a letter."""
+    """Ends text that is too long in an ellipsis, until the field has the focus."""
 
     def shown_text(self) -> str:
         if self.hasFocus():
@@ -129,7 +129,7 @@ class LineField(ElidedLineEdit):
 
 
 class TextField(QPlainTextEdit):
-    """Several lines of text; with `lines`, stored as a tuple of those that are not blank."""
+    """Edits several lines of text. With `lines`, it stores a tuple of those that are not blank."""
 
     def __init__(self, workspace: Workspace, name: str, placeholder: str = "", *, lines: bool = False) -> None:
         super().__init__()

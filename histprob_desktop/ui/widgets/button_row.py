@@ -12,7 +12,7 @@ _Role = QDialogButtonBox.ButtonRole
 
 
 class ButtonRow(QDialogButtonBox):
-    """In the platform's order. `dismiss` names the button that does what Escape does; "" leaves it out.
+    """Lays out buttons in the platform's order. `dismiss` names the one that acts as Escape, and "" leaves it out.
 
     With a `help_page`, Help and F1 open that page of the manual.
     """

@@ -11,7 +11,7 @@ from histprob_desktop.ui.widgets.labels import caption, tooltip
 
 
 class Button(QPushButton):
-    """Enter presses it while it has the focus. Qt's own leaves that to the space bar, or to the default button."""
+    """A button that Enter presses while it has the focus. Qt's own takes only the space bar."""
 
     def __init__(self, text: str) -> None:
         super().__init__(caption(text), autoDefault=False)
@@ -38,7 +38,7 @@ def menu_button(text: str, menu: QMenu) -> QToolButton:
 
 
 def icon_button(name: str, text: str, on_click: Callable[[], object]) -> QToolButton:
-    """`name` is one of resources/icons: plus, delete, duplicate, up, down, more, close, notes, help, search."""
+    """Returns a button that shows the icon `name` from resources/icons, with `text` as its tooltip."""
     made = QToolButton()
     made.setIcon(icon(name))
     made.setAccessibleName(text)

@@ -11,7 +11,7 @@ from histprob_desktop.ui.workspace import Workspace
 
 
 class FormulaLine(FormulaEditor):
-    """One line high, and used like a `QLineEdit`: `text`, `setText`, `textEdited`, `returnPressed`, `editingFinished`.
+    """Edits a formula on one line, with the `text`, `setText` and signals of a `QLineEdit`.
 
     `mark(problems)` underlines; `bind(place)` ties it to the document, after which it does both for itself.
     """

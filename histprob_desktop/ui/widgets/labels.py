@@ -36,7 +36,7 @@ class PlainLabel(QLabel):
 
 
 class ElidedLabel(PlainLabel):
-    """One line that gives way to its neighbours, and loses whole words from its middle if it must."""
+    """Shows one line, and drops whole words from its middle if it does not fit."""
 
     def __init__(self, role: Role = "") -> None:
         super().__init__("", role)

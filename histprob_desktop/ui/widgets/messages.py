@@ -14,7 +14,7 @@ def tell(parent: QWidget | None, title: str, text: str) -> None:
 
 
 def ask(parent: QWidget | None, title: str, text: str, choices: Sequence[str], *, cancel: bool = True) -> str | None:
-    """The choice that the user made, or None for Cancel. The first is the default."""
+    """Returns the choice that the user made, or None for Cancel. The first is the default."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, left_to_right(text), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = [box.addButton(caption(choice), QMessageBox.ButtonRole.AcceptRole) for choice in choices]

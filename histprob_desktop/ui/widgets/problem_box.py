@@ -42,7 +42,7 @@ class ProblemBox(QWidget):
 
     @Slot(object)
     def show_problems(self, problems: Sequence[Problem]) -> None:
-        """Their spans must refer to the document as it is now."""
+        """Shows `problems`, whose spans must refer to the document as it is now."""
         shown = [(problem, quick_fixes(self._workspace.document, problem)) for problem in problems[: self._limit]]
         if shown == self._shown and len(problems) == len(self.problems):
             return
@@ -57,7 +57,7 @@ class ProblemBox(QWidget):
         self.setVisible(bool(problems))
 
     def buttons(self) -> list[QPushButton]:
-        """The remedies on offer."""
+        """Returns the buttons of the quick fixes on offer."""
         return [b for b in self.findChildren(QPushButton) if b.property("role") == "fix" and b.isVisibleTo(self)]
 
     def first_height(self, width: int) -> int:

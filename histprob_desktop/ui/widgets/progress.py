@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
@@ -31,13 +30,11 @@ def run_with_progress(workspace: Workspace, parent: QWidget | None, title: str, 
         bar.setValue(round(100 * share))
 
     values: list[object] = []
-    errors: list[UserError] = []
+    errors: list[str] = []
     pause = QEventLoop(dialog)
-    job = Job(workspace, dialog, urgent=True)
-    job.progress.connect(advance)
+    job = Job(workspace, dialog, urgent=True, progress=advance, ended=pause.quit)
     job.finished.connect(lambda value: values.append(value))
-    job.failed.connect(lambda error: errors.append(error))
-    job.ended.connect(pause.quit)
+    job.failed.connect(lambda message: errors.append(message))
     job.ended.connect(dialog.accept)
     job.start(work)
     QTimer.singleShot(_DIALOG_DELAY_MS, pause, pause.quit)
@@ -47,5 +44,5 @@ def run_with_progress(workspace: Workspace, parent: QWidget | None, title: str, 
     job.cancel()
     dialog.deleteLater()
     if errors:
-        tell(parent, title, errors[0].message)
+        tell(parent, title, errors[0])
     return values[0] if values else None

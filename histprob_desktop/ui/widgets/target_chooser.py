@@ -21,7 +21,7 @@ def result_instead(workspace: Workspace) -> str:
 
 
 class TargetChooser(QWidget):
-    """A view of `workspace.selected`. `positions`, which the owner places, appears for a result over axes."""
+    """Shows and sets the selected result. `positions`, which the owner places, appears for one over axes."""
 
     def __init__(self, workspace: Workspace, caption: str = "Result") -> None:
         super().__init__()

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.problems import UserError
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.workspace import Workspace
 
@@ -57,10 +56,10 @@ class VisibleJob(QObject):
         self.due = False
         self.finished.emit(value)
 
-    @Slot(object)
-    def _fail(self, error: UserError) -> None:
+    @Slot(str)
+    def _fail(self, message: str) -> None:
         self.due = False
-        self.failed.emit(error.message)
+        self.failed.emit(message)
 
     @Slot()
     def _end(self) -> None:
