@@ -125,10 +125,7 @@ def _label_inside(
 ) -> None:
     font, plot = drawing.font, drawing.plot
     text = "\n".join(font.elide(line, plot.width - 8, ANNOTATION_SCALE) for line in text.split("\n"))
-    width, height = (
-        font.width(text, ANNOTATION_SCALE) + 6,
-        (text.count("\n") + 1) * font.line * ANNOTATION_SCALE,
-    )
+    width, height = font.width(text, ANNOTATION_SCALE) + 6, (text.count("\n") + 1) * font.line * ANNOTATION_SCALE
     gap = 8 if getattr(layer, "key", "") else 3
     first = _SIDES[side]
     steps = [first, (-first[0], -first[1])] if first[0] else [first, (0, 2 * first[1])]

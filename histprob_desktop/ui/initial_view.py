@@ -4,15 +4,7 @@ from histprob_desktop.document.ids import item_named, stream_key
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.problems import Place
 
-_OF_QUESTIONS = {
-    "verdict",
-    "robustness",
-    "error_and_bias",
-    "witnesses",
-    "mixed_testimony",
-    "chosen_witnesses",
-    "jury",
-}
+_OF_QUESTIONS = {"verdict", "robustness", "error_and_bias", "witnesses", "mixed_testimony", "chosen_witnesses", "jury"}
 
 
 def initial_view(document: Document) -> tuple[Place, str]:

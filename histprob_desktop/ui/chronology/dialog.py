@@ -5,14 +5,7 @@ from typing import cast
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFormLayout,
-    QLineEdit,
-    QListWidget,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QSpinBox, QWidget
 
 from histprob_desktop.analysis.event_survey import EventSurvey, survey_events
 from histprob_desktop.document import edits

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QFormLayout,
-    QHeaderView,
-    QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from histprob_desktop.beliefs.calibration_curves import CURVES
 from histprob_desktop.document.events import DatedRows, NamedEvent, NamedEvents

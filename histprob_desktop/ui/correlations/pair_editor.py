@@ -1,15 +1,7 @@
 """Asks for the correlation of one pair of beliefs, in a historian's terms."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QSizePolicy,
-    QSlider,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy, QSlider, QSpinBox, QWidget
 
 from histprob_desktop.analysis.correlations import (
     STRENGTHS,
@@ -41,7 +33,8 @@ class PairEditor(QWidget):
         self.title = PlainLabel("", "heading", wrap=True)
         self.question = PlainLabel(wrap=True)
         self.status = PlainLabel("", "muted", wrap=True)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=100)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, 100)
         self.slider.setMinimumWidth(60)
         self.chance = accessible(QSpinBox(maximum=100, suffix="%"), "The same chance, in per cent")
         self.strength = QComboBox(placeholderText="Or in words…", maxVisibleItems=len(STRENGTHS))

@@ -5,14 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import (
-    QButtonGroup,
-    QDialog,
-    QLayout,
-    QMessageBox,
-    QRadioButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QButtonGroup, QDialog, QLayout, QMessageBox, QRadioButton, QWidget
 
 from histprob_desktop.io.preconditions import require_content, require_no_errors
 from histprob_desktop.problems import UserError

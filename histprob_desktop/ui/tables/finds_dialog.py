@@ -4,23 +4,10 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFormLayout,
-    QFrame,
-    QLineEdit,
-    QSpinBox,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QSpinBox, QTabWidget, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.date_survey import (
-    DateSurvey,
-    fitting_step,
-    holds_beliefs,
-    whole_periods,
-)
+from histprob_desktop.document.date_survey import DateSurvey, fitting_step, holds_beliefs, whole_periods
 from histprob_desktop.document.model import Axis, Column, Dating, Document, Table
 from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.document.table_edits import key_index

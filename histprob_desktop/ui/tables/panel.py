@@ -7,14 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import (
-    QMenu,
-    QPushButton,
-    QStackedLayout,
-    QStackedWidget,
-    QTabBar,
-    QWidget,
-)
+from PySide6.QtWidgets import QMenu, QPushButton, QStackedLayout, QStackedWidget, QTabBar, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.date_survey import date_columns

@@ -5,15 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QAbstractTableModel, QObject, QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import (
-    QApplication,
-    QHeaderView,
-    QLineEdit,
-    QMenu,
-    QSpinBox,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QMenu, QSpinBox, QTableView, QWidget
 
 from histprob_desktop.document.dating import conventions_of, with_periods
 from histprob_desktop.document.model import Dating, Period

@@ -1,11 +1,7 @@
 """Dialogs that write a quantity along an axis: a stock that grows, or a line through dated estimates."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from histprob_desktop.document import edits, model_templates
 from histprob_desktop.document.date_survey import with_axis

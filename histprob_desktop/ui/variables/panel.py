@@ -4,14 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Slot
 from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QLineEdit,
-    QSizePolicy,
-    QSplitter,
-    QStackedLayout,
-    QStackedWidget,
-)
+from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QSplitter, QStackedLayout, QStackedWidget
 
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import Place, Span
