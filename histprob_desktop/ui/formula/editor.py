@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from math import ceil
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFocusEvent, QFontMetricsF, QHideEvent, QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from histprob_desktop.problems import Place, Problem, Span
@@ -110,7 +111,7 @@ class FormulaEditor(QPlainTextEdit):
     def sizeHint(self) -> QSize:
         lines = min(self._most_lines, max(1, round(self.document().size().height())))
         margin = round(self.document().documentMargin()) + self.frameWidth()
-        return QSize(120, lines * (self.fontMetrics().lineSpacing() + 1) + 2 * margin)
+        return QSize(120, lines * (ceil(QFontMetricsF(self.font()).lineSpacing()) + 1) + 2 * margin)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(50, self.sizeHint().height())

@@ -1,11 +1,14 @@
 """Paints the rows of the variable table, and edits them in place."""
 
+from collections.abc import Iterable
+from heapq import nlargest
 from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRect, Qt, Slot
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyleOptionViewItem, QWidget
 
+from histprob_desktop.document.model import Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula.highlighting import format_ranges
 from histprob_desktop.ui.variables.model import VariableColumn, VariablesModel
@@ -87,6 +90,13 @@ class RowDelegate(FormulaDelegate):
     @Slot()
     def _commit_live(self) -> None:
         self.commitData.emit(self.sender())
+
+
+def widest_name(font: QFont, variables: Iterable[Variable]) -> int:
+    """Returns the pixels that the widest of the longest names needs. That of an output is bold."""
+    plain, bold = QFontMetrics(font), QFontMetrics(_bold(font))
+    longest = nlargest(20, variables, key=lambda variable: len(variable.name))
+    return max(((bold if each.output else plain).horizontalAdvance(each.name) for each in longest), default=0)
 
 
 def _bold(font: QFont) -> QFont:

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from histprob_desktop.document.model import Variable
 from histprob_desktop.language.display import is_year
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.variables.delegate import RowDelegate, formula_lines
+from histprob_desktop.ui.variables.delegate import RowDelegate, formula_lines, widest_name
 from histprob_desktop.ui.variables.model import VariableColumn, VariablesModel
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.workspace import Workspace
@@ -195,8 +195,7 @@ class VariableTable(QTableView):
         if has_units and round(unit * digit) != self._unit_width:
             self._unit_width = round(unit * digit)
             self.setColumnWidth(VariableColumn.UNIT, self._unit_width)
-        longest = max((variable.name for variable in variables), key=len, default="")
-        lacking = self.fontMetrics().horizontalAdvance(longest) / digit + _NAME_PADDING - _WIDTHS[VariableColumn.NAME]
+        lacking = widest_name(self.font(), variables) / digit + _NAME_PADDING - _WIDTHS[VariableColumn.NAME]
         width = round((_WIDTHS[VariableColumn.NAME] + max(min(lacking, max(spare, 0) + _LONG_NAME), 0)) * digit)
         # Only when it changes, so that a width set by hand stays.
         if width != self._name_width:

@@ -1,10 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLabel
 
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula import completion
+from histprob_desktop.ui.formula.editor import FormulaEditor
 
 Key = Qt.Key
 MODEL = Document(
@@ -129,3 +131,18 @@ def test_a_marked_mistake_follows_the_theme(editor, workspace, settle, end_pause
         assert mark.format.background().color().name() == theme.colours().error_soft
     finally:
         theme.set_mode("light")
+
+
+@pytest.mark.parametrize("text", ["a", "a\nb\nc"])
+def test_a_formula_that_fits_has_no_scroll_bar_where_lines_are_a_fraction_of_a_pixel_high(qtbot, workspace, text):
+    qtbot.addWidget(field := FormulaEditor(workspace))
+    field.setText(text)
+    field.show()
+    font = field.font()
+    # As on Windows, which does not round a font's heights.
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    for pixels in range(10, 20):
+        font.setPixelSize(pixels)
+        field.setFont(font)
+        field.resize(field.sizeHint())
+        assert field.verticalScrollBar().maximum() == 0, pixels

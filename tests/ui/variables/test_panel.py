@@ -246,6 +246,14 @@ def test_a_long_name_widens_its_column(panel, workspace):
     assert panel.table.columnWidth(VariableColumn.NAME) > before
 
 
+def test_the_name_of_an_output_has_room_for_its_bold_letters(panel, workspace):
+    widths = []
+    for output in (False, True):
+        workspace.reset(Document(variables=(Variable("second_reign", "1", output=output), Variable("i" * 13, "1"))))
+        widths.append(panel.table.columnWidth(VariableColumn.NAME))
+    assert widths[1] > widths[0]
+
+
 def test_a_long_formula_gets_more_lines(panel, workspace, qtbot):
     workspace.reset(Document(variables=(Variable("a", "1"), Variable("b", " + ".join(["a * 1000"] * 8)))))
     qtbot.waitUntil(lambda: panel.table.rowHeight(1) > panel.table.rowHeight(0))
