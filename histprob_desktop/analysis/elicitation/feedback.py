@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil, floor
 
 from histprob_desktop.analysis.elicitation.convert_family import curve_range, elicited_range, restate
 from histprob_desktop.analysis.elicitation.field_numbers import round_to_spread
@@ -112,7 +113,9 @@ def _round_tail(
         ):
             if 0.75 < beyond(rounded) / tail < 1.33:
                 return rounded, tail
-        value = rounded
+        # A whole year may round onto a limit of the belief, beyond which nothing lies.
+        inner = max(floor(value), ceil(value), key=beyond)
+        value = inner if beyond(rounded) <= 0 < beyond(inner) <= 0.5 else rounded
     return value, beyond(value)
 
 

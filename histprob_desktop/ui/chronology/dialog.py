@@ -103,6 +103,8 @@ class ChronologyDialog(Dialog):
     def reused_on(self, document: Document) -> "ChronologyDialog":
         self._document = document
         self.ok.setText("Change the model")
+        # Or it would creep down the screen by the height of its frame.
+        self.setAttribute(Qt.WidgetAttribute.WA_Moved, False)
         self._survey_events()
         return self
 

@@ -19,8 +19,8 @@ def captioned_row(*fields: tuple[QWidget, int]) -> QGridLayout:
 def show_captioned(grid: QGridLayout, wanted: Mapping[QWidget, bool]) -> None:
     """Shows or hides fields of a `captioned_row`, with their captions and their share of the width."""
     for field, shown in wanted.items():
-        at = grid.indexOf(field)
-        for item in (grid.itemAt(at - 1), grid.itemAt(at)):
+        column = grid.indexOf(field) - grid.columnCount()
+        for item in (grid.itemAtPosition(0, column), grid.itemAtPosition(1, column)):
             if item and (widget := item.widget()):
                 widget.setVisible(shown)
-        grid.setColumnStretch(at // 2, 4 * shown)
+        grid.setColumnStretch(column, 4 * shown)

@@ -85,3 +85,9 @@ def test_a_belief_in_words(formula, words):
 def test_every_family_has_words_and_feedback(family):
     assert family.name + "(" not in describe(family.example)
     assert "chance" in said(family.example)
+
+
+def test_a_short_span_of_years_is_questioned_from_within():
+    assert "1 in 10 chance of a date after 1159 CE, and 1 in 10 of a date before 1151 CE" in said(
+        "uniform(1150 CE, 1160 CE)", "year"
+    )

@@ -1,4 +1,5 @@
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.ui.tables.column_editor import ColumnEditor
@@ -41,6 +42,8 @@ def test_era_and_codes_afterwards(window, workspace, settle, click, qtbot):
     settle()
     editor = window.findChild(ColumnEditor)
     assert "y" not in workspace.run.results and editor.era.value is None
+    assert editor.type.isVisible() and editor.era.isVisible() and editor.unit.isHidden()
+    assert [each.text() for each in editor.findChildren(QLabel) if each.isHidden()] == ["Unit"]
     click(editor, "BCE")
     settle()
     assert mean(workspace) == -599
