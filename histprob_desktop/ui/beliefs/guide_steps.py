@@ -1,7 +1,7 @@
 """Defines the pages of the guide to a belief."""
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from histprob_desktop.analysis.elicitation.convert_family import ElicitedRange
 from histprob_desktop.analysis.elicitation.descriptions import describe, value_text
@@ -141,6 +141,7 @@ class ReasonsStep(GuideStep):
         for question, answer in zip(self.questions, self.answers, strict=True):
             self.column.addWidget(question)
             answer.setMinimumHeight(44)
+            answer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             self.column.addWidget(answer, 1)
         self.column.addWidget(PlainLabel("If those reasons carry any weight, move your limits outwards.", "heading"))
         self.column.addLayout(hbox((self.fields, 1), (self.limits, 1)))
