@@ -92,7 +92,13 @@ def _chart(check: FitCheck, formula: str) -> Chart:
 
 def _scale(values: Floats, title: str, unit: str) -> Scale:
     log = bool(values.size and unit != "year" and 0 < 50 * values.min() < values.max())
-    return Scale.around(values, label=axis_label(title, unit), unit=unit, log=log)
+    return Scale.around(values, label=axis_label(column_words(title), unit), unit=unit, log=log)
+
+
+def column_words(formula: str) -> str:
+    """Returns "sale price" for `accounts.sale_price` or `dated(accounts.sale_price)`, and any other text as it is."""
+    found = re.fullmatch(r"(dated\()?[^\W\d]\w*\.(\w+)(?(1)\))", formula)
+    return found[2].replace("_", " ").strip() if found else formula
 
 
 def _x_scale(check: FitCheck, values: Floats) -> Scale:
@@ -105,7 +111,7 @@ def _x_scale(check: FitCheck, values: Floats) -> Scale:
     if check.against.startswith("dated(") or (axes[0].calendar and check.against == axes[0].name):
         return Scale.around(values, unit="year")
     target = check.predictive.plan.target(check.against)
-    return _scale(values.ravel(), target.label or re.sub(r"^\w+\.(?=\w+$)", "", check.against), target.unit)
+    return _scale(values.ravel(), target.label or check.against, target.unit)
 
 
 def _histogram(check: FitCheck) -> Chart:

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.evidence.reconciliation import Reconciliation, re
 from histprob_desktop.document.ids import stream_key
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.figures.kinds.fit import checked_chart
+from histprob_desktop.figures.kinds.fit import checked_chart, column_words
 from histprob_desktop.figures.kinds.routes import reconciled_chart
 from histprob_desktop.language.display import level_text
 from histprob_desktop.ui.charts.panel import ChartPanel
@@ -82,7 +82,9 @@ class FitView(QWidget):
         if isinstance(found, FitCheck):
             figure, choices = replace(figure, targets=(found.against,) if found.against else ()), found.choices
             rows = [surprise.texts(found.unit) for surprise in found.surprises]
-            self.against.offer([*((each, f"Against {each}") for each in choices), ("", "Against no column")])
+            self.against.offer(
+                [*((each, f"Against {column_words(each)}") for each in choices), ("", "Against no column")]
+            )
             self.against.choose(found.against)
             headings = ["Most surprising first", "Measured", f"Expected ({level_text(found.interval)})", "So far out"]
             self.table.fill(headings, rows)
