@@ -72,7 +72,7 @@ def clipped(window):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     shown = [each for each in window.findChildren(QWidget) if each.isVisible() and each.window() is window]
     return [
-        f"{describe(each)}: “{each.text()[:60]}”"
+        f"{describe(each)}: “{each.text()[:60]}”, at {each.geometry().getRect()} in {window.size().toTuple()}"
         for each in shown
         if isinstance(each, QLabel | QAbstractButton) and each.text() and _is_clipped(each)
     ]
