@@ -75,7 +75,8 @@ class Scale:
     def share(self, values: ArrayLike) -> Floats:
         """Returns how far along the axis `values` lie: 0 at `low` and 1 at `high`."""
         start, end = self._linearised([self.low, self.high])
-        return (self._linearised(values) - start) / ((end - start) or 1.0)
+        with np.errstate(over="ignore"):
+            return (self._linearised(values) - start) / ((end - start) or 1.0)
 
     def value(self, shares: ArrayLike) -> Floats:
         """Returns the values at fractions of the axis. It is the inverse of `share`."""

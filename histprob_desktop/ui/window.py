@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QSplitter, QTabWidget, QWidget
 
@@ -56,6 +56,16 @@ _TAB_OF_SECTION = {
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"}
 
 
+class _SideTabs(QTabWidget):
+    """Passes on a change in its pages' size hints. Qt would also repaint all of it, whenever any label changed."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.LayoutRequest:
+            return super().event(event)
+        self.updateGeometry()
+        return True
+
+
 class MainWindow(QMainWindow):
     """Holds the model's tabs on the left and the results' tabs on the right."""
 
@@ -66,7 +76,7 @@ class MainWindow(QMainWindow):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.left, self.right = QTabWidget(), QTabWidget()
+        self.left, self.right = _SideTabs(), _SideTabs()
         self.left.tabBar().setAccessibleName("Model")
         self.right.tabBar().setAccessibleName("Results")
         self.pages: dict[str, LazyPage] = {}

@@ -8,6 +8,7 @@ import random
 import sys
 import threading
 import traceback
+import warnings
 from collections import Counter, deque
 from contextlib import ExitStack
 from functools import partial
@@ -100,6 +101,7 @@ class Walk:
         stack.enter_context(patch.object(sys, "excepthook", lambda _kind, error, _trace: self._caught(error)))
         stack.enter_context(patch.object(sys, "unraisablehook", lambda fault: self._caught(fault.exc_value)))
         stack.enter_context(patch.object(threading, "excepthook", lambda fault: self._caught(fault.exc_value)))
+        stack.enter_context(patch.object(warnings, "showwarning", self._hear_warning))
         stack.enter_context(patch.object(QFileDialog, "getOpenFileName", self._file_to_open))
         stack.enter_context(patch.object(QFileDialog, "getSaveFileName", self._file_to_save))
         stack.enter_context(patch.object(QDesktopServices, "openUrl", lambda _url: True))
@@ -387,6 +389,9 @@ class Walk:
     def _hear_qt(self, _kind, _context, message):
         if not message.startswith(_HARMLESS):
             self._fault(f"Qt: {message}")
+
+    def _hear_warning(self, message, kind, *_):
+        self._fault(f"{kind.__name__}: {message}\n{''.join(traceback.format_stack(limit=8)[:-2])}")
 
     def _caught(self, error):
         self._fault("".join(traceback.format_exception(error, limit=-8, chain=False)))

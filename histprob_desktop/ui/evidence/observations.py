@@ -27,6 +27,7 @@ from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
+from histprob_desktop.ui.widgets.turns import later
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
@@ -102,7 +103,7 @@ class ObservationsPage(Panel):
     def reveal(self, place: Place, span: Span | None = None) -> None:
         if place[1:]:
             self.sheet.reveal(place)
-            self.view.choose_page(self._workspace.document, int(place[1]))
+            later(lambda: self.view.choose_page(self._workspace.document, int(place[1])), self)
 
     @Slot()
     def _refresh(self) -> None:

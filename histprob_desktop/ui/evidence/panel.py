@@ -46,7 +46,7 @@ class EvidencePanel(Panel):
         vbox(self.switch, (self._pages, 1), parent=self, margins=margins, spacing=MARGIN)
         vbox(self._views, parent=self._companion, margins=margins)
         self.switch.chosen.connect(self._switch_page)
-        workspace.document_changed.connect(self._adopt_figures)
+        workspace.document_changed.connect(self._check_figures)
         self._adopt_figures()
         self.switch.choose(list(_PAGES).index(self._opening_page()))
         self._switch_page(self.switch.index)
@@ -117,6 +117,10 @@ class EvidencePanel(Panel):
         self._views.setCurrentWidget(view)
 
     @Slot()
+    def _check_figures(self) -> None:
+        if self._figures != self._workspace.document.figures:
+            later(self._adopt_figures, self)
+
     def _adopt_figures(self) -> None:
         """Sets the sliders from the what-if charts that the project keeps."""
         known, self._figures = self._figures, self._workspace.document.figures

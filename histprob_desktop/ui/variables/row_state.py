@@ -91,8 +91,8 @@ class RowState:
             return False
         if self.result is other.result or self.result is None or other.result is None:
             return self.result is other.result
-        same_texts = (self.mean, self.interval) == (other.mean, other.interval)
-        return same_texts and np.array_equal(self.result.percentiles, other.result.percentiles)
+        same_shape = np.array_equal(self.result.percentiles, other.result.percentiles)
+        return same_shape and (self.mean, self.interval) == (other.mean, other.interval)
 
 
 def _abbreviate(text: str) -> str:
