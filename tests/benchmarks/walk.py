@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from histprob_desktop import ui
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import Example, examples
-from histprob_desktop.document.model import Correlation, Document, Variable
+from histprob_desktop.document.model import Correlation, Document, Figure, Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.app import configure_interpreter
 from tests.ui.walk import Walk
@@ -29,7 +29,8 @@ def clashing(folder):
     """No example leads to the repair of correlations."""
     variables = tuple(Variable(name, "1 to 9") for name in "abc")
     correlations = tuple(Correlation(a, b, rank=-0.9) for a, b in ("ab", "bc", "ac"))
-    storage.save(Document(variables=variables, correlations=correlations), path := folder / "clashing.histprob")
+    document = Document(variables=variables, correlations=correlations, figures=(Figure(kind="independence"),))
+    storage.save(document, path := folder / "clashing.histprob")
     return Example(path, "Clashing correlations", "")
 
 

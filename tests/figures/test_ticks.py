@@ -56,3 +56,7 @@ def test_ticks_differ_and_have_room(mantissa, power, narrowness, length, log):
     assert len({label for _, label in found}) == len(found)
     assert np.all((places > -0.1) & (places < length + 0.1))
     assert np.all(np.diff(places) >= min(extent(label) for _, label in found))
+
+
+def test_a_value_far_beyond_a_tiny_scale_lies_off_it_without_a_warning(recwarn):
+    assert Scale(0, 1e-320).share(5) > 1 and not recwarn

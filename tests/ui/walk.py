@@ -85,6 +85,8 @@ class Walk:
         self.used = Counter()
         self.dialogs = Counter()
         """The number of actions taken in each class of dialog."""
+        self._way, self._spent = "", Counter()
+        """The last of `_ways_on` that was taken, and the actions spent on each."""
         self.checkpoints = 0
         self._chooser, self._folder, self._log = random.Random(seed), folder, log
         self._trail = deque(maxlen=12)
@@ -194,6 +196,7 @@ class Walk:
         self._check_text(front or self.window)
         if front is not None and front.windowTitle():
             self.dialogs[type(front).__name__] += 1
+            self._spent[self._way] += 1
         # Like a user, it is apt to take back what broke the model. Otherwise there would soon be no results to show.
         broken = self.workspace.run and any(problem.severity == "error" for problem in self.workspace.run.problems)
         if front is None and roll < (0.2 if broken else 0.06):
@@ -202,8 +205,9 @@ class Walk:
             yield from [key(letter, CONTROL)] * self._chooser.choice((1, 1, 3))
         elif front is None and 0.7 < roll <= 0.94:
             # By chance alone, each of these would come up about once in a long walk.
-            name, go = min(self._ways_on(), key=lambda way: (self.used[way[0]], self._chooser.random()))
-            self._count(name)
+            self._way, go = min(self._ways_on(), key=lambda way: (self._spent[way[0]], self._chooser.random()))
+            self._spent[self._way] += _ENOUGH // 3
+            self._count(self._way)
             yield go
         elif roll > 0.94:
             self._count("A key")
