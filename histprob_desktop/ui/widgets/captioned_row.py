@@ -1,6 +1,7 @@
 """Lays fields out side by side, each under a caption."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -19,7 +20,7 @@ def captioned_row(*fields: tuple[QWidget, int]) -> QGridLayout:
 def show_captioned(grid: QGridLayout, wanted: Mapping[QWidget, bool]) -> None:
     """Shows or hides fields of a `captioned_row`, with their captions and their share of the width."""
     for field, shown in wanted.items():
-        column = grid.indexOf(field) - grid.columnCount()
+        column = cast(tuple[int, ...], grid.getItemPosition(grid.indexOf(field)))[1]
         for item in (grid.itemAtPosition(0, column), grid.itemAtPosition(1, column)):
             if item and (widget := item.widget()):
                 widget.setVisible(shown)
