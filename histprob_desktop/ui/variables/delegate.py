@@ -170,7 +170,7 @@ def formula_lines(formula: str, font: QFont, column_width: int, most: int) -> li
     while len(lines) < most - 1 and metrics.horizontalAdvance(rest) > room:
         fitting = len(metrics.elidedText(rest, Qt.TextElideMode.ElideRight, room))
         cut = rest.rfind(" ", 0, fitting + 1) + 1 or max(rest.rfind(sign, 0, fitting) for sign in "(,*/+=") + 1
-        if not cut:
+        if not (cut := cut or rest.find(" ") + 1):
             break
         lines.append(rest[:cut].rstrip())
         rest = rest[cut:]

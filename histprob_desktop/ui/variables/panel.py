@@ -21,7 +21,7 @@ from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 
 _Policy = QSizePolicy.Policy
-_EDITOR_HEIGHT = 356
+_EDITOR_HEIGHT = 376
 """The editor's height while the table has rows to spare."""
 
 

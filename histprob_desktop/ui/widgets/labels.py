@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from histprob_desktop.language.bidi import left_to_right
@@ -43,9 +43,7 @@ class ElidedLabel(PlainLabel):
         self.setMinimumWidth(1)
 
     def shown_text(self) -> str:
-        """Returns the text that fits, cut between words: a cut inside one could turn "50 items" into "5…s"."""
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
-        return text if text == self.text() else re.sub(r" \S*…\S* ", " … ", text)
+        return elided(self.text(), self.fontMetrics(), self.width())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -57,6 +55,12 @@ def section_heading(text: str) -> PlainLabel:
     label = PlainLabel(text, "heading")
     label.setContentsMargins(0, SPACING, 0, 0)
     return label
+
+
+def elided(text: str, metrics: QFontMetrics, width: int) -> str:
+    """Returns the text that fits, cut between words: a cut inside one could turn "50 items" into "5…s"."""
+    fitting = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+    return text if fitting == text else re.sub(r" \S*…\S* ", " … ", fitting)
 
 
 def tooltip(text: str) -> str:

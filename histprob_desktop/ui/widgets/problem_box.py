@@ -11,7 +11,7 @@ from histprob_desktop.ui.quick_fixes import QuickFix, quick_fixes
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.flow_row import FlowRow, discard
-from histprob_desktop.ui.widgets.labels import PlainLabel
+from histprob_desktop.ui.widgets.labels import PlainLabel, elided
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.workspace import Workspace
@@ -75,9 +75,7 @@ class ProblemBox(QWidget):
         card = set_role(QFrame(), problem.severity)
         row = hbox(parent=card, margins=(6 if self._linked else 10, 4, 8, 5))
         if self._linked:
-            where = self.fontMetrics().elidedText(
-                problem.where, Qt.TextElideMode.ElideMiddle, self.window().width() // 6
-            )
+            where = elided(problem.where, self.fontMetrics(), self.window().width() // 6)
             go = partial(self._workspace.reveal, problem.place, problem.span)
             link = button(where, go, "link", f"Go to {problem.where}")
             link.setAccessibleName(f"{problem.severity.capitalize()} in {problem.where}: {problem.message}")

@@ -1,6 +1,7 @@
 from PySide6.QtCore import Qt
 
 from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.ui.variables.delegate import formula_lines
 from histprob_desktop.ui.variables.model import VariableColumn
 
 
@@ -26,3 +27,12 @@ def test_a_suggested_unit_is_shown_accepted_and_then_converted(window, workspace
     qtbot.mouseClick(editor.problems.buttons()[0], Qt.MouseButton.LeftButton)
     settle()
     assert workspace.run.results["grain"].summary().mean == 100
+
+
+def test_a_long_unit_wraps_and_is_shown_whole(window, workspace, settle):
+    unit = "sesterces per head a year"
+    workspace.reset(Document(variables=(Variable("income", "280", unit=unit), Variable("n", "1"))))
+    table = window.show_panel("Variables").table
+    settle()
+    lines = formula_lines(unit, table.font(), table.columnWidth(VariableColumn.UNIT), 3)
+    assert " ".join(lines) == unit and table.rowHeight(0) > table.rowHeight(1)
