@@ -83,12 +83,12 @@ def bin_edges(low: float, high: float, *, log: bool = False, whole: bool = False
     return np.arange(first, max(last, first + 1) + 1) * step - 0.5 * whole
 
 
-def scale_still_fits(before: "Scale | None", low: float, high: float, least_share: float = 0.55) -> bool:
+def scale_still_fits(before: "Scale | None", low: float, high: float) -> bool:
     """Returns whether the scale on show still suits `low` to `high`. Keeping it stops the axes from jumping about."""
     if before is None:
         return False
     start, end = before.share([low, high])
-    return bool(start >= -1e-9 and end <= 1 + 1e-9 and end - start >= least_share)
+    return bool(start >= -1e-9 and end <= 1 + 1e-9 and end - start >= 0.55)
 
 
 def padded_scale(low: float, high: float, label: str, unit: str, log: bool, before: "Scale | None" = None) -> "Scale":

@@ -23,8 +23,8 @@ class ChartPanel(QWidget):
     drawn = Signal(object)
     """With the chart."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self.figure: Figure | None = None
         self.view = ChartView()
         self.message = PlainLabel("", "muted", wrap=True)

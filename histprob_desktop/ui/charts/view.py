@@ -17,7 +17,7 @@ from histprob_desktop.ui.charts.scene_painter import ScenePainter, font_metrics
 from histprob_desktop.ui.theme import colours, notifier
 from histprob_desktop.ui.widgets.labels import tooltip
 
-_CURSORS = {"x": Qt.CursorShape.SizeHorCursor, "y": Qt.CursorShape.SizeVerCursor, "xy": Qt.CursorShape.SizeAllCursor}
+_CURSORS = {"x": Qt.CursorShape.SizeHorCursor, "y": Qt.CursorShape.SizeVerCursor}
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -28,17 +28,16 @@ class ChartView(pg.GraphicsView):
     """
 
     clicked = Signal(float, float)
-    right_clicked = Signal(float, float)
     picked = Signal(str)
     drag_started = Signal(str)
     dragged = Signal(str, float, float)
     drag_finished = Signal(str)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self) -> None:
         self.chart: Chart | None = None
         self.drawing: Drawing | None = None
         self._ready = False
-        super().__init__(parent)
+        super().__init__()
         self.tip_at: Callable[[float, float], str] | None = None
         """Gives the tooltip for a place in the plot where no layer has one."""
         self._painter = ScenePainter(self.scene())
@@ -168,15 +167,11 @@ class ChartView(pg.GraphicsView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()
-        if self.drawing is None or self._held:
+        if self.drawing is None or self._held or event.button() != Qt.MouseButton.LeftButton:
             return
         inside, values = self.drawing.plot.contains(point.x(), point.y()), self.drawing.values_at(point.x(), point.y())
         region = self._region_at(point)
-        if event.button() == Qt.MouseButton.RightButton and inside:
-            self.right_clicked.emit(*values)
-        elif event.button() != Qt.MouseButton.LeftButton:
-            return
-        elif region and region.moves:
+        if region and region.moves:
             self._held, self._grip, self._focused = region, _centre(region) - point, ""
             self.drag_started.emit(region.key)
         elif region and region.key:

@@ -23,7 +23,7 @@ class RoundsPage(VersionsPage):
     version_results = staticmethod(round_results)
 
     def __init__(self, workspace: Workspace) -> None:
-        self.name = VersionNameField(workspace, "rounds")
+        self.name = VersionNameField(workspace, "Name of the round")
         self.notes = LineField(workspace, "Notes on the round", "What did you know at this stage?")
         self.date = PlainLabel("", "muted")
         self.changes_button = button(
@@ -53,7 +53,7 @@ class RoundsPage(VersionsPage):
         return [*(earlier.name for earlier in self.workspace.document.rounds), "Now"]
 
     def bind(self, index: int | None) -> None:
-        self.name.bind(index)
+        self.name.bind(None if index is None else ("rounds", index))
         self.notes.bind(None if index is None else ("rounds", index, "notes"))
         date = "" if index is None else self.workspace.document.rounds[index].date
         self.date.setText(date and f"Kept {date}")

@@ -69,7 +69,7 @@ class VariantEditor(QWidget):
         self._index: int | None = None
         self._shown: object = None
         self.lines: dict[str, FormulaLine] = {}
-        self.name = VersionNameField(workspace, "variants")
+        self.name = VersionNameField(workspace, "Name of the variant")
         self.ranks: list[QDoubleSpinBox] = []
         self.others = ChangeMenu(self, lambda: (workspace.document, self._variant))
         self.others.value_chosen.connect(self._replace)
@@ -100,7 +100,7 @@ class VariantEditor(QWidget):
         document = self._workspace.document
         variant = Variant("") if index is None else document.variants[index]
         self._index = index
-        self.name.bind(index)
+        self.name.bind(None if index is None else ("variants", index))
         self.adopt_button.setEnabled(bool(variant.formulas or variant.correlations or variant.without))
         omitted = [variants.omitted_title(document, key) for key in variant.without]
         pairs = [pair_of(each) for each in variant.correlations]

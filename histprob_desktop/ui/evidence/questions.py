@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from histprob_desktop.document import edits, questions
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
@@ -13,11 +13,11 @@ from histprob_desktop.language import tokens
 from histprob_desktop.problems import Place
 from histprob_desktop.ui.evidence.item_sheet import ItemSheet, SheetColumn, attribute
 from histprob_desktop.ui.theme import set_role
-from histprob_desktop.ui.widgets.bound_fields import LineField
+from histprob_desktop.ui.widgets.bound_fields import LineField, RenameField
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.empty_state import EmptyState
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import container, hbox, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
@@ -61,10 +61,9 @@ class QuestionsPage(QWidget):
         self.wording = set_role(LineField(workspace, "Question", "Your question"), "title")
         self.wording.editingFinished.connect(lambda: self.wording.setCursorPosition(0))
         self.wording.returnPressed.connect(self._go_to_hypotheses)
-        self.name = accessible(QLineEdit(), "Name in formulas")
+        self.name = RenameField(workspace, "Name in formulas")
         self.name.setMaximumWidth(90)
         self.name.setToolTip(tooltip("The question's name in formulas: will.genuine is the probability of “genuine”."))
-        self.name.editingFinished.connect(self._rename)
         self.new_button = icon_button("plus", "Ask another question", self.add_question)
         self.delete_button = icon_button("delete", "Delete this question", self._delete_question)
         self.hypotheses = ItemSheet(workspace, "hypothesis", lambda old: questions.add_hypothesis(old, self.index))
@@ -89,7 +88,6 @@ class QuestionsPage(QWidget):
         # As in a Word table.
         self.evidence.ran_out.connect(self.evidence.add)
         workspace.document_changed.connect(self._refresh)
-        workspace.flush_requested.connect(self._rename)
         self._refresh()
 
     @cached_property
@@ -146,7 +144,7 @@ class QuestionsPage(QWidget):
         self.chooser.setCurrentIndex(self.index)
         self.chooser.setVisible(len(asked) > 1)
         self.wording.bind((*place, "label") if question else None)
-        self.name.setText(question.name if question else "")
+        self.name.bind(place if question else None)
         self.hypotheses.load((*place, "hypotheses") if question else (), self._hypothesis_fields())
         self.evidence.load((*place, "evidence") if question else (), self._evidence_fields(question))
         self.hypotheses.setFixedHeight(self.hypotheses.height_for(min(len(question.hypotheses), 4) if question else 0))
@@ -247,13 +245,6 @@ class QuestionsPage(QWidget):
         self._workspace.flush()
         self._workspace.edit("Delete question", edits.delete(self._workspace.document, ("questions", self.index)))
         self._workspace.announce("Question deleted. Undo brings it back.")
-
-    @Slot()
-    def _rename(self) -> None:
-        if self.question is not None and self.name.isModified():
-            place, typed = ("questions", self.index), self.name.text()
-            self._workspace.try_edit("Rename question", lambda old: edits.rename(old, place, typed))
-            self.name.setText(self.question.name)
 
     def _merge(self) -> None:
         self._workspace.flush()

@@ -1,6 +1,7 @@
 """Provides the fields that describe a column: its name, what it holds, its era and its codes for missing values."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtGui import QKeyEvent
@@ -13,7 +14,7 @@ from histprob_desktop.io.importing.options import LimitKind
 from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import Place
 from histprob_desktop.ui.tables.large_tables import cell_count, compute_with_progress
-from histprob_desktop.ui.widgets.bound_fields import ElidedLineEdit
+from histprob_desktop.ui.widgets.bound_fields import RenameField
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.keys import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
@@ -69,39 +70,17 @@ class MissingCodesField(QLineEdit):
             self.edited.emit(tuple(dict.fromkeys(filter(None, codes))))
 
 
-class NameField(ElidedLineEdit):
-    """Renames an axis, a table or a column everywhere, on Enter or on leaving."""
+class NameField(RenameField):
+    """Renames an axis, a table or a column everywhere."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._bound: tuple[Place, str] | None = None
-        self.setAccessibleName(name)
+        super().__init__(workspace, name)
         self.setToolTip("How formulas refer to it. Renaming updates them all.")
-        self.editingFinished.connect(self._commit)
-        workspace.flush_requested.connect(self._commit)
 
-    def bind(self, place: Place | None) -> None:
-        bound = None if place is None else (place, edits.get(self._workspace.document, place).name)
-        if bound != self._bound:
-            self._bound = bound
-            self.setText(bound[1] if bound else "")
-            self.setCursorPosition(0)
-
-    @Slot()
-    def _commit(self) -> None:
-        if self._bound is None or self.text() == self._bound[1]:
-            return
-        (place, old), typed, document = self._bound, self.text().strip(), self._workspace.document
-        new = typed if is_name(typed) else name_from(typed)
-        self.setText(old)
-        cells = cell_count(*document.tables)
-        renamed = compute_with_progress(
-            self._workspace, self, "Renaming", cells, lambda: edits.rename(document, place, new)
-        )
-        if renamed:
-            shown = (
-                place[-2] == "columns" and self._workspace.selected == f"{edits.get(document, place[:2]).name}.{old}"
-            )
-            select = f"{edits.get(document, place[:2]).name}.{new}" if shown else None
-            self._workspace.edit(f"Rename {old}", renamed, select=select)
+    def rename(self, place: Place, old: str, typed: str) -> None:
+        document, new = self._workspace.document, typed if is_name(typed) else name_from(typed)
+        cells, work = cell_count(*document.tables), partial(edits.rename, document, place, new)
+        if renamed := compute_with_progress(self._workspace, self, "Renaming", cells, work):
+            owner = edits.get(document, place[:2]).name
+            shown = place[-2] == "columns" and self._workspace.selected == f"{owner}.{old}"
+            self._workspace.edit(f"Rename {old}", renamed, select=f"{owner}.{new}" if shown else None)

@@ -128,6 +128,35 @@ class LineField(ElidedLineEdit):
         self.bind = FieldBinding(workspace, self, name).bind
 
 
+class RenameField(ElidedLineEdit):
+    """Edits the name of the item at a place. It applies on Enter or on leaving, since a half-typed one may be taken."""
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._bound: tuple[Place, str] | None = None
+        self.setAccessibleName(name)
+        self.editingFinished.connect(self._commit)
+        workspace.flush_requested.connect(self._commit)
+
+    def bind(self, place: Place | None) -> None:
+        bound = None if place is None else (place, edits.get(self._workspace.document, place).name)
+        if bound != self._bound:
+            self._bound = bound
+            self.setText(bound[1] if bound else "")
+            self.setCursorPosition(0)
+
+    def rename(self, place: Place, old: str, typed: str) -> None:
+        """Makes the edit, or says why not. The field has the `old` name again until its owner calls `bind`."""
+        self._workspace.try_edit(f"Rename {old}", lambda document: edits.rename(document, place, typed))
+
+    @Slot()
+    def _commit(self) -> None:
+        if self._bound and (typed := self.text()) != self._bound[1]:
+            self.setText(self._bound[1])
+            self.rename(*self._bound, typed.strip())
+
+
 class TextField(QPlainTextEdit):
     """Edits several lines of text. With `lines`, it stores a tuple of those that are not blank."""
 
