@@ -32,7 +32,8 @@ class ReconcileDialog(LearningDialog):
             for variable in workspace.document.variables
             if not ((result := results.get(variable.name)) and (result.axes or result.event))
         ]
-        self.routes = accessible(QListWidget(spacing=3), "Estimates")
+        self.routes = accessible(QListWidget(), "Estimates")
+        self.routes.setSpacing(3)
         self.routes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.routes.setMinimumHeight(14 * self.fontMetrics().lineSpacing())
         labels = {variable.name: variable.label for variable in workspace.document.variables}
