@@ -33,9 +33,9 @@ def _run(app: QApplication, path: Path | None) -> int:
     status = 0
     try:
         theme.install(app, chosen_appearance())
-        workspace = Workspace(app)
-        configure_interpreter(workspace)
-        window = MainWindow(workspace)
+        gc.disable()
+        window = MainWindow(Workspace(app))
+        configure_interpreter(window)
         ProjectOpener(app, window, path)
         window.show()
     except Exception as error:
@@ -70,9 +70,9 @@ class ProjectOpener(QObject):
         self._window.files.start(self._path)
 
 
-def configure_interpreter(workspace: Workspace) -> None:
+def configure_interpreter(window: MainWindow) -> None:
     """Shortens the thread switch interval, and moves garbage collection to a timer on the GUI thread."""
-    modules = 0
+    workspace, modules = window.workspace, 0
 
     def collect() -> None:
         nonlocal modules
@@ -91,4 +91,6 @@ def configure_interpreter(workspace: Workspace) -> None:
     gc.disable()
     timer = QTimer(workspace, interval=500)
     timer.timeout.connect(collect)
-    timer.start()
+    # Next to nothing that the launch makes is garbage.
+    window.loaded.connect(lambda: gc.freeze())
+    window.loaded.connect(timer.start)

@@ -22,6 +22,7 @@ from histprob_desktop.bundle import DOCS, RESOURCES
 from histprob_desktop.document.examples import examples
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.app import configure_interpreter
+from histprob_desktop.ui.widgets import turns
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 
@@ -58,8 +59,8 @@ def check(folder: Path) -> int:
 def _tour(app: QApplication, folder: Path) -> dict[str, dict[str, object]]:
     """For each example, the mean of each result that the window has run in full."""
     workspace = Workspace(app)
-    configure_interpreter(workspace)
     window = MainWindow(workspace)
+    configure_interpreter(window)
     window.show()
     workspace.resume()
 
@@ -69,7 +70,7 @@ def _tour(app: QApplication, folder: Path) -> dict[str, dict[str, object]]:
         while quiet < 5:
             app.processEvents()
             time.sleep(0.01)
-            quiet = quiet + 1 if workspace.worker.idle else 0
+            quiet = quiet + 1 if workspace.worker.idle and not turns.waiting else 0
 
     means: dict[str, dict[str, object]] = {}
     for example in examples():

@@ -78,7 +78,7 @@ def open_desk():
     QStandardPaths.setTestModeEnabled(True)
     theme.install(app, "light")
     window = MainWindow(Workspace(app))
-    configure_interpreter(window.workspace)
+    configure_interpreter(window)
     window.resize(1366, 740)
     window.show()
     desk = Desk(window).do(window.workspace.resume)

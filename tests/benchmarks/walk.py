@@ -58,7 +58,7 @@ def main():
         projects = [None, *examples(), clashing(Path(folder))]
         random.Random(options.seed).shuffle(projects)
         with Walk(options.seed, Path(folder), options.log) as walk:
-            configure_interpreter(walk.workspace)
+            configure_interpreter(walk.window)
             walk.tour(options.actions, projects)
     print(walk.report())
     print("Actions in dialogs:", "; ".join(f"{title} {count}" for title, count in walk.dialogs.most_common()))
