@@ -41,6 +41,11 @@ class Problem:
     span: Span | None = None
     fixes: tuple[Fix, ...] = ()
 
+    @property
+    def text(self) -> str:
+        """Returns the message after its place, for showing it away from that place."""
+        return f"{self.where}: {self.message}"
+
 
 class UserError(Exception):
     """Raised where a user's mistake is found. Whoever knows the place turns it into a `Problem`."""

@@ -1,6 +1,9 @@
 """Progress and cancellation for long work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class Cancelled(Exception):
@@ -39,6 +42,16 @@ class TaskContext:
         self.check()
         if self._on_progress:
             self._on_progress(share_done)
+
+    def each(self, items: Collection[T]) -> Iterator[T]:
+        """Yields `items`, and reports before each what share of them is done."""
+        for done, item in enumerate(items):
+            self.report(done / len(items))
+            yield item
+
+    def parts(self, items: Collection[T]) -> Iterator[tuple[T, "TaskContext"]]:
+        """Yields each of `items` with a context for its equal share of this work."""
+        return ((item, self.part(done / len(items), (done + 1) / len(items))) for done, item in enumerate(items))
 
     def part(self, start: float, end: float) -> "TaskContext":
         """Returns a context for a step that covers `start` to `end` of this work."""

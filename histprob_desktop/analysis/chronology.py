@@ -95,8 +95,7 @@ def timeline(
         raise UserError(f"{target} is on no timeline. Use Model → Order and phases to relate it to other dates.")
     flags = {name: found.name for name in names if (found := outlier_variable(document, name))}
     run = simulator.run(document, [*names, *flags.values()], first=first, control=control.part(0, 0.9))
-    if missing := next((name for name in names if name not in run.results), None):
-        raise failure(run, missing)
+    require_results(run, names)
     if (count := sum(run.results[name].statistics["mean"].size for name in names)) > 2 * MAX_EVENTS:
         raise UserError(f"A timeline takes up to {2 * MAX_EVENTS:,} dates, and this one has {count:,}.")
     members = phase_members(simulator.plan(document), names)
@@ -153,10 +152,11 @@ def run_formulas(
     return simulator.run(writer.document, names, first=first, control=control), names
 
 
-def failure(run: Run, name: str) -> UserError:
-    """Returns the error that leaves the result `name` without figures."""
-    cause = run.error_blocking(name)
-    return UserError(cause.message if cause else "There are no figures yet.")
+def require_results(run: Run, names: Iterable[str]) -> None:
+    """Raises the error that leaves the first of `names` without figures."""
+    if missing := next((name for name in names if name not in run.results), None):
+        cause = run.error_blocking(missing)
+        raise UserError(cause.message if cause else "There are no figures yet.")
 
 
 def _labels(document: Document, result: Result, tables: int) -> list[str]:

@@ -1,6 +1,6 @@
 """Describes a model's correlations: those stated, those they imply, those that clash, and their nearest valid set."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import asin, pi, sin
@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.comparison.alignment import canonical_formula
 from histprob_desktop.analysis.sensitivity.weighted_ranks import WeightedRanks
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document
+from histprob_desktop.document.variants import pair_key
 from histprob_desktop.engine.copula import (
     InfeasibleCorrelations,
     copula_correlation,
@@ -58,23 +58,14 @@ def rank_text(rank: float) -> str:
     return f"{round(rank, 2) + 0:.2f}".replace("-", "−")
 
 
-def pair_of(correlation: Correlation) -> BeliefPair:
-    return (correlation.within,) * 2 if correlation.within else (correlation.a, correlation.b)
-
-
-def pair_title(ends: BeliefPair) -> str:
-    return f"The rows of {ends[0]}" if ends[0] == ends[1] else f"{ends[0]} and {ends[1]}"
-
-
-def pair_key(ends: BeliefPair) -> Hashable:
-    """Returns a key that is the same however the two names are spelt, and whichever comes first."""
-    return frozenset(map(canonical_formula, ends))
+def pair_title(ends: BeliefPair, called: Callable[[str], str] = str) -> str:
+    return f"The rows of {called(ends[0])}" if ends[0] == ends[1] else f"{called(ends[0])} and {called(ends[1])}"
 
 
 def correlation_indexes(document: Document) -> dict[Hashable, int]:
     """Returns where in `document.correlations` each pair is, by `pair_key`."""
     return {
-        pair_key(pair_of(correlation)): index for index, correlation in reversed(list(enumerate(document.correlations)))
+        pair_key(correlation.ends): index for index, correlation in reversed(list(enumerate(document.correlations)))
     }
 
 
@@ -100,7 +91,7 @@ class CorrelationState:
     """Each column's cells."""
     members: Mapping[int, Sequence[str]]
     """The beliefs that each sound judgement joins."""
-    seats: Mapping[str, tuple[Floats, int]]
+    copula_rows: Mapping[str, tuple[Floats, int]]
     """For a correlated belief, its group's copula matrix and its row there."""
     problems: Mapping[int, Problem]
     """Errors, by judgement."""
@@ -110,20 +101,18 @@ class CorrelationState:
     """The beliefs that are connected with them."""
 
     def implied(self, a: str, b: str) -> float:
-        first, second = self.seats.get(a), self.seats.get(b)
-        return (
-            float(rank_correlation(first[0][first[1], second[1]])) if first and second and first[0] is second[0] else 0
-        )
+        first, second = self.copula_rows.get(a), self.copula_rows.get(b)
+        if not (first and second and first[0] is second[0]):
+            return 0
+        return float(rank_correlation(first[0][first[1], second[1]]))
 
 
 def correlation_state(document: Document, simulator: "Simulator") -> CorrelationState:
     # A belief that is caught up in a clash is not compiled, but must still be listed.
     plan, apart = simulator.plan(document), simulator.plan(replace(document, correlations=()))
     fixed = {belief.name for belief in apart.beliefs if belief.whole and belief.distribution and not belief.each}
-    names, columns = (
-        [variable.name for variable in document.variables if variable.name in fixed],
-        dict[str, list[str]](),
-    )
+    names = [variable.name for variable in document.variables if variable.name in fixed]
+    columns = dict[str, list[str]]()
     for belief in apart.beliefs:
         if belief.place[0] == "tables" and belief.name in fixed and belief.name != belief.owner:
             columns.setdefault(belief.owner, []).append(belief.name)
@@ -140,12 +129,10 @@ def correlation_state(document: Document, simulator: "Simulator") -> Correlation
     }
     errors = (each for each in plan.problems if each.severity == "error" and each.place[:1] == ("correlations",))
     problems = {int(problem.place[1]): problem for problem in errors}
-    seats = {name: (group.matrix, row) for group in plan.correlated for row, name in enumerate(group.names)}
+    copula_rows = {name: (group.matrix, row) for group in plan.correlated for row, name in enumerate(group.names)}
     clash = next(iter(plan.clashes), [])
-    unsettled = (
-        frozenset(name for ends in members.values() for name in ends if name not in seats) if clash else frozenset()
-    )
-    return CorrelationState(document, names, columns, members, seats, problems, clash, unsettled)
+    unsettled = frozenset(name for ends in members.values() for name in ends if clash and name not in copula_rows)
+    return CorrelationState(document, names, columns, members, copula_rows, problems, clash, unsettled)
 
 
 class _ConnectedPairs:

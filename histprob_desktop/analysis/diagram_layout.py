@@ -25,9 +25,7 @@ class GraphLayout:
 
 
 def lay_out(sources: Mapping[str, Iterable[str]]) -> GraphLayout:
-    """Lays out the graph in which `sources` gives the nodes that point to each. In a cycle, one arrow runs
-    backwards.
-    """
+    """Lays out the graph in which `sources` gives the nodes that point to each. One arrow of a cycle runs back."""
     feeders = {node: [other for other in others if other != node] for node, others in sources.items()}
     column = _columns(feeders)
     before: dict[_Slot, list[_Slot]] = {(node, column[node]): [] for node in feeders}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from histprob_desktop.analysis.chronology import failure, run_formulas
+from histprob_desktop.analysis.chronology import require_results, run_formulas
 from histprob_desktop.beliefs.calibration_curves import FIRST_YEAR, LAST_YEAR
 from histprob_desktop.document import edits
 from histprob_desktop.document.events import DatedRows, NamedEvents
@@ -43,8 +43,7 @@ def survey_events(
     else:
         formulas = [each.variable or each.formula(document) for each in events.entries]
     run, names = run_formulas(edits.unobserved(document), filter(None, formulas), simulator, control, _DRAWS)
-    if missing := next((name for name in names if name not in run.results), None):
-        raise failure(run, missing)
+    require_results(run, names)
     found = (_first_middle_last(run.results[name].percentiles) for name in names)
     years = np.concatenate([next(found) if formula else np.full((1, 3), np.nan) for formula in formulas])
     medians = defaultdict[str, list[float]](list)

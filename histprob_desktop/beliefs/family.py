@@ -187,6 +187,11 @@ class Family(Signature):
         return any(way.absolute or way.percentiles or way.match or way.pair for way in ways)
 
     @property
+    def symmetric(self) -> bool:
+        """Returns whether it is usually stated by a centre and a spread, so that the centre is most likely."""
+        return any(field.width for field in self.parameterisations[0].fields)
+
+    @property
     def flat(self) -> bool:
         """Returns whether it is stated by two limits alone, and so has no most likely value."""
         return [field.name for field in self.parameterisations[0].fields] == ["min", "max"]

@@ -2,7 +2,6 @@
 
 import argparse
 from math import isfinite
-from pathlib import Path
 from textwrap import shorten
 
 from histprob_desktop.analysis.comparison.gap_attribution import MEASURES, DifferenceEffect, ModelComparison, compare
@@ -15,7 +14,7 @@ from histprob_desktop.task_context import TaskContext
 
 
 def run(options: argparse.Namespace, control: TaskContext) -> int:
-    a, b = Path(options.file_a), Path(options.file_b)
+    a, b = options.file_a, options.file_b
     mine = load(a)
     comparison = compare(mine, load(b), options.output, Simulator(), control, (str(a), str(b)))
     if comparison.trouble:

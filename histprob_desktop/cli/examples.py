@@ -14,7 +14,7 @@ def run(options: argparse.Namespace, control: TaskContext) -> int:
     if options.to is None:
         _list()
     else:
-        _write(Path(options.to))
+        _write(options.to)
     return 0
 
 

@@ -33,7 +33,7 @@ def run(options: argparse.Namespace, control: TaskContext) -> int:
         if outcome.results:
             print(_text(outcome))
         for problem in merged_notices(outcome.problems):
-            print(f"{problem.severity.capitalize()} in {problem.where}: {problem.message}", file=sys.stderr)
+            print(f"{problem.severity.capitalize()} in {problem.text}", file=sys.stderr)
         if waiting := [name for name, cause in outcome.blocked.items() if name != cause]:
             print(f"So there are no figures for {', '.join(waiting)}.", file=sys.stderr)
     return int(any(problem.severity == "error" for problem in outcome.problems))

@@ -63,10 +63,7 @@ def holds_beliefs(table: Table, column: int | None) -> bool:
 
 def survey_of_spans(spans: Sequence[Years], rows: int) -> DateSurvey:
     """Returns the survey of a column of beliefs, from the years that each dated row may take."""
-    ends = sorted(year for span in spans for year in span)
-    return DateSurvey(
-        [], len(spans), rows - len(spans), *(((ends[0], ends[-1]), _bulk(ends)) if ends else (None, None))
-    )
+    return _survey([], Counter(spans) + Counter({None: rows - len(spans)}))
 
 
 def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: TaskContext) -> DateSurvey:
@@ -84,12 +81,15 @@ def survey_dates(columns: Iterable[tuple[Table, int]], dating: Dating, control: 
                 normalise_spelling(group.spelling), UnreadSpelling(group.spelling, group.message, {})
             )
             found.rows.setdefault(table.name, set()).update(group.rows)
+    return _survey(sorted(groups.values(), key=lambda group: -group.size), spans)
+
+
+def _survey(unread: list[UnreadSpelling], spans: Counter[Years | None]) -> DateSurvey:
     # Sorting every cell's years in one call would keep the interpreter from the window.
     counted = sorted((year, number) for span, number in spans.items() if span for year in span)
     ends = [year for year, number in counted for _ in range(number)]
-    ranked = sorted(groups.values(), key=lambda group: -group.size)
     years, bulk = ((ends[0], ends[-1]), _bulk(ends)) if ends else (None, None)
-    return DateSurvey(ranked, len(ends) // 2, spans[None], years, bulk)
+    return DateSurvey(unread, len(ends) // 2, spans[None], years, bulk)
 
 
 def unread_rows(table: Table, dating: Dating, control: TaskContext) -> int:

@@ -17,12 +17,8 @@ def conventions_of(dating: Dating, era: str = "", kind: ColumnKind = "") -> Date
     return DateConventions(periods, dating.early, dating.middle, dating.late, dating.circa, dating.within, era, kind)
 
 
-def with_period(dating: Dating, name: str, dates: str) -> Dating:
-    """Returns `dating` with a name or spelling defined as `dates`, or as undated if they are empty."""
-    return with_periods(dating, {name: dates})
-
-
 def with_periods(dating: Dating, settled: Mapping[str, str]) -> Dating:
+    """Returns `dating` with each name or spelling defined as its dates, or as undated if they are empty."""
     periods = list(dating.periods)
     indexes = {normalise_spelling(period.name): index for index, period in enumerate(periods)}
     for name, dates in settled.items():

@@ -4,6 +4,7 @@ A place is a path of attribute names, indexes and dictionary keys, such as `("va
 keeps the id of what it changes, and gives a new item an id of its own if the default would collide.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
@@ -65,10 +66,15 @@ def insert(document: Document, place: Place, item: Any) -> Document:
     # A copy counts as the newcomer even if the same object is in the list already.
     items.insert(index, replace(item) if isinstance(item, Struct) else item)
     document = put(document, within, tuple(items))
-    if within[-1] != "columns":
+    return _with_rows(document, within, lambda row: (*row[:index], "", *row[index:]))
+
+
+def _with_rows(document: Document, edited: Place, change: Callable[[tuple[str, ...]], tuple[str, ...]]) -> Document:
+    """Changes each row of a table to match, if the list that has been `edited` is its columns."""
+    if edited[-1] != "columns":
         return document
-    rows = get(document, within[:-1]).rows
-    return put(document, (*within[:-1], "rows"), tuple([(*row[:index], "", *row[index:]) for row in rows]))
+    # Not `map`: one long call in C would keep the window's thread waiting.
+    return put(document, (*edited[:-1], "rows"), tuple([change(row) for row in get(document, edited[:-1]).rows]))
 
 
 def remove(document: Document, place: Place) -> Document:
@@ -94,11 +100,7 @@ def move(document: Document, place: Place, index: int) -> Document:
 def _reordered(document: Document, place: Place, order: list[int]) -> Document:
     items = get(document, place)
     document = put(document, place, tuple([items[index] for index in order]))
-    if place[-1] != "columns":
-        return document
-    rows = get(document, place[:-1]).rows
-    # Not `zip`: one long call in C would keep the window's thread waiting.
-    return put(document, (*place[:-1], "rows"), tuple([tuple([row[index] for index in order]) for row in rows]))
+    return _with_rows(document, place, lambda row: tuple([row[index] for index in order]))
 
 
 def fresh_name(document: Document, wanted: str = "variable", within: Place = ()) -> str:
@@ -125,12 +127,9 @@ def duplicate(document: Document, place: Place) -> Document:
     if isinstance(item, Variable):
         # With `previous`, a variable names itself.
         copy = replace(copy, formula=tokens.rename(item.formula, item.name, copy.name))
-    document = insert(document, (*within, int(place[-1]) + 1), copy)
-    if within[-1] == "columns":
-        at, rows = int(place[-1]), get(document, within[:-1]).rows
-        document = put(
-            document, (*within[:-1], "rows"), tuple([row[: at + 1] + row[at : at + 1] + row[at + 2 :] for row in rows])
-        )
+    at = int(place[-1])
+    document = insert(document, (*within, at + 1), copy)
+    document = _with_rows(document, within, lambda row: (*row[: at + 1], row[at], *row[at + 2 :]))
     if within[-1] == "hypotheses":
         for number, evidence in enumerate(get(document, within[:-1]).evidence):
             for name, likelihood in evidence.likelihoods.items():

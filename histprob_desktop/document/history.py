@@ -75,7 +75,7 @@ class History:
         """Returns the kept copies, newest first."""
         found = []
         for copy in self._folder_of(path).glob(f"[0-9]*-*{SUFFIX}"):
-            # Another window may be pruning the same shelf.
+            # Another window may be pruning the same folder.
             with suppress(OSError, ValueError):
                 stamp, digest = copy.stem.split("-")
                 found.append(SavedVersion(copy, datetime.fromtimestamp(int(stamp) / 1e9), digest, copy.stat().st_size))
@@ -87,11 +87,11 @@ class History:
     def _keep(self, path: Path, content: bytes, stamp: int, latest: bool = False) -> None:
         # A full or read-only home folder must not stop a save to a memory stick.
         with suppress(OSError, UserError):
-            digest, shelf = digest_of(content), self._folder_of(path)
-            copy = shelf / f"{max(stamp, 0):020}-{digest}{SUFFIX}"
-            same = next(shelf.glob(f"*-{digest}{SUFFIX}"), None)
+            digest, folder = digest_of(content), self._folder_of(path)
+            copy = folder / f"{max(stamp, 0):020}-{digest}{SUFFIX}"
+            same = next(folder.glob(f"*-{digest}{SUFFIX}"), None)
             if same is None and content:
-                shelf.mkdir(parents=True, exist_ok=True)
+                folder.mkdir(parents=True, exist_ok=True)
                 write_bytes(copy, content)
             elif same and latest:
                 same.rename(copy)

@@ -70,6 +70,11 @@ class Correlation(Judgement, frozen=True):
     locked: bool = False
     """Trusted: a repair of clashing judgements leaves it alone."""
 
+    @property
+    def ends(self) -> tuple[str, str]:
+        """Returns the two beliefs, or the column twice."""
+        return (self.within, self.within) if self.within else (self.a, self.b)
+
 
 class Variant(Judgement, frozen=True):
     """Holds a version of the model that differs in some formulas, correlations or observations."""

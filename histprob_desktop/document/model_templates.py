@@ -51,9 +51,7 @@ def add_total(document: Document, table: int, column: int) -> AddedVariable:
 def add_stock(
     document: Document, axis: Axis, typed: str, unit: str, start: str, growth: str, added: str, *, afresh: bool
 ) -> AddedVariable:
-    """Adds a stock. `growth` and `added` are per year, whatever the step. With `afresh`, each position draws its
-    own.
-    """
+    """Adds a stock. `growth` and `added` are per year, whatever the step, and `afresh` draws them at each step."""
     name = free_name(document, typed)
     writer, passed = VariableWriter(document, typed_label(typed) or name), f"previous(width({axis.name}))"
 

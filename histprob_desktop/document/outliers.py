@@ -4,7 +4,6 @@ An outlier is off by an unknown amount, as in the shift models of Christen (1994
 """
 
 from collections.abc import Collection
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -12,8 +11,8 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Column, Document, Variable
 from histprob_desktop.language.display import round_steps
-from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Argument, Call, Chain, Expr, Name, normalise_name
+from histprob_desktop.language.parser import parsed
+from histprob_desktop.language.tree import Argument, Call, Chain, Name, normalise_name
 from histprob_desktop.problems import UserError
 
 OUTLIER_CHANCE = "5%"
@@ -28,7 +27,7 @@ def outlier_spread(first: float, last: float) -> int:
 def outlier_variable(document: Document, name: str) -> Variable | None:
     """Returns the variable that says whether the date `name` is an outlier, if it has one."""
     measured, variable = _measurement(document, name), item_named(document.variables, name)
-    match measured[1].arguments[1].value if measured else variable and _parsed(variable.formula):
+    match measured[1].arguments[1].value if measured else variable and parsed(variable.formula):
         case Call("if", (Argument(Name(flag, None)), _, _)) if measured:
             found = item_named(document.variables, flag)
         case Chain((*_, "+"), (*_, Chain(("*",), (Name(flag, None), Call("normal"))))):
@@ -90,7 +89,7 @@ def allow_outliers(
 
 def _with_chances(document: Document, flag: Variable, rows: Collection[int]) -> Document:
     """Gives `rows` the usual chance, and the empty cells none, in the column that `flag` reads."""
-    match _parsed(flag.formula):
+    match parsed(flag.formula):
         case Call(_, (Argument(Name(owner, str(member))), *_)):
             table = item_named(document.tables, owner)
             if table and (column := item_named(table.columns, member)):
@@ -106,14 +105,8 @@ def _with_chances(document: Document, flag: Variable, rows: Collection[int]) -> 
 def _measurement(document: Document, name: str) -> tuple[int, Call] | None:
     """Returns the observation of a radiocarbon age for the date `name`, with its call."""
     for index, observation in enumerate(document.observations):
-        match _parsed(observation.formula) if observation.value and not observation.off else None:
+        match parsed(observation.formula) if observation.value and not observation.off else None:
             case Call("radiocarbon_age", (Argument(Name(year, None)), Argument(name=None | "error"), *_)) as call:
                 if normalise_name(year) == normalise_name(name):
                     return index, call
-    return None
-
-
-def _parsed(formula: str) -> Expr | None:
-    with suppress(UserError):
-        return parse(formula)
     return None

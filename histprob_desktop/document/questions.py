@@ -10,10 +10,9 @@ from histprob_desktop.document.ids import unused_name
 from histprob_desktop.document.model import THE_REST, Document, Evidence, Hypothesis, Question
 from histprob_desktop.language.display import literal
 from histprob_desktop.language.odds import in_decibels, read_plain, read_weights
-from histprob_desktop.language.parser import parts_of, read_number
+from histprob_desktop.language.parser import parsed, parts_of, read_number
 from histprob_desktop.language.ranges import read_range
 from histprob_desktop.language.tree import Argument, Call, Number, normalise_name
-from histprob_desktop.problems import UserError
 
 _IN_WORDS = re.compile(
     r"(?:\w+ )?(?:(?:un)?(?:likely|certain|expected)|(?:im)?(?:probabl|possibl)[ey]|surprising|maybe|rare|high|low)"
@@ -85,13 +84,9 @@ def _is_probability(cell: str) -> bool:
         return number <= 1
     if ends := read_range(cell):
         return all(map(_is_probability, ends))
-    try:
-        parts = parts_of(cell)
-    except UserError:
-        return False
-    return all(
+    return parsed(cell) is not None and all(
         part.suffix == "%" and part.value <= 1 if isinstance(part, Number) else isinstance(part, Call | Argument)
-        for part in parts
+        for part in parts_of(cell)
     )
 
 

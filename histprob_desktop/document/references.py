@@ -44,9 +44,7 @@ LIMITS_OF = "limits of "
 
 
 def formulas(node: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
-    """Yields every text that may name something, with its place: also cells, correlations' ends and figures'
-    targets.
-    """
+    """Yields every text that may name something, with its place: also cells, correlations' ends and targets."""
     if isinstance(node, str):
         if node:
             yield place, node

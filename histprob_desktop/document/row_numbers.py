@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -10,9 +9,19 @@ from histprob_desktop.document import edits, references
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.literals import ERAS, read_number
-from histprob_desktop.language.parser import parse, parts_of
-from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, Subscript, Text, normalise_name, walk
-from histprob_desktop.problems import UserError
+from histprob_desktop.language.parser import parsed, parts_of
+from histprob_desktop.language.tree import (
+    Call,
+    Chain,
+    Expr,
+    Name,
+    Number,
+    Subscript,
+    Text,
+    normalise_name,
+    source,
+    walk,
+)
 
 
 def with_row_numbers_as_key(document: Document, index: int) -> Document:
@@ -68,17 +77,16 @@ def effect_of_reordering(document: Document, table: Table) -> str:
 
 def _ordered_parts(text: str, dependent: re.Pattern[str], numbered: str) -> Iterator[str]:
     """Yields the calls that work down the rows in order, and any arithmetic on the `numbered` table's row numbers."""
-    with suppress(UserError):
-        for expr in parts_of(text):
-            part = text[slice(*expr.span)]
-            if isinstance(expr, Call) and expr.function in ("cumulative", "in_order"):
-                if all(each.name != "by" for each in expr.arguments) and dependent.search(normalise_name(part)):
-                    yield part
-            elif isinstance(expr, Chain) and any(
-                isinstance(each, Name) and not each.member and normalise_name(each.name) == numbered
-                for each in expr.operands
-            ):
+    for expr in parts_of(text) if parsed(text) else ():
+        part = source(text, expr)
+        if isinstance(expr, Call) and expr.function in ("cumulative", "in_order"):
+            if all(each.name != "by" for each in expr.arguments) and dependent.search(normalise_name(part)):
                 yield part
+        elif isinstance(expr, Chain) and any(
+            isinstance(each, Name) and not each.member and normalise_name(each.name) == numbered
+            for each in expr.operands
+        ):
+            yield part
 
 
 def _rows_by_number(table: Table) -> dict[float, int]:
@@ -91,14 +99,12 @@ def _picks(text: str) -> Iterator[tuple[str, str]]:
     """Yields the operand and the whole of each subscript that is not plainly by name or by year."""
     if "[" not in text:
         return
-    try:
-        tree = parse(text)
-    except UserError:
+    if (tree := parsed(text)) is None:
         yield text, text  # It will mean something again once it is mended.
         return
     for expr in walk(tree):
         if isinstance(expr, Subscript) and not all(map(_is_name_or_year, expr.keys)):
-            yield text[slice(*expr.operand.span)], text[slice(*expr.span)]
+            yield source(text, expr.operand), source(text, expr)
 
 
 def _is_name_or_year(key: Expr) -> bool:
@@ -118,7 +124,7 @@ def _dependants(document: Document, table: Table) -> set[str]:
     while newest:
         found |= newest
         pattern = _any_of(newest)
-        newest = {name for name, source in sources.items() if name not in found and pattern.search(source)}
+        newest = {name for name, text in sources.items() if name not in found and pattern.search(text)}
     return found
 
 

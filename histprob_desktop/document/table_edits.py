@@ -162,9 +162,8 @@ def empty_rows(table: Table, column: int) -> list[int]:
 
 
 def fill_empty(table: Table, column: int, text: str) -> Table:
-    empty = set(empty_rows(table, column))
-    rows = [_written(row, column, [text]) if index in empty else row for index, row in enumerate(table.rows)]
-    return replace(table, rows=tuple(rows))
+    cells = (CellRange(range(row, row + 1), range(column, column + 1)) for row in empty_rows(table, column))
+    return fill(table, cells, text)
 
 
 def cells_in(table: Table, blocks: Sequence[CellRange]) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal
 
 from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document import edits
 from histprob_desktop.document.date_survey import holds_beliefs, with_axis
 from histprob_desktop.document.model import Axis, Document, Series, Table, Variable
@@ -33,7 +34,7 @@ class GapTreatment:
             return name
         if not (belief := self.belief.strip()):
             raise UserError("Say what you believe of an empty cell, such as uniform(1, 10).")
-        call = parse(belief)
+        call = parse_checked(belief)
         if isinstance(call, Call) and call.function in FAMILIES and all(each.name != "each" for each in call.arguments):
             belief = f"{belief[: call.span[1] - 1]}, each={table.name})"
         return f"fill({name}, {belief})"

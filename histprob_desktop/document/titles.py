@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Hypothesis, Question, Table, Variable
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import list_text
+from histprob_desktop.language.display import names_text
 from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Name, normalise_name
@@ -62,15 +62,12 @@ def merged_notices(problems: Iterable[Problem], called: Callable[[str], str] = s
     """
     alike: dict[object, list[Problem]] = {}
     for number, problem in enumerate(problems):
-        alike.setdefault(number if problem.severity == "error" or problem.fixes else problem.message, []).append(
-            problem
-        )
+        apart = problem.severity == "error" or problem.fixes
+        alike.setdefault(number if apart else problem.message, []).append(problem)
     merged = []
     for group in alike.values():
         places = list(dict.fromkeys(each.where if each.severity == "error" else called(each.where) for each in group))
-        if len(places) > _MOST_PLACES:
-            places[_MOST_PLACES - 1 :] = [f"{len(places) - _MOST_PLACES + 1:,} more"]
-        merged.append(dataclasses.replace(group[0], where=list_text(places)))
+        merged.append(dataclasses.replace(group[0], where=names_text(places, _MOST_PLACES, "more")))
     return merged
 
 

@@ -1,7 +1,6 @@
 """Applies a variant to the model: its formulas, cells and correlations, and what it leaves out."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from histprob_desktop.document.ids import index_named, item_named, stream_key
 from histprob_desktop.document.model import Correlation, Document, Evidence, Observation, Table, Variant
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language import tokens
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parsed
 from histprob_desktop.language.tree import Call, Expr, Name, Number, Subscript, Text, normalise_name, walk
 from histprob_desktop.problems import UserError, close_matches
 
@@ -52,8 +51,8 @@ def with_variant(document: Document, variant: Variant) -> Document:
     try:
         document = with_formulas(document, variant.formulas)
         if variant.correlations:
-            changed = {pair_key(each) for each in variant.correlations}
-            kept = (each for each in document.correlations if pair_key(each) not in changed)
+            changed = {pair_key(each.ends) for each in variant.correlations}
+            kept = (each for each in document.correlations if pair_key(each.ends) not in changed)
             document = replace(document, correlations=(*kept, *variant.correlations))
         return _without(document, [left_out(document, key) for key in variant.without])
     except UserError as error:
@@ -83,8 +82,8 @@ def with_formulas(document: Document, formulas: Mapping[str, str]) -> Document:
 def inverse(document: Document, variant: Variant, name: str) -> Variant | None:
     """Returns the variant that would undo this one, or None if no variant can."""
     located = [locate(document, key) for key in variant.formulas]
-    stated = {pair_key(each): each for each in document.correlations}
-    pairs = [stated.get(pair_key(each)) for each in variant.correlations]
+    stated = {pair_key(each.ends): each for each in document.correlations}
+    pairs = [stated.get(pair_key(each.ends)) for each in variant.correlations]
     if variant.without or None in pairs or any(at.column is not None and at.row is None for at in located):
         return None
     return Variant(name, {key_of(document, at): text_at(document, at) for at in located}, tuple(filter(None, pairs)))
@@ -92,7 +91,7 @@ def inverse(document: Document, variant: Variant, name: str) -> Variant | None:
 
 def locate(document: Document, key: str) -> Location:
     """Finds what `income`, `regions.density` or `regions.density["Italy"]` names. Raises `UserError`."""
-    tree = _tree(key)
+    tree = parsed(key)
     name, keys = (tree.operand, tree.keys) if isinstance(tree, Subscript) else (tree, ())
     if isinstance(name, Name) and name.member is None and not keys:
         if (index := index_named(document.variables, name.name)) is not None:
@@ -207,17 +206,9 @@ def _without(document: Document, omitted: list[tuple[str, Observation | Evidence
     )
 
 
-@lru_cache(maxsize=1024)
-def _tree(text: str) -> Expr | None:
-    try:
-        return parse(text)
-    except UserError:
-        return None
-
-
-def pair_key(correlation: Correlation) -> frozenset[Hashable]:
-    ends = (correlation.within,) if correlation.within else (correlation.a, correlation.b)
-    return frozenset(_tree(normalise_name(end)) or end for end in ends)
+def pair_key(ends: tuple[str, str]) -> frozenset[Hashable]:
+    """Returns a key that is the same however a correlation's two ends are spelt, and whichever comes first."""
+    return frozenset(parsed(normalise_name(end)) or end for end in ends)
 
 
 def _row(table: Table, key: Expr, whole: str) -> int:
@@ -238,12 +229,9 @@ def _with_cells(document: Document, table: Table, at: Location, text: str) -> Ta
     copied = _column_to_copy(document, at, text)
     cells, rows = stated_cells(original, column if copied is None else copied), list(table.rows)
     for row in range(len(rows)) if at.row is None else [at.row]:
-        if copied is not None:
-            cell = cells[row]
-        else:
-            cell = (
-                _own_name_spelt_out(document, at, text, cells[row]) if table.columns[column].type == "formula" else text
-            )
+        cell = text if copied is None else cells[row]
+        if copied is None and table.columns[column].type == "formula":
+            cell = _own_name_spelt_out(document, at, text, cells[row])
         rows[row] = (*rows[row][:column], cell, *rows[row][column + 1 :])
     columns = list(table.columns)
     if copied is not None and at.row is None:
@@ -263,7 +251,7 @@ def _column_to_copy(document: Document, at: Location, text: str) -> int | None:
     Text and dates are no formulas, and beliefs so keep the correlations of the column that they go into.
     """
     assert at.column is not None
-    table, source = document.tables[at.item], _tree(text)
+    table, source = document.tables[at.item], parsed(text)
     if not (isinstance(source, Name) and source.member and normalise_name(source.name) == normalise_name(table.name)):
         return None
     copied, own = index_named(table.columns, source.member), table.columns[at.column]
@@ -279,7 +267,7 @@ def _column_to_copy(document: Document, at: Location, text: str) -> int | None:
 
 def _own_name_spelt_out(document: Document, at: Location, text: str, old: str) -> str:
     """In `income * 1.2` for `income`, the name stands for what the main model has. In a recurrence it stays."""
-    tree = _tree(text)
+    tree = parsed(text)
     name = key_of(document, at._replace(row=None))
     if tree is None or not references.mentions(text, name):
         return text
@@ -287,14 +275,14 @@ def _own_name_spelt_out(document: Document, at: Location, text: str, old: str) -
     if any(isinstance(each, Call) and each.function == "previous" for each in parts):
         return text
     picked = {each.operand.span for each in parts if isinstance(each, Subscript) and at.column is not None}
-    own = {_tree(normalise_name(each)) for each in (name, key_of(document, at))}
+    own = {parsed(normalise_name(each)) for each in (name, key_of(document, at))}
     candidates = (each.span for each in parts if isinstance(each, Name | Subscript) and each.span not in picked)
-    spans = [span for span in candidates if _tree(normalise_name(text[slice(*span)])) in own]
+    spans = [span for span in candidates if parsed(normalise_name(text[slice(*span)])) in own]
     if not spans:
         return text
     if not old.strip() or spans == [tree.span]:
         return old
-    drawn_twice = len(spans) > 1 and any(isinstance(each, Call) for each in walk(_tree(old) or tree))
+    drawn_twice = len(spans) > 1 and any(isinstance(each, Call) for each in walk(parsed(old) or tree))
     if drawn_twice or references.mentions(old, name):
         why = "Named twice, it would be drawn twice" if drawn_twice else "It builds on its own values already"
         raise UserError(f"{name} cannot be worked out from itself here. {why}. Write out the new formula in full.")

@@ -63,11 +63,8 @@ def nearest_valid_ranks(
     each of `tied` are one judgement, and keep one value.
     """
     copula_matrix(size, {pair: stated[pair] for pair in locked})
-    ranks, weights, fixed = (
-        _symmetric_matrix(size, stated, 0.0),
-        _symmetric_matrix(size, dict.fromkeys(stated, 1.0), 0.0),
-        set(locked),
-    )
+    ranks, fixed = _symmetric_matrix(size, stated, 0.0), set(locked)
+    weights = _symmetric_matrix(size, dict.fromkeys(stated, 1.0), 0.0)
     trusted = _symmetric_matrix(size, dict.fromkeys(fixed, 1.0), 0.0) > 0
     low, high = _limits(ranks, trusted)
     groups = [tuple(np.array(group).T) for group in tied]

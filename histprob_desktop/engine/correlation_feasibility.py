@@ -1,5 +1,4 @@
-"""Decides whether any valid correlation matrix lies between two limits, and if none does, which entries are to
-blame.
+"""Decides whether any valid correlation matrix lies between two limits, and if not, which entries are to blame.
 
 `low` and `high` are symmetric, 1 on the diagonal, and -1 and 1 where nothing was stated.
 """

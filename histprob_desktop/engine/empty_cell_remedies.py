@@ -7,8 +7,9 @@ from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Target
 from histprob_desktop.language.display import literal, number_text
 from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Call, Expr, Name, children, normalise_name, walk
-from histprob_desktop.language.where_clause import condition_edits, edited
+from histprob_desktop.language.where_clause import condition_edits
 from histprob_desktop.problems import Fix
 
 _OVER_ROWS = {"sum", "mean", "product", "lowest", "highest", "cumulative", "resample", "tally", "in_use"}
@@ -31,8 +32,8 @@ def gap_fixes(target: Target, name: str, node: Node) -> tuple[Fix, ...]:
     }
     # In a ratio of two sums, both must lose the same rows.
     if over_rows := [call for call in calls if call.span in spans and call.function in _OVER_ROWS]:
-        edits = dict(edit for call in over_rows for edit in condition_edits(call, condition))
-        fixes.append(Fix("Leave those rows out", edited(formula, edits)))
+        edits = dict(edit for call in over_rows for edit in condition_edits(call, condition).items())
+        fixes.append(Fix("Leave those rows out", replace_spans(formula, edits)))
     if node.kind != "date":
         counts = [each.value for call in calls for each in call.arguments if each.name == "count"]
         whole = any(use in walk(count) for use in uses for count in counts)
@@ -41,7 +42,7 @@ def gap_fixes(target: Target, name: str, node: Node) -> tuple[Fix, ...]:
             "Fill each from the known rows at random": f"resample({name}, where={condition}, each={table.name})",
         }
         for label, filler in fillers.items():
-            fixes.append(Fix(label, edited(formula, {use.span: f"fill({name}, {filler})" for use in uses})))
+            fixes.append(Fix(label, replace_spans(formula, {use.span: f"fill({name}, {filler})" for use in uses})))
     return tuple(fixes)
 
 

@@ -16,11 +16,12 @@ import numpy as np
 
 from histprob_desktop.engine.graph.finds import YearInSpan
 from histprob_desktop.engine.graph.nodes import Node
-from histprob_desktop.engine.graph.traversal import strongly_connected_components, topological_order
+from histprob_desktop.engine.graph.traversal import strongly_connected_components
 from histprob_desktop.engine.limits.linear import Inequality, Linear, StatedLimit
 from histprob_desktop.engine.limits.system import LinearSystem
+from histprob_desktop.engine.model_function import random_ancestors
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Floats, Result
+from histprob_desktop.engine.results import Floats, Result, cell_text
 from histprob_desktop.language.display import is_year, number_text
 
 if TYPE_CHECKING:
@@ -161,7 +162,7 @@ class DateNetwork:
         """Returns the groups of unknowns that something other than ranges and linear inequalities binds."""
         unknowns = self.system.unknowns
         opaque = [unknowns[unknown].node for unknown in self.group_of if not unknowns[unknown].exact]
-        bound = {node.key for node in _ancestors([*self.system.unread, *opaque])}
+        bound = {node.key for node in random_ancestors([*self.system.unread, *opaque])}
         return {self.group_of.get(u, u) for u, each in enumerate(unknowns) if not each.exact or each.node.key in bound}
 
     @cached_property
@@ -236,11 +237,6 @@ class DateNetwork:
         return abs(factor) * (ceil(least - 1e-6) if unknown.whole and isfinite(least) else least)
 
 
-def _ancestors(nodes: list[Node]) -> list[Node]:
-    return topological_order(nodes, lambda node: (each for each in node.inputs if each.random))
-
-
 def _cell_name(name: str, node: Node, cell: int) -> str:
-    index = np.unravel_index(cell, [axis.size for axis in node.axes])
-    places = ", ".join(axis.dimension.place_text(int(at)) for axis, at in zip(node.axes, index, strict=True))
+    places = cell_text([axis.dimension for axis in node.axes], cell)
     return f"{places} of {name}" if places else name

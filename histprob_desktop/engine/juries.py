@@ -1,9 +1,8 @@
-"""Computes how many witnesses a standard of proof needs, and how often a majority is right (Condorcet's jury
-theorem).
-"""
+"""Computes how many witnesses a standard of proof needs, and how often a majority is right (Condorcet)."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import betainc
 
 from histprob_desktop.engine.results import Floats
 
@@ -14,8 +13,7 @@ def witnesses(prior: ArrayLike, target: ArrayLike, ratio: ArrayLike) -> Floats:
     """Returns the fewest witnesses, each with this likelihood ratio, who take `prior` strictly past `target`.
 
     The arguments broadcast. The result is NaN where no number can: the ratio is 1 or points away from the target,
-    or
-    a probability is not strictly between 0 and 1.
+    or a probability is not strictly between 0 and 1.
     """
     prior, target, ratio = (np.asarray(value, dtype=float) for value in (prior, target, ratio))
     with np.errstate(all="ignore"):
@@ -35,8 +33,6 @@ def majority(n: ArrayLike, accuracy: ArrayLike) -> Floats:
 
     The arguments broadcast. The result is NaN unless `n` is a whole number from 0 and `accuracy` lies from 0 to 1.
     """
-    from scipy.special import betainc
-
     n, accuracy = np.asarray(n, dtype=float), np.asarray(accuracy, dtype=float)
     with np.errstate(all="ignore"):
         jurors = np.rint(n)

@@ -14,6 +14,7 @@ from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.model_function import ModelFunction, random_ancestors
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.empirical_cdf import effective_count, systematic_resample
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -134,9 +135,7 @@ def _systematic_picks(weights: Floats | None, scenarios: int, count: int) -> Row
     """Returns scenarios in proportion to their weights, from no more of the run than gives `count` effective ones."""
     if weights is None:
         return np.arange(min(count, scenarios))
-    share = weights.sum() ** 2 / (weights @ weights) / scenarios
-    totals = np.cumsum(weights[: int(2 * count / share)])
-    return np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])
+    return systematic_resample(weights[: int(2 * count * scenarios / effective_count(weights))], count)
 
 
 def prior_draws(simulator: "Simulator", stated: Document, text: str, control: TaskContext) -> Floats:

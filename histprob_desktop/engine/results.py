@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 from numpy.typing import NDArray
 
+from histprob_desktop.language.tokens import quoted
 from histprob_desktop.problems import Problem
 
 Floats = NDArray[np.float64]
@@ -52,11 +53,17 @@ class Dimension:
     def literal(self, index: int) -> str:
         """Returns the text that picks this position between square brackets."""
         if self.positions is None:
-            return '"' + self.labels[index].replace('"', '""') + '"' if self.keyed else str(index + 1)
+            return quoted(self.labels[index]) if self.keyed else str(index + 1)
         position = float(self.positions[index])
         if self.calendar:
             return f"{position:.0f} CE" if position > 0 else f"{1 - position:.0f} BCE"
         return f"{position:.15g}"
+
+
+def cell_text(axes: Sequence[Dimension], cell: int) -> str:
+    """Returns the place of a result's value, counted with the last axis changing fastest: "Italy, 14 CE"."""
+    index = np.unravel_index(cell, [len(axis) for axis in axes])
+    return ", ".join(axis.place_text(int(at)) for axis, at in zip(axes, index, strict=True))
 
 
 def pick_text(name: str, axes: Sequence[Dimension], index: Iterable[int]) -> str:

@@ -1,4 +1,4 @@
-"""The draws of one quantity."""
+"""The draws of one quantity, and of a question's priors and likelihoods."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,7 @@ from histprob_desktop.engine.running.empirical_cdf import (
     systematic_resample,
 )
 
-__all__ = ["Sample", "effective_count", "systematic_resample"]
+__all__ = ["QuestionDraws", "Sample", "effective_count", "systematic_resample"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +47,16 @@ class Sample:
     def histogram(self, edges: Floats) -> Floats:
         """Returns the share of scenarios in each bin. The last bin includes its upper edge."""
         return np.diff(np.append(self.share_below(edges[:-1]), self.share_below(edges[-1], inclusive=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class QuestionDraws:
+    """Holds a question's log priors and log likelihoods in each scenario."""
+
+    log_priors: Floats
+    """(hypotheses, scenarios); -inf for 0."""
+    log_likelihoods: Floats
+    """(rows, hypotheses, scenarios), with all the items of a row multiplied."""
+    items: Floats
+    """How many items each row stands for, on average."""
+    weights: Floats | None

@@ -15,14 +15,13 @@ from histprob_desktop.engine.compiling.passes import compile_plan
 from histprob_desktop.engine.exact_limits import with_limits
 from histprob_desktop.engine.graph.random_ops import is_log_zero
 from histprob_desktop.engine.plan import BlockedError, Plan, Target
-from histprob_desktop.engine.question_draws import QuestionDraws
 from histprob_desktop.engine.results import Inference, Run, last_pick_text
 from histprob_desktop.engine.running.blocks import Scenarios
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
 from histprob_desktop.engine.running.conditioned import Conditioned
 from histprob_desktop.engine.running.evaluation import Evaluation
 from histprob_desktop.engine.running.request import Request
-from histprob_desktop.engine.sample import Sample
+from histprob_desktop.engine.sample import QuestionDraws, Sample
 from histprob_desktop.engine.stability import MOST_FOR_STABILITY, is_stable, outputs_of
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext

@@ -15,6 +15,7 @@ from unicodedata import normalize
 
 from histprob_desktop.bundle import RESOURCES
 from histprob_desktop.language.literals import INVISIBLE, MINUS_SIGNS
+from histprob_desktop.language.money import roman_value
 from histprob_desktop.language.tree import without_accents
 
 Words = tuple[str, ...]
@@ -33,7 +34,6 @@ _LONGEST_PHRASE = 8
 _SIGNS = {*JOINTS, *SEPARATORS, "±", "c"}
 _ENDS_TERM = {*JOINTS, *SEPARATORS, "to", "and", ""}
 _PLAIN_SIGNS = str.maketrans(dict.fromkeys(MINUS_SIGNS, "-") | dict.fromkeys(INVISIBLE, "") | {"’": "'"})
-_ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 _SMALL_ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,4})"
 _ROMAN_YEAR = re.compile(r"(?=[md].{2})m{0,2}(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4})")
 _CENTURY_MARK = re.compile(
@@ -171,9 +171,9 @@ def _plain_meaning(word: str, names: Container[Words]) -> Words:
             return (figures + "." * bool(ending),)
         return (f"{figures}th",) if ending in vocabulary.ordinal_endings else (UNKNOWN + word,)
     if _ROMAN_YEAR.fullmatch(word):
-        return (str(_roman(word)),)
+        return (str(roman_value(word)),)
     if roman := re.fullmatch(rf"({_SMALL_ROMAN})(|e|er|re|eme|ieme|o|th|a|p|s)", word):
-        number, ending = _roman(roman[1]), roman[2]
+        number, ending = roman_value(roman[1]), roman[2]
         # IIa is the 2nd century BC to a papyrologist, but a phase to an excavator. XIXe can only be a century.
         special = {"": (f"{number}r",), "a": (f"{number}.", "bc"), "p": (f"{number}r", "ad")}
         return special.get(ending, (f"{number}r", "century" if ending == "s" else "ordinal"))
@@ -247,11 +247,6 @@ def _tidied(words: list[str]) -> Words:
 
 def _starts_part(word: str) -> bool:
     return word in ("half", "halfway", "third", "quarter")
-
-
-def _roman(numeral: str) -> int:
-    values = [_ROMAN_DIGITS[letter] for letter in numeral]
-    return sum(-value if value < later else value for value, later in zip(values, [*values[1:], 0], strict=True))
 
 
 def _century_in_words(mark: re.Match[str]) -> str:

@@ -52,8 +52,7 @@ def number_text(
     """Formats a value as "19 billion" ("19bn" if `short`), "24%", "31 BCE" or "12,400", without any other unit.
 
     `spread` is the width of the credible interval, and `error` the value's standard error. With neither, the value
-    is
-    taken as exact and gets up to six digits.
+    is taken as exact and gets up to six digits.
     """
     return "".join(_parts(value, unit, spread, error, short))
 
@@ -120,6 +119,11 @@ def level_text(level: float) -> str:
 def list_text(items: Sequence[str]) -> str:
     """Joins items as "a", "a and b" or "a, b and c"."""
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def names_text(names: Sequence[str], most: int = 4, rest: str = "others") -> str:
+    """Joins names as `list_text` does, but ends with "and 3 others" if there are more than `most`."""
+    return list_text(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} {rest}"])
 
 
 def capitalised(text: str) -> str:

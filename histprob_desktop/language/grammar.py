@@ -132,7 +132,7 @@ def _reductions(terminals: tuple[str, ...]) -> list[tuple[_Builder, list[int]]]:
 
     Most of a model's formulas have the same terminals as others, such as `pert(N, N, N)`, and so share one parse.
     """
-    rules = list(_PARSER.parse(terminals).iter_subtrees())  # type: ignore[arg-type]
+    rules: list[Any] = list(_PARSER.parse(terminals).iter_subtrees())
     places = {id(rule): place for place, rule in enumerate(rules, len(terminals))}
     return [
         (_BUILDERS[rule.data], [places.get(id(each)) or each.start_pos for each in rule.children]) for rule in rules

@@ -36,7 +36,7 @@ def read_money(text: str) -> tuple[float, str] | None:
     text = re.sub(r"(?<=[a-z.]),(?=\s)|(?<=[0-9]),(?=\s[0-9]+\s?s)", "", text)
     # "id." and "mid." are words, and without any stop "x d" may be two names.
     if not re.fullmatch(r"[mdcl]?i[ds]\.", text) and ("." in text or len(text.split()) > 2):
-        text = re.sub(_ROMAN, lambda numeral: str(_roman_value(numeral[1])), text)
+        text = re.sub(_ROMAN, lambda numeral: str(roman_value(numeral[1])), text)
     if not re.fullmatch(MONEY, text):
         return None
     text = text.replace(",", "")
@@ -51,7 +51,7 @@ def read_money(text: str) -> tuple[float, str] | None:
     return float(pounds * PER_POUND[first]), first
 
 
-def _roman_value(numeral: str) -> int:
+def roman_value(numeral: str) -> int:
     values = [_NUMERALS[letter] for letter in numeral]
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 

@@ -8,7 +8,7 @@ from histprob_desktop.language.tokens import code_tokens
 from histprob_desktop.language.tree import Argument, Call, Chain, Expr, Number, Unary, children, walk
 from histprob_desktop.problems import Fix, Span, UserError
 
-__all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "parts_of", "read_number"]
+__all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "parsed", "parts_of", "read_number"]
 
 MAX_LENGTH = 200_000
 MAX_DEPTH = 80
@@ -46,6 +46,15 @@ def parse(text: str) -> Expr:
     tree = build_tree(text, found)
     _check_tree(text, tree)
     return tree
+
+
+@lru_cache(maxsize=1024)
+def parsed(text: str) -> Expr | None:
+    """Returns None for a text with a mistake, for callers that leave the compiler to report it."""
+    try:
+        return parse(text)
+    except UserError:
+        return None
 
 
 @lru_cache(maxsize=16_384)

@@ -1,6 +1,7 @@
 """Splits a formula into tokens, even one that is broken or half typed."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -150,6 +151,11 @@ def name_from(heading: str) -> str:
     joined = _NOT_IN_NAMES.sub("_", normalize("NFC", heading.strip()))
     name = joined.strip("_") or joined
     return name if not name or is_name(name) else f"_{name}"
+
+
+def group_text(names: Sequence[str]) -> str:
+    """Returns what follows `each=` or `over=` for these axes: `year`, or `(year, regions)`."""
+    return names[0] if len(names) == 1 else f"({', '.join(names)})"
 
 
 def quoted(text: str) -> str:

@@ -86,6 +86,11 @@ class Call(Expr):
     """The function's name, normalised."""
     arguments: tuple[Argument, ...]
 
+    @property
+    def end(self) -> Span:
+        """Returns the empty span before the closing bracket, where another argument would go."""
+        return self.span[1] - 1, self.span[1] - 1
+
 
 @dataclass(frozen=True, slots=True)
 class Subscript(Expr):

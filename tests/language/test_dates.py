@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from histprob_desktop.document.dating import conventions_of, with_period
+from histprob_desktop.document.dating import conventions_of, with_periods
 from histprob_desktop.document.model import Dating, Period
 from histprob_desktop.language.dates import lacks_era, read_date, unread_spellings
 from histprob_desktop.problems import UserError
@@ -93,7 +93,7 @@ def test_unread_spellings_are_grouped_and_settled_once():
         ("after 9", (1, 3)),
         ("Iron Age", (0,)),
     ]
-    settled = with_period(with_period(with_period(DATING, "after 9", "9"), "Iron Age", ""), "AFTER 9", "9-50")
+    settled = with_periods(with_periods(DATING, {"after 9": "9", "Iron Age": ""}), {"AFTER 9": "9-50"})
     assert len(settled.periods) == len(DATING.periods) + 2
     assert [read_date(cell, conventions_of(settled)) for cell in cells] == [None, (9, 50), (14, 14), (9, 50), None]
 

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from histprob_desktop.document import edits
 from histprob_desktop.document.ids import KEYED, keyed_items, stream_key, unused_name
 from histprob_desktop.document.model import NAMED_SECTIONS, Document
-from histprob_desktop.language.parser import parse
+from histprob_desktop.document.variants import pair_key
+from histprob_desktop.language.parser import parsed
 from histprob_desktop.language.tree import Expr, children, normalise_name
 from histprob_desktop.problems import Place, UserError
 
@@ -63,17 +64,16 @@ def match(mine: Sequence[Any], theirs: Sequence[Any], *keys: Callable[[Any], Has
 
 def matched_items(field: str, mine: Sequence[Any], theirs: Sequence[Any]) -> list[Match]:
     """Pairs the items of the list called `field` in two aligned models."""
-    if field == "observations":
-        return match(
-            mine,
-            theirs,
-            lambda item: canonical_formula(item.formula),
-            lambda item: normalise_name(item.label),
-            stream_key,
-        )
-    if field == "evidence":
-        return match(mine, theirs, lambda item: normalise_name(item.label), stream_key, lambda item: not item.label)
-    return match(mine, theirs, name_of)
+    keys: dict[str, tuple[Callable[[Any], Hashable], ...]] = {
+        "observations": (_content, _label, stream_key),
+        "evidence": (_label, stream_key, lambda item: not item.label),
+        "correlations": (lambda item: pair_key(item.ends),),
+    }
+    return match(mine, theirs, *keys.get(field, (name_of,)))
+
+
+def _label(item: Any) -> str:
+    return normalise_name(item.label)
 
 
 def name_of(item: Any) -> str:
@@ -83,10 +83,7 @@ def name_of(item: Any) -> str:
 @lru_cache(maxsize=4096)
 def canonical_formula(formula: str) -> Hashable:
     """Returns a key that is equal for formulas that differ only in spacing, case, comments or spelling of numbers."""
-    try:
-        return _outline(parse(formula))
-    except UserError:
-        return formula.strip()
+    return _outline(tree) if (tree := parsed(formula)) else formula.strip()
 
 
 def _outline(expr: Expr) -> tuple[object, ...]:
@@ -102,7 +99,7 @@ def _take_names(
     named = [(a, b) for a, b in match(mine, others, name_of) if a is not None and b is not None]
     # Files begun separately can share ids by chance, such as that of the first variable added to each.
     related = all(stream_key(mine[a]) == stream_key(others[b]) for a, b in named)
-    keys = [name_of, *([stream_key] if related else []), lambda item: normalise_name(item.label), _content]
+    keys = [name_of, *([stream_key] if related else []), _label, _content]
     for a, b in match(mine, others, *keys) if len(named) < min(len(mine), len(others)) else ():
         if a is not None and b is not None and name_of(mine[a]) != name_of(others[b]):
             try:

@@ -200,9 +200,7 @@ def _names(*formulas: str) -> set[str]:
 
 
 def _reach(target: str, models: Sequence[Document], simulator: "Simulator") -> set[str]:
-    """Returns the variables, axes, tables and questions that can bear on `target` in either model or a blend of
-    them.
-    """
+    """Returns the variables, axes, tables and questions that can bear on `target` in either model or a blend."""
     links: defaultdict[str, set[str]] = defaultdict(set)
     roots = _names(target)
     for model in models:

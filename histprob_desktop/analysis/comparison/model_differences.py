@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.comparison.alignment import Alignment, canonical_formula, match, matched_items, name_of
+from histprob_desktop.analysis.comparison.alignment import Alignment, canonical_formula, matched_items, name_of
 from histprob_desktop.analysis.comparison.difference import (
     ABSENT,
     LISTED_SINGLY,
@@ -35,9 +35,7 @@ from histprob_desktop.language.tree import normalise_name
 
 
 def blend(mine: Document, theirs: Document) -> Document:
-    """Returns my model with whatever only they define added, unused, so that any of their formulas can be tried in
-    it.
-    """
+    """Returns my model plus whatever only they define, so that any of their formulas can be tried in it."""
     names = {name_of(item) for field in NAMED_SECTIONS for item in getattr(mine, field)}
     lists = {
         field: (*getattr(mine, field), *(item for item in getattr(theirs, field) if name_of(item) not in names))
@@ -80,20 +78,16 @@ def _definitions(mine: Document, theirs: Document) -> Iterator[Difference]:
     everything = ([item for field in NAMED_SECTIONS for item in getattr(model, field)] for model in (mine, theirs))
     for ours, other in _pairs("", *everything):
         item = ours or other
-        whole = Difference(NAMED_SECTIONS[fields[type(item)]], item.name, _definition(ours), _definition(other))
+        part, texts = NAMED_SECTIONS[fields[type(item)]], (_definition(ours), _definition(other))
         if ours is None or other is None:
             # It takes effect through the formulas that name it.
-            yield Difference(whole.part, item.name, whole.mine, whole.theirs, reasons=reasons_of(ours, other))
+            yield Difference(part, item.name, *texts, reasons=reasons_of(ours, other))
             continue
-        remeasured = _units(ours) != _units(other) and _converts(mine, theirs)
-        if remeasured:
-            first, second = (f"{_definition(each)} ({_units(each)})" for each in (ours, other))
-            whole = Difference(whole.part, item.name, first, second)
+        if remeasured := _units(ours) != _units(other) and _converts(mine, theirs):
+            texts = f"{texts[0]} ({_units(ours)})", f"{texts[1]} ({_units(other)})"
         if remeasured or type(ours) is not type(other) or not _same_outline(ours, other):
             change = partial(_define, old=(fields[type(ours)], ours), new=(fields[type(other)], other))
-            yield Difference(
-                whole.part, item.name, whole.mine, whole.theirs, change, (item.name,), reasons_of(ours, other)
-            )
+            yield Difference(part, item.name, *texts, change, (item.name,), reasons_of(ours, other))
         elif isinstance(ours, Table):
             yield from table_differences(ours, other)
         elif isinstance(ours, Question):
@@ -190,13 +184,10 @@ def _observation_text(item: Observation) -> str:
 
 
 def _correlations(mine: Sequence[Correlation], theirs: Sequence[Correlation]) -> Iterator[Difference]:
-    def ends(item: Correlation) -> tuple[str, ...]:
-        return (item.within,) if item.within else (item.a, item.b)
-
-    for a, b in match(mine, theirs, lambda item: frozenset(map(canonical_formula, ends(item)))):
-        ours, other = None if a is None else mine[a], None if b is None else theirs[b]
-        joined = ends(ours or theirs[b or 0])
-        where = "Correlation " + (f"of {joined[0]} with {joined[1]}" if len(joined) == 2 else f"within {joined[0]}")
+    for ours, other in _pairs("correlations", mine, theirs):
+        either = ours or other
+        joined = (either.within,) if either.within else either.ends
+        where = "Correlation " + (f"within {either.within}" if either.within else f"of {either.a} with {either.b}")
         ranks = [f"{item.rank:g}" if item else ABSENT for item in (ours, other)]
         if ranks[0] != ranks[1]:
             change = partial(_swap, field="correlations", old=ours, new=other)

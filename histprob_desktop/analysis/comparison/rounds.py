@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.analysis.elicitation.statement import is_belief
 from histprob_desktop.document import edits, references, variants
-from histprob_desktop.document.model import Correlation, Document, Round
+from histprob_desktop.document.model import Document, Round
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError
 
@@ -49,8 +49,8 @@ def adopt(document: Document, index: int) -> tuple[Document, str]:
 
 def _refuse_lost_correlation(before: Document, after: Document, at: variants.Location) -> None:
     name, owner = variants.key_of(after, at), variants.key_of(after, at._replace(row=None))
-    ends = {variants.pair_key(Correlation(within=each)) for each in (name, owner)}
-    joined = any(pair.rank and any(end <= variants.pair_key(pair) for end in ends) for pair in after.correlations)
+    ends = {variants.pair_key((each, each)) for each in (name, owner)}
+    joined = any(pair.rank and any(end <= variants.pair_key(pair.ends) for end in ends) for pair in after.correlations)
 
     def stated(document: Document) -> bool:
         text = variants.text_at(document, at)

@@ -18,6 +18,7 @@ from histprob_desktop.analysis.comparison.difference import (
 )
 from histprob_desktop.document.ids import index_named
 from histprob_desktop.document.model import Column, Table
+from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.tree import normalise_name
 
 
@@ -39,7 +40,7 @@ def _reading(column: Column) -> Hashable:
 
 def _row_keys(table: Table) -> dict[Hashable, int] | None:
     """Each row's index by its key, or by its number if the table has no key. None if keys repeat."""
-    at = index_named(table.columns, table.key) if table.key else None
+    at = key_index(table)
     keys: dict[Hashable, int] = {
         index if at is None else normalise_name(row[at].strip()): index for index, row in enumerate(table.rows)
     }
@@ -48,18 +49,15 @@ def _row_keys(table: Table) -> dict[Hashable, int] | None:
 
 def table_differences(mine: Table, theirs: Table) -> Iterator[Difference]:
     our_rows, their_rows = _row_keys(mine) or {}, _row_keys(theirs) or {}
-    key_at = index_named(theirs.columns, theirs.key) if theirs.key else None
+    key_at = key_index(theirs)
 
     def difference(where: str, ours: str, other: str, change: Callable[[Table], Table], *owners: Any) -> Difference:
         made = change_in_item("tables", mine.name, change)
         return Difference("table", where, ours, other, made, (mine.name,), reasons_of(*owners))
 
     if list(our_rows) != list(their_rows):
-        only = [
-            _rows_apart(table, rows, rest)
-            for table, rows, rest in ((mine, our_rows, their_rows), (theirs, their_rows, our_rows))
-        ]
-        yield difference(f"{mine.name}: rows", only[0], only[1], partial(_take_rows, theirs=theirs), mine, theirs)
+        only = _rows_apart(mine, our_rows, their_rows), _rows_apart(theirs, their_rows, our_rows)
+        yield difference(f"{mine.name}: rows", *only, partial(_take_rows, theirs=theirs), mine, theirs)
     for a, b in matched_items("columns", mine.columns, theirs.columns):
         ours, other = None if a is None else mine.columns[a], None if b is None else theirs.columns[b]
         where = f"{mine.name}.{ours.name if ours else theirs.columns[b or 0].name}"
@@ -86,7 +84,7 @@ def table_differences(mine: Table, theirs: Table) -> Iterator[Difference]:
 
 
 def _rows_apart(table: Table, rows: dict[Hashable, int], rest: dict[Hashable, int]) -> str:
-    at = index_named(table.columns, table.key) or 0
+    at = key_index(table) or 0
     alone = [table.rows[index][at] for key, index in rows.items() if key not in rest]
     listed = ", ".join(alone[:5]) + (", …" if len(alone) > 5 else "")
     count = f"{len(rows):,} rows"

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.elicitation.formula_distribution import fixed_dis
 from histprob_desktop.document import references, variants
 from histprob_desktop.document.model import Document, Observation, Variant
 from histprob_desktop.document.variants import Location, Supposition
-from histprob_desktop.language.display import count_text, list_text, number_text
+from histprob_desktop.language.display import names_text, number_text
 from histprob_desktop.problems import UserError
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def variant_model(document: Document, variant: Variant, simulator: "Simulator", 
     known = {(each.where, each.message) for each in before.problems}
     notices = [each for each in after.problems if each.severity == "notice" and (each.where, each.message) not in known]
     notes += _cut_links(document, variant, before, after, called)
-    return VariantModel(model, _abridged(notes), _abridged([f"{each.where}: {each.message}" for each in notices]))
+    return VariantModel(model, _abridged(notes), _abridged([each.text for each in notices]))
 
 
 def _abridged(notes: list[str]) -> list[str]:
@@ -219,9 +219,3 @@ def _value_text(plan: "Plan", name: str, value: float) -> str:
 
 def _agreeing(names: Sequence[str], singular: str, plural: str) -> str:
     return singular if len(names) == 1 and not names[0].startswith("the other rows") else plural
-
-
-def names_text(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], count_text(len(names) - _MOST_NAMED + 1, "other")]
-    return list_text(names)

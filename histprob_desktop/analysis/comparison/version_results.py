@@ -159,12 +159,11 @@ def _version_results(
     versions: Sequence[tuple[str, Callable[[], Document]]], target: str, simulator: "Simulator", control: TaskContext
 ) -> list[VersionResult]:
     results = []
-    for number, (name, make) in enumerate(versions):
+    for (name, make), part in control.parts(versions):
         try:
             model = make()
         except UserError as error:
             results.append(VersionResult(name, trouble=error.message))
         else:
-            part = control.part(number / len(versions), (number + 1) / len(versions))
             results.append(version_result(name, model, target, simulator, part))
     return results

@@ -11,7 +11,7 @@ from histprob_desktop.engine.plan import Plan, topological_order
 from histprob_desktop.engine.results import Dimension
 from histprob_desktop.language.display import list_text
 from histprob_desktop.language.parser import parts_of
-from histprob_desktop.language.tokens import code_tokens, replace_spans
+from histprob_desktop.language.tokens import code_tokens, group_text, replace_spans
 from histprob_desktop.language.tree import Call, Expr, Group, Name, normalise_name
 from histprob_desktop.problems import Span
 
@@ -59,11 +59,8 @@ def belief_axes(variable: Variable, plan: Plan) -> list[BeliefAxes]:
         given = {argument.name: argument.value for argument in draw_options(calls[belief.span])}
         named = _names(given.get("each"))
         fresh = [axis for axis in belief.each if normalise_name(axis.name) in named]
-        met = {
-            axis.name
-            for node in topological_order([belief.node], lambda node: users.get(node, ()))
-            for axis in node.axes
-        }
+        reached = topological_order([belief.node], lambda node: users.get(node, ()))
+        met = {axis.name for node in reached for axis in node.axes}
         # `shares` is drawn for each row of its column without being told, so there is no choice to offer.
         met -= {axis.name for axis in belief.each if axis not in fresh}
         possible = _possible_links(fresh)
@@ -82,7 +79,7 @@ def _possible_links(fresh: Iterable[Dimension]) -> dict[str, bool]:
 def with_each(formula: str, call_axes: BeliefAxes, each: tuple[str, ...]) -> str:
     """Returns `formula` with that belief drawn afresh along `each`, less any link that then has nothing to join."""
     fresh = [axis for axis in call_axes.axes if axis.name in each]
-    changes = {"each": f"({', '.join(each)})" if len(each) > 1 else "".join(each)}
+    changes = {"each": group_text(each) if each else ""}
     changes |= {link: "" for link, possible in _possible_links(fresh).items() if not possible}
     return with_draw_options(formula, call_axes, changes)
 

@@ -59,9 +59,7 @@ def field_label(statement: Statement, slot: str, unit: str = "") -> str:
 
 
 def field_labels(statement: Statement, unit: str = "", optional: bool = False) -> dict[str, str]:
-    """Returns the slots that a form has fields for, in order, with their names. Chips, pools and combined
-    radiocarbon ages have none.
-    """
+    """Returns the slots that a form has fields for, in order, with their names. Pairs have none, bar percentiles."""
     slots = []
     if statement.family not in ("bins", "either", "radiocarbon_combined"):
         assert statement.way is not None

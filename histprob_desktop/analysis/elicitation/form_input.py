@@ -58,14 +58,10 @@ def range_question(text: str, slot: str = "") -> InputQuestion | None:
     if ends is None:
         return None
     texts = dict(zip(("min", "max"), ends, strict=True))
-    return InputQuestion(
-        f"What does {' to '.join(map(value_text, ends))} mean? Could the truth lie outside it?",
-        slot,
-        [
-            InputAnswer("No: the limits are absolute", texts, 1.0),
-            InputAnswer("Yes: I am 90% sure of them", texts, PLAUSIBLE),
-        ],
-    )
+    absolute = InputAnswer("No: the limits are absolute", texts, 1.0)
+    answers = [absolute, InputAnswer("Yes: I am 90% sure of them", texts, PLAUSIBLE)]
+    message = f"What does {' to '.join(map(value_text, ends))} mean? Could the truth lie outside it?"
+    return InputQuestion(message, slot, answers)
 
 
 def limits_entered(typed: Mapping[str, str], unit: str = "") -> ElicitedRange:
@@ -77,13 +73,10 @@ def limits_entered(typed: Mapping[str, str], unit: str = "") -> ElicitedRange:
     numbers = [(slot, number) for slot in LIMITS if (number := read_number(texts.get(slot, ""))) is not None]
     for (first, a), (second, b) in pairwise(numbers):
         if a > b:
-            sides = (
-                value_text(texts[first], unit),
-                "later" if is_year(unit) else "more",
-                value_text(texts[second], unit),
-            )
+            one, other = (value_text(texts[slot], unit) for slot in (first, second))
+            message = f"{one} is {'later' if is_year(unit) else 'more'} than {other}, but the values must rise."
             swap = InputAnswer("Swap them", {first: texts[second], second: texts[first]})
-            raise InputQuestion("{} is {} than {}, but the values must rise.".format(*sides), second, [swap])
+            raise InputQuestion(message, second, [swap])
     return ElicitedRange(texts["min"], texts.get("mode", ""), texts["max"])
 
 
@@ -168,9 +161,7 @@ def _as_formulas(
     ranged: Sequence[str],
     only: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
-    """Returns `typed` as formula text. The slots of a group share a scale and should rise; `ranged` may hold a
-    range.
-    """
+    """Returns `typed` as formula text. A group's slots share a scale and should rise; `ranged` may hold a range."""
     texts = dict(typed)
     for slot, text in (typed if only is None else only).items():
         if query := range_question(text, slot):

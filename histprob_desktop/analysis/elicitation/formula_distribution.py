@@ -15,7 +15,7 @@ from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import pick_text
-from histprob_desktop.language.tree import Call, Expr, Number, Unary
+from histprob_desktop.language.tree import Expr, Number, Unary
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -67,11 +67,8 @@ class SampledDistribution:
 
 @lru_cache(maxsize=256)
 def fixed_distribution(formula: str) -> Distribution | None:
-    """Returns the distribution of one belief whose parameters are numbers, or None. Raises `UserError` if they
-    clash.
-    """
-    call = parse_checked(formula)
-    if not isinstance(call, Call) or not is_belief(call):
+    """Returns the distribution of a belief whose parameters are numbers, or None. Raises `UserError` on a clash."""
+    if not is_belief(call := parse_checked(formula)):
         return None
     made = bind_distribution(call)
     numbers = [_number(operand) for operand in made.operands]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeGuard
 
 from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS, bind, draw_options
@@ -83,13 +84,13 @@ class Statement:
         return self.only(*sorted(slots, key=lambda slot: {"min": -1, "max": 1, "end": 1}.get(slot, 0)))
 
 
-def is_belief(expr: Expr) -> bool:
+def is_belief(expr: Expr | None) -> TypeGuard[Call]:
     return isinstance(expr, Call) and expr.function in FAMILIES
 
 
 def outer_beliefs(expr: Expr) -> Iterator[Call]:
     """Yields the distribution calls in `expr` that stand inside no other, in the order of the text."""
-    if isinstance(expr, Call) and is_belief(expr):
+    if is_belief(expr):
         yield expr
     else:
         for child in children(expr):
@@ -99,7 +100,7 @@ def outer_beliefs(expr: Expr) -> Iterator[Call]:
 def read_statement(formula: str) -> Statement | None:
     """Returns None if `formula` is not one distribution call. Raises `UserError` if it cannot be read."""
     call = parse_checked(formula)
-    return _located(formula, call)[0] if isinstance(call, Call) and is_belief(call) else None
+    return _located(formula, call)[0] if is_belief(call) else None
 
 
 def write_statement(statement: Statement, over: str = "") -> str:

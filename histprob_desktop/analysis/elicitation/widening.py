@@ -143,17 +143,14 @@ def verdict(stated: VersionResult, wider: VersionResult) -> str:
 
 def _own_limits(name: str, ends: tuple[str, str]) -> str:
     """Returns the user's limits as arguments of `widen`."""
-    numbers = {}
-    for end, text in zip(("min", "max"), ends, strict=True):
-        if text.strip():
-            if (number := read_number(text)) is None:
-                raise UserError(f"“{text}” cannot be a limit of {name}. Type one number, such as 1500 or 80%.")
-            numbers[end] = number
+    typed, numbers = {end: text for end, text in zip(("min", "max"), ends, strict=True) if text.strip()}, {}
+    for end, text in typed.items():
+        if (number := read_number(text)) is None:
+            raise UserError(f"“{text}” cannot be a limit of {name}. Type one number, such as 1500 or 80%.")
+        numbers[end] = number
     if numbers.get("min", -np.inf) >= numbers.get("max", np.inf):
         raise UserError(f"The lowest value of {name} must be less than its highest.")
-    return "".join(
-        f", {end}={argument_text(text)}" for end, text in zip(("min", "max"), ends, strict=True) if text.strip()
-    )
+    return "".join(f", {end}={argument_text(text)}" for end, text in typed.items())
 
 
 class _Widener:
@@ -197,23 +194,21 @@ class _Widener:
     def _changes(self, text: str, expr: Expr, name: str, unit: str, never_negative: bool) -> dict[Span, str]:
         """`unit` and `never_negative` are known of `expr` itself, and of the options that it chooses from or cuts."""
         changes: dict[Span, str] = {}
-        if not isinstance(expr, Call) or not is_belief(expr):
+        if not is_belief(expr):
             for child in children(expr):
                 changes |= self._changes(text, child, name, "", False)
             if isinstance(expr, Call) and expr.function == "shares":
                 changes |= self._weaker(text, expr, name)
             return changes
         binding = bind(expr)
-        options = [value for _, value in binding.pairs] if expr.function == "either" else []
-        options += [value for one, value in binding.stated.values() if one.inline]
+        options = [value for one, value in binding.arguments if one.inline]
         for argument in expr.arguments:
             for child in children(argument):
                 is_option = any(child is option for option in options)
                 changes |= self._changes(text, child, name, unit * is_option, never_negative and is_option)
-        stated = [*binding.stated.values(), *((binding.way.pair[1], v) for _, v in binding.pairs if binding.way.pair)]
         if binding.family.event:
             self._note(EVENT, name)
-        elif errors := [value.span for one, value in stated if one.measured and "error" in one.name]:
+        elif errors := [value.span for one, value in binding.arguments if one.measured and "error" in one.name]:
             # Stretching a calibrated date would move its peaks to years that the curve rules out.
             self._note(MEASURED, name)
             changes |= {span: f"{self._factor:.15g} * ({text[slice(*span)]})" for span in errors}

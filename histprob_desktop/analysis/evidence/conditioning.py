@@ -38,9 +38,8 @@ class BeliefUpdate:
         if self.before.result.event:
             return abs(after.mean - before.mean)
         width = before.high - before.low or before.greatest - before.least
-        return (abs(after.median - before.median) + abs(after.high - after.low - (before.high - before.low))) / (
-            width or 1
-        )
+        moved = abs(after.median - before.median) + abs(after.high - after.low - (before.high - before.low))
+        return moved / (width or 1)
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def summarise_conditioning(document: Document, simulator: "Simulator", control: 
         after.effective,
         tuple(sorted(shifts, key=lambda shift: -round(20 * min(shift.size, 0.8)))),
         len(targets) > MAX_UPDATES,
-        next((f"{problem.where}: {problem.message}" for problem in errors), ""),
+        next((problem.text for problem in errors), ""),
     )
 
 

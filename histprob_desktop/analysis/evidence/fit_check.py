@@ -1,6 +1,7 @@
 """Checks a measurement against its posterior predictive distribution: which rows surprise it, and what it misses."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from histprob_desktop.beliefs import special
 from histprob_desktop.document.ids import item_named, stream_key
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.predictive import Predictive, Rows
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.results import Floats, cell_text
 from histprob_desktop.language.display import (
     count_text,
     interval_text,
@@ -121,13 +122,11 @@ def check_fit(
     tails = np.minimum(2 * np.minimum(below, above), 1)
     order = np.argsort(tails, kind="stable")[: np.count_nonzero(tails < 1 - level)]
     listed = order[:MAX_LISTED]
-    ends = (
-        np.quantile(predictive.replicates(rows[listed]), [(1 - level) / 2, (1 + level) / 2], axis=1).T.tolist()
-        if listed.size
-        else []
-    )
+    levels = [(1 - level) / 2, (1 + level) / 2]
+    ends = np.quantile(predictive.replicates(rows[listed]), levels, axis=1).T.tolist() if listed.size else []
+    label = partial(cell_text, predictive.axes)
     surprises = tuple(
-        SurprisingRow(row, _row_label(predictive, row), float(np.median(predictive.observed[row])), low, high, tail)
+        SurprisingRow(row, label(row) or "The value", float(np.median(predictive.observed[row])), low, high, tail)
         for row, (low, high), tail in zip(rows[listed].tolist(), ends, tails[listed].tolist(), strict=True)
     )
     scores = special.ndtri(np.clip((below + 1 - above) / 2, 1e-4, 1 - 1e-4))
@@ -139,18 +138,8 @@ def check_fit(
         warnings.append(_pattern_warning(scores, np.median(x[rows], axis=1), against))
     target = predictive.plan.target(observation.value)
     title = target.label or (observation.value if predictive.axes else observation.label)
-    return FitCheck(
-        predictive,
-        level,
-        title,
-        target.unit,
-        against,
-        choices,
-        x,
-        rows[order],
-        surprises,
-        tuple(filter(None, warnings)),
-    )
+    warned = tuple(filter(None, warnings))
+    return FitCheck(predictive, level, title, target.unit, against, choices, x, rows[order], surprises, warned)
 
 
 def _columns(document: Document, predictive: Predictive, value: str) -> tuple[tuple[str, ...], list[str]]:
@@ -173,11 +162,6 @@ def _uses(predictive: Predictive, text: str) -> bool:
         return predictive.uses(text)
     except UserError:
         return False
-
-
-def _row_label(predictive: Predictive, row: int) -> str:
-    index = np.unravel_index(row, [len(axis) for axis in predictive.axes])
-    return ", ".join(axis.place_text(int(at)) for axis, at in zip(predictive.axes, index, strict=True)) or "The value"
 
 
 def _outlier_warning(surprises: tuple[SurprisingRow, ...], count: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs.arrays import find_root, floats
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.display import number_text, probability_text
 
@@ -28,12 +29,8 @@ def log_odds_of(log_weights: Floats, index: int) -> Floats:
 
 def increasing_root(rising: Callable[[float], float], low: float, high: float) -> float | None:
     """Returns the root of a non-decreasing function, or None if it has none between `low` and `high`."""
-    if not rising(low) < 0 < rising(high):
-        return None
-    while high - low > 1e-9 * max(1.0, abs(low)):
-        middle = (low + high) / 2
-        low, high = (middle, high) if rising(middle) < 0 else (low, middle)
-    return (low + high) / 2
+    ends = floats(rising(low)), floats(rising(high))
+    return float(find_root(lambda x: floats(rising(float(x))), low, high, 0, ends)) if ends[0] < 0 < ends[1] else None
 
 
 def factor_text(log_factor: float, rough: bool = False) -> str:

@@ -16,9 +16,8 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.evidence.odds import chance_text, log_odds_of, log_total
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
-from histprob_desktop.engine.question_draws import QuestionDraws
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.sample import Sample, effective_count
+from histprob_desktop.engine.sample import QuestionDraws, Sample, effective_count
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

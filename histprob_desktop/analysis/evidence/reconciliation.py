@@ -13,7 +13,7 @@ from histprob_desktop.beliefs import special
 from histprob_desktop.document.model import Document, Observation
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.language.display import one_in
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parsed
 from histprob_desktop.language.tree import Call, Expr, Name, normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
@@ -61,10 +61,7 @@ class Reconciliation:
 
 def route_of(observation: Observation) -> Route | None:
     """Reads `normal(q, s)` measured as a name, or `normal(ln(q), s)` measured as its logarithm."""
-    try:
-        call, value = parse(observation.formula), parse(observation.value)
-    except UserError:
-        return None
+    call, value = parsed(observation.formula), parsed(observation.value)
     if not (isinstance(call, Call) and call.function == "normal" and len(call.arguments) == 2):
         return None
     if any(argument.name for argument in call.arguments):
@@ -77,9 +74,10 @@ def route_of(observation: Observation) -> Route | None:
     return Route(centre.name, value.name, observation.formula[slice(*spread.span)])
 
 
-def _under_ln(expr: Expr) -> Expr | None:
-    is_ln = isinstance(expr, Call) and expr.function == "ln" and len(expr.arguments) == 1
-    return expr.arguments[0].value if isinstance(expr, Call) and is_ln else None
+def _under_ln(expr: Expr | None) -> Expr | None:
+    if isinstance(expr, Call) and expr.function == "ln" and len(expr.arguments) == 1:
+        return expr.arguments[0].value
+    return None
 
 
 def routes_to(document: Document, quantity: str) -> list[tuple[Observation, Route]]:

@@ -52,9 +52,7 @@ def log_odds_after(prior: float, witness: Witness, confirming: ArrayLike, denyin
 
 
 def confirmations_needed(prior: float, standard: float, witness: Witness, denying: int) -> int | None:
-    """Returns the fewest confirmations that pass `standard` despite the denials, or None if confirming does not
-    help.
-    """
+    """Returns the fewest confirmations that pass `standard` despite the denials, or None if none would."""
     if witness.ratio <= 1:
         return None
     short = float(special.logit(standard) - log_odds_after(prior, witness, 0, denying)) / math.log(witness.ratio)
@@ -63,8 +61,7 @@ def confirmations_needed(prior: float, standard: float, witness: Witness, denyin
 
 
 def log_ratio_of_chosen(witness: Witness, heard: int, most_approached: int) -> Floats:
-    """Returns the log likelihood ratio of `heard` confirming witnesses picked from `heard` to `most_approached`
-    people.
+    """Returns the log likelihood ratio of `heard` confirmations picked from `heard` to `most_approached` people.
 
     All that the court learns is that at least so many confirmed, so this is the logarithm of
     P(at least `heard` confirm | true) / P(at least `heard` confirm | false).
@@ -80,9 +77,7 @@ def log_ratio_of_chosen(witness: Witness, heard: int, most_approached: int) -> F
 
 
 def smallest_jury(accuracy: float, standard: float) -> int | None:
-    """Returns the fewest jurors whose majority is right more often than `standard`, or None if `MAX_JURY` are too
-    few.
-    """
+    """Returns the fewest jurors whose majority is right more often than `standard`, or None beyond `MAX_JURY`."""
     if accuracy > standard:
         return 1
     # An even jury never does better than the odd one below it, so only odd sizes are tried.

@@ -13,6 +13,7 @@ from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.predictive import prior_draws
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.display import count_text, is_percent, is_year, list_text, number_text
+from histprob_desktop.language.tokens import group_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -180,12 +181,12 @@ class RegressionDraft(Draft):
             prior = f"normal({written(y.centre, y.unit)}, {rough(_WIDTH * y.reach, '%' * is_percent(y.unit))})"
         return self.add_prior(part, prior, label, y.unit)
 
-    def _slope(self, part: str, x: _Column, when: str = "", width: float = _WIDTH) -> str:
+    def _slope(self, part: str, x: _Column, when: str = "") -> str:
         per = "a year" if is_year(x.unit) else f"for each unit of {x.title}"
         if self._logged:
-            prior = f"normal(0, {rough(width * self._log_reach / x.reach, '%')})"
+            prior = f"normal(0, {rough(_WIDTH * self._log_reach / x.reach, '%')})"
             return self.add_prior(part, prior, f"Growth {per}{when}", "%")
-        prior = f"normal(0, {rough(width * (self._y.reach or 1) / x.reach)})"
+        prior = f"normal(0, {rough(_WIDTH * (self._y.reach or 1) / x.reach)})"
         return self.add_prior(part, prior, f"Change {per}{when}")
 
     def _add_level(self) -> str:
@@ -221,10 +222,8 @@ class RegressionDraft(Draft):
             terms = [f"ln({level})", f"{power} * ln({{0}} / {at})"]
         else:
             level = self._level("level", f"Level in {at}" if is_year(x.unit) else f"Level where {x.title} is {at}")
-            terms = [
-                scaled.format(level),
-                f"{self._slope('growth' if self._logged else 'slope', x)} * {_centred(x, 0)}",
-            ]
+            slope = self._slope("growth" if self._logged else "slope", x)
+            terms = [scaled.format(level), f"{slope} * {_centred(x, 0)}"]
         for number, (other, predictor) in enumerate(zip(self._xs[1:], self._spec.predictors[1:], strict=True), 1):
             terms.append(f"{self._slope(f'per_{predictor.name}', other)} * {_centred(other, number)}")
         return " + ".join(terms)
@@ -247,19 +246,14 @@ class RegressionDraft(Draft):
         return self.add_prior("scatter", prior, "Scatter of single cases", unit)
 
     def _expected(self, trend: str) -> str:
-        if not self._logged:
-            return (
-                trend
-                if self.noise == "amount"
-                else f"max({trend}, {rough(self._floor, '%' * is_percent(self._y.unit))})"
-            )
-        first, _, rest = trend.partition(" + ")
-        return first.removeprefix("ln(")[:-1] + f" * exp({rest})" * bool(rest)
-
-    @property
-    def _floor(self) -> float:
-        """Returns the least that a straight line may give, where counts or factors need it above 0."""
-        return float(self._y.values[self._y.values > 0].min()) / 1000
+        if self._logged:
+            first, _, rest = trend.partition(" + ")
+            return first.removeprefix("ln(")[:-1] + f" * exp({rest})" * bool(rest)
+        if self.noise == "amount":
+            return trend
+        # Counts and factors need a straight line to stay above 0.
+        floor = float(self._y.values[self._y.values > 0].min()) / 1000
+        return f"max({trend}, {rough(floor, '%' * is_percent(self._y.unit))})"
 
     def _distribution(self, trend: str, each: str = "", expected: str = "") -> str:
         if self.noise == "yes or no":
@@ -274,9 +268,8 @@ class RegressionDraft(Draft):
 
     def _add_prediction(self, trend: str) -> None:
         y, rows = self._y, count_text(len(self._rows), "row")
-        self.note = f"From {rows}." + f" Left out for an empty cell: {count_text(self.left_out, 'row')}." * bool(
-            self.left_out
-        )
+        self.note = f"From {rows}."
+        self.note += f" Left out for an empty cell: {count_text(self.left_out, 'row')}." * bool(self.left_out)
         if any(each.value == y.formula for each in self.document.applied_observations[:-1]):
             self.note += f" Another observation already uses {y.formula}. Untick one, or the rows may count twice."
         if self._xs:
@@ -289,7 +282,7 @@ class RegressionDraft(Draft):
                     self.note += f" {self.cases[-1]} lies beyond the data, so that prediction rests on the shape alone."
             expected = self.add("trend", self._expected(trend.format(*names)), f"{y.title}: the trend", y.unit)
             axes = [axis.name for axis in self._simulator.plan(edits.unobserved(self.document)).axes_of(expected)]
-            each = f", each={axes[0] if len(axes) == 1 else '(' + ', '.join(axes) + ')'}" if axes else ""
+            each = f", each={group_text(axes)}" if axes else ""
             formula = self._distribution(trend, each, expected)
         else:
             formula = self._distribution(trend)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -96,7 +97,8 @@ def _inputs(plan: Plan) -> list[ModelInput]:
             )
             continue
         for belief in sorted(beliefs, key=lambda each: each.span):
-            name = _unused(belief.name if belief.whole or len(beliefs) == 1 else _call_name(belief), inputs)
+            stem = belief.name if belief.whole or len(beliefs) == 1 else _call_name(belief)
+            name = next(each for n in count(1) if (each := stem if n == 1 else f"{stem} ({n})") not in inputs)
             unit, label = (owner.unit, owner.label) if owner and belief.whole else ("", "")
             inputs[name] = ModelInput(name, (belief,), belief.node, unit, belief.place, belief.span, label)
     for dates in {each.node: each for each in reversed(sound) if each.dates}.values():
@@ -107,14 +109,6 @@ def _inputs(plan: Plan) -> list[ModelInput]:
 def _call_name(belief: Belief) -> str:
     call = " ".join(belief.text.split())
     return f"{belief.name}: {call if len(call) <= _LONGEST_CALL else call[: _LONGEST_CALL - 2] + '…)'}"
-
-
-def _unused(name: str, taken: dict[str, ModelInput]) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name} ({number})"
-    return candidate
 
 
 def _correlated(plan: Plan, inputs: Sequence[ModelInput]) -> list[list[ModelInput]]:

@@ -70,9 +70,7 @@ class VarianceEstimator:
         self._squares += np.square(effect)
 
     def variance(self) -> PartialVariance:
-        """Returns the output's variance, less the chance covariance of independent inputs' effects, which is most
-        of its error.
-        """
+        """Returns the output's variance, less its chief error: the chance covariance of independent effects."""
         return self.amount(np.square(self._scores) - np.square(self._effects) + self._squares)
 
     def first_by_fit(self, smoother: BinnedRegression, output: Floats | None = None) -> tuple[PartialVariance, Floats]:
@@ -89,9 +87,7 @@ class VarianceEstimator:
     def first_by_change(
         self, smoother: BinnedRegression, swapped: Floats, donors: Indices
     ) -> tuple[PartialVariance, Floats]:
-        """Returns the same as `first_by_fit`, fitted to the changes that swapping makes, where other inputs'
-        effects cancel.
-        """
+        """Returns the same as `first_by_fit`, from the changes that swapping makes, in which other effects cancel."""
         change = swapped - self._scores
         takers = np.empty_like(donors)
         takers[donors] = np.arange(len(donors))

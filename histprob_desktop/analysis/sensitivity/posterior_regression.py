@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.inputs import ModelInput
-from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, VarianceEstimator
+from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, varies
 from histprob_desktop.engine.results import Floats
@@ -27,8 +27,7 @@ def regressed_share(problem: SensitivityProblem, member: ModelInput, control: Ta
     predicted = _cross_validated(_predictors(problem, member, control), problem.scores, problem.groups)
     if not varies(predicted):
         return IndexEstimate(0.0, 0.0)
-    estimator = VarianceEstimator(problem.scores, problem.weights, problem.scenarios.cube, problem.groups)
-    share = estimator.first_by_fit(problem.regression(problem.ordering(predicted)))[0].share_of(estimator.variance())
+    share = problem.fitted_share(problem.ordering(predicted))
     return replace(share, least=share.value < 0.995)
 
 

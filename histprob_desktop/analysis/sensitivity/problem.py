@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.inputs import ModelInput, input_sets
+from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, VarianceEstimator
 from histprob_desktop.analysis.sensitivity.scales import OutputTransform, ScaleChoice, stable_scale
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedRegression, Indices, WeightedRanks, varies
 from histprob_desktop.document.edits import with_draws
@@ -118,6 +119,14 @@ class SensitivityProblem:
 
     def regression(self, ordering: WeightedRanks) -> BinnedRegression:
         return BinnedRegression(ordering, self.effective, self.groups)
+
+    def estimator(self) -> VarianceEstimator:
+        return VarianceEstimator(self.scores, self.weights, self.scenarios.cube, self.groups)
+
+    def fitted_share(self, ordering: WeightedRanks) -> IndexEstimate:
+        """Returns the share of the result's variance that the ordered quantity predicts."""
+        estimator = self.estimator()
+        return estimator.first_by_fit(self.regression(ordering))[0].share_of(estimator.variance())
 
     def is_revised(self, *nodes: Node) -> bool:
         return any(map(self._request.conditioned.is_revised, nodes))

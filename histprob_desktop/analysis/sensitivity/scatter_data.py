@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.inputs import ModelInput
-from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, VarianceEstimator
+from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.scales import ScaleName
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
@@ -52,11 +52,6 @@ def scatter_data(problem: SensitivityProblem, name: str, dots: int, control: Tas
             f"{name} has no one value that differs between scenarios. Choose something else to plot against."
         )
     ordering, scores, effective = problem.ordering(values), problem.scores, problem.effective
-    if index:
-        share = index.first
-    else:
-        estimator = VarianceEstimator(scores, problem.weights, problem.scenarios.cube, problem.groups)
-        share = estimator.first_by_fit(problem.regression(ordering))[0].share_of(estimator.variance())
     profile = ordering.profile(scores, int(np.clip(np.sqrt(effective) / 5, 4, 40)))
     shown = problem.resampled(min(dots, int(effective)))
     return ScatterData(
@@ -69,6 +64,6 @@ def scatter_data(problem: SensitivityProblem, name: str, dots: int, control: Tas
         x=values[shown],
         y=problem.values[shown],
         profile=replace(profile, means=problem.measure.values(profile.means)),
-        share=share,
+        share=index.first if index else problem.fitted_share(ordering),
         rank=problem.rank_correlation(ordering) if not index or index.rank is None else index.rank,
     )

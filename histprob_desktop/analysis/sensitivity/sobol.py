@@ -63,10 +63,8 @@ def sobol_indices(problem: SensitivityProblem, control: TaskContext, *, quick: b
 
     With `quick`, the answer may be `rough` instead.
     """
-    finished, key = (
-        _finished.setdefault(problem.plan, {}),
-        (problem.target.name, problem.scale, problem.document.settings),
-    )
+    finished = _finished.setdefault(problem.plan, {})
+    key = problem.target.name, problem.scale, problem.document.settings
     found = finished.get(key) or _estimate(problem, control, quick)
     if not found.rough:
         finished[key] = found
@@ -76,21 +74,21 @@ def sobol_indices(problem: SensitivityProblem, control: TaskContext, *, quick: b
 def _estimate(problem: SensitivityProblem, control: TaskContext, quick: bool) -> SobolResult:
     if problem.constant:
         return _found(problem, problem, [], rough=False)
-    survey = SobolEstimator(problem, control)
-    count = problem.count if survey.affordable >= problem.count / 2 else survey.affordable
-    if rough := quick and _QUICK * survey.affordable < count / 2 and count > _FEWEST_AFFORDED / problem.efficiency:
-        count = _QUICK * survey.affordable
+    estimator = SobolEstimator(problem, control)
+    count = problem.count if estimator.affordable >= problem.count / 2 else estimator.affordable
+    if rough := quick and _QUICK * estimator.affordable < count / 2 and count > _FEWEST_AFFORDED / problem.efficiency:
+        count = _QUICK * estimator.affordable
     used = problem.shortened(max(count, _FEWEST_AFFORDED / problem.efficiency))
-    shares = survey.shares(used, control.part(0, 0.6))
+    shares = estimator.shares(used, control.part(0, 0.6))
     noise = max(estimate.error for share in shares for estimate in (share.first, share.total) if estimate)
     wanted = min(used.count * min((noise / _AIMED_ERROR) ** 2, _MOST_GROWTH), MOST_SCENARIOS / problem.efficiency)
     # A longer run would have to sample its posterior afresh.
-    wanted = 0 if problem.sampled else int(min(wanted, survey.affordable) // CUBE) * CUBE
-    if not rough and wanted >= 1.5 * used.count and not (rough := quick and wanted > _QUICK * survey.affordable):
+    wanted = 0 if problem.sampled else int(min(wanted, estimator.affordable) // CUBE) * CUBE
+    if not rough and wanted >= 1.5 * used.count and not (rough := quick and wanted > _QUICK * estimator.affordable):
         # Scenarios beyond the run may meet an undefined value, which is no fault of the run's own figures.
         with suppress(UserError):
             longer = problem.lengthened(wanted, control.part(0.6, 0.7))
-            used, shares = longer, survey.shares(longer, control.part(0.7, 1))
+            used, shares = longer, estimator.shares(longer, control.part(0.7, 1))
     return _found(problem, used, shares, rough)
 
 

@@ -80,10 +80,10 @@ class SobolEstimator:
 class _EstimationPass:
     """Goes through the inputs, a batch at a time, with the estimator that suits each."""
 
-    def __init__(self, survey: SobolEstimator, problem: SensitivityProblem, control: TaskContext) -> None:
-        self._swaps, self._own_swaps, self._reruns = survey.swaps, survey.own_swaps, survey.reruns
+    def __init__(self, prepared: SobolEstimator, problem: SensitivityProblem, control: TaskContext) -> None:
+        self._swaps, self._own_swaps, self._reruns = prepared.swaps, prepared.own_swaps, prepared.reruns
         self._problem, self._control = problem, control
-        self._estimator = VarianceEstimator(problem.scores, problem.weights, problem.scenarios.cube, problem.groups)
+        self._estimator = problem.estimator()
         self._first: dict[ModelInput, PartialVariance | IndexEstimate] = {}
         self._total: dict[ModelInput, PartialVariance] = {}
         self._described: dict[ModelInput, tuple[float | None, BinnedMeans | None]] = {}
@@ -113,14 +113,11 @@ class _EstimationPass:
 
     def _swap_all(self, control: TaskContext) -> None:
         problem, estimator = self._problem, self._estimator
-        batches = problem.batches([*self._swaps, *self._own_swaps])
-        for number, batch in enumerate(batches):
-            part = control.part(number / len(batches), (number + 1) / len(batches))
+        for batch, part in control.parts(problem.batches([*self._swaps, *self._own_swaps])):
             rows, donors = swapped_scores(problem, self._reruns, batch, part.part(0, 0.6))
             alone = {swap: members[0] for swap in batch if len(members := self._swaps.get(swap, [])) == 1}
             draws = self._draws(list(alone.values()))
-            for done, (swap, swapped) in enumerate(zip(batch, rows, strict=True)):
-                part.report(0.6 + 0.4 * done / len(batch))
+            for swap, swapped in zip(part.part(0.6, 1).each(batch), rows, strict=True):
                 if swap in self._own_swaps:
                     self._first[self._own_swaps[swap]] = estimator.first_by_pairs(swapped, donors)
                     continue

@@ -12,7 +12,7 @@ from histprob_desktop.analysis.sensitivity.scales import ScaleName
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.engine.results import Result
-from histprob_desktop.language.display import count_text, list_text, number_text
+from histprob_desktop.language.display import names_text, number_text
 
 UNDETECTED = "too small to detect"
 HEADINGS = "Input", "Share alone", "With interactions", "Rank correlation"
@@ -69,12 +69,6 @@ def value_text(member: ModelInput, value: float, among: ArrayLike) -> str:
     return number_text(value, member.unit, spread=high - low, error=error, short=True)
 
 
-def listed(names: Sequence[str], most: int = _NAMED) -> str:
-    if len(names) > most + 1:
-        names = [*names[:most], count_text(len(names) - most, "other")]
-    return list_text(names)
-
-
 def phrase(member: ModelInput, called: Callable[[str], str]) -> str:
     """Returns the input's phrase for sentences, with its name given by `called`."""
     return member.phrase.removesuffix(member.name) + called(member.name)
@@ -126,7 +120,7 @@ def notes(
     if correlated := [called(share.name) for share in shown if share.partners]:
         total = "" if found.observed else ", and a correlated set has one total"
         said.append(
-            f"The share of a correlated input ({listed(correlated)}) includes what it tells of its partners, so "
+            f"The share of a correlated input ({names_text(correlated)}) includes what it tells of its partners, so "
             f"shares need not add up to 100%{total}."
         )
     elif not found.observed and not any(share.partners for share in found.shares):
@@ -134,7 +128,7 @@ def notes(
         if rest > max(0.05, 3 * sum(share.first.error**2 for share in found.shares) ** 0.5):
             said.append(f"About {rest:.0%} comes from inputs acting together.")
     if nested := [phrase(share.input, called) for share in shown if share.input.nested]:
-        said.append(f"For {listed(nested)}, uncertain parameters are counted apart, as inputs of their own.")
+        said.append(f"For {names_text(nested)}, uncertain parameters are counted apart, as inputs of their own.")
     if found.rough:
         said.append("This is a first picture: a sharper one is on its way.")
     elif found.shortened:
@@ -146,7 +140,7 @@ def details(share: SobolIndex) -> str:
     """Returns a line for each of the input's figures, with their technical names."""
     lines = [share.name, f"Alone (first-order index): {share_text(share.first, noise=True)}"]
     if share.total:
-        company = f"with {listed(share.partners)}" if share.partners else "with interactions"
+        company = f"with {names_text(share.partners)}" if share.partners else "with interactions"
         lines.append(f"In all, {company} (total index): {share_text(share.total, noise=True)}")
     if share.rank is not None:
         lines.append(f"Rank correlation with the result: {rank_text(share.rank)}")

@@ -41,29 +41,22 @@ class ConditionalInterval:
 
 
 def conditional_intervals(
-    problem: SensitivityProblem,
-    found: SobolResult,
-    control: TaskContext,
-    most: int = 3,
-    called: Callable[[str], str] = str,
+    problem: SensitivityProblem, found: SobolResult, control: TaskContext, called: Callable[[str], str] = str
 ) -> list[ConditionalInterval]:
-    """Returns the conditional intervals of the inputs with the greatest first-order indices.
+    """Returns the conditional intervals of the three inputs with the greatest first-order indices.
 
     `called` gives the words for a name.
     """
-    shares = [share for share in found.shares if share.first.detected and share.first.value >= _LEAST_SHARE][:most]
+    shares = [share for share in found.shares if share.first.detected and share.first.value >= _LEAST_SHARE][:3]
     made = []
-    for number, share in enumerate(shares):
-        part = control.part(number / len(shares), (number + 1) / len(shares))
+    for share, part in control.parts(shares):
         if problem.result.event and share.profile and share.input.single and not share.input.nested:
             made.append(_for_event(problem, share, share.profile.means, called))
-        elif held := _conditional_samples(problem, share, part):
+        elif (held := _conditional_samples(problem, share, part)) and problem.result.event:
             means = [np.average(sample.values, weights=sample.weights) for _, sample in held]
-            made.append(
-                _for_event(problem, share, np.array(means), called)
-                if problem.result.event
-                else _typical(problem, share, held, called)
-            )
+            made.append(_for_event(problem, share, np.array(means), called))
+        elif held:
+            made.append(_typical(problem, share, held, called))
     return made
 
 

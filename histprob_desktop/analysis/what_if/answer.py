@@ -55,15 +55,12 @@ def what_if(sweep: Sweep, options: WhatIfOptions, control: TaskContext) -> WhatI
     if goal:
         check_goal(sweep, goal)
 
-    def swept(low: float, high: float, part: TaskContext) -> tuple[list[SweepPoint], bool]:
-        log = sweep.suits_log(low, high) and None in typed if options.log is None else options.log
-        return sweep.run(sweep.values(low, high, options.steps, log), part), log
-
     if goal and typed == (None, None):
         ends = [sweep.at(end, control.part(0, 0)) for end in (low, high)]
         if all(each.result for each in ends):
             low, high = range_with_break_even(sweep, goal, ends, control.part(0, 0)) or (low, high)
-    points, log = swept(low, high, control.part(0, 0.9))
+    log = sweep.suits_log(low, high) and None in typed if options.log is None else options.log
+    points = sweep.run(sweep.values(low, high, options.steps, log), control.part(0, 0.9))
     return WhatIf(sweep, points, log, break_even(sweep, points, goal, control.part(1, 1)) if goal else None)
 
 

@@ -134,10 +134,7 @@ class Sweep:
 
     def run(self, values: Sequence[float] | Floats, control: TaskContext) -> list[SweepPoint]:
         """Returns the result at each value. Raises `UserError` if there is none at any."""
-        points = [
-            self.at(float(value), control.part(number / len(values), (number + 1) / len(values)))
-            for number, value in enumerate(values)
-        ]
+        points = [self.at(float(value), part) for value, part in control.parts(values)]
         if not any(point.result for point in points):
             raise UserError(f"There is no result when {self.input.name} is set. {points[0].trouble}")
         return points

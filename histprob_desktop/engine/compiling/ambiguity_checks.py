@@ -53,14 +53,9 @@ def _money_doubt(text: str, tree: Expr, unit: str, unit_place: Place) -> UserErr
         return None
     scale = {"penny": 240, "shilling": 20}.get(terms[0].key)
     plain = {each.span: f"{each.value * (scale or PER_POUND[each.suffix]):.12g}" for each in sums}
-    return UserError(
-        f"{source(text, sums[0])} is read as {sums[0].value:.4g} of a pound, but the unit is “{unit}”.",
-        sums[0].span,
-        [
-            Fix(f"{plain[sums[0].span]} {unit}", replace_spans(text, plain)),
-            Fix("Make the unit “£sd”", "£sd", place=unit_place),
-        ],
-    )
+    message = f"{source(text, sums[0])} is read as {sums[0].value:.4g} of a pound, but the unit is “{unit}”."
+    converted = Fix(f"{plain[sums[0].span]} {unit}", replace_spans(text, plain))
+    return UserError(message, sums[0].span, [converted, Fix("Make the unit “£sd”", "£sd", place=unit_place)])
 
 
 def _is_other_money(unit: str) -> bool:
@@ -104,19 +99,18 @@ def _bare_percentages(text: str, tree: Expr, keep: Fix, least: float) -> UserErr
     large = next((each for each in bare if each.value > least), None)
     if large is None:
         return None
-    small, big = f"{source(text, large)}%", number_text(large.value, "%")
-    as_percentages = replace_spans(text, {each.span: f"{source(text, each)}%" for each in bare})
+    small, big = percentage_fixes(text, bare, large)
     if isinstance(tree, Call) and tree.function in ("integers", "poisson"):
-        as_percentages = replace_spans(text, {tree.span: f"{source(text, tree)} * 1%"})
-    return UserError(
-        f"As a percentage, a plain {source(text, large)} is {big}. Did you mean {small}?",
-        large.span,
-        [
-            Fix(small, as_percentages),
-            Fix(big, replace_spans(text, {each.span: literal(each.value, "%") for each in bare})),
-            keep,
-        ],
-    )
+        small = Fix(small.label, replace_spans(text, {tree.span: f"{source(text, tree)} * 1%"}))
+    message = f"As a percentage, a plain {source(text, large)} is {big.label}. Did you mean {small.label}?"
+    return UserError(message, large.span, [small, big, keep])
+
+
+def percentage_fixes(text: str, bare: list[Number], shown: Number) -> tuple[Fix, Fix]:
+    """Returns the two readings of plain numbers, labelled by the one `shown`: 15 as 15%, and as 1,500%."""
+    small = replace_spans(text, {each.span: f"{source(text, each)}%" for each in bare})
+    big = replace_spans(text, {each.span: literal(each.value, "%") for each in bare})
+    return Fix(f"{source(text, shown)}%", small), Fix(number_text(shown.value, "%"), big)
 
 
 def _times_hundred(tree: Expr, keep: Fix) -> UserError | None:
@@ -224,7 +218,7 @@ def _one_row_or_two(text: str, tree: Expr, calls: list[Call]) -> UserError:
     inner = {span: f"({source(text, e)})" if isinstance(e, Chain) else source(text, e) for span, e in columns.items()}
     options = "".join(f", {source(text, argument)}" for argument in calls[0].arguments[1:])
     wrapped = {(whole.span[0],) * 2: "resample(", (whole.span[1],) * 2: f"{options})"}
-    apart = {(call.span[1] - 1,) * 2: ", independent=1" for call in calls[1:]}
+    apart = {call.end: ", independent=1" for call in calls[1:]}
     first, second = list(inner.values())[:2]
     return UserError(
         f"Should {first} and {second} come from the same row? Each resample picks a row of its own.",

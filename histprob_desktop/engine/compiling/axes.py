@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from histprob_desktop.document import model
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.ids import index_named, stream_key
 from histprob_desktop.engine.graph.nodes import ArrayAxis
 from histprob_desktop.engine.results import Dimension
 from histprob_desktop.engine.running.cache import Cache
@@ -90,12 +90,10 @@ def ordered_axis(axis: model.Axis, slot: int) -> ArrayAxis:
 
 
 def table_axis(table: model.Table, slot: int) -> ArrayAxis:
-    names = [normalise_name(column.name) for column in table.columns]
     if not table.key:
         return ArrayAxis(Dimension(table.name, _row_numbers(len(table.rows))), slot)
-    if normalise_name(table.key) not in names:
+    if (column := index_named(table.columns, table.key)) is None:
         raise UserError(f"Its key is “{table.key}”, but it has no such column. Choose one of its columns as the key.")
-    column = names.index(normalise_name(table.key))
     axis = read_column_cached(table, column, "keys", _keyed_axis)
     return ArrayAxis(replace(axis.dimension, name=table.name), slot, axis.rows)
 

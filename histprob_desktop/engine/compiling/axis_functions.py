@@ -42,17 +42,24 @@ def axes_to_reduce(formula: FormulaCompiler, arguments: BoundArguments, candidat
     """Returns the axes that `over=` names, or else the only one of `candidates`."""
     if expr := arguments.get("over"):
         return formula.axes(expr, candidates)
-    name, end = arguments.call.function, arguments.span[1] - 1
+    name, end = arguments.call.function, arguments.call.end
     if len(candidates) == 1:
         return candidates
     if candidates:
-        fixes = [Fix(f"Over {axis.name}", f", over={axis.name}", (end, end)) for axis in candidates]
+        fixes = [Fix(f"Over {axis.name}", f", over={axis.name}", end) for axis in candidates]
         listed = " and ".join(axis.name for axis in candidates)
         raise UserError(f"This lies over {listed}. Say which {name} should work along, with over=.", None, fixes)
     raise UserError(
         f"{name} works along an axis or down a table, within each scenario, and this value has neither. "
         "Figures across all scenarios, such as the mean, are shown with the result."
     )
+
+
+def _one_axis(formula: FormulaCompiler, arguments: BoundArguments, candidates: Axes) -> ArrayAxis:
+    axis, *others = axes_to_reduce(formula, arguments, candidates)
+    if others:
+        raise UserError(f"{arguments.call.function} runs along one axis. Name just one in over=.")
+    return axis
 
 
 def masked(formula: FormulaCompiler, arguments: BoundArguments, neutral: float) -> tuple[Node, Node]:
@@ -85,14 +92,9 @@ def _reduction(function: np.ufunc, neutral: float) -> Build:
 
 def _cumulative(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     value, kept = masked(formula, arguments, 0)
-    keys = (
-        formula.choose(kept, formula.number(by), formula.constant(-_LARGEST / 1e9))
-        if (by := arguments.get("by"))
-        else None
-    )
-    axis, *others = axes_to_reduce(formula, arguments, keys.axes if keys and len(keys.axes) == 1 else value.axes)
-    if others:
-        raise UserError("cumulative runs along one axis. Name just one in over=.")
+    by = arguments.get("by")
+    keys = formula.choose(kept, formula.number(by), formula.constant(-_LARGEST / 1e9)) if by else None
+    axis = _one_axis(formula, arguments, keys.axes if keys and len(keys.axes) == 1 else value.axes)
     if keys:
         if axis not in keys.axes:
             raise UserError(f"by= needs a value for each of {axis.name}, by which to put them in order.")
@@ -102,9 +104,7 @@ def _cumulative(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
 
 def _in_order(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     value, span = formula.number(arguments["x"]), arguments.span
-    axis, *others = axes_to_reduce(formula, arguments, value.axes)
-    if others:
-        raise UserError("in_order runs along one axis. Name just one in over=.")
+    axis = _one_axis(formula, arguments, value.axes)
     positions, axes = np.arange(axis.size), union_axes(value.axes, [axis])
     least = formula.node(Take(axis), [value, formula.constant(np.maximum(positions - 1, 0), axis)], span, axes)
     if gap := arguments.get("gap"):
@@ -120,10 +120,7 @@ def _ordered(axes: Sequence[ArrayAxis]) -> Axes:
 
 def _previous(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     value = formula.number(arguments["x"])
-    steps, before = (
-        formula.number(expr) if (expr := arguments.get(name)) else formula.constant(default)
-        for name, default in (("steps", 1), ("before", np.nan))
-    )
+    steps, before = arguments.number(formula, "steps", 1), arguments.number(formula, "before", np.nan)
     if over := arguments.get("over"):
         axis = formula.ordered_axis(over)
     elif candidates := _ordered(value.axes) or _ordered(formula.compiler.names.axes):
@@ -244,24 +241,17 @@ def _date_end(op: Apply) -> Build:
     return build
 
 
-def _define_reduction(name: str, summary: str, example: str, build: Build) -> FunctionSpec:
-    return define_function(
-        f"{name}(x, over=, where=)", TOPIC, summary, example, build, "Values, Axis or table, Condition"
-    )
+def _define_reduction(name: str, summary: str, example: str, function: np.ufunc, neutral: float) -> FunctionSpec:
+    build, labels = _reduction(function, neutral), "Values, Axis or table, Condition"
+    return define_function(f"{name}(x, over=, where=)", TOPIC, summary, example, build, labels)
 
 
 AXIS_FUNCTIONS = (
-    _define_reduction("sum", "Adds along an axis or down a table.", "sum(regions.area)", _reduction(np.add, 0)),
-    _define_reduction(
-        "mean", "The average along an axis, within each scenario.", "mean(regions.area)", _reduction(np.add, 0)
-    ),
-    _define_reduction("product", "Multiplies along an axis.", "product(1.01, over=year)", _reduction(np.multiply, 1)),
-    _define_reduction(
-        "lowest", "The least value along an axis.", "lowest(regions.area)", _reduction(np.minimum, _LARGEST)
-    ),
-    _define_reduction(
-        "highest", "The greatest value along an axis.", "highest(regions.area)", _reduction(np.maximum, -_LARGEST)
-    ),
+    _define_reduction("sum", "Adds along an axis or down a table.", "sum(regions.area)", np.add, 0),
+    _define_reduction("mean", "The average along an axis, within each scenario.", "mean(regions.area)", np.add, 0),
+    _define_reduction("product", "Multiplies along an axis.", "product(1.01, over=year)", np.multiply, 1),
+    _define_reduction("lowest", "The least value along an axis.", "lowest(regions.area)", np.minimum, _LARGEST),
+    _define_reduction("highest", "The greatest value along an axis.", "highest(regions.area)", np.maximum, -_LARGEST),
     define_function(
         "cumulative(x, over=, where=, *, by=)",
         TOPIC,

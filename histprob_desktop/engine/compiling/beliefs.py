@@ -32,6 +32,7 @@ from histprob_desktop.engine.running.program import Program, point_values
 from histprob_desktop.language.binding import bind_arguments
 from histprob_desktop.language.display import number_text
 from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.tokens import group_text
 from histprob_desktop.language.tree import Call, Expr, Name, Number, walk
 from histprob_desktop.problems import Fix, UserError
 
@@ -81,11 +82,8 @@ def randomness(formula: FormulaCompiler, call: Call) -> Randomness:
     if linked and not each:
         raise UserError(f"{linked[0]} links separate draws, so it needs each=, as in each=year.", given[linked[0]].span)
     everywhere = union_axes(each, [formula.row.axis]) if formula.row and formula.row.index is None else each
-    if not linked:
-        return Randomness(stream, everywhere, None)
-    return Randomness(
-        stream, everywhere, _correlated_scores(formula, given, each, scores_node(stream, everywhere, formula.site))
-    )
+    scores = _correlated_scores(formula, given, each, scores_node(stream, everywhere, formula.site)) if linked else None
+    return Randomness(stream, everywhere, scores)
 
 
 def _correlated_scores(formula: FormulaCompiler, given: Mapping[str, Expr], each: Axes, scores: Node) -> Node:
@@ -116,14 +114,14 @@ def _copula_parameter(formula: FormulaCompiler, expr: Expr, name: str, least: fl
 
 def lower_distribution(formula: FormulaCompiler, call: Call) -> Node:
     stated = bind_distribution(call)
-    chance = randomness(formula, call)
+    numbers = randomness(formula, call)
     operands = [formula.in_row(formula.number(operand)) for operand in stated.operands]
     for index, refusal in stated.fixed.items():
         if operands[index].random:
             raise UserError(refusal, stated.operands[index].span)
-    refuse_shared_draw(formula, call, chance.each, [n for i, n in enumerate(operands) if i not in stated.options])
+    refuse_shared_draw(formula, call, numbers.each, [n for i, n in enumerate(operands) if i not in stated.options])
     refuse_relative_spread(formula, call, stated, operands)
-    return _draw(formula, call, stated, operands, chance)
+    return _draw(formula, call, stated, operands, numbers)
 
 
 def refuse_shared_draw(formula: FormulaCompiler, call: Call, each: Axes, parameters: Sequence[Node]) -> None:
@@ -131,9 +129,9 @@ def refuse_shared_draw(formula: FormulaCompiler, call: Call, each: Axes, paramet
     if not axes or not axes_without(axes, each):
         return
     names = [axis.name for axis in union_axes(axes, each)]
-    listed = names[0] if len(names) == 1 else f"({', '.join(names)})"
+    listed = group_text(names)
     stated = next((argument.span for argument in draw_options(call) if argument.name == "each"), None)
-    span, text = stated or (call.span[1] - 1,) * 2, f"{'' if stated else ', '}each={listed}"
+    span, text = stated or call.end, f"{'' if stated else ', '}each={listed}"
     fixes = [Fix("A fresh draw for each", text, span)]
     if not stated and len(names) == 1:
         fixes.append(Fix("High or low in all together", f"{text}, together=1", span))
@@ -180,13 +178,13 @@ def parametric(
 
 
 def _draw(
-    formula: FormulaCompiler, call: Call, stated: BoundCall, operands: Sequence[Node], chance: Randomness
+    formula: FormulaCompiler, call: Call, stated: BoundCall, operands: Sequence[Node], numbers: Randomness
 ) -> Node:
     guarded = formula.branches > 0 and any(isinstance(expr, Name) for each in stated.operands for expr in walk(each))
     fixed = _fixed_distribution(formula.source(call.span), stated, operands, guarded)
     if fixed:
-        return draw_fixed(formula, call, fixed, union_axes(*(node.axes for node in operands)), chance)
-    source = chance.source(formula)
+        return draw_fixed(formula, call, fixed, union_axes(*(node.axes for node in operands)), numbers)
+    source = numbers.source(formula)
     op = parametric(formula, call, stated, operands, source.op)
     node = formula.node(op, [source, *operands], call.span, kind=_kind(call))
     families = (FAMILIES.get(expr.function) for expr in walk(call) if isinstance(expr, Call))
@@ -195,7 +193,7 @@ def _draw(
         frame = Program(operands).run(Block(0, 0, CUBE))
         with np.errstate(all="ignore"):
             node.moments = op.finite_moments([frame.values[operand] for operand in operands])
-    register_belief(formula, call, node, [source], chance.each)
+    register_belief(formula, call, node, [source], numbers.each)
     return node
 
 
@@ -203,17 +201,17 @@ def _kind(call: Call) -> Literal["event", "number"]:
     return "event" if call.function in FAMILIES and FAMILIES[call.function].event else "number"
 
 
-def draw_fixed(formula: FormulaCompiler, call: Call, fixed: FixedDistribution, axes: Axes, chance: Randomness) -> Node:
+def draw_fixed(formula: FormulaCompiler, call: Call, fixed: FixedDistribution, axes: Axes, numbers: Randomness) -> Node:
     """Returns draws from a distribution whose parameters are fixed, and lie over `axes`."""
-    if axes or chance.scores:
-        source = chance.source(formula)
+    if axes or numbers.scores:
+        source = numbers.source(formula)
         op = Quantile(fixed, axes, source.op)
         node = formula.node(op, [source], call.span, union_axes(axes, source.axes))
     else:
-        node = source = formula.node(Source(chance.stream, chance.each, fixed), (), call.span, chance.each)
+        node = source = formula.node(Source(numbers.stream, numbers.each, fixed), (), call.span, numbers.each)
     node.kind = _kind(call)
     node.moments = np.asarray(fixed.distribution.finite_moments)
-    register_belief(formula, call, node, [source], chance.each, None if axes else fixed)
+    register_belief(formula, call, node, [source], numbers.each, None if axes else fixed)
     return node
 
 

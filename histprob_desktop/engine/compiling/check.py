@@ -16,7 +16,7 @@ from histprob_desktop.engine.compiling.column_contents import column_contents
 from histprob_desktop.engine.compiling.implied_units import implied_unit
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
 from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
-from histprob_desktop.engine.compiling.unit_advice import likely_slip, with_own_factors
+from histprob_desktop.engine.compiling.unit_advice import doubtful_unit, with_own_factors
 from histprob_desktop.engine.compiling.unit_checks import InexactError, UnitChecker
 from histprob_desktop.engine.compiling.value_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.graph.nodes import Site
@@ -122,7 +122,7 @@ def _check_units(checked: Checked, names: SymbolTable, definition: Definition, f
     # With no unit stated, kg per tonne may be just what is wanted, and a later formula may put it right.
     if stated or (isinstance(item, Variable) and not is_used and definition not in checked.units):
         is_mixed = not stated and not unit.loose and unit_gap(unit, PURE).certain().clashes
-        if doubt := checker.mixed_error(text, unit) if is_mixed else likely_slip(text, unit, stated):
+        if doubt := checker.mixed_error(text, unit) if is_mixed else doubtful_unit(text, unit, stated):
             names.problems.append(replace(doubt.at(site.where, site.place), severity="notice"))
     if not isinstance(item, Variable) or definition in checked.units:
         return

@@ -71,7 +71,7 @@ def _column(formula: FormulaCompiler, arguments: BoundArguments) -> tuple[Node, 
 
 
 def _resample(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
-    chance = randomness(formula, arguments.call)
+    numbers = randomness(formula, arguments.call)
     column, axis = _column(formula, arguments)
     if (stated := arguments.get("independent")) and formula.fixed(stated, "independent") != 1:
         raise UserError("independent can only be 1. For one row, write resample(t.a / t.b).", stated.span)
@@ -88,9 +88,9 @@ def _resample(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
         if np.isnan(values).any():
             # Any row may be drawn, so the run is to report the first that has no value.
             return formula.at(column, axis, int(rows[np.isnan(values).argmax()]), arguments.span)
-        return draw_fixed(formula, arguments.call, FixedDistribution(Empirical(values), values.tobytes()), (), chance)
+        return draw_fixed(formula, arguments.call, FixedDistribution(Empirical(values), values.tobytes()), (), numbers)
     row = draw_fixed(
-        formula, arguments.call, FixedDistribution(Empirical(rows.astype(float)), rows.tobytes()), (), chance
+        formula, arguments.call, FixedDistribution(Empirical(rows.astype(float)), rows.tobytes()), (), numbers
     )
     node = formula.node(
         Take(axis), [column, row], arguments.span, union_axes(axes_without(column.axes, [axis]), row.axes)
@@ -110,16 +110,16 @@ def _log_gamma(boosted: Floats, u: Floats, shape: Floats) -> Floats:
 
 def _shares(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     """Draws normalised gammas, each as gamma(shape + 1) × u^(1/shape) in logarithms, so that none underflows."""
-    span, chance = arguments.span, randomness(formula, arguments.call)
+    span, numbers = arguments.span, randomness(formula, arguments.call)
     column, axis = _column(formula, arguments)
     if (stated := arguments.get("strength")) is None:
         raise UserError("shares needs strength=: how many observations the proportions are worth, such as 20.")
     column = formula.node(_PROPORTION, [column], span)
     strength = formula.node(_STRENGTH, [formula.number(stated)], stated.span)
-    refuse_shared_draw(formula, arguments.call, chance.each, [strength, formula.at(column, axis, 0)])
+    refuse_shared_draw(formula, arguments.call, numbers.each, [strength, formula.at(column, axis, 0)])
     proportion = formula.node(_SHARE, [column, reduce_over(formula, column, (axis,))], span)
-    shape, axes = formula.operate("*", proportion, strength), union_axes(chance.each, [axis])
-    sources = [formula.node(op((*chance.stream, n), axes), (), span, axes) for n, op in enumerate((Variate, Source))]
+    shape, axes = formula.operate("*", proportion, strength), union_axes(numbers.each, [axis])
+    sources = [formula.node(op((*numbers.stream, n), axes), (), span, axes) for n, op in enumerate((Variate, Source))]
     gamma = Parametric(bound_call_for("gamma(1, 1)"), "gamma", ("", ""), sources[0].op)
     boosted = formula.node(
         gamma, [sources[0], formula.operate("+", shape, formula.constant(1)), formula.constant(1)], span

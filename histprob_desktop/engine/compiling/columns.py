@@ -1,13 +1,11 @@
 """Lowers a table's column to one node."""
 
 from dataclasses import replace
-from typing import NoReturn
 
 import numpy as np
 
 from histprob_desktop.engine.compiling.column_contents import CellBatch, ColumnContents, column_contents
 from histprob_desktop.engine.compiling.compiler import Compiler
-from histprob_desktop.engine.compiling.context import Context
 from histprob_desktop.engine.compiling.formula_compiler import CellRow, FormulaCompiler, Lowered
 from histprob_desktop.engine.compiling.indexing import literal_row
 from histprob_desktop.engine.compiling.symbols import Definition
@@ -16,7 +14,6 @@ from histprob_desktop.engine.graph.literal_cells import Cells
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Kind, Node, Site, union_axes
 from histprob_desktop.engine.graph.random_ops import Quantile
 from histprob_desktop.engine.graph.traversal import strongly_connected_components, topological_order
-from histprob_desktop.engine.plan import BlockedError
 from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tree import Call, Expr, Name, Subscript, Text
 from histprob_desktop.problems import UserError
@@ -24,10 +21,16 @@ from histprob_desktop.problems import UserError
 MAX_SINGLE_CELLS = 20_000
 
 
-def compile_column(compiler: "Compiler", column: Definition) -> Node:
+def compile_column(compiler: Compiler, column: Definition) -> Node:
     found, axis = column_contents(column, compiler.document.dating), compiler.axis_of(column, None)
     if found.ranges:
-        _refuse_ranges(compiler, column, found)
+        # One problem serves for all of a column's ranges, since one answer settles them all.
+        error = UserError(
+            f"Its column has ranges, such as “{found.texts[found.ranges[0]].strip()}”, in {len(found.ranges):,} rows. "
+            "Click one in the Tables tab, and say under the table what kind of limits they are. Or write a belief in "
+            "each cell."
+        )
+        compiler.refuse(column.cell(found.ranges[0]), error)
     formula = FormulaCompiler(compiler, column.name, Site(column.name, column.place), "")
     kind: Kind = "number" if column.item.type == "formula" else column.item.type
     literals = Cells(found.values, found.key, column.name, axis, found.texts, found.unread)
@@ -49,13 +52,10 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
             "is repeated so often. Put the numbers in columns of their own, and write one variable that uses them."
         )
     rows = sorted(singles)
-    cells = _cells(
-        compiler,
-        column,
-        formula,
-        node,
-        {r: FormulaCompiler(compiler, column.name, column.cell(r), found.texts[r], CellRow(axis, r)) for r in rows},
-    )
+    formulas = {
+        r: FormulaCompiler(compiler, column.name, column.cell(r), found.texts[r], CellRow(axis, r)) for r in rows
+    }
+    cells = _cells(compiler, column, formula, node, formulas)
     if not cells:
         return node
     node = formula.node(Assemble(axis, rows), [node, *cells], None, union_axes(*(cell.axes for cell in (node, *cells))))
@@ -63,24 +63,8 @@ def compile_column(compiler: "Compiler", column: Definition) -> Node:
     return node
 
 
-def _refuse_ranges(compiler: "Compiler", column: Definition, found: ColumnContents) -> NoReturn:
-    """Reports one problem for all of a column's ranges, since one answer settles them all."""
-    first = found.ranges[0]
-    error = UserError(
-        f"Its column has ranges, such as “{found.texts[first].strip()}”, in {len(found.ranges):,} rows. Click one "
-        "in the Tables tab, and say under the table what kind of limits they are. Or write a belief in each cell."
-    )
-    _refuse(compiler, column.cell(first), error)
-
-
-def _refuse(compiler: Context, cell: Site, error: UserError) -> NoReturn:
-    """Reports the mistake at its cell, and not at the column."""
-    compiler.plan.problems.append(error.at(cell.where, cell.place))
-    raise BlockedError(cell.where) from None
-
-
 def _cells(
-    compiler: "Compiler", column: Definition, whole: FormulaCompiler, rest: Node, formulas: dict[int, FormulaCompiler]
+    compiler: Compiler, column: Definition, whole: FormulaCompiler, rest: Node, formulas: dict[int, FormulaCompiler]
 ) -> list[Node]:
     """Lowers each cell after the cells of the same column that it names. `rest` holds the other rows."""
     axis = compiler.axis_of(column, None)
@@ -111,7 +95,7 @@ def _sibling_references(column: Definition, axis: ArrayAxis, cell: FormulaCompil
     try:
         return {pick: literal_row(axis, pick.keys[0]) for pick in picks}
     except UserError as error:
-        _refuse(cell.compiler, cell.site, error)
+        cell.compiler.refuse(cell.site, error)
 
 
 class _BatchCompiler(FormulaCompiler):
@@ -131,7 +115,7 @@ class _BatchCompiler(FormulaCompiler):
         return node
 
 
-def _batch(compiler: "Compiler", column: Definition, found: ColumnContents, batch: CellBatch) -> Node:
+def _batch(compiler: Compiler, column: Definition, found: ColumnContents, batch: CellBatch) -> Node:
     """Returns the batch's formula, lowered for every row of the table."""
     axis, first = compiler.axis_of(column, None), column.cell(batch.rows[0])
     site = Site(column.name, first.place, (*column.stream, batch.rows[0]))

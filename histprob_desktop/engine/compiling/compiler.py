@@ -119,7 +119,7 @@ class Compiler(Context):
         uses = tuple(used.name for used in self.names.used_by(text))
         for name in uses:
             if problem := self.excused.get(self.plan.blocked.get(name, "")):
-                raise UserError(f"{problem.where}: {problem.message}")
+                raise UserError(problem.text)
         formula = FormulaCompiler(self, text, Site(text, (), ("formula", text)), text)
         node, base = formula.compile(), formula.root
         while isinstance(base, Subscript):

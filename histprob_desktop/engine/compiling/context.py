@@ -1,16 +1,16 @@
 """Holds what the lowering of all of a document's formulas shares."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable
-from histprob_desktop.engine.graph.nodes import ArrayAxis, Node
+from histprob_desktop.engine.graph.nodes import ArrayAxis, Node, Site
 from histprob_desktop.engine.graph.random_streams import Stream
 from histprob_desktop.engine.plan import BlockedError, Plan
 from histprob_desktop.language.tree import Call, Expr
 from histprob_desktop.language.units import Unit
-from histprob_desktop.problems import Span, UserError
+from histprob_desktop.problems import Problem, Span, UserError
 
 
 class Context:
@@ -37,6 +37,14 @@ class Context:
         """The uniform numbers that give each row its year, which all tallies of the same dates share."""
         self.groups: dict[str, ArrayAxis] = {}
         """The axes that by= has made, by the normalised text of its argument."""
+
+    def notice(self, site: Site, message: str) -> None:
+        self.plan.problems.append(Problem("notice", site.where, message, site.place))
+
+    def refuse(self, site: Site, error: UserError) -> NoReturn:
+        """Reports the mistake at `site`, such as a cell, and not at the definition that is being lowered."""
+        self.plan.problems.append(error.at(site.where, site.place))
+        raise BlockedError(site.where) from None
 
     def axis_of(self, definition: Definition, span: Span | None) -> ArrayAxis:
         if definition.axis is None:

@@ -88,9 +88,8 @@ class CorrelationScores:
             errors = []
             for text in (correlation.a, correlation.b):
                 try:
-                    self._ends[index].append(
-                        self._resolved.get(text) or self._resolved.setdefault(text, self._end(index, text))
-                    )
+                    end = self._resolved.get(text) or self._resolved.setdefault(text, self._end(index, text))
+                    self._ends[index].append(end)
                 except UserError as error:
                     errors.append(error)
             if errors:
@@ -143,14 +142,9 @@ class CorrelationScores:
         for group in strongly_connected_components(neighbours, neighbours.__getitem__):
             group.sort(key=lambda end: repr(sites[end].stream))
             numbers = {end: number for number, end in enumerate(group)}
-            pairs: dict[tuple[int, int], int] = {}
-            for a in group:
-                pairs |= {
-                    (numbers[a], numbers[b]): judged[frozenset((a, b))]
-                    for b in neighbours[a]
-                    if numbers[a] < numbers[b]
-                }
-            self._mix(group, [sites[end] for end in group], dict(sorted(pairs.items())))
+            pairs = {(numbers[a], numbers[b]): judged[frozenset((a, b))] for a in group for b in neighbours[a]}
+            pairs = {pair: pairs[pair] for pair in sorted(pairs) if pair[0] < pair[1]}
+            self._mix(group, [sites[end] for end in group], pairs)
 
     def _refuse_second(self, first: int, index: int) -> None:
         if self._stated[first].rank != self._stated[index].rank:

@@ -30,10 +30,7 @@ def _elementwise(
     op = Apply(usage, function, cause, unchecked)
 
     def build(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
-        inputs = [
-            formula.number(expr) if (expr := arguments.get(each.name)) else formula.constant(float(each.default or 0))
-            for each in entry.parameters
-        ]
+        inputs = [arguments.number(formula, each.name, float(each.default or 0)) for each in entry.parameters]
         return formula.node(op, inputs, arguments.span)
 
     entry = define_function(usage, topic, summary, example, build, labels)

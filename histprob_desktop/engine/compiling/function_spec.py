@@ -31,6 +31,10 @@ class BoundArguments:
     def get(self, name: str) -> Expr | None:
         return self.named.get(name)
 
+    def number(self, formula: FormulaCompiler, name: str, default: float) -> Node:
+        """Lowers an argument that may be left out."""
+        return formula.number(self[name]) if name in self.named else formula.constant(default)
+
     def choice(self, name: str, *options: str) -> str:
         """Returns which of `options` the argument names; the first by default."""
         expr = self.get(name)

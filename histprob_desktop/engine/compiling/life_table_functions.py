@@ -67,7 +67,7 @@ def _option(formula: FormulaCompiler, arguments: BoundArguments, name: str, opti
 
 def _lookup(function: Callable[..., NDArray], *names: str) -> Build:
     def build(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
-        inputs = [formula.number(expr) if (expr := arguments.get(name)) else formula.constant(0) for name in names]
+        inputs = [arguments.number(formula, name, 0) for name in names]
         choices = _option(formula, arguments, "region", REGIONS), _option(formula, arguments, "sex", SEXES)
         table = formula.node(Apply("life table", life_tables.table_number), choices, arguments.span)
         among = arguments.choice("among", "same", "both")

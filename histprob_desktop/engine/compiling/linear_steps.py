@@ -62,7 +62,7 @@ class StepTerms:
 
     def __init__(self, formula: FormulaCompiler, own: Collection[Node], state: Node) -> None:
         assert isinstance(state.op, Previous)
-        self._scope, self._own, self._state = formula, own, state
+        self._formula, self._own, self._state = formula, own, state
         self._axis: ArrayAxis = state.op.axis
         self._operations = 0
         """How many the step takes at each position, as it is written."""
@@ -123,21 +123,21 @@ class StepTerms:
         first, *others = sorted(terms, key=lambda term: term.negative)
         for term in others:
             sign = "+" if term.negative == first.negative else "-"
-            total = self._scope.operate(sign, self._product(first.factors), self._product(term.factors))
+            total = self._formula.operate(sign, self._product(first.factors), self._product(term.factors))
             first = Monomial(first.negative, (("*", total),))
         return first
 
     def _product(self, factors: Sequence[Factor]) -> Node:
         if not factors or factors[0][0] == "/":
-            factors = [("*", self._scope.constant(1)), *factors]
+            factors = [("*", self._formula.constant(1)), *factors]
         product = factors[0][1]
         for sign, node in factors[1:]:
-            product = self._scope.operate(sign, product, node)
+            product = self._formula.operate(sign, product, node)
         return product
 
     def _value(self, term: Monomial) -> Node:
         product = self._product(term.factors)
-        return self._scope.node(NEGATE, [product]) if term.negative else product
+        return self._formula.node(NEGATE, [product]) if term.negative else product
 
 
 def _negated(terms: Sequence[Monomial]) -> Iterator[Monomial]:

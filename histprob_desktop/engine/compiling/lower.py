@@ -38,8 +38,7 @@ def lower(resolved: Resolved, checked: Checked, pause: Callable[[], None]) -> Co
         _block(plan, members, (name for member in members for name in plan.uses[member.name]))
     _list_likelihoods(compiler)
     _excuse_unused_columns(compiler, list(uses))
-    plan.results = [variable.name for variable in document.variables]
-    plan.results += [f"{q.name}.{each.name}" for q in document.questions for each in q.hypotheses]
+    plan.results = [*(variable.name for variable in document.variables), *document.hypothesis_names]
     # It points back at the compiler, and `target` does not need it.
     del compiler.correlations
     return compiler

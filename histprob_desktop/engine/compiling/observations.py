@@ -18,8 +18,9 @@ from histprob_desktop.engine.graph.nodes import Node, Op
 from histprob_desktop.engine.graph.random_ops import CONDITION, LOG_ZERO, is_log_zero
 from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.language.parser import parse
+from histprob_desktop.language.tokens import group_text
 from histprob_desktop.language.tree import Call, Expr, Name
-from histprob_desktop.problems import Fix, Problem, UserError
+from histprob_desktop.problems import Fix, UserError
 
 
 def compile_observation(compiler: Compiler, formulas: list[FormulaCompiler]) -> Node:
@@ -44,7 +45,7 @@ def compile_observation(compiler: Compiler, formulas: list[FormulaCompiler]) -> 
         compiler.plan.measurements[formula.owner] = density, kept
     if not weight.random and not weight.undefined and not is_log_zero(weight.value).any():
         message = "Nothing in this observation is uncertain, so it revises nothing. Name a belief in it."
-        compiler.plan.problems.append(Problem("notice", formula.site.where, message, formula.site.place))
+        compiler.notice(formula.site, message)
     return reduce_over(formula, weight, weight.axes)
 
 
@@ -75,8 +76,7 @@ def _refuse_repeated_value(formula: FormulaCompiler, call: Call, operands: Seque
         return
     expr, node = next(pair for pair in zip(operands, parameters, strict=True) if pair[1].axes)
     text, names = formula.source(expr.span), [axis.name for axis in density.axes]
-    each, end = names[0] if len(names) == 1 else f"({', '.join(names)})", call.span[1] - 1
-    fixes = [Fix("Measured anew in each", f", each={each}", (end, end))]
+    fixes = [Fix("Measured anew in each", f", each={group_text(names)}", call.end)]
     if isinstance(expr, Name):
         pick = last_pick_text(text, [axis.dimension for axis in node.axes])
         fixes[:0] = [Fix(pick, pick, expr.span), *[Fix("Their total", f"sum({text})", expr.span)] * (len(names) == 1)]

@@ -16,13 +16,13 @@ from histprob_desktop.engine.graph.elementwise_ops import EXP, Apply, require
 from histprob_desktop.engine.graph.nodes import Node, Site, union_axes
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, is_log_zero
 from histprob_desktop.engine.graph.random_streams import CUBE, SMALLEST_BLOCK, Block
-from histprob_desktop.engine.plan import BlockedError, QuestionNodes
+from histprob_desktop.engine.plan import QuestionNodes
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program
 from histprob_desktop.language.display import literal, number_text
 from histprob_desktop.language.odds import read_plain
 from histprob_desktop.language.parser import read_number
-from histprob_desktop.problems import Fix, Problem, UserError
+from histprob_desktop.problems import Fix, UserError
 
 Cell = tuple[FormulaCompiler, Node]
 
@@ -111,8 +111,7 @@ def _refuse_missing_percent_sign(compiler: Compiler, cells: Sequence[Cell]) -> N
                 (0, len(formula.text)),
                 [Fix(f"{text}%", f"{text}%"), Fix(f"Really {text}", literal(number, "%"))],
             )
-            compiler.plan.problems.append(error.at(formula.site.where, formula.site.place))
-            raise BlockedError(formula.site.where)
+            compiler.refuse(formula.site, error)
 
 
 def _is_proper_fraction(text: str) -> bool:
@@ -123,7 +122,7 @@ def _notice_excess(compiler: Compiler, cells: Sequence[Cell]) -> None:
     for formula, node in cells:
         if "%" in formula.text and _maximum(formula, node) > 1 + _ROUNDING:
             message = "This probability can pass 100%. Use a belief with limits, such as pert or beta."
-            compiler.plan.problems.append(Problem("notice", formula.site.where, message, formula.site.place))
+            compiler.notice(formula.site, message)
 
 
 def _log_priors(formula: FormulaCompiler, question: model.Question, cells: list[Cell]) -> list[Node]:
@@ -150,9 +149,8 @@ def _logs(formula: FormulaCompiler, log: Apply, cells: Sequence[Cell], normalise
 def _is_ratio(cell: Cell) -> bool:
     """Returns whether a likelihood is the plain number 1, or can exceed 1."""
     formula, node = cell
-    return ("%" not in formula.text and read_number(formula.text.strip()) == 1) or _maximum(
-        formula, node
-    ) > 1 + _ROUNDING
+    is_one = "%" not in formula.text and read_number(formula.text.strip()) == 1
+    return is_one or _maximum(formula, node) > 1 + _ROUNDING
 
 
 def _maximum(formula: FormulaCompiler, node: Node) -> float:

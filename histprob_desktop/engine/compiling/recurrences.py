@@ -45,17 +45,19 @@ def compile_cycle(compiler: Compiler, members: Sequence[Definition]) -> None:
     direct = {
         old: new for old, new in zip(stand_ins, nodes, strict=True) if old.axes == new.axes and new not in stand_ins
     }
-    for node in topological_order(nodes, lambda node: (each for each in node.inputs if each.random and not each.loop)):
+    for node in topological_order(nodes, _unscheduled_inputs):
         if not direct.keys().isdisjoint(node.inputs):
             node.inputs = tuple(direct.get(each, each) for each in node.inputs)
-    for component in strongly_connected_components(
-        nodes, lambda node: (each for each in node.inputs if each.random and not each.loop)
-    ):
+    for component in strongly_connected_components(nodes, _unscheduled_inputs):
         if (len(component) > 1 or component[0] in component[0].inputs) and not _schedule_loop(component):
             remedy = "Every way round must pass through previous(…), and cannot pick or sum along the same axis."
             return _report_cycle(compiler, members, remedy)
     for member, node in zip(members, nodes, strict=True):
         compiler.define(member, node)
+
+
+def _unscheduled_inputs(node: Node) -> list[Node]:
+    return [each for each in node.inputs if each.random and not each.loop]
 
 
 def check_scan_size(compiler: Compiler, cycles: Sequence[Sequence[Definition]]) -> None:

@@ -20,8 +20,9 @@ from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.display import count_text, list_text, literal
+from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Expr, normalise_name
-from histprob_desktop.language.where_clause import condition_edits, edited
+from histprob_desktop.language.where_clause import condition_edits
 from histprob_desktop.problems import Fix, UserError
 
 FIRST = Apply("real", lambda span: np.array(span.real))
@@ -119,12 +120,12 @@ class RowDates:
         if name not in self.stated and not (self.start.random or self.end.random):
             years = [self.column(self.year(node, last)) for node in (self.start, self.end)]
             year = literal(float(np.nanmax(years) if last else np.nanmin(years)), "year")
-            fixes.append(
-                Fix(f"No {'later' if last else 'earlier'} than {year}", f", {name}={year}", (call.span[1] - 1,) * 2)
-            )
+            fixes.append(Fix(f"No {'later' if last else 'earlier'} than {year}", f", {name}={year}", call.end))
         if call.function != "dated":
             condition = f"known({self.formula.source(self.arguments[side].span)})"
-            fixes.append(Fix("Leave those rows out", edited(self.formula.text, dict(condition_edits(call, condition)))))
+            fixes.append(
+                Fix("Leave those rows out", replace_spans(self.formula.text, condition_edits(call, condition)))
+            )
         listed = rows_text(rows, "with a start and no end" if last else "with an end and no start")
         return UserError(
             f"{self.table.name} has {listed}. Say how {'late' if last else 'early'} they can be, with {name}=. For "

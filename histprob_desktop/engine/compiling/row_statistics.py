@@ -58,8 +58,7 @@ def _rank(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
 
 
 def _proportion(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
-    """Divides by the total. Where that is 0, as in a period that has no finds in one scenario, the point estimate's
-    proportions stand in, so that the parts still add up."""
+    """Divides by the total. Where that is 0, the point estimate's proportions stand in, so that the parts add up."""
     value, span = formula.node(_PART, [masked(formula, arguments, 0)[0]], arguments["x"].span), arguments.span
     axes = axes_to_reduce(formula, arguments, value.axes)
     total = formula.node(Reduce(np.add, axes), [value], span, axes_without(value.axes, axes))
@@ -81,11 +80,8 @@ def _inequality(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     incomes = formula.node(_INCOME, [incomes], arguments["x"].span)
     if name == "gini":
         return _sorted(formula, arguments, SortedLines(order_statistics.gini, axes, _NOBODY), incomes, people)
-    share, op, one = (
-        _level(formula, arguments, "share"),
-        SortedLines(order_statistics.lorenz, axes, _NOBODY),
-        formula.constant(1),
-    )
+    share, one = _level(formula, arguments, "share"), formula.constant(1)
+    op = SortedLines(order_statistics.lorenz, axes, _NOBODY)
     if name == "lorenz":
         return _sorted(formula, arguments, op, incomes, people, share)
     rest = _sorted(formula, arguments, op, incomes, people, formula.operate("-", one, share))

@@ -115,12 +115,11 @@ class SymbolTable:
             range(-2 - tables, -2 - tables - splits, -1), range(-2 - tables - splits - len(document.axes), -60, -1)
         )
         self.axes = [each.axis for each in lying if each.axis]
+        stated = enumerate(zip(document.observations, stream_keys(document.observations), strict=True))
         self.observations = [
-            Definition(
-                f"Observation {index + 1}", document.observations[index], ("observations", index), ("observation", key)
-            )
-            for index, key in enumerate(stream_keys(document.observations))
-            if not document.observations[index].off
+            Definition(f"Observation {index + 1}", item, ("observations", index), ("observation", key))
+            for index, (item, key) in stated
+            if not item.off
         ]
 
     def spare_slot(self) -> int:

@@ -50,7 +50,7 @@ class _Counting:
             raise UserError(f"{name} needs a column of dates, or a year for each row.", arguments["start"].span)
         if np.any(period.dimension.edges[:-1] % 1):
             raise UserError(f"{name} counts by whole years. Give {period.name} a whole start and step.")
-        weight = formula.number(expr) if (expr := arguments.get("weight")) else formula.constant(1)
+        weight = arguments.number(formula, "weight", 1)
         if where := arguments.get("where"):
             kept = lower_where(formula, where)
             if not kept.random:
@@ -86,10 +86,8 @@ class _Counting:
             if not node.random and not axes_without(node.axes, [self.layout.table]):
                 amounts = amounts * np.abs(self.dates.column(node)[self.wanted])
         if (fallen := outside @ amounts) > 1e-12 * amounts.sum():
-            share, period = (
-                probability_text(float(fallen / amounts.sum())),
-                self.dates.formula.called(self.layout.period.name),
-            )
+            share = probability_text(float(fallen / amounts.sum()))
+            period = self.dates.formula.called(self.layout.period.name)
             self.notes.append(f"{share} of the dated finds, which fall outside the years of {period}")
 
     def over(self, rows: Mask) -> CountLayout:
@@ -108,8 +106,7 @@ def _tally(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     formula.next_stream()  # A tally has a place among the formula's calls, by which the later ones' streams go.
     counting = _Counting.of(formula, arguments)
     dates, normal = counting.dates, is_normal(arguments)
-    count = formula.number(expr) if (expr := arguments.get("count")) else formula.constant(1)
-    count = formula.node(_COUNT, [count], arguments.span)
+    count = formula.node(_COUNT, [arguments.number(formula, "count", 1)], arguments.span)
     if axes_without(count.axes, [dates.table]):
         raise UserError(f"The counts of tally must be single values or a column of {dates.table.name}.")
     if not count.random:

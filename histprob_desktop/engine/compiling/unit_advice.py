@@ -52,7 +52,7 @@ def _trials(error: InexactError, text: str, names: SymbolTable) -> Iterator[tupl
                 yield f"{verb} by {power}", replace_spans(text, {error.operand.span: scaled})
 
 
-def likely_slip(text: str, unit: Unit, stated: str) -> UserError | None:
+def doubtful_unit(text: str, unit: Unit, stated: str) -> UserError | None:
     """Returns what looks wrong in a formula that came out in `unit`, though a loose label could account for it."""
     wanted, tree = read_unit(stated) if stated else PURE, parse(text)
     if unit.loose or wanted.loose or unit == wanted:

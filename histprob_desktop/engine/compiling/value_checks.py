@@ -9,15 +9,15 @@ from functools import lru_cache, partial
 import numpy as np
 
 from histprob_desktop.beliefs.suffix_lints import LARGEST_FACTOR
+from histprob_desktop.engine.compiling.ambiguity_checks import percentage_fixes
 from histprob_desktop.engine.compiling.implied_units import written_unit
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
-from histprob_desktop.language.display import literal, number_text
 from histprob_desktop.language.parser import parts_of
-from histprob_desktop.language.tokens import replace_spans
+from histprob_desktop.language.tokens import group_text
 from histprob_desktop.language.tree import (
     COMPARISONS,
     Call,
@@ -154,15 +154,9 @@ def _percentage_error(text: str, chain: Chain, index: int, amount: Expr) -> User
 
 
 def _compared_percentage(text: str, bare: list[Number], _: Probe) -> UserError:
-    small, big = f"{source(text, bare[0])}%", number_text(bare[0].value, "%")
-    return UserError(
-        f"A percentage is compared with a plain {source(text, bare[0])}, which is {big}. Did you mean {small}?",
-        bare[0].span,
-        [
-            Fix(small, replace_spans(text, {each.span: f"{source(text, each)}%" for each in bare})),
-            Fix(big, replace_spans(text, {each.span: literal(each.value, "%") for each in bare})),
-        ],
-    )
+    small, big = percentage_fixes(text, bare, bare[0])
+    cause = f"A percentage is compared with a plain {source(text, bare[0])}, which is {big.label}."
+    return UserError(f"{cause} Did you mean {small.label}?", bare[0].span, [small, big])
 
 
 def _uncertain_condition(text: str, condition: Expr, user: Expr, probe: Probe) -> UserError | None:
@@ -176,7 +170,7 @@ def _uncertain_condition(text: str, condition: Expr, user: Expr, probe: Probe) -
     typed, axes = source(text, condition), [axis.name for axis in node.axes]
     if not axes and isinstance(user, Call) and user.function != "if":
         axes = [each.name for each in walk(user) if isinstance(each, Name) and each.member][:1]
-    each = "" if not axes else f", each={axes[0]}" if len(axes) == 1 else f", each=({', '.join(axes)})"
+    each = f", each={group_text(axes)}" if axes else ""
     fixes = [Fix("It happens with this chance", f"chance({typed}{each})", condition.span)]
     if arithmetic := _as_arithmetic(text, user):
         fixes.append(Fix(*arithmetic, user.span))

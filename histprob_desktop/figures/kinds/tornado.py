@@ -12,7 +12,7 @@ import numpy as np
 from histprob_desktop.analysis.sensitivity.inputs import input_titles
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sensitivity
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
-from histprob_desktop.analysis.sensitivity.sobol_text import headline, listed, mean_name, phrase, value_text
+from histprob_desktop.analysis.sensitivity.sobol_text import headline, mean_name, phrase, value_text
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedMeans
 from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
@@ -22,7 +22,7 @@ from histprob_desktop.figures.kinds.sensitivity import MOST_SHOWN, SensitivityOp
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
 from histprob_desktop.figures.result_text import axis_label, title_of
-from histprob_desktop.language.display import count_text, interval_text
+from histprob_desktop.language.display import count_text, interval_text, names_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -45,7 +45,9 @@ def swings(found: SobolResult, most: int = MOST_SHOWN) -> list[tuple[SobolIndex,
 def tornado_chart(found: SobolResult, most: int = MOST_SHOWN) -> Chart:
     rows, result = swings(found, most), found.result
     unranged = [share.name for share in found.shares if share.first.detected and not share.profile]
-    lacking = f"With many values and no average that varies, {listed(unranged)} cannot be shown." if unranged else ""
+    lacking = (
+        f"With many values and no average that varies, {names_text(unranged)} cannot be shown." if unranged else ""
+    )
     if not rows:
         raise UserError(lacking or headline(found))
     bars: list[list[tuple[int, float]]] = [[], [], []]

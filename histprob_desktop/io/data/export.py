@@ -11,7 +11,7 @@ from histprob_desktop.io.data.delimited import write_csv
 from histprob_desktop.io.data.draws import DrawTable, numeric_targets
 from histprob_desktop.io.data.limits import check_size
 from histprob_desktop.io.data.workbook import StreamedRows, write_workbook
-from histprob_desktop.io.preconditions import require_content, require_no_errors
+from histprob_desktop.io.publishing import require_content, require_no_errors
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -7,13 +7,12 @@ import numpy as np
 from histprob_desktop import __version__
 from histprob_desktop.analysis.comparison.version_results import variant_results
 from histprob_desktop.document.edits import get
-from histprob_desktop.document.model import Judgement
 from histprob_desktop.document.variants import changes_text
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.spreadsheet.terms import LARGEST, SheetTerm
 from histprob_desktop.engine.spreadsheet.translation import ROW, SheetValue, Translation
-from histprob_desktop.io.data.sheets import Row, SheetCell, notice_rows
+from histprob_desktop.io.data.sheets import Row, SheetCell, grounds, notice_rows
 from histprob_desktop.io.report.assumptions import assumptions_table
 from histprob_desktop.io.report.builder import ReportBuilder
 from histprob_desktop.io.report.results import single_targets
@@ -164,9 +163,6 @@ def judgement_sheets(draft: ReportBuilder) -> dict[str, list[Row]]:
     """Returns the sheets that record the assumptions, correlations, observations, evidence and variants."""
     document, grid = draft.stated, assumptions_table(draft)
 
-    def grounds(judgement: Judgement) -> Row:
-        return [judgement.rationale, "\n".join(judgement.sources)]
-
     why: Row = ["rationale", "sources"]
     evidence: list[Row] = [["question", "item", "count", "hypothesis", "prior or likelihood", *why]]
     for question in document.questions:
@@ -215,4 +211,4 @@ def _variant_rows(draft: ReportBuilder) -> Iterator[Row]:
             yield ["Main model", "", *figures]
         else:
             changes = "\n".join(changes_text(document, variant))
-            yield [variant.name, changes, *figures, variant.rationale, "\n".join(variant.sources)]
+            yield [variant.name, changes, *figures, *grounds(variant)]

@@ -10,6 +10,7 @@ from histprob_desktop.document.atomic import replacing
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.sample import systematic_resample
 from histprob_desktop.engine.scenario_blocks import node_blocks
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.spreadsheet.terms import LARGEST
@@ -98,8 +99,7 @@ def _resampled(weights: Floats, count: int) -> np.ndarray:
     """Returns `count` scenarios' numbers in rising order, by systematic resampling (Kitagawa 1996)."""
     # Multiples of the golden ratio scramble the order, so that even steps cannot fall in with a pattern in it.
     order = np.argsort(np.arange(len(weights)) * (5**0.5 - 1) / 2 % 1)
-    total = np.cumsum(weights[order])
-    return np.sort(order[np.searchsorted(total, (np.arange(count) + 0.5) / count * total[-1])])
+    return np.sort(order[systematic_resample(weights[order], count)])
 
 
 def _scenario_rows(columns: Sequence[SheetValue], draws: Floats, control: TaskContext) -> Iterator[bytes]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from histprob_desktop import __version__
-from histprob_desktop.document.model import Document
+from histprob_desktop.document.model import Document, Judgement
 from histprob_desktop.document.titles import merged_notices
 from histprob_desktop.engine.highest_density import all_ranges
 from histprob_desktop.engine.results import Result, Run
 from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.result_text import pieces_text
 from histprob_desktop.io.data.draws import cell_names
-from histprob_desktop.io.published_levels import LEVELS
+from histprob_desktop.io.publishing import LEVELS
 from histprob_desktop.language.display import level_text
 
 
@@ -63,7 +63,11 @@ def _statistics(result: Result, levels: list[float], interval: float) -> np.ndar
 def variable_rows(document: Document) -> Iterator[Row]:
     yield ["name", "label", "unit", "formula", "rationale", "sources"]
     for each in document.variables:
-        yield [each.name, each.label, each.unit, each.formula, each.rationale, "\n".join(each.sources)]
+        yield [each.name, each.label, each.unit, each.formula, *grounds(each)]
+
+
+def grounds(judgement: Judgement) -> Row:
+    return [judgement.rationale, "\n".join(judgement.sources)]
 
 
 def about_rows(document: Document, run: Run) -> Iterator[Row]:

@@ -13,12 +13,11 @@ from histprob_desktop.io.importing.options import ColumnType, ImportOptions, Imp
 from histprob_desktop.language.display import count_text, is_year
 from histprob_desktop.language.literals import literal_in
 from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.parser import parse
+from histprob_desktop.language.parser import parsed
 from histprob_desktop.language.ranges import read_pair
 from histprob_desktop.language.tokens import quoted
 from histprob_desktop.language.tree import Call, Name, walk
 from histprob_desktop.language.units import read_unit
-from histprob_desktop.problems import UserError
 
 _SAMPLE = 200
 _BRACKETED = re.compile(r"\S\s*[(\[](?:in )?([^()\[\]]+)[)\]]$")
@@ -126,9 +125,8 @@ def write_numbers(draft: ColumnDraft, options: ImportOptions, file_marks: set[st
     numbers = {cell: numerals.as_formula(cell, mark) for cell in draft.odd if cell not in missing}
     _share_thousands(draft, numbers, options.range_starts)
     draft.missing = tuple(numerals.as_formula(code, mark) or code for code in draft.missing if code not in missing)
-    written = {cell: number or _quote_unless_belief(cell) for cell, number in numbers.items()} | dict.fromkeys(
-        missing, ""
-    )
+    written = {cell: number or _quote_unless_belief(cell) for cell, number in numbers.items()}
+    written |= dict.fromkeys(missing, "")
     words = {cell for cell, number in numbers.items() if number is None and written[cell] != cell}
     draft.has_ranges = any(read_pair(text) for text in numbers.values() if text and _may_be_range(text))
     if missing:
@@ -176,10 +174,7 @@ def _may_be_range(text: str) -> bool:
 
 def _quote_unless_belief(cell: str) -> str:
     """A belief may stay in a column that the user declared to hold numbers. Words must never name a variable."""
-    try:
-        tree = parse(cell)
-    except UserError:
-        return quoted(cell)
+    tree = parsed(cell)
     return cell if isinstance(tree, Call) and not any(isinstance(node, Name) for node in walk(tree)) else quoted(cell)
 
 

@@ -39,12 +39,8 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
             for figures in _FIGURES.findall(cell):
                 mark = "." if figures.rfind(".") > figures.rfind(",") else ","
                 if mark in figures and not _AMBIGUOUS.fullmatch(figures):
-                    marks.add(mark if figures.count(mark) == 1 else other_mark(mark))
+                    marks.add(mark if figures.count(mark) == 1 else {".": ",", ",": "."}[mark])
     return marks
-
-
-def other_mark(mark: str) -> str:
-    return "," if mark == "." else "."
 
 
 def ambiguous_digits(cell: str) -> str | None:

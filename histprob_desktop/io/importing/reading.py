@@ -38,9 +38,7 @@ def preview_file(
 
 
 def read_grid(path: Path, options: ImportOptions, control: TaskContext) -> RawGrid:
-    """Returns a file's cells, by the sheet, separator and encoding chosen. The content, not the name, tells the
-    format.
-    """
+    """Returns a file's cells, by the sheet, separator and encoding chosen. Its content tells the format."""
     try:
         if not path.is_file():
             raise UserError("There is no such file. Check its name and folder.")
@@ -77,8 +75,7 @@ def preview_grid(
         for at, (name, cells, label) in enumerate(zip(names, layout.columns, layout.labels, strict=True))
     ]
     measured = {at: split for at, split in radiocarbon.split_measurements(drafts).items() if at not in types}
-    for at, draft in enumerate(drafts):
-        control.report(0.2 + 0.4 * at / len(drafts))
+    for at, draft in enumerate(control.part(0.2, 0.6).each(drafts)):
         if options.all_missing and at not in missing:
             draft.missing = _codes_among(draft, options.all_missing)
         guessed = at in eras or (
@@ -86,8 +83,7 @@ def preview_grid(
         )
         columns.infer_type(draft, "text" if at in measured else types.get(at, "date" if guessed else None))
     marks = {mark for draft in drafts for mark in draft.marks}
-    for at, draft in enumerate(drafts):
-        control.report(0.6 + 0.4 * at / len(drafts))
+    for draft in control.part(0.6, 1).each(drafts):
         columns.write_numbers(draft, options, marks, grid.separator)
         draft.unit = columns.headed_unit(draft)
     chosen = {drafts[at].name: limits for at, limits in ranges.items()}

@@ -88,9 +88,8 @@ def _labelled_rows(rows: Sequence[Row]) -> dict[int, int]:
     if not any(map(" ".join(cells).casefold().__contains__, _STEMS.split())):
         return {}
     worded = [cell for cell in filter(_WORD.search, set(cells)) if len(cell) <= _LONGEST_LABEL]
-    labels = dict.fromkeys(filter(_MAY_NAME_TOTAL.search, worded), 1) | dict.fromkeys(
-        filter(_NAMES_TOTAL.fullmatch, worded), 2
-    )
+    labels = dict.fromkeys(filter(_MAY_NAME_TOTAL.search, worded), 1)
+    labels |= dict.fromkeys(filter(_NAMES_TOTAL.fullmatch, worded), 2)
     found = ((at, max(labels.get(cell, 0) for cell in row[:_LABEL_COLUMNS])) for at, row in enumerate(rows))
     return {at: strength for at, strength in found if strength} if labels else {}
 

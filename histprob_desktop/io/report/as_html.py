@@ -1,25 +1,20 @@
 """Writes a report as one web page that needs no other file, and a table as Word and Excel paste it."""
 
 from base64 import b64encode
-from collections.abc import Iterator
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from histprob_desktop.bundle import RESOURCES
 from histprob_desktop.io.rendering.formats import svg_bytes
-from histprob_desktop.io.report.outline import Block, Report, TableData
+from histprob_desktop.io.report.outline import Report, TableData
 from histprob_desktop.language.bidi import left_to_right
 from histprob_desktop.task_context import TaskContext
 
 
 def render(report: Report, control: TaskContext) -> bytes:
-    def blocks() -> Iterator[tuple[str, Block]]:
-        for done, block in enumerate(report.blocks):
-            control.report(done / len(report.blocks))
-            yield type(block).__name__, block
-
-    return _fill("report.html", report=report, blocks=blocks()).encode()
+    blocks = ((type(block).__name__, block) for block in control.each(report.blocks))
+    return _fill("report.html", report=report, blocks=blocks).encode()
 
 
 def pasteable(grid: TableData) -> str:

@@ -39,9 +39,7 @@ def render(report: outline.Report, control: TaskContext) -> bytes:
     for line in filter(None, (report.author, report.subtitle)):
         strips += _text("subtitle", [TextRun(line)])
     strips += [rule(_WIDTH, 0.5), Strip(10)]
-    for done, block in enumerate(report.blocks):
-        control.report(0.5 * done / len(report.blocks))
-        strips += _strips(block)
+    strips += [strip for block in control.part(0, 0.5).each(report.blocks) for strip in _strips(block)]
     pages = typesetting.fill_pages(strips, _HEIGHT - 2 * _MARGIN)
 
     def paint(number: int, painter: Any) -> None:

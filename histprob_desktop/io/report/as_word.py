@@ -55,8 +55,7 @@ _FALLBACK_DPI, _THUMBNAIL_DPI = 200, 300
 
 def render(report: outline.Report, control: TaskContext) -> bytes:
     writer = _Writer(report, control)
-    for done, block in enumerate(report.blocks):
-        control.report(done / len(report.blocks))
+    for block in control.each(report.blocks):
         writer.add(block)
     content = io.BytesIO()
     writer.file.save(content)

@@ -28,8 +28,6 @@ _MOST_CELLS = 12
 """A column with more beliefs than this is given one row."""
 _ROWS_ON_A_PAGE = 30
 _LONGEST_SOURCE = 40
-_FLAT = ("uniform", "loguniform", "integers")
-_SYMMETRIC = ("normal", "student")
 _CURVE_LEVEL = 0.95
 _WORKED_OUT = "*"
 
@@ -57,9 +55,7 @@ def assumptions_table(draft: ReportBuilder) -> TableData:
     apart = ["correlations"] * bool(document.correlations) + ["priors", "likelihoods"] * bool(document.questions)
     apart += ["data in tables"] * bool(document.tables)
     notes += [f"The model’s {list_text(apart)} are not listed here."] * bool(apart)
-    shown = [at for at in range(len(_HEADING)) if at < 5 or any(row[at] for row in rows)]
-    heading, kinds, *cells = ([line[at] for at in shown] for line in (_HEADING, "tnnnttt", *rows))
-    grid = TableData(heading, cells, "".join(kinds), " ".join(notes))
+    grid = TableData(_HEADING, rows, "tnnnttt", " ".join(notes)).without_empty_columns(5)
     grid.unbroken = len(rows) <= _ROWS_ON_A_PAGE
     return grid
 
@@ -98,16 +94,16 @@ def _belief_cells(draft: ReportBuilder, formula: str, unit: str, masked: str) ->
     statement = read_statement(masked)
     assert statement is not None
     unit = shown_unit(unit, statement.positions.values())
-    if statement.family == "chance":
+    if (family := FAMILIES[statement.family]).event:
         return f"\0\0\0An event, with probability {value_text(statement.slots['p'])}"
     cuts, stated = statement.only(*CUTS), stated_range(statement)
     pooled = statement.family == "either"
-    shape = [f"pooled from {count_text(len(statement.pairs), 'view')}" if pooled else FAMILIES[statement.family].label]
+    shape = [f"pooled from {count_text(len(statement.pairs), 'view')}" if pooled else family.label]
     shape += [f"{CUT_LABELS[slot].lower()} {value_text(text, unit)}" for slot, text in cuts.items()]
     # A cut moves the limits that were stated.
     if stated and not cuts:
         values = [value_text(text, unit) if text else "" for text in (stated.low, stated.likeliest, stated.high)]
-        if not stated.likeliest and statement.family not in _FLAT:
+        if not stated.likeliest and not family.flat:
             values[1] = _from_curve(draft, formula, statement, unit)[1]
         if stated.level is None:
             shape.append(f"{level_text(stated.below)} below and {level_text(stated.above)} above these limits")
@@ -116,7 +112,7 @@ def _belief_cells(draft: ReportBuilder, formula: str, unit: str, masked: str) ->
     else:
         *values, remark = _from_curve(draft, formula, statement, unit)
         shape.append(remark)
-    if statement.family in _SYMMETRIC and not cuts and (centre := statement.slots.get(statement.centre_and_width[0])):
+    if family.symmetric and not cuts and (centre := statement.slots.get(statement.centre_and_width[0])):
         values[1] = value_text(centre, unit)
     if "each" in statement.slots:
         axes = [draft.called(axis) for axis in read_statement(formula).slots["each"].strip("()").split(",")]  # type: ignore[union-attr]
@@ -136,7 +132,7 @@ def _from_curve(draft: ReportBuilder, formula: str, statement: Statement, unit: 
     values = [number_text(x, unit, spread=width) + _WORKED_OUT for x in (low, float(spread.most_likely()), high)]
     where = f" for {spread.where}" if isinstance(spread, SampledDistribution) and spread.where else ""
     remark = f"{level_text(_CURVE_LEVEL)} within these limits{where}"
-    return [values[0], values[1] * (statement.family not in _FLAT), values[2], remark]
+    return [values[0], values[1] * (not FAMILIES[statement.family].flat), values[2], remark]
 
 
 def _sources(draft: ReportBuilder, cited: Judgement, subject: str) -> str:

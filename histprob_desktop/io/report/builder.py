@@ -12,7 +12,7 @@ from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io.figure_files import check_figure, sized_for
-from histprob_desktop.io.preconditions import require_content, require_no_errors
+from histprob_desktop.io.publishing import require_content, require_no_errors
 from histprob_desktop.io.report.outline import (
     Block,
     Caption,
@@ -87,13 +87,9 @@ class ReportBuilder:
         if saved := next((each for each in self.unplaced if (each.kind, each.targets) == (kind, targets)), None):
             self.saved_figure(saved, saved.title or (saved.name if saved.options else caption))
             return
+        figure = Figure(kind=kind, targets=targets, options=options)
         try:
-            self.chart(
-                caption,
-                chart_for(
-                    Figure(kind=kind, targets=targets, options=options), self.document, self.simulator, self.control
-                ),
-            )
+            self.chart(caption, chart_for(figure, self.document, self.simulator, self.control))
         except UserError as error:
             # The model is sound, but a belief may make sense only in the scenarios that the observations keep.
             self.add(Paragraph(f"A figure could not be drawn ({caption}). {error.message}", role="note"))
@@ -138,9 +134,7 @@ class ReportBuilder:
     def titled_rationale(self, judgement: Judgement, subject: str) -> list[Paragraph]:
         """Returns the rationale and sources led by `subject`, for a judgement that is stated in a table."""
         found = self.rationale(judgement, subject)
-        if not found:
-            return []
-        return [Paragraph(TextRun(f"{sentence(subject)} ", "italic"), *found[0].parts), *found[1:]]
+        return [Paragraph(TextRun(f"{sentence(subject)} ", "italic"), *found[0].parts), *found[1:]] if found else []
 
     def _caption(self, kind: Literal["Figure", "Table"], text: str) -> Caption:
         self._counts[kind] += 1

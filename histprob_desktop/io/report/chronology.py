@@ -67,13 +67,8 @@ def _table(found: Timeline) -> TableData:
     level = level_text(found.run.interval)
     headings = ["Event", f"Own dating, {level}", f"In the model, {level}", "Possible at all", "Agreement", "Outlier"]
     rows = [_cells(event, found.run.interval) for event in found.events]
-    kept = [at for at in range(len(headings)) if any(row[at] for row in rows)]
-    return TableData(
-        [headings[at] for at in kept],
-        [[row[at] for at in kept] for row in rows],
-        "".join("ttttnn"[at] for at in kept),
-        _AGREEMENT * (headings.index("Agreement") in kept),
-    )
+    note = _AGREEMENT * any(event.agreement is not None for event in found.events)
+    return TableData(headings, rows, "ttttnn", note).without_empty_columns()
 
 
 def _cells(event: TimelineEvent, level: float) -> list[str]:

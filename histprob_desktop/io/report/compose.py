@@ -63,8 +63,7 @@ def compose(document: Document, simulator: Simulator, control: TaskContext) -> R
         if key not in SECTIONS:
             raise UserError(f"A report has no section “{key}” to leave out. Its sections are: {', '.join(SECTIONS)}.")
     draft = ReportBuilder(document, simulator, control.part(0, 0.3))
-    for done, (key, section) in enumerate(SECTIONS.items()):
-        control.report(0.3 + 0.7 * done / len(SECTIONS))
+    for key, section in control.part(0.3, 1).each(SECTIONS.items()):
         if key not in document.report.without:
             section.add(draft)
     gaps = [Paragraph(TextRun("This report is incomplete. ", "bold"), gap) for gap in draft.gaps]

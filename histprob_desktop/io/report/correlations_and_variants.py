@@ -7,8 +7,14 @@ from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.bayes_factors import favour_sentence, log_bayes_factor
 from histprob_desktop.analysis.comparison.variant_model import variant_model
-from histprob_desktop.analysis.correlations import concordance_probability, prior_draws, rank_text, spearman_matrix
-from histprob_desktop.document.model import Correlation, Document
+from histprob_desktop.analysis.correlations import (
+    concordance_probability,
+    pair_title,
+    prior_draws,
+    rank_text,
+    spearman_matrix,
+)
+from histprob_desktop.document.model import Document
 from histprob_desktop.document.variants import changes_text
 from histprob_desktop.engine.results import Run
 from histprob_desktop.io.report.builder import ReportBuilder
@@ -33,7 +39,7 @@ def add_correlations(draft: ReportBuilder) -> None:
         "These beliefs are judged to be interdependent. A pair that is not listed has the correlation that the listed "
         "ones imply, and is otherwise independent."
     )
-    titles = [_pair_title(draft, each) for each in correlations]
+    titles = [pair_title(each.ends, draft.called) for each in correlations]
     rows = [
         [title, rank_text(each.rank), achieved, probability_text(concordance_probability(each.rank))]
         for title, each, achieved in zip(titles, correlations, _achieved(draft), strict=True)
@@ -49,14 +55,6 @@ def add_correlations(draft: ReportBuilder) -> None:
         _add_comparison(draft, target, runs, "with and without the correlations")
 
 
-def _pair_title(draft: ReportBuilder, pair: Correlation) -> str:
-    return (
-        f"The rows of {draft.called(pair.within)}"
-        if pair.within
-        else f"{draft.called(pair.a)} and {draft.called(pair.b)}"
-    )
-
-
 def _achieved(draft: ReportBuilder) -> list[str]:
     document, plan = draft.document, draft.plan
     members = []
@@ -66,9 +64,9 @@ def _achieved(draft: ReportBuilder) -> list[str]:
             rows = plan.axes_of(correlation.within)[0]
             names = [f"{correlation.within}[{rows.literal(row)}]" for row in range(min(len(rows), _MOST_MEMBERS))]
         members.append(names)
-    seats = {name: at for at, name in enumerate(dict.fromkeys(name for names in members for name in names))}
+    index = {name: at for at, name in enumerate(dict.fromkeys(name for names in members for name in names))}
     try:
-        draws = prior_draws(document, list(seats), draft.simulator, draft.control, _SCENARIOS)
+        draws = prior_draws(document, list(index), draft.simulator, draft.control, _SCENARIOS)
     except UserError:
         # A column whose cells lie over an axis has no single value in a row.
         draws = []
@@ -76,7 +74,7 @@ def _achieved(draft: ReportBuilder) -> list[str]:
         return [""] * len(members)
     matrix = spearman_matrix(draws)
     pairs = (
-        matrix[np.ix_(*[[seats[name] for name in names]] * 2)][np.triu_indices(len(names), 1)] for names in members
+        matrix[np.ix_(*[[index[name] for name in names]] * 2)][np.triu_indices(len(names), 1)] for names in members
     )
     return [rank_text(float(ranks.mean())) if ranks.size else "" for ranks in pairs]
 
@@ -93,7 +91,7 @@ def add_variants(draft: ReportBuilder) -> None:
         draft.add(*(Paragraph(line, role="formula") for line in changes_text(document, variant)))
         draft.add(*draft.rationale(variant, variant.name))
         for pair in variant.correlations:
-            draft.add(*draft.titled_rationale(pair, _pair_title(draft, pair)))
+            draft.add(*draft.titled_rationale(pair, pair_title(pair.ends, draft.called)))
         try:
             varied = variant_model(document, variant, draft.simulator, draft.called.quoted)
             draft.add(*(Paragraph(note, role="note") for note in (*varied.notes, *varied.notices)))
@@ -113,7 +111,7 @@ def add_variants(draft: ReportBuilder) -> None:
 def _run(draft: ReportBuilder, model: Document, targets: list[str]) -> Run:
     run = draft.simulator.run(model, targets, check_all=True, control=draft.control)
     if error := next((problem for problem in run.problems if problem.severity == "error"), None):
-        raise UserError(f"{error.where}: {error.message}")
+        raise UserError(error.text)
     return run
 
 

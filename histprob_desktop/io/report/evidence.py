@@ -12,6 +12,7 @@ from histprob_desktop.analysis.evidence.verdict import (
     summarise_verdict,
 )
 from histprob_desktop.document.model import Question
+from histprob_desktop.document.questions import likelihood_key
 from histprob_desktop.document.titles import item_title
 from histprob_desktop.io.report.builder import ReportBuilder, sentence
 from histprob_desktop.io.report.chronology import dates_told
@@ -20,7 +21,6 @@ from histprob_desktop.io.report.outline import Paragraph, TableData, TextRun
 from histprob_desktop.io.report.result_rows import row_title
 from histprob_desktop.io.report.results import name_of, single_targets, varies
 from histprob_desktop.language.display import level_text
-from histprob_desktop.language.tree import normalise_name
 
 _HYPOTHESES_ACROSS = 3
 _MOST_FIGURES = 3
@@ -50,12 +50,7 @@ def add_questions(draft: ReportBuilder) -> None:
         if posterior.weighs or (question.uncertainty == "judgement" and not posterior.unweighed.fixed):
             draft.say(_UNCERTAINTY[question.uncertainty])
         rows = [
-            [
-                item_title(each),
-                each.prior,
-                chance_text(prior.mean),
-                *_after(after),
-            ]
+            [item_title(each), each.prior, chance_text(prior.mean), *_after(after)]
             for each, prior, after in zip(question.hypotheses, found.priors, found.posteriors, strict=True)
         ]
         heading = ["Hypothesis", "Prior weight", "Before", "After", f"{level_text(found.interval)} interval"]
@@ -68,11 +63,8 @@ def add_questions(draft: ReportBuilder) -> None:
         if question.evidence:
             _add_items(draft, question, posterior.ratios)
             name = question.hypotheses[leader].name
-            draft.figure(
-                _with_labels(f"How each item moves the probability of “{name}”", question),
-                "verdict",
-                f"{question.name}.{name}",
-            )
+            caption = _with_labels(f"How each item moves the probability of “{name}”", question)
+            draft.figure(caption, "verdict", f"{question.name}.{name}")
             if found.leader is not None and posterior.items.any():
                 _add_robustness(draft, posterior, question)
 
@@ -89,17 +81,13 @@ def _after(chance: ProbabilityEstimate) -> list[str]:
 
 def _add_items(draft: ReportBuilder, question: Question, ratios: tuple[bool, ...]) -> None:
     for start in range(0, len(question.hypotheses), _HYPOTHESES_ACROSS):
-        names = [each.name for each in question.hypotheses[start : start + _HYPOTHESES_ACROSS]]
+        shown = question.hypotheses[start : start + _HYPOTHESES_ACROSS]
         rows = []
         for row, item in enumerate(question.evidence):
-            likelihoods = {normalise_name(name): text for name, text in item.likelihoods.items()}
             title = row_name(question, row) + f" ({item.group})" * bool(item.group) + ", a ratio" * ratios[row]
-            rows.append([title, item.count, *(likelihoods.get(normalise_name(name), "") for name in names)])
-        grid = TableData(
-            ["Evidence", "Count", *(_with_labels(f"If “{name}”", question) for name in names)],
-            rows,
-            "tf" + "f" * len(names),
-        )
+            rows.append([title, item.count, *(item.likelihoods.get(likelihood_key(item, each), "") for each in shown)])
+        heading = ["Evidence", "Count", *(f"If “{item_title(each)}”" for each in shown)]
+        grid = TableData(heading, rows, "tf" + "f" * len(shown))
         draft.table("The likelihood of each item" + ", under further hypotheses" * bool(start), grid)
     for row, item in enumerate(question.evidence):
         draft.add(*draft.titled_rationale(item, row_name(question, row)))

@@ -110,6 +110,12 @@ class TableData:
         self.unbroken = len(self.rows) <= _UNBROKEN_ROWS
         """It is kept on one page, if a page can hold it."""
 
+    def without_empty_columns(self, first: int = 0) -> "TableData":
+        """Returns the table without those columns, from the `first` on, that have nothing under their heading."""
+        kept = [at for at in range(len(self.heading)) if at < first or any(row[at] for row in self.rows)]
+        heading, kinds, *rows = ([line[at] for at in kept] for line in (self.heading, self.kinds, *self.rows))
+        return TableData(heading, rows, "".join(kinds), self.note)
+
     def widths_cm(self) -> list[float]:
         """Returns widths that fit each column's longest word if possible, and give the rest to those that wrap."""
         least, most = [], []

@@ -11,21 +11,17 @@ from histprob_desktop.figures.result_text import pieces_text
 from histprob_desktop.io.report.builder import ReportBuilder
 from histprob_desktop.io.report.outline import TableData
 from histprob_desktop.language.display import is_year, level_text, list_text
-from histprob_desktop.language.parser import parts_of
+from histprob_desktop.language.parser import parsed, parts_of
 from histprob_desktop.language.tree import Call
-from histprob_desktop.problems import UserError
 
 _MOST_FIGURES = 6
 
 
 def _calls(document: Document) -> list[Call]:
     """Returns the calls of the radiocarbon families, wherever they stand."""
-    calls: list[Call] = []
-    for text in {text for _, text in references.formulas(document) if "radiocarbon" in text.lower()}:
-        try:
-            calls += (expr for expr in parts_of(text) if isinstance(expr, Call))
-        except UserError:
-            continue  # A variant's mistake is reported with the variants.
+    texts = {text for _, text in references.formulas(document) if "radiocarbon" in text.lower()}
+    # A variant's mistake is reported with the variants.
+    calls = (expr for text in filter(parsed, texts) for expr in parts_of(text) if isinstance(expr, Call))
     return [call for call in calls if call.function in ("radiocarbon", "radiocarbon_age", "radiocarbon_combined")]
 
 

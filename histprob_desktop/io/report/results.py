@@ -127,17 +127,10 @@ def _caption(draft: ReportBuilder, result: Result) -> str:
 
 def add_positions(draft: ReportBuilder, result: Result, most: int | None = None) -> None:
     """Adds a table of a result over axes."""
-    shown, size = (
-        thinned_positions(result, most or (_MOST_POSITIONS if over_time(result) else _MOST_ROWS)),
-        result.statistics["mean"].size,
-    )
-    rows = [
-        [
-            ", ".join(result.axes[axis].place_text(at) for axis, at in enumerate(index)),
-            *statistic_cells(result, draft.run.interval, index),
-        ]
-        for index in shown
-    ]
+    shown = thinned_positions(result, most or (_MOST_POSITIONS if over_time(result) else _MOST_ROWS))
+    places = (", ".join(result.axes[axis].place_text(at) for axis, at in enumerate(index)) for index in shown)
+    rows = [[place, *statistic_cells(result, draft.run.interval, at)] for place, at in zip(places, shown, strict=True)]
+    size = result.statistics["mean"].size
     note = f"{len(shown):,} of {size:,} values, at even steps. The exported summaries hold all." * (len(shown) < size)
     over = " and ".join(draft.called(axis.name) for axis in result.axes)
     title = result_text.axis_label(result_text.title_of(result), "probability" if result.event else result.unit)

@@ -49,7 +49,7 @@ def _add_table(draft: ReportBuilder, table: Table) -> None:
         draft.add(*draft.titled_rationale(column, draft.called(name)))
     rows = table.rows if len(table.rows) <= MOST_ROWS else table.rows[:_OPENING_ROWS]
     note = f"The first {len(rows)} of {len(table.rows):,} rows. The project file holds all." * (rows != table.rows)
-    cells = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(table.columns))]
+    cells = [[row[at] for row in rows] for at in range(len(table.columns))]
     columns = [(_heading(each), _kind(each, own), own) for each, own in zip(table.columns, cells, strict=True)]
     key = key_index(table)
     first = ("Row", "t", [str(at + 1) for at in range(len(rows))]) if key is None else columns.pop(key)
@@ -122,11 +122,8 @@ def _add_dating(draft: ReportBuilder) -> None:
         draft.say(f"A date that is open at one end, such as “after” a year, runs to the limit of {dating.within}.")
     if periods := periods_in_use(draft.document):
         rows = [[period.name, period.dates or "undated", period.year_one] for period in periods]
-        width = 2 + any(period.year_one for period in periods)
-        headings = ["Written", "Read as", "Regnal years from"][:width]
-        draft.table(
-            "Named periods and settled spellings", TableData(headings, [row[:width] for row in rows], "t" * width)
-        )
+        grid = TableData(["Written", "Read as", "Regnal years from"], rows, "ttt")
+        draft.table("Named periods and settled spellings", grid.without_empty_columns(2))
         for period in periods:
             draft.add(*draft.titled_rationale(period, period.name))
 

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
 
-from histprob_desktop.analysis.correlations import pair_of, pair_title
+from histprob_desktop.analysis.correlations import pair_title
 from histprob_desktop.analysis.elicitation.statement import is_belief
 from histprob_desktop.document import variants
 from histprob_desktop.document.model import Correlation, Document, Variant
@@ -87,7 +87,7 @@ class ChangeMenu(QMenu):
             self.variables.addAction(caption(variable.name)).setData(index)
         for pair in document.correlations:
             same = Correlation(pair.a, pair.b, pair.within, pair.rank)
-            title = caption(pair_title(pair_of(pair)))
+            title = caption(pair_title(pair.ends))
             self.correlations.addAction(title, partial(self.correlation_chosen.emit, same))
         self.correlations.addAction("Another pair…" if document.correlations else "Choose a pair…", self._ask_for_pair)
         for key, title, _ in variants.omissible(document):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QScrollArea, QWidget
 
 from histprob_desktop.analysis.comparison.rounds import adopt
 from histprob_desktop.analysis.comparison.version_results import variant_results
-from histprob_desktop.analysis.correlations import pair_of, pair_title, rank_text
+from histprob_desktop.analysis.correlations import pair_title, rank_text
 from histprob_desktop.document import edits, variants
 from histprob_desktop.document.model import Correlation, Document, Variant
 from histprob_desktop.language.tree import normalise_name
@@ -103,7 +103,7 @@ class VariantEditor(QWidget):
         self.name.bind(None if index is None else ("variants", index))
         self.adopt_button.setEnabled(bool(variant.formulas or variant.correlations or variant.without))
         omitted = [variants.omitted_title(document, key) for key in variant.without]
-        pairs = [pair_of(each) for each in variant.correlations]
+        pairs = [each.ends for each in variant.correlations]
         shown = index, tuple(variant.formulas), pairs, omitted, document.variables, document.correlations
         if (shown, id(document.tables)) != self._shown:
             self._shown = shown, id(document.tables)
@@ -122,14 +122,14 @@ class VariantEditor(QWidget):
         for key, line in self.lines.items():
             line.bind((*place, "formulas", key))
             rows.append((key, _in_main_model(document, key), line, (*place, "formulas", key)))
-        stated = {variants.pair_key(each): rank_text(each.rank) for each in document.correlations}
+        stated = {variants.pair_key(each.ends): rank_text(each.rank) for each in document.correlations}
         self.ranks = [QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05) for _ in variant.correlations]
         for at, (pair, box) in enumerate(zip(variant.correlations, self.ranks, strict=True)):
             box.setKeyboardTracking(False)
             box.setPrefix("Correlation  ")
             box.valueChanged.connect(partial(self._set_rank, (*place, "correlations", at, "rank")))
-            main = stated.get(variants.pair_key(pair), "not stated")
-            rows.append((pair_title(pair_of(pair)), main, box, (*place, "correlations", at)))
+            main = stated.get(variants.pair_key(pair.ends), "not stated")
+            rows.append((pair_title(pair.ends), main, box, (*place, "correlations", at)))
         for at, title in enumerate(omitted):
             rows.append((title, "taken into account", PlainLabel("Left out", "muted"), (*place, "without", at)))
 
@@ -169,10 +169,10 @@ class VariantEditor(QWidget):
 
     @Slot(object)
     def _correlate(self, pair: Correlation) -> None:
-        document, key = self._workspace.document, variants.pair_key(pair)
-        keys = [variants.pair_key(each) for each in self._variant.correlations]
+        document, key = self._workspace.document, variants.pair_key(pair.ends)
+        keys = [variants.pair_key(each.ends) for each in self._variant.correlations]
         if key not in keys:
-            rank = next((each.rank for each in document.correlations if variants.pair_key(each) == key), 0.0)
+            rank = next((each.rank for each in document.correlations if variants.pair_key(each.ends) == key), 0.0)
             changed = edits.insert(document, (*self._place, "correlations"), replace(pair, rank=rank))
             self._workspace.edit("Change a correlation in a variant", changed)
         self._focus(self.ranks[[*keys, key].index(key)])

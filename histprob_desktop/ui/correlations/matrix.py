@@ -17,11 +17,11 @@ from histprob_desktop.analysis.correlations import (
     BeliefPair,
     CorrelationState,
     correlation_indexes,
-    pair_key,
     pair_title,
     rank_text,
     with_rank,
 )
+from histprob_desktop.document.variants import pair_key
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures import palette
 from histprob_desktop.language.parser import read_number

@@ -11,12 +11,11 @@ from histprob_desktop.analysis.correlations import (
     CorrelationState,
     correlation_state,
     explain_clash,
-    pair_key,
-    pair_of,
     prior_draws,
     spearman_matrix,
 )
 from histprob_desktop.document import edits
+from histprob_desktop.document.variants import pair_key
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import Place, Span
@@ -129,9 +128,7 @@ class CorrelationsPanel(Panel):
         for widget in (self._above, self.view, self.key, self.pair, self.pair.reasons):
             widget.setVisible(enough)
         problem = next(iter(found.problems.values()), None)
-        self.trouble.setText(
-            explain_clash(found) if found.clash else f"{problem.where}: {problem.message}" if problem else ""
-        )
+        self.trouble.setText(explain_clash(found) if found.clash else problem.text if problem else "")
         self.repair_button.setVisible(bool(found.clash))
         self.narrow_button.setVisible(bool(found.clash) and len(found.names) > 8)
         self.remove_button.setVisible(not found.clash)
@@ -168,7 +165,7 @@ class CorrelationsPanel(Panel):
     def _matching(self, found: CorrelationState) -> list[str]:
         correlations = found.document.correlations
         judged = {name for at, names in found.members.items() if not correlations[at].within for name in names}
-        whole = {pair_key(pair_of(each)) for each in correlations if each.within}
+        whole = {pair_key(each.ends) for each in correlations if each.within}
         judged |= {column for column in found.columns if pair_key((column, column)) in whole}
         names = [name for name in found.names if name in judged] if self.only_judged.isChecked() else found.names
         *finished, last = (normalise_name(word.strip()) for word in self.search.text().split(","))
@@ -190,7 +187,11 @@ class CorrelationsPanel(Panel):
         correlations = found.document.correlations
         asked = correlations[self._wanted : self._wanted + 1] if self._wanted is not None else ()
         self._wanted = None
-        candidates = [*map(pair_of, asked), *([before] if before else []), *map(pair_of, correlations[:1])]
+        candidates = [
+            *(each.ends for each in asked),
+            *([before] if before else []),
+            *(c.ends for c in correlations[:1]),
+        ]
         for ends in candidates:
             a, b = (spelt.get(pair_key((end, end))) for end in ends)
             if a and b:
@@ -210,7 +211,7 @@ class CorrelationsPanel(Panel):
         if found is None or self._surveying.due or not self.matrix.shows_achieved:
             return None
         shown = dict.fromkeys(cell for name in self.matrix.names for cell in found.columns.get(name, [name])[:2])
-        names = [name for name in shown if name in found.seats or (name.endswith("]") and not found.problems)]
+        names = [name for name in shown if name in found.copula_rows or (name.endswith("]") and not found.problems)]
         rows = {name: row for row, name in enumerate(names)}
         if not names:
             return None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from histprob_desktop.analysis.correlations import CorrelationState, pair_of, pair_title, rank_text, repair, repaired
+from histprob_desktop.analysis.correlations import CorrelationState, pair_title, rank_text, repair, repaired
 from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import set_role
@@ -50,7 +50,7 @@ class RepairDialog(Dialog):
 
     def _add_row(self, index: int) -> None:
         stated = self._stated[index]
-        self.rows[index] = row = QTreeWidgetItem([pair_title(pair_of(stated)), rank_text(stated.rank)])
+        self.rows[index] = row = QTreeWidgetItem([pair_title(stated.ends), rank_text(stated.rank)])
         row.setCheckState(0, Qt.CheckState.Checked if index in self._locked else Qt.CheckState.Unchecked)
         row.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10))
         self.table.addTopLevelItem(row)

@@ -62,7 +62,7 @@ class LearningPreview(DraftPreview):
 def _preview(draft: Draft, document: Document, simulator: "Simulator", control: TaskContext) -> _Preview:
     run = simulator.run(document, draft.reported, control=control.part(0, 0.85))
     if where := next(iter(run.blocked.values()), None):
-        causes = (f"{p.where}: {p.message}" for p in run.problems if p.severity == "error" and p.where == where)
+        causes = (p.text for p in run.problems if p.severity == "error" and p.where == where)
         new = {variable.name for variable in draft.priors.values()} | {"Observations"}
         own = where in new or where.startswith(draft.name) or where == f"Observation {len(document.observations)}"
         raise UserError("The project has a problem to mend first. " * (not own) + next(causes, f"It is in {where}."))

@@ -34,7 +34,7 @@ def _survey_beliefs(column: str, document: Document, simulator: "Simulator", con
     run = simulator.run(edits.unobserved(document), [column], first=300, control=control)
     if column not in run.results:
         blamed = next((each for each in run.problems if each.where == run.blocked.get(column)), run.problems[0])
-        raise UserError(f"{blamed.where}: {blamed.message}")
+        raise UserError(blamed.text)
     least, greatest = (run.results[column].statistics[end].ravel().tolist() for end in ("least", "greatest"))
     # So short a run misses the far tails.
     ends = ((low, high, (high - low) / 4) for low, high in zip(least, greatest, strict=True) if low <= high)

@@ -67,7 +67,7 @@ def _chart(
     run = simulator.run(document, [added.name, *filter(None, [described])], first=_SCENARIOS, control=control)
     if added.name not in run.results:
         cause, blamed = run.error_blocking(added.name), run.blocked.get(added.name)
-        raise UserError(f"{cause.where}: {cause.message}" if cause else f"Mend the problem with {blamed} first.")
+        raise UserError(cause.text if cause else f"Mend the problem with {blamed} first.")
     used = simulator.plan(document).ancestors([added.name])
     options = ResultOptions(series=series_for(document, added.name))
     notices = (problem.message for problem in run.problems if problem.where in used)

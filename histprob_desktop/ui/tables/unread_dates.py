@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from histprob_desktop.document.date_survey import UnreadSpelling
-from histprob_desktop.document.dating import conventions_of, with_period, with_periods
+from histprob_desktop.document.dating import conventions_of, with_periods
 from histprob_desktop.document.model import Dating
 from histprob_desktop.document.period_lists import PeriodList, adopted, period_lists
 from histprob_desktop.language.date_spans import NO_ERA
@@ -121,7 +121,7 @@ class UnreadDates(QWidget):
 
     def _give(self, dates: str) -> None:
         if group := self._group:
-            dating = with_period(self._dating, group.text, dates)
+            dating = with_periods(self._dating, {group.text: dates})
             self.means.clear()
             self.means.setFocus()
             # At once, so that a quick second click meets the next spelling.

@@ -78,7 +78,7 @@ class ProblemBox(QWidget):
             where = elided(problem.where, self.fontMetrics(), self.window().width() // 6)
             go = partial(self._workspace.reveal, problem.place, problem.span)
             link = button(where, go, "link", f"Go to {problem.where}")
-            link.setAccessibleName(f"{problem.severity.capitalize()} in {problem.where}: {problem.message}")
+            link.setAccessibleName(f"{problem.severity.capitalize()} in {problem.text}")
             row.addWidget(link, 0, Qt.AlignmentFlag.AlignTop)
         message = PlainLabel(problem.message, wrap=True, selectable=True)
         message.setMinimumWidth(100)

@@ -1,4 +1,4 @@
-"""Checks that a model has content and no errors before it is published."""
+"""Holds what all publishing shares: the checks on a model, and the levels of its intervals."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,8 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Problem, UserError
 
+LEVELS = (0.8, 0.95)
+"""The credible intervals that are always published, whichever the project shows."""
 _MOST_LISTED = 8
 
 
@@ -15,7 +17,7 @@ def require_content(document: Document) -> None:
 
 
 def require_no_errors(problems: Iterable[Problem]) -> None:
-    errors = [f"{problem.where}: {problem.message}" for problem in problems if problem.severity == "error"]
+    errors = [problem.text for problem in problems if problem.severity == "error"]
     if errors:
         lead = f"The model has {count_text(len(errors), 'error')}, which must be mended before it is published."
         more = [f"And {len(errors) - _MOST_LISTED:,} more."] if len(errors) > _MOST_LISTED else []
