@@ -1,12 +1,14 @@
 """Describes the events of a chronology: the rows of a table, or events with names."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
+from histprob_desktop.document.column_cells import stated_cells
 from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.document.table_edits import key_index
@@ -52,9 +54,10 @@ class DatedRows:
             raise UserError(
                 f"A chronology takes from 1 to {MAX_EVENTS:,} events, and {table.name} has {len(table.rows):,} rows."
             )
-        key, phases = key_index(table), _alike(["" if self.phase is None else row[self.phase] for row in table.rows])
+        key = key_index(table)
+        phases = _alike([""] * len(table.rows) if self.phase is None else stated_cells(table, self.phase))
         keys = [str(at) if key is None else quoted(row[key].strip()) for at, row in enumerate(table.rows, 1)]
-        dated = [bool(row[self.first].strip()) for row in table.rows]
+        dated = [bool(cell.strip()) for cell in stated_cells(table, self.first)]
         return list(map(Event, row_labels(table), phases, dated, keys))
 
     def prepared(self, document: Document) -> Document:
@@ -151,6 +154,6 @@ def row_labels(table: Table) -> list[str]:
     return [f"Row {number}" for number in range(1, len(table.rows) + 1)]
 
 
-def _alike(texts: list[str]) -> list[str]:
+def _alike(texts: Sequence[str]) -> list[str]:
     first: dict[str, str] = {}
     return [first.setdefault(normalise_name(text.strip()), text.strip()) for text in texts]

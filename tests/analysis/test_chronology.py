@@ -164,3 +164,10 @@ def test_a_long_timeline_is_drawn_whole_or_in_parts_on_one_axis():
     assert len({name for part in parts for name in part.y.categories}) == 150
     with pytest.raises(UserError, match="has 4"):
         drawn(part=5)
+
+
+def test_a_code_for_a_missing_value_is_neither_a_date_nor_a_phase():
+    columns = [{"name": "year", "missing": ["-999"]}, {"name": "phase", "type": "text", "missing": ["n/a"]}]
+    document = model({}, tables=[{"name": "t", "columns": columns, "rows": [["100", "I"], ["-999", "n/a"]]}])
+    events = DatedRows(0, "years", 0, phase=1).listed(document)
+    assert [(event.dated, event.phase) for event in events] == [(True, "I"), (False, "")]

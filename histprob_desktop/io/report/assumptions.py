@@ -14,6 +14,7 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
 )
 from histprob_desktop.analysis.elicitation.statement import CUT_LABELS, CUTS, Statement, outer_beliefs, read_statement
 from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.document.column_cells import stated_cells
 from histprob_desktop.document.model import Column, Judgement, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.io.report.builder import ReportBuilder
@@ -69,10 +70,10 @@ def _column_rows(draft: ReportBuilder, table: Table, column: Column, at: int) ->
         yield [draft.called(name), "", "", "", shape, column.unit, _sources(draft, cited, draft.called(name))]
     elif count:
         key = key_index(table)
-        for number, row in enumerate(table.rows):
+        for number, (row, cell) in enumerate(zip(table.rows, stated_cells(table, at), strict=True)):
             title = f"{draft.called(name)}, {f'row {number + 1}' if key is None else isolated(row[key])}"
-            if "(" in row[at] or (row[at].strip() and len(table.rows) <= _MOST_CELLS):
-                yield from _rows(draft, title, row[at], column.unit, cited)
+            if "(" in cell or (cell.strip() and len(table.rows) <= _MOST_CELLS):
+                yield from _rows(draft, title, cell, column.unit, cited)
 
 
 def _rows(draft: ReportBuilder, title: str, formula: str, unit: str, cited: Judgement) -> Iterator[list[str]]:

@@ -110,3 +110,10 @@ def test_beliefs_within_formulas_and_tables_are_listed_with_short_sources(tmp_pa
         ["few: size, Veii", "1", "", "2", "Uniform", "ha", "A. Writer 1999"],
         ["many: size", "", "", "", "A belief in each of 13 rows", "ha", ""],
     ]
+
+
+def test_a_code_for_a_missing_value_is_no_assumption(tmp_path):
+    rows = [["uniform(1, 2)"], ["-999"], ["?"], ["7"]]
+    tables = [{"name": "t", "columns": [{"name": "size", "missing": ["-999", "?"]}], "rows": rows}]
+    grid = outlined(tmp_path, "assumptions", variables=variables(y="2"), tables=tables).blocks[-1].grid
+    assert [row[0] for row in grid.rows] == ["y", "t: size, row 1", "t: size, row 4"]
