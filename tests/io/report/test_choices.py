@@ -116,4 +116,4 @@ def test_a_code_for_a_missing_value_is_no_assumption(tmp_path):
     rows = [["uniform(1, 2)"], ["-999"], ["?"], ["7"]]
     tables = [{"name": "t", "columns": [{"name": "size", "missing": ["-999", "?"]}], "rows": rows}]
     grid = outlined(tmp_path, "assumptions", variables=variables(y="2"), tables=tables).blocks[-1].grid
-    assert [row[0] for row in grid.rows] == ["y", "t: size, row 1", "t: size, row 4"]
+    assert [row[0] for row in grid.rows] == ["y", "size, row 1", "size, row 4"]
