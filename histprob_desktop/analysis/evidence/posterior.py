@@ -1,7 +1,7 @@
 """Computes a question's posterior given all of its evidence, or any part of it.
 
 The probability of a hypothesis is E[prior × likelihoods], normalised over the hypotheses. Where the evidence weighs the
-scenarios, each part of it is run as a document of its own.
+scenarios, each part of it is run as a document of its own, unless weighing them again plainly serves.
 """
 
 import dataclasses
@@ -32,6 +32,8 @@ _CERTAIN = 1e300
 _TIE = 1e-9
 _MIN_SUPPORT = 100
 """The effective scenarios that a hypothesis needs for its odds to be good to about a tenth."""
+_AMPLE_SUPPORT = 2400
+"""With so many for every hypothesis, a run on some of the rows would only weigh the same scenarios again."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,19 @@ class WeightedJoint:
         return np.exp(self.log_weights - self.log_weights.max())
 
     @cached_property
-    def log_masses(self) -> Floats:
-        """Returns each scenario's weight shared out among the hypotheses, as logarithms."""
+    def _masses(self) -> tuple[Floats, Floats]:
+        """Returns each scenario's weight shared out among the hypotheses, and the logarithm of each one's scale."""
         with np.errstate(invalid="ignore"):
-            masses = self.joint - log_total(self.joint) + self.log_weights
-        return np.where(np.isneginf(self.log_weights), -np.inf, masses)
+            logs = self.joint + (self.log_weights - log_total(self.joint))
+        logs[:, np.isneginf(self.log_weights)] = -np.inf
+        scales = np.maximum(logs.max(axis=1), -np.finfo(float).max)
+        return np.exp(logs - scales[:, None]), scales
 
     @cached_property
     def log_probabilities(self) -> Floats:
-        totals = np.array([log_total(masses) for masses in self.log_masses])
+        masses, scales = self._masses
+        with np.errstate(divide="ignore"):
+            totals = scales + np.log(masses.sum(axis=1))
         return totals - log_total(totals)
 
     @cached_property
@@ -79,9 +85,7 @@ class WeightedJoint:
     @cached_property
     def support(self) -> float:
         """Returns the least effective number of scenarios on which the probability of a hypothesis rests."""
-        return min(
-            effective_count(np.exp(masses - masses.max())) for masses in self.log_masses if np.isfinite(masses).any()
-        )
+        return min(effective_count(masses) for masses in self._masses[0] if masses.any())
 
     @property
     def leader(self) -> int | None:
@@ -179,6 +183,14 @@ class QuestionPosterior:
         """Returns whether the odds of some hypothesis rest on too few scenarios to be given as a number."""
         return self.weighs and not self._whole.fixed and self.posterior.support < _MIN_SUPPORT / 10
 
+    @cached_property
+    def _is_tame(self) -> bool:
+        """Returns whether each cell is a number or a bounded belief of its own, so that no weight hides in a tail."""
+        plan, name = self.simulator.plan(self.document), self.question.name
+        stated = (each.whole and each.distribution for each in plan.beliefs if each.owner == name)
+        bounded = all(each and np.isfinite(each.support()).all() for each in stated)
+        return bounded and not plan.uses[name] and bool(np.all(self.items <= 1))
+
     def given(self, chosen: Iterable[int]) -> WeightedJoint:
         """Returns the posterior on these rows alone."""
         self.control.check()
@@ -187,6 +199,8 @@ class QuestionPosterior:
             return self.posterior
         if not self.weighs:
             return self.with_joint(self._whole.joint(rows))
+        if rows and self._is_tame and (found := self.with_joint(self.unweighed.joint(rows))).support >= _AMPLE_SUPPORT:
+            return found
         return self.given_evidence([self.question.evidence[row] for row in sorted(rows)])
 
     def given_evidence(self, evidence: Iterable[Evidence]) -> WeightedJoint:

@@ -98,3 +98,11 @@ def test_finding_a_question():
     assert (find_question(document, "Q"), find_question(document, "q.B")) == ((0, None), (0, 1))
     with pytest.raises(UserError, match="no question"):
         find_question(document, "q.z")
+
+
+@pytest.mark.parametrize("first", ["pert(0.3, 0.6, 0.9)", "if(uniform(0, 1) > 0.999, 0.9, 0.001)"])
+def test_some_of_the_rows_give_what_a_run_on_those_rows_gives(first):
+    rows = [row("one", first, "0.002"), row("two", "uniform(0.1, 0.9)", "beta(2, 5)"), row("three", "0.2", "0.7")]
+    posterior = balance_of(asking(["1", "uniform(1, 3)"], *rows))
+    found, run = (each.estimate(0, 0.95) for each in (posterior.given([0, 1]), posterior.given_evidence(rows[:2])))
+    assert (found.mean, found.low, found.high) == pytest.approx((run.mean, run.low, run.high), abs=1e-6)
