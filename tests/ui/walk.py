@@ -40,7 +40,7 @@ _FILES = {
 }
 _TASK_MENUS = ("&Model", "&Publish")
 _SCENARIOS = 3000
-_ENOUGH = 40
+_ENOUGH = 30
 """Actions in one dialog, after which the walk soon leaves it."""
 _PATIENCE = 120
 """Seconds after which work that has not ended is a fault."""
@@ -196,23 +196,24 @@ class Walk:
         self._check_text(front or self.window)
         if front is not None and front.windowTitle():
             self.dialogs[type(front).__name__] += 1
-            self._spent[self._way] += 1
+            # A message that a task needs a table is no visit to its dialog.
+            self._spent[self._way] += not isinstance(front, QMessageBox)
         # Like a user, it is apt to take back what broke the model. Otherwise there would soon be no results to show.
         broken = self.workspace.run and any(problem.severity == "error" for problem in self.workspace.run.problems)
         if front is None and roll < (0.2 if broken else 0.06):
             letter = self._chooser.choice((Key.Key_Z, Key.Key_Z, Key.Key_Y))
             self._count("Undo" if letter == Key.Key_Z else "Redo")
             yield from [key(letter, CONTROL)] * self._chooser.choice((1, 1, 3))
-        elif front is None and 0.7 < roll <= 0.94:
+        elif front is None and 0.65 < roll <= 0.94:
             # By chance alone, each of these would come up about once in a long walk.
             self._way, go = min(self._ways_on(), key=lambda way: (self._spent[way[0]], self._chooser.random()))
-            self._spent[self._way] += _ENOUGH // 3
+            self._spent[self._way] += _ENOUGH // 5
             self._count(self._way)
             yield go
         elif roll > 0.94:
             self._count("A key")
             yield from self._hand.any_key()
-        elif front is not None and roll < (0.04 if self.dialogs[type(front).__name__] < _ENOUGH else 0.3):
+        elif front is not None and roll < (0.03 if self.dialogs[type(front).__name__] < _ENOUGH else 0.6):
             main = [each for each in _usable(front) if isinstance(each, QPushButton) and each.isDefault()]
             finish = main and self._chooser.random() < 0.7
             self._count(f"Finish {type(front).__name__}" if finish else "Escape")
