@@ -1,11 +1,13 @@
 """A workspace and a window for tests, which fail if a worker thread outlives them."""
 
 import os
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt, QTimer
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.ui import theme
@@ -21,6 +23,9 @@ def _themed(qapp):
     qapp.setOrganizationName("HistProb")
     qapp.setApplicationName("HistProb")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    if sys.platform == "win32":
+        # Off screen, Qt would take whichever font comes first. Wine lacks the one that Windows uses.
+        qapp.setFont(QFont(["Segoe UI", "Noto Sans"], 9))
     theme.install(qapp, "light")
 
 
