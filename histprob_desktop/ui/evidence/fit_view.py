@@ -34,7 +34,7 @@ class FitView(QWidget):
         self._figure = Figure()
         self._chosen: dict[str, str] = {}
         self.finding, self.chart = PlainLabel(wrap=True), ChartPanel(workspace)
-        self.table = ReadOnlyTable("Rows outside their expected range", [0], 4)
+        self.table = ReadOnlyTable("Rows outside their expected range", range(4), 4)
         self.against = ValueComboBox("Against")
         self.against.setMinimumContentsLength(22)
         self.chart.buttons.insertWidget(0, self.against)

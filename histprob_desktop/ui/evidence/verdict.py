@@ -98,7 +98,7 @@ class VerdictView(QWidget):
             "Which uncertainty matters?", self._show_sensitivity, "link", "Rank the beliefs behind this probability"
         )
         self.switch = PageButtons(["Step by step", "What would overturn it?"])
-        self.table = ReadOnlyTable("Probability of each hypothesis", [0], 4)
+        self.table = ReadOnlyTable("Probability of each hypothesis", [0, 3, 4], 4)
         self.walk = ChartPanel(workspace)
         self.walk.buttons.insertWidget(0, self.matters_button)
         self.robustness = RobustnessView(workspace)

@@ -87,6 +87,7 @@ def sobol_content(
             None, None, headline, (*remarks, *sobol_text.notes(found, None, called)), _rows(list(found.shares))
         ),
         (sobol_text.HEADINGS, *rows),
+        [share.name for share in found.shares],
         found.rough,
     )
 

@@ -39,6 +39,8 @@ class SobolContent:
     table: ChartContent
     cells: Sequence[Sequence[str]]
     """The table's cells, with the headings first."""
+    ranked: Sequence[str]
+    """The inputs' names, with the strongest first."""
     rough: bool
     """Whether it is a first picture, which a second pass would sharpen."""
 

@@ -75,7 +75,7 @@ class SensitivityPanel(SensitivityBase):
         if self.page == "Stability":
             return self.work("convergence_content")
         if self.page == "What if":
-            strongest = [row[0] for row in self._findings.cells[1:]] if self._findings else []
+            strongest = self._findings.ranked if self._findings else ()
             return self.work("what_if", [self.what_if.chosen, *strongest], *self.what_if.options(), not self._sweep)
         return self.work("sobol_content", self.scale.currentData(), self._findings is None)
 

@@ -137,6 +137,16 @@ def test_a_short_window_folds_all_but_the_first_sentence(show, window, settle):
     assert "Knowing a" in words.sentences.text()
 
 
+def test_labels_are_shown_and_what_if_still_starts_with_the_strongest(show, workspace, settle):
+    panel = show("What matters")
+    workspace.put("Label", ("variables", 1, "label"), "Birth rate")
+    settle()
+    assert "Knowing “Birth rate” exactly" in panel.words.sentences.text() and panel.table.rows[0][0] == "Birth rate"
+    panel.turn_to("What if")
+    settle()
+    assert panel.what_if.inputs.currentText() == "b"
+
+
 def test_what_if_starts_with_the_strongest_input_and_finds_a_break_even(show, qtbot, settle):
     panel = show("What matters")
     panel.turn_to("What if")
