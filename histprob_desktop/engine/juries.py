@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc
 
+from histprob_desktop.beliefs import special
 from histprob_desktop.engine.results import Floats
 
 _ROUNDING = 4 * np.finfo(float).eps
@@ -38,5 +38,5 @@ def majority(n: ArrayLike, accuracy: ArrayLike) -> Floats:
         jurors = np.rint(n)
         valid = (abs(n - jurors) <= _ROUNDING * jurors) & (jurors >= 0) & (accuracy >= 0) & (accuracy <= 1)
         enough = jurors // 2 + 1
-        chance = np.where(jurors == 0, 0.0, betainc(enough, jurors - enough + 1, accuracy))
+        chance = np.where(jurors == 0, 0.0, special.betainc(enough, jurors - enough + 1, accuracy))
     return np.where(valid, chance, np.nan)

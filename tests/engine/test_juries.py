@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fractions import Fraction
 from math import comb
 
@@ -61,3 +63,8 @@ def test_majority_is_the_binomial_tail(accuracy):
 @pytest.mark.parametrize("arguments", [(2.5, 0.6), (-1, 0.6), (3, 1.2), (3, -0.1), (np.inf, 0.6), (0, np.nan)])
 def test_impossible_juries(arguments):
     assert np.isnan(majority(*arguments))
+
+
+def test_the_engine_loads_without_scipy():
+    script = "import sys, histprob_desktop.engine.simulator; sys.exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

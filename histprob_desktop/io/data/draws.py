@@ -54,7 +54,8 @@ class DrawTable:
                 control.report((start + at) / self.count)
                 # The JSON encoder prints numbers ten times as fast as `repr`.
                 rows = msgspec.json.encode(block[at : at + step].tolist())[2:-2]
-                yield before + rows.replace(b"],[", after + before).replace(b",", between).replace(b"null", b"") + after
+                rows = rows.replace(b"null", b"") if b"n" in rows else rows
+                yield before + rows.replace(b"],[", after + before).replace(b",", between) + after
 
     def _blocks(self, control: TaskContext) -> Iterator[tuple[int, Floats]]:
         for start, columns in node_blocks(self._request, self._nodes, control):
