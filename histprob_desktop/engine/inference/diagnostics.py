@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from histprob_desktop.beliefs import special
 from histprob_desktop.engine.inference.chains import POPULATIONS
 from histprob_desktop.engine.results import Floats
 
@@ -14,6 +15,7 @@ _DRIFTS = 5.5
 """In standard errors."""
 _STRANDED = 12.0
 """In median absolute deviations: about eight standard deviations."""
+_TAIL_RANKS = (1, 3, 10, 30, 100)
 _VALUES_AT_ONCE = 500_000
 
 
@@ -47,6 +49,23 @@ def any_stranded(draws: Floats) -> bool:
     late = draws[:, draws.shape[1] // 2 :].mean(1)
     distances = np.abs(late - np.median(late, 1, keepdims=True))
     return bool(np.any(distances.max(1) > _STRANDED * np.median(distances, 1)))
+
+
+def tails_grew(start: Floats, draws: Floats) -> bool:
+    """Says whether later draws lie beyond the outermost starting states more often than chance allows.
+
+    Chains that are still filling a small, distant mode show this well before any mean drifts. It raises a false alarm
+    in under 1 round in 100.
+    """
+    count, ordered, late = start.shape[1], np.sort(start), draws[:, draws.shape[1] // 2 :]
+    ranks = [rank for rank in _TAIL_RANKS if 4 * rank <= count]
+    # The square root of a small share has the same variance whatever the share.
+    margin = -special.ndtri(0.005 / len(ranks) / len(start)) * np.sqrt(1.5 / count) / 2
+    for rank in ranks:
+        for beyond in (late < ordered[:, rank - 1, None, None], late > ordered[:, -rank, None, None]):
+            if np.sqrt(beyond.mean((1, 2)).max()) > np.sqrt(rank / count) + margin:
+                return True
+    return False
 
 
 def _judge(centred: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:

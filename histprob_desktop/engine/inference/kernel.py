@@ -22,7 +22,7 @@ from histprob_desktop.engine.inference.dependence import colour
 from histprob_desktop.engine.inference.gauss_newton import MOST_DENSE, FisherInformation
 from histprob_desktop.engine.inference.likelihood import Factors
 from histprob_desktop.engine.inference.ordering import Ordering
-from histprob_desktop.engine.inference.walks import Chromatic, DifferentialEvolution, RandomScan
+from histprob_desktop.engine.inference.walks import Chromatic, DifferentialEvolution, RandomScan, TailJump
 from histprob_desktop.engine.results import Floats
 
 _MOST_COLOURS = 10
@@ -48,6 +48,8 @@ def choose_moves(factors: Factors, pilot: Floats, measured: bool) -> Iterator[Mo
         yield CrankNicolson()
     if size <= _MOST_FOR_MIXTURE:
         yield MixtureCrankNicolson()
+    if measured and 1 < size <= _MOST_FOR_MIXTURE:
+        yield TailJump()
     connected = [row for row in range(size) if factors.of_coordinates[row]]
     groups = sorted(colour(factors.of_coordinates, connected), key=len, reverse=True)
     local = [rows for rows in groups[:_MOST_COLOURS] if len(rows) > 1]

@@ -9,7 +9,7 @@ import numpy as np
 from histprob_desktop.engine.graph.random_ops import is_log_zero
 from histprob_desktop.engine.graph.random_streams import bit_generator
 from histprob_desktop.engine.inference.chains import POPULATIONS, Archive, Work, WorkLimit
-from histprob_desktop.engine.inference.diagnostics import Mixing, any_stranded, mixing
+from histprob_desktop.engine.inference.diagnostics import Mixing, any_stranded, mixing, tails_grew
 from histprob_desktop.engine.inference.evidence import bridge_estimate
 from histprob_desktop.engine.inference.gauss_newton import MOST_DENSE, FisherInformation
 from histprob_desktop.engine.inference.kernel import Kernel
@@ -153,10 +153,12 @@ class _Run:
             enough = 1 if needed < 1.7 * rate else int(needed / rate + 0.8)
             enough = max(enough, int(_LEAST_ROUND / (work.done - before) * steps / self._length))
             thinning = max(1, min(enough, max(30, 6 * thinning), affordable))
-            before = work.done
+            before, start = work.done, chains.scores
             first, effective = self.mixing is None, self._round(thinning)
             # A near miss is still above what is promised, and another round would double the work.
-            if self.reaches(0.88 * wanted) and not (first and any_stranded(self.draws)):
+            if self.reaches(0.88 * wanted) and not (
+                (first and any_stranded(self.draws)) or tails_grew(start, self.draws)
+            ):
                 return True
             # Each chain is worth one draw however little it moves, and only the rest grows with its length.
             earned = max(effective - 0.7 * chains.count, 1)

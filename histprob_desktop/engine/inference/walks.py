@@ -57,6 +57,23 @@ class Chromatic(Move):
             self._steps = adapted(self._steps, accepted.mean(1, keepdims=True), 0.33, 2.5)
 
 
+class TailJump(Move):
+    """Redraws two coordinates in each chain from a normal much wider than the prior.
+
+    One can bring about an event that the beliefs make very rare, while the other gives up the strain that it relieves.
+    """
+
+    name = "independent draws from a widened prior"
+    _WIDTH = 3.0
+
+    def step(self, chains: Chains, adapt: bool) -> None:
+        (size, count), rng, proposal = chains.scores.shape, chains.rng, chains.scores.copy()
+        first = rng.integers(size, size=count)
+        for rows in (first, (first + rng.integers(1, size, count)) % size):
+            proposal[rows, np.arange(count)] = self._WIDTH * rng.standard_normal(count)
+        chains.metropolis(proposal, (squared_norms(proposal) - squared_norms(chains.scores)) / (2 * self._WIDTH**2))
+
+
 class _BlockMove(Move):
     """Moves some coordinates by a symmetric proposal.
 

@@ -9,6 +9,7 @@ from scipy import stats
 
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.inference import parts
+from histprob_desktop.engine.inference.diagnostics import tails_grew
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import Cancelled, TaskContext
 from tests.engine.models import axis, error, model, table
@@ -200,7 +201,7 @@ def test_a_clash_in_a_column_names_the_rows():
 
 def test_too_little_work_is_an_error_that_names_the_beliefs(monkeypatch):
     formulas = {"x": "uniform(0, 10, each=i)", "other": "normal(0, 1)"}
-    monkeypatch.setattr(parts, "WORK_LIMIT", 5e8)
+    monkeypatch.setattr(parts, "WORK_LIMIT", 1e9)
     run = Simulator().run(observing(formulas, ("normal(sum(x * x), 1e-6)", "100"), axes=[axis("i", 1, 4)]))
     (problem,) = run.problems
     assert "did not agree on x " in problem.message
@@ -254,12 +255,20 @@ def test_a_condition_on_certain_values_that_fails_is_an_error():
     assert "false in every scenario" in error("normal(0, 1)", observations=[{"formula": "1 > 2"}]).message
 
 
-@pytest.mark.parametrize("seed", [0, 1, 10, 13])
-def test_a_rare_event_that_explains_a_measurement_is_found(seed):
-    formulas = {"rare": "chance(0.001%)", "x": "normal(0, 1)"}
+@pytest.mark.parametrize(("prior", "seed"), [*((1e-5, seed) for seed in (0, 1, 10, 13)), (1e-6, 5), (1e-6, 24)])
+def test_a_rare_event_that_explains_a_measurement_is_found(prior, seed):
+    formulas = {"rare": f"chance({prior:f})", "x": "normal(0, 1)"}
     run = sampled(observing(formulas, ("normal(x + 6 * rare, 0.7)", "5.5"), seed=seed))
-    odds = 1e-5 * np.exp((5.5**2 - 0.5**2) / 2 / 1.49)
+    odds = prior * np.exp((5.5**2 - 0.5**2) / 2 / 1.49)
     assert_near(run, "rare", odds / (1 + odds), np.sqrt(odds) / (1 + odds))
+
+
+def test_chains_that_are_still_filling_a_distant_mode_are_noticed():
+    rng = np.random.default_rng(0)
+    rounds = rng.standard_normal((200, 3, 11, 500))
+    assert sum(tails_grew(each[:, 0], each[:, 1:]) for each in rounds) <= 6  # 1 in 100 gives 2, with an sd of 1.4.
+    rounds[0, 1, 5:, :25] += 8
+    assert tails_grew(rounds[0, :, 0], rounds[0, :, 1:])
 
 
 @pytest.mark.parametrize("seed", range(3))
