@@ -87,7 +87,9 @@ def headline(found: SobolResult, called: Callable[[str], str] = str) -> str:
     if not leading:
         return f"No input, taken alone, accounts for a share of the uncertainty in {name} that can be detected."
     first, others = leading[0], [share for share in leading[1:] if share.first.value >= _WORTH_NAMING]
-    sentence = f"{called(first.name)} accounts for {share_text(first.first)} of the uncertainty in {name}"
+    # A belief inside the result's own formula has the result's name.
+    subject = f"The belief in {called(first.name)}" if first.input.phrase != first.name else called(first.name)
+    sentence = f"{subject} accounts for {share_text(first.first)} of the uncertainty in {name}"
     return (
         sentence
         + "".join(

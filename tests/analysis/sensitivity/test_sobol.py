@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.analysis.sensitivity.sobol import sensitivity
+from histprob_desktop.analysis.sensitivity.sobol_text import headline
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import Cancelled, TaskContext
@@ -223,3 +224,7 @@ def test_the_wider_of_two_lognormal_factors_comes_first_on_any_seed(draws):
         found = survey(factors, scale="auto", draws=draws, seed=seed)
         assert (found.scale, found.shares[0].name) == ("log", "b")
         assert found.shares[0].first.value == pytest.approx(1 / 1.81, abs=4 * found.shares[0].first.error + 0.002)
+
+
+def test_a_result_is_not_said_to_account_for_itself():
+    assert headline(survey({"y": "2 * pert(1, 2, 3)"})) == "The belief in y accounts for 100% of the uncertainty in y."
