@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.running.bucket_sort import argsort
 from histprob_desktop.engine.running.empirical_cdf import (
     EmpiricalCDF,
     effective_count,
@@ -14,7 +15,7 @@ from histprob_desktop.engine.running.empirical_cdf import (
     systematic_resample,
 )
 
-__all__ = ["QuestionDraws", "Sample", "effective_count", "systematic_resample"]
+__all__ = ["QuestionDraws", "Sample", "argsort", "effective_count", "systematic_resample"]
 
 
 @dataclass(frozen=True, eq=False)

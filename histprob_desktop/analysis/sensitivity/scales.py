@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from histprob_desktop.engine.results import Floats, Result
-from histprob_desktop.engine.sample import Sample, effective_count
+from histprob_desktop.engine.sample import Sample, argsort, effective_count
 from histprob_desktop.language.display import probability_text
 from histprob_desktop.problems import UserError
 
@@ -52,7 +52,7 @@ class OutputTransform:
     def _straight(self, values: Floats) -> Floats:
         if self._scale == "rank":
             # Looking values up in order is several times quicker.
-            order, ranks = np.argsort(values), np.empty(len(values))
+            order, ranks = argsort(values), np.empty(len(values))
             below = self._sample.share_below
             ranks[order] = (below(values[order]) + below(values[order], inclusive=True)) / 2
             return np.where(np.isnan(values), np.nan, ranks)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.sample import argsort
 
 Indices = NDArray[np.intp]
 
@@ -36,7 +37,7 @@ class WeightedRanks:
     def __init__(self, values: Floats, weights: Floats, repeats: float = 1) -> None:
         """A value may occur up to `repeats` times merely because a sampler has repeated its draw."""
         self._repeats = repeats
-        self.order = np.argsort(values)
+        self.order = argsort(values)
         self.sorted = values.take(self.order)
         self.weights = weights.take(self.order)
         self.cumulative = np.cumsum(self.weights)

@@ -79,13 +79,15 @@ def sort_lines(values: Floats) -> Floats:
     return result
 
 
+def argsort(line: Floats) -> NDArray[np.intp]:
+    """Returns the order of the values. On any processor, this is about as quick as `np.argsort` at its best."""
+    if len(line) < _FEWEST:
+        return np.argsort(line)
+    order = _buckets(line, _probe(line)).argsort(kind="stable")
+    # The stable sort is quick on values that are nearly in order.
+    return order.take(line.take(order, mode="wrap").argsort(kind="stable"), mode="wrap")
+
+
 def argsort_lines(values: Floats) -> NDArray[np.intp]:
-    """Returns the order of each row's values. On any processor, this is about as quick as `np.argsort` at its best."""
-    if values.shape[1] < _FEWEST:
-        return np.argsort(values)
-    result = np.empty(values.shape, np.intp)
-    for line, out in zip(values, result, strict=True):
-        order = _buckets(line, _probe(line)).argsort(kind="stable")
-        # The stable sort is quick on values that are nearly in order.
-        order.take(line.take(order).argsort(kind="stable"), mode="wrap", out=out)
-    return result
+    """Returns the order of each row's values."""
+    return np.argsort(values) if values.shape[1] < _FEWEST else np.array([argsort(line) for line in values])
