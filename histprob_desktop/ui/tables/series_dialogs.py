@@ -16,7 +16,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
+from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, elided, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, hbox, set_tab_order, vbox
 from histprob_desktop.ui.workspace import Workspace
 
@@ -74,7 +74,9 @@ class StockDialog(_SeriesDialog):
                 field.edited.connect(self.refresh)
                 self._tab_to(field.figures, field.era)
         calendar = bool(split_era(axis.first)[1])
-        per = "a year" if calendar else f"per unit of {axis.name}"
+        metrics = self.fontMetrics()
+        name, first = (elided(text, metrics, 16 * metrics.averageCharWidth()) for text in (axis.name, axis.first))
+        per = "a year" if calendar else f"per unit\nof {name}"
         self.start = ThreePointFields("The start", ("40M", "45M", "60M"))
         self.growth = ThreePointFields("Growth", ("-0.1", "0.1", "0.3"), percent=True)
         self.added = ThreePointFields("Added", ("", "", ""))
@@ -86,7 +88,7 @@ class StockDialog(_SeriesDialog):
             )
         )
         for heading, estimate in (
-            ("At the start" if self._asks_years else f"{'In' if calendar else 'At'} {axis.first}", self.start),
+            ("At the start" if self._asks_years else f"{'In' if calendar else 'At'} {first}", self.start),
             (f"Growth, % {per}", self.growth),
             (f"Added {per}\n(optional)", self.added),
         ):

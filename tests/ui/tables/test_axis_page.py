@@ -112,3 +112,10 @@ def test_a_message_that_quotes_a_whole_page_can_be_read_to_its_end(page, dialog)
     stock = dialog()
     stock.start.fields[1].setText("long " * 600)
     assert "long long" in stock.trial.message.text() and not clipped(stock)
+
+
+def test_the_stock_dialog_has_room_for_an_axis_with_a_long_name(page, workspace, settle, dialog):
+    workspace.reset(Document(axes=(Axis("distance_from_the_golden_milestone", f"0.{'0' * 60}", "9"),)))
+    settle()
+    page.stock_button.click()
+    assert not clipped(dialog())
