@@ -68,6 +68,8 @@ class At(Op):
 def gather(value: NDArray, axis: ArrayAxis, index: NDArray) -> NDArray:
     """Returns `value` at the positions `index`, which broadcasts with it along every other dimension."""
     value = np.ascontiguousarray(axis.spread(value))
+    if index.shape[-1:] == (1,) and value.size == axis.size * value.shape[-1] > axis.size:
+        return value.reshape(axis.size, -1).take(index[..., 0].astype(np.intp), 0)  # Whole rows of scenarios.
     slot_stride = value.strides[axis.slot] // value.itemsize
     flat: Any = index.astype(np.intp) * slot_stride
     for dimension in range(-value.ndim, 0):
