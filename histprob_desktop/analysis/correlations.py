@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.sensitivity.weighted_ranks import WeightedRanks
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.document.variants import pair_key
 from histprob_desktop.engine.copula import (
     InfeasibleCorrelations,
@@ -170,7 +171,8 @@ def _sets(
 def explain_clash(found: CorrelationState) -> str:
     """Says why the correlations cannot all hold; for a cycle, with the range that the others leave for the weakest."""
     clashing = sorted((found.document.correlations[at] for at in found.clash), key=lambda each: -abs(each.rank))
-    listed = [f"{_in_sentence(each)} at {rank_text(each.rank)}" for each in clashing]
+    titles = Titles(found.document)
+    listed = [f"{_in_sentence(each, titles)} at {rank_text(each.rank)}" for each in clashing]
     if len(clashing) == 1:
         rows = len(found.members[found.clash[0]])
         least = rank_text(float(rank_correlation(-1 / (rows - 1))))
@@ -187,12 +189,12 @@ def explain_clash(found: CorrelationState) -> str:
     bound = f"at most {rank_text(-limit)}" if opposite else f"at least {rank_text(limit)}"
     return (
         f"These judgements cannot all hold. With {list_text(listed[:-1])}, "
-        f"{_in_sentence(clashing[-1])} must be {bound}, but you state {rank_text(clashing[-1].rank)}."
+        f"{_in_sentence(clashing[-1], titles)} must be {bound}, but you state {rank_text(clashing[-1].rank)}."
     )
 
 
-def _in_sentence(correlation: Correlation) -> str:
-    return f"“{correlation.within} with itself”" if correlation.within else f"“{correlation.a} with {correlation.b}”"
+def _in_sentence(correlation: Correlation, titles: Titles) -> str:
+    return f"“{titles(correlation.ends[0])} with {'itself' if correlation.within else titles(correlation.b)}”"
 
 
 def repair(found: CorrelationState, locked: Collection[int]) -> dict[int, float]:
@@ -203,7 +205,10 @@ def repair(found: CorrelationState, locked: Collection[int]) -> dict[int, float]
         try:
             valid = nearest_valid_ranks(pairs.size, pairs.stated, pairs.of(locked), columns)
         except InfeasibleCorrelations as clash:
-            stuck = dict.fromkeys(_in_sentence(document.correlations[pairs.owner[pair]]) for pair in clash.pairs)
+            titles = Titles(document)
+            stuck = dict.fromkeys(
+                _in_sentence(document.correlations[pairs.owner[pair]], titles) for pair in clash.pairs
+            )
             listed = ", ".join(list(stuck)[:6])
             raise UserError(
                 f"The judgements that you trust clash among themselves. Let one of these go: {listed}."

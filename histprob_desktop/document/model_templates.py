@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Document, Variable
+from histprob_desktop.document.titles import item_title
 from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import UserError
 
@@ -44,8 +45,9 @@ def add_total(document: Document, table: int, column: int) -> AddedVariable:
     owner = document.tables[table]
     summed = owner.columns[column]
     name = edits.fresh_name(document, f"total_{summed.name}")
+    label = f"{item_title(summed)}: total"
     formula = f"sum({owner.name}.{summed.name}, over={owner.name})"
-    return AddedVariable(edits.add_variable(document, Variable(name, formula, unit=summed.unit)), name)
+    return AddedVariable(edits.add_variable(document, Variable(name, formula, label=label, unit=summed.unit)), name)
 
 
 def add_stock(
@@ -58,7 +60,7 @@ def add_stock(
     def include(part: str, formula: str, unit: str, varies: bool) -> str:
         if varies and formula.endswith(")"):
             formula = f"{formula[:-1]}, each={axis.name})"
-        return writer.define(f"{name}_{part}", formula, unit=unit)
+        return writer.define(f"{name}_{part}", formula, f"{writer.group}: {part}", unit)
 
     first, following = include("start", start, unit, False), f"previous({name}, over={axis.name})"
     if growth:
@@ -77,7 +79,7 @@ def add_curve(
     writer, arguments = VariableWriter(document, typed_label(typed) or name), [axis.name]
     for position, belief in points:
         wanted = name_from(f"{name} {position.replace('-', 'minus ')}")
-        arguments.append(f"{position}: {writer.define(wanted, belief, unit=unit)}")
+        arguments.append(f"{position}: {writer.define(wanted, belief, f'{writer.group}, {position}', unit)}")
     if method != "linear":
         arguments.append(f'method="{method}"')
     writer.define(name, f"interpolate({', '.join(arguments)})", typed_label(typed), unit, output=True)

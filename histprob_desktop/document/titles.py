@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -75,12 +76,16 @@ class Titles:
     """Looks up the titles of a model's names."""
 
     def __init__(self, document: Document) -> None:
-        model = with_labels(document)
+        self._document = document
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        model = with_labels(self._document)
         parts: list[NamedPart] = [*model.variables, *model.axes, *model.tables, *model.questions]
         found = {each.name: item_title(each) for each in parts}
         found |= {f"{each.name}.{one.name}": item_title(one) for each in model.tables for one in each.columns}
         found |= {f"{each.name}.{one.name}": item_title(one) for each in model.questions for one in each.hypotheses}
-        self._titles = {normalise_name(name): text for name, text in found.items()}
+        return {normalise_name(name): text for name, text in found.items()}
 
     def __call__(self, name: str) -> str:
         """Returns the title for a name, or for text that holds one, such as `regions.density["Italy"]`."""
@@ -90,6 +95,12 @@ class Titles:
             return _CODE.sub(lambda code: self._titles.get(normalise_name(code[0]), code[0]), name)
         place = f", {isolated(found[2].replace(chr(34), ''))}" if found[2] else ""
         return self._titles[normalise_name(found[1])] + place + name[found.end() :]
+
+    def distinct(self, names: Iterable[str]) -> dict[str, str]:
+        """Returns the title of each name, followed by the name where several share it."""
+        titles = {name: self(name) for name in names}
+        uses = Counter(titles.values())
+        return {name: title if uses[title] == 1 else f"{title} ({name})" for name, title in titles.items()}
 
     def quoted(self, name: str) -> str:
         return title if "“" in (title := self(name)) else f"“{title}”"

@@ -138,7 +138,8 @@ def overview_sentence(result: Result, interval: float, along: int = 0, at: tuple
             place += f"; {level_text(interval)} credible interval {interval_ends_text(summary, result.unit)}"
         return f"{statistic_text(summary, 'median', result.unit)}{_unit_words(result.unit)} ({place})"
 
-    what = "probability" if result.event else "median"
+    fixed = np.array_equal(*(result.statistics[end].ravel()[cells] for end in ("least", "greatest")))
+    what = "probability" if result.event else "value" if fixed else "median"
     centres = result.statistics["mean" if result.event else "median"].ravel()[cells]
     lowest, highest = int(np.argmin(centres)), int(np.argmax(centres))
     if len(cells) == 1:

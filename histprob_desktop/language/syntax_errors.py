@@ -7,6 +7,7 @@ from histprob_desktop.language.informal_numbers import HEDGES, PER_CENT
 from histprob_desktop.language.tokens import Token, quoted, replace_spans
 from histprob_desktop.problems import Fix, UserError, close_matches
 
+_STATE_A_BELIEF = "Give its least, most likely and greatest value, as in pert(4, 5, 7)."
 _CLOSERS = {"(": ")", "[": "]"}
 _VALUE_STARTS = ("number", "name", "function", "parameter", "text")
 _FOREIGN_SIGNS = {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "{": "(", "}": ")"}
@@ -52,7 +53,7 @@ def _ends_value(token: Token) -> bool:
 
 def _hedge_error(text: str, hedge: Token, number: Token) -> UserError:
     return UserError(
-        f"“{hedge.text}” does not say how uncertain the value is. State a belief: pert(4, 5, 7).",
+        f"“{text[hedge.start : number.end]}” does not say how uncertain the value is. {_STATE_A_BELIEF}",
         hedge.span,
         [Fix(f"Take {text[number.start :]} as exact", "", (hedge.start, number.start))],
     )
@@ -85,9 +86,7 @@ def _stray_sign(text: str, found: list[Token], token: Token) -> UserError:
         fix = Fix("Use double quotes", quoted(single[1]), single.span())
         return UserError('Text goes in double quotes, as in "Italy".', single.span(), [fix])
     if sign in "~≈?±":
-        return UserError(
-            f"“{sign}” does not say how uncertain the value is. State a belief: pert(4, 5, 7).", token.span
-        )
+        return UserError(f"“{sign}” does not say how uncertain the value is. {_STATE_A_BELIEF}", token.span)
     shown = f"“{sign}”" if sign.isprintable() else f"The hidden character U+{ord(sign):04X}"
     return UserError(f"{shown} has no meaning in a formula. Remove it.", token.span, [Fix("Remove it", "", token.span)])
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
-from histprob_desktop.document.titles import Titles, merged_notices
+from histprob_desktop.document.titles import merged_notices
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.theme import icon
@@ -70,7 +70,7 @@ class ProblemList(QFrame):
         told = self._shown_in_left_tab(problems)
         problems = [problem for problem in problems if problem not in told]
         if any(problem.severity == "notice" for problem in problems):
-            problems = merged_notices(problems, Titles(self._workspace.document))
+            problems = merged_notices(problems, self._workspace.titles)
         errors = sum(problem.severity == "error" for problem in problems)
         counts = {"problem": errors, "notice": len(problems) - errors}
         self.heading.setText(" and ".join(count_text(count, kind) for kind, count in counts.items() if count))

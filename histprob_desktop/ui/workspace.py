@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import NAMED_SECTIONS, Document, Variable
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.engine.results import Run
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.language.tree import normalise_name
@@ -54,6 +55,8 @@ class Workspace(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.document = Document()
+        self.titles = Titles(self.document)
+        """Gives the label for a name in `document`."""
         self.selected = ""
         """The name of a result: a variable, `question.hypothesis` or `table.column`. Empty if there is none."""
         self.target = ""
@@ -183,7 +186,7 @@ class Workspace(QObject):
         call()
 
     def _show(self, document: Document, selected: str | None, fresh: bool = False) -> None:
-        before, self.document = self.document, document
+        before, self.document, self.titles = self.document, document, Titles(document)
         if selected is None:
             selected = _selection_after_edit(before, document, self.selected)
         moved = selected != self.selected

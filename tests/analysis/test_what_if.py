@@ -96,7 +96,7 @@ def test_observations_still_hold():
 def test_a_value_revises_the_parameters_behind_it():
     found = ask({"m": N, "x": "normal(m, 1)", "y": "x + m"}, low=0, high=2, steps=3)
     assert figures(found) == pytest.approx([0, 1.5, 3], abs=2 * ERROR)
-    assert "revises your belief about m" in answer.notes(found)[0]
+    assert "revises your belief about “m”" in answer.notes(found)[0]
     found = ask({"m": N, "x": "2 * m", "y": "x + m"}, low=0, high=2, steps=3)
     assert figures(found) == pytest.approx([0, 1, 2], abs=ERROR)
     assert "simply set" in answer.notes(found)[0]

@@ -24,7 +24,8 @@ def figures(started, figure="mean"):
 def test_a_stock_grows_by_the_year_whatever_the_step():
     grown = model_templates.add_stock(DOCUMENT, DECADES, "my stock", "", "100", "1%", "", afresh=True)
     assert figures(grown) == pytest.approx(100 * 1.01 ** np.array([0, 10, 20, 30]))
-    assert (grown.name, grown.document.variables[-1].label) == ("my_stock", "my stock")
+    assert grown.name == "my_stock"
+    assert [each.label for each in grown.document.variables[-3:]] == ["my stock: start", "my stock: growth", "my stock"]
     fed = model_templates.add_stock(DOCUMENT, DECADES, "year", "", "100", "", "2", afresh=False)
     assert fed.name == "year_2" and figures(fed) == pytest.approx([100, 120, 140, 160])
 

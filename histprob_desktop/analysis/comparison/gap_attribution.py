@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import isnan, nan
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from histprob_desktop.analysis.comparison.model_differences import blend, differ
 from histprob_desktop.analysis.comparison.shapley import NEGLIGIBLE_SHARE, shapley
 from histprob_desktop.analysis.comparison.version_results import VersionResult, missing_name, result_of, version_result
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.engine.plan import topological_order
 from histprob_desktop.engine.results import Floats, Summary
 from histprob_desktop.language.display import is_percent, is_year, number_text
@@ -66,6 +68,16 @@ class ModelComparison:
     def leading_measure(self) -> str:
         return "median" if not self.trouble and (self.mine.summary.unstable or self.theirs.summary.unstable) else "mean"
 
+    @cached_property
+    def titles(self) -> Titles:
+        return Titles(self.mine.model or Document())
+
+    def title_of(self, difference: Difference) -> str:
+        """Returns where the difference lies, with labels in place of names."""
+        if difference.part == "correlation" and len(difference.about) == 2:
+            return "Correlation of " + " with ".join(map(self.titles, difference.about))
+        return self.titles(difference.where)
+
     def ends(self, measure: str) -> tuple[float, float]:
         at = list(MEASURES).index(measure)
         return float(_measures(self.mine.summary)[at]), float(_measures(self.theirs.summary)[at])
@@ -112,9 +124,10 @@ class ModelComparison:
             return self.trouble or "The two models are the same."
         top = self.ranked(measure)[0]
         if top.amounts is None:
-            return f"None of the differences bears on {self.target}."
+            return f"None of the differences bears on {self.titles.quoted(self.target)}."
         event = self.mine.result is not None and self.mine.result.event
-        what = f"The {'probability' if event and measure == 'mean' else MEASURES[measure]} of {self.target}"
+        figure = "probability" if event and measure == "mean" else MEASURES[measure]
+        what = f"The {figure} of {self.titles.quoted(self.target)}"
         if isnan(self.gap(measure)):
             return f"{what} does not exist in one of the models. Compare the medians."
         ours, other = (self.level_text(end, measure) for end in self.ends(measure))
@@ -123,7 +136,7 @@ class ModelComparison:
         part = "all" if abs(share - 1) < 0.005 else f"{share:.0%}" if 0 < share < 1 else ""
         cause = f"accounts for {part} of the gap" if part else "has most effect, and others pull the opposite way"
         ends = f"{ours} in “{self.mine.name}” and {other} in “{self.theirs.name}”"
-        return f"{what} is {ends}. The difference in “{top.difference.where}” {cause}."
+        return f"{what} is {ends}. The difference in “{self.title_of(top.difference)}” {cause}."
 
     def _scale(self, measure: str) -> float:
         return max([abs(self.gap(measure)), *(abs(each.amounts[measure]) for each in self.findings if each.amounts)])

@@ -50,6 +50,10 @@ def implication(statement: Statement, spread: DistributionLike, unit: str = "") 
     if least == greatest:
         return f"This is always {number_text(least, unit)}: it leaves no room for doubt."
     width = high - low
+    if is_year(unit) and width < 2 and not spread.discrete:
+        # No whole year would cut off a tail.
+        years = " to ".join(dict.fromkeys(number_text(round(year), unit) for year in (least, greatest)))
+        return f"This all but rules out any date outside {years}. Is that what you believe?"
     high, over = _round_tail(high, tail, width, spread, unit, lambda x: 1 - probability_up_to(spread, x))
     low, under = _round_tail(low, tail, width, spread, unit, lambda x: probability_below(spread, x))
     less, more = ("a date before", "a date after") if is_year(unit) else ("less than", "more than")

@@ -11,6 +11,7 @@ from histprob_desktop.analysis.sensitivity.inputs import ModelInput, input_sets
 from histprob_desktop.document import edits, variants
 from histprob_desktop.document.column_cells import stated_cells
 from histprob_desktop.document.model import Document, Observation
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.document.variants import Location
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import last_pick_text
@@ -117,18 +118,17 @@ class SupposedInput:
 
     def notes(self, low: float, high: float) -> list[str]:
         """Returns what a reader must know about a sweep from `low` to `high`."""
-        said = []
+        said, called = [], Titles(self._document).quoted
         if self._correlated and (partners := self._correlated.partners):
-            said.append(f"Its correlations carry {names_text(partners)} along with it.")
+            said.append(f"Its correlations carry {names_text([*map(called, partners)])} along with it.")
             least, greatest = self._correlated.distribution.support()
             if low < least or high > greatest:
                 said.append("Beyond the limits of your belief, they are carried no further.")
+        parents = names_text([*map(called, self._parents)])
         if self._informs:
-            said.append(f"Each value also revises your belief about {names_text(self._parents)}.")
+            said.append(f"Each value also revises your belief about {parents}.")
         elif self._parents:
-            said.append(
-                f"{self.name} is simply set here: what it is worked out from ({names_text(self._parents)}) stays."
-            )
+            said.append(f"{self.title} is simply set here: what it is worked out from ({parents}) stays.")
         return said
 
     def _text(self, value: float) -> str:

@@ -1,5 +1,6 @@
 """Draws the model as a dependency graph, with its correlations."""
 
+import textwrap
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
@@ -10,6 +11,7 @@ from msgspec import Struct
 from histprob_desktop.analysis.correlations import rank_text
 from histprob_desktop.analysis.diagram_layout import GraphLayout, Point, lay_out
 from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.figures.chart import Arrow, Box, Chart, ColourRole, Layer, PointLabel, Scale
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.language.tree import normalise_name
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 _WIDTH, _HEIGHT = 0.7, 0.66
 _MOST_BOXES = 300
 _MOST_ARCS = 40
+_LONGEST_LINE = 20
 _INKS: dict[str, ColourRole] = {
     "Belief": 0,
     "Formula": "muted",
@@ -79,6 +82,8 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
     faulty = {problem.where.partition("[")[0] for problem in plan.problems if problem.severity == "error"}
     variables = {variable.name: variable for variable in document.variables}
     questions = {question.name for question in document.questions}
+    titles = Titles(document)
+    texts = {name: _wrapped(titles(name)) for name in kept}
     for name, (column, height) in layout.places.items():
         variable = variables.get(name)
         if name in faulty:
@@ -88,31 +93,29 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
         else:
             kind = "Result" if variable.output else "Belief" if name in beliefs else "Formula"
         tip = "\n".join(filter(None, [variable.label, f"{name} = {variable.formula[:300]}"])) if variable else name
-        box = Box(column, height, _WIDTH, _HEIGHT, _wrapped(name), name, selected=name == selected, tip=tip)
+        box = Box(column, height, _WIDTH, _HEIGHT, texts[name], name, selected=name == selected, tip=tip)
         layers.append(replace(box, ink=_INKS[kind], name=kind))
 
     last = max(column for column, _ in layout.places.values())
-    longest = max(len(line) for name in kept for line in _wrapped(name).split("\n"))
+    longest = max(len(line) for text in texts.values() for line in text.split("\n"))
+    row = 3.6 if any(text.count("\n") > 1 for text in texts.values()) else 2.4
     # A small model would otherwise be blown up to fill the plot.
-    spare_x, spare_y = max(0.0, (1.6 - last) / 2), max(0.0, (9 - layout.height) / 2)
+    spare_x, spare_y = max(0.0, (1.6 - last) / 2), max(0.0, (21.6 / row - layout.height) / 2)
     return Chart(
         Scale(
             -(0.8 if arcs else 0.45) - spare_x, last + 0.45 + spare_x, hidden=True, room=np.clip(0.6 * longest, 6, 11)
         ),
-        Scale(layout.height + 0.5 + spare_y, -0.5 - spare_y, hidden=True, room=2.4),
+        Scale(layout.height + 0.5 + spare_y, -0.5 - spare_y, hidden=True, room=row),
         layers,
         note=" ".join(notes),
         description=f"A diagram of {len(kept)} quantities, each with arrows from those that it is worked out from.",
     )
 
 
-def _wrapped(name: str) -> str:
-    """Breaks a long name at the _ or . nearest its middle."""
-    joints = [at + 1 for at, letter in enumerate(name[:-1]) if letter in "_."]
-    if len(name) <= 10 or not joints:
-        return name
-    at = min(joints, key=lambda joint: abs(joint - len(name) / 2))
-    return f"{name[:at]}\n{name[at:]}"
+def _wrapped(title: str) -> str:
+    """Breaks a long title into at most three lines of about one length."""
+    width = min(max(len(title) // 2 + 4, 14), _LONGEST_LINE)
+    return textwrap.fill(title, width, max_lines=3, placeholder="…", break_long_words=False)
 
 
 def _correlation_edges(document: Document, sources: Sources) -> dict[tuple[str, str], float]:

@@ -8,7 +8,6 @@ import numpy as np
 from msgspec import Struct
 
 from histprob_desktop.analysis.comparison.gap_attribution import MEASURES, ModelComparison, compare
-from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Bars, Chart, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.options import read_options
@@ -46,7 +45,8 @@ def draw(figure: Figure, document: Document, simulator: "Simulator", control: Ta
 def waterfall(comparison: ModelComparison, measure: str) -> Chart:
     if comparison.trouble or isnan(comparison.gap(measure)):
         raise UserError(comparison.sentence(measure))
-    steps = [(each.difference.where, each.amounts[measure]) for each in comparison.ranked(measure) if each.amounts]
+    ranked = comparison.ranked(measure)
+    steps = [(comparison.title_of(each.difference), each.amounts[measure]) for each in ranked if each.amounts]
     felt = sum(comparison.amount_text(amount, measure) != "0" for _, amount in steps[:_STEPS])
     if len(rest := steps[min(felt, _STEPS - 1) :]) > 1:
         steps[-len(rest) :] = [(f"{len(rest)} others", sum(amount for _, amount in rest))]
@@ -61,9 +61,8 @@ def waterfall(comparison: ModelComparison, measure: str) -> Chart:
     for row, level in ((0, start), (len(levels), end)):
         layers.append(Points(level, row, size=9, ink="text"))
         layers.append(PointLabel(level, row, comparison.level_text(level, measure), "right", ink="text"))
-    labels = {each.name: each.label for each in comparison.mine.model.variables} if comparison.mine.model else {}
-    label = f"{MEASURES[measure].capitalize()} of {quoted_label(labels.get(comparison.target, ''), comparison.target)}"
+    label = f"{MEASURES[measure].capitalize()} of {comparison.titles.quoted(comparison.target)}"
     x = Scale.around(levels, end, label=label, unit=comparison.unit(measure))
-    names = [comparison.mine.name, *(labels.get(name) or name for name, _ in steps), comparison.theirs.name]
+    names = [comparison.mine.name, *(name for name, _ in steps), comparison.theirs.name]
     x = replace(x, high=x.high + 0.16 * (x.high - x.low))
     return Chart(x, Scale.rows(names), layers, description=comparison.sentence(measure))

@@ -105,7 +105,7 @@ class BeliefPage(QWidget):
         self._variable = Variable("")
 
     def offer_results(self, names: list[str]) -> None:
-        self.watch.offer(names)
+        self.watch.show_names(names)
         self._watch_row.setVisible(len(names) > 1)
 
     @Slot()

@@ -14,7 +14,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import set_formula
 from histprob_desktop.ui.charts.view import ChartView
 from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
+from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace
 
@@ -104,34 +104,37 @@ class BeliefCurve(ChartView):
             self.show_variable(self._variable)
 
 
-class WatchedResultBox(CompactComboBox):
+class WatchedResultBox(NameComboBox):
     """Chooses the result that the window shows. A drag turns to the final one, unless the user has chosen."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Result to watch", 0)
         self._workspace = workspace
         self._chosen = False
+        self._names: list[str] = []
         self.setToolTip(tooltip("The result shown on the right. It follows as you drag a handle."))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.activated.connect(self._choose)
+        self.chosen.connect(self._choose)
         workspace.selection_changed.connect(self._follow)
 
-    def offer(self, names: list[str]) -> None:
+    def show_names(self, names: list[str]) -> None:
         """Lists the belief itself, then what depends on it, the final result first."""
-        self._chosen = self._chosen and names[:1] == [self.itemText(0)]
-        self.set_items(names)
+        self._chosen = self._chosen and names[:1] == self._names[:1]
+        self._names = names
+        self.offer(self._workspace.titles, names)
         self._follow()
 
     @Slot()
     def turn_to_result(self) -> None:
-        if not self._chosen and self.count() > 1 and self._workspace.target == self.itemText(0):
-            self._workspace.set_target(self.itemText(1))
+        if not self._chosen and self.count() > 1 and self._workspace.target == self._names[0]:
+            self._workspace.set_target(self._names[1])
 
-    @Slot(int)
-    def _choose(self, index: int) -> None:
+    @Slot(str)
+    def _choose(self, name: str) -> None:
         self._chosen = True
-        self._workspace.set_target(self.itemText(index))
+        self._workspace.set_target(name)
 
     @Slot()
     def _follow(self) -> None:
-        self.setCurrentIndex(max(self.findText(self._workspace.target.partition("[")[0]), 0))
+        self.choose(self._workspace.target.partition("[")[0])
+        self.setCurrentIndex(max(self.currentIndex(), 0))

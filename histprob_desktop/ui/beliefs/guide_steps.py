@@ -9,6 +9,7 @@ from histprob_desktop.analysis.elicitation.form_input import PLAUSIBLE, InputAns
 from histprob_desktop.analysis.elicitation.statement import read_statement
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.figures.belief_preview import BeliefPreview
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.language.display import capitalised, is_year
@@ -59,7 +60,8 @@ class QuantityStep(GuideStep):
         self._document = document
         self._known = [variable for variable in document.variables if can_guide(variable)]
         self.which = accessible(QComboBox(), "Quantity")
-        self.which.addItems(["A new quantity", *(variable.name for variable in self._known)])
+        titles = Titles(document).distinct(variable.name for variable in self._known)
+        self.which.addItems(["A new quantity", *titles.values()])
         self.label = QLineEdit(placeholderText="such as Peak population")
         self.unit = QLineEdit(placeholderText="such as people; % for a share, year for a date")
         self._form = QFormLayout()
@@ -70,7 +72,7 @@ class QuantityStep(GuideStep):
         self._form.setRowVisible(0, bool(self._known))
         self.column.addStretch()
         self.which.currentIndexChanged.connect(self._show_rows)
-        self.which.setCurrentText(selected)
+        self.which.setCurrentText(titles.get(selected, ""))
         self.label.returnPressed.connect(self.unit.setFocus)
         self.unit.returnPressed.connect(self.completed)
 

@@ -95,7 +95,7 @@ class OverconfidenceDialog(BeliefDialog):
         self.sentence.setText(sentence)
         self.sentence.setEnabled(True)
         self.account.setText(widening.account() or "There is no belief in this model to widen.")
-        self.own.offer(widening.names())
+        self.own.offer(self._workspace.titles, widening.names())
 
     @Slot(str)
     def _fail(self, message: str) -> None:

@@ -4,7 +4,8 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.widening import Limits
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
+from histprob_desktop.document.titles import Titles
+from histprob_desktop.ui.widgets.combo_boxes import NameComboBox, combo_box
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox
 
@@ -19,7 +20,7 @@ class WideningLimits(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.limits: dict[str, Limits] = {}
-        self.name = CompactComboBox("Belief", 16)
+        self.name = NameComboBox("Belief", 16)
         self.way = combo_box("How it is widened", ["use the natural limits", "use my own limits", "do not widen"])
         self.low = accessible(QLineEdit(placeholderText="no lowest"), "Lowest possible value")
         self.high = accessible(QLineEdit(placeholderText="no highest"), "Highest possible value")
@@ -30,15 +31,15 @@ class WideningLimits(QWidget):
             line.editingFinished.connect(self._take)
         self.hide()
 
-    def offer(self, names: list[str]) -> None:
+    def offer(self, titles: Titles, names: list[str]) -> None:
         """Lists the beliefs, once only, so that each stays on offer whatever is chosen for it."""
         if names and not self.name.count():
-            self.name.addItems(names)
+            self.name.offer(titles, names)
             self.show()
 
     @Slot()
     def _show(self) -> None:
-        name = self.name.currentText()
+        name = self.name.name
         own = self.limits.get(name)
         self.way.setCurrentIndex(_OWN if own else _UNCHANGED if name in self.limits else _NATURAL)
         for line, text in zip((self.low, self.high), own or ("", ""), strict=True):
@@ -47,7 +48,7 @@ class WideningLimits(QWidget):
 
     @Slot()
     def _take(self) -> None:
-        before, name, way = dict(self.limits), self.name.currentText(), self.way.currentIndex()
+        before, name, way = dict(self.limits), self.name.name, self.way.currentIndex()
         if way == _NATURAL:
             self.limits.pop(name, None)
         else:

@@ -12,6 +12,7 @@ from histprob_desktop.analysis.elicitation.statement import is_belief
 from histprob_desktop.document import variants
 from histprob_desktop.document.model import Correlation, Document, Variant
 from histprob_desktop.document.table_edits import key_index
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.document.variants import Location
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError
@@ -83,11 +84,13 @@ class ChangeMenu(QMenu):
         document, variant = self._current()
         for menu in (self.variables, self.correlations, self.omissions):
             menu.clear()
+        titles = Titles(document)
+        distinct = titles.distinct(variable.name for variable in document.variables)
         for index, variable in enumerate(document.variables):
-            self.variables.addAction(caption(variable.name)).setData(index)
+            self.variables.addAction(caption(distinct[variable.name][:80])).setData(index)
         for pair in document.correlations:
             same = Correlation(pair.a, pair.b, pair.within, pair.rank)
-            title = caption(pair_title(pair.ends))
+            title = caption(pair_title(pair.ends, titles))
             self.correlations.addAction(title, partial(self.correlation_chosen.emit, same))
         self.correlations.addAction("Another pair…" if document.correlations else "Choose a pair…", self._ask_for_pair)
         for key, title, _ in variants.omissible(document):
@@ -112,7 +115,7 @@ class ChangeMenu(QMenu):
             names = (f"Row {number}" if key is None else row[key] for number, row in enumerate(table.rows, 1))
             return [_WHOLE_COLUMN, *names]
 
-        names = [variants.key_of(document, at) for at in columns]
+        names = [*Titles(document).distinct(variants.key_of(document, at) for at in columns).values()]
         hint = "All rows can take the values of another column, or be a multiple of their own."
         dialog = TwoChoicesDialog(self._owner, "Change a column or cell", ("Column", "Row"), names, rows, hint)
 
@@ -124,17 +127,20 @@ class ChangeMenu(QMenu):
         dialog.open()
 
     def _ask_for_pair(self) -> None:
-        singles, columns = _correlatable(self._current()[0])
-        names = [*singles * (len(singles) > 1), *columns]
+        document = self._current()[0]
+        singles, columns = _correlatable(document)
+        titles = Titles(document).distinct([*singles * (len(singles) > 1), *columns])
+        names = {title: name for name, title in titles.items()}
 
         def partners(index: int) -> list[str]:
-            return ["Its own rows"] if names[index] in columns else [each for each in singles if each != names[index]]
+            first = [*titles][index]
+            return ["Its own rows"] if first in columns else [titles[each] for each in singles if each != first]
 
         hint = "" if names else "This model has no two beliefs to correlate."
-        dialog = TwoChoicesDialog(self._owner, "Change a correlation", ("Belief", "With"), names, partners, hint)
+        dialog = TwoChoicesDialog(self._owner, "Change a correlation", ("Belief", "With"), [*names], partners, hint)
 
         def choose() -> None:
-            first, second = dialog.first.currentText(), dialog.second.currentText()
+            first, second = (names.get(box.currentText(), "") for box in (dialog.first, dialog.second))
             if first:
                 pair = Correlation(within=first) if first in columns else Correlation(first, second)
                 self.correlation_chosen.emit(pair)

@@ -17,6 +17,7 @@ from histprob_desktop.figures.overlay import overlay_chart
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.charts.panel import ChartPanel
+from histprob_desktop.ui.files.recent import usual_folder
 from histprob_desktop.ui.jobs import Job, Work
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
@@ -98,7 +99,9 @@ class ColleaguePage(QWidget):
         self._pages = stacked(QStackedLayout(self), self.empty, full)
 
     def _choose_file(self) -> None:
-        path, _ = QFileDialog.getOpenFileName(self, "Compare with", "", f"HistProb projects (*{SUFFIX})")
+        path, _ = QFileDialog.getOpenFileName(
+            self, "Compare with", str(usual_folder()), f"HistProb projects (*{SUFFIX})"
+        )
         if path:
             self.open_file(Path(path))
 
@@ -177,8 +180,9 @@ class ColleaguePage(QWidget):
             self.chart.show_message(error.message)
         findings = comparison.ranked(measure)
         rows = [
-            (each.difference.where, each.difference.mine, each.difference.theirs, comparison.effect_text(each, measure))
+            (comparison.title_of(found), found.mine, found.theirs, comparison.effect_text(each, measure))
             for each in findings
+            for found in [each.difference]
         ]
         other = "That round" if self._is_round else "Theirs"
         self.table.fill(["Difference", "This model", other, "Effect"], rows, [not each.amounts for each in findings])

@@ -121,7 +121,7 @@ class VariantEditor(QWidget):
         self.lines = {key: FormulaLine(self._workspace) for key in variant.formulas}
         for key, line in self.lines.items():
             line.bind((*place, "formulas", key))
-            rows.append((key, _in_main_model(document, key), line, (*place, "formulas", key)))
+            rows.append((self._workspace.titles(key), _in_main_model(document, key), line, (*place, "formulas", key)))
         stated = {variants.pair_key(each.ends): rank_text(each.rank) for each in document.correlations}
         self.ranks = [QDoubleSpinBox(minimum=-1, maximum=1, singleStep=0.05) for _ in variant.correlations]
         for at, (pair, box) in enumerate(zip(variant.correlations, self.ranks, strict=True)):
@@ -129,7 +129,7 @@ class VariantEditor(QWidget):
             box.setPrefix("Correlation  ")
             box.valueChanged.connect(partial(self._set_rank, (*place, "correlations", at, "rank")))
             main = stated.get(variants.pair_key(pair.ends), "not stated")
-            rows.append((pair_title(pair.ends), main, box, (*place, "correlations", at)))
+            rows.append((pair_title(pair.ends, self._workspace.titles), main, box, (*place, "correlations", at)))
         for at, title in enumerate(omitted):
             rows.append((title, "taken into account", PlainLabel("Left out", "muted"), (*place, "without", at)))
 

@@ -46,6 +46,7 @@ class CorrelationMatrixModel(QAbstractTableModel):
         super().__init__()
         self._workspace = workspace
         self.names: Sequence[str] = ()
+        self.headings: list[str] = []
         self.survey: CorrelationState | None = None
         self.shows_achieved = False
         self.achieved: tuple[Mapping[str, int], Floats] | None = None
@@ -54,9 +55,10 @@ class CorrelationMatrixModel(QAbstractTableModel):
 
     def show(self, survey: CorrelationState, names: Sequence[str]) -> None:
         self.survey = survey
-        if names != self.names:
+        headings = [*self._workspace.titles.distinct(names).values()]
+        if (names, headings) != (self.names, self.headings):
             self.beginResetModel()
-            self.names = names
+            self.names, self.headings = names, headings
             self.endResetModel()
         self.repaint()
 
@@ -122,7 +124,8 @@ class CorrelationMatrixModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        return tooltip(self.names[section]) if role == Role.ToolTipRole else _heading(self.names[section])
+        heading = self.headings[section]
+        return tooltip(f"{heading}\n{self.names[section]}") if role == Role.ToolTipRole else heading
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if self.ends(index) else _FIXED
@@ -141,7 +144,9 @@ class CorrelationMatrixModel(QAbstractTableModel):
         kind, rank = self.state(ends)
         if role == Role.DisplayRole:
             return _cell_text(kind, rank)
-        text = f"{pair_title(ends)}: " + (f"{rank_text(rank)}, {kind}" if kind else "no judgement")
+        text = f"{pair_title(ends, self._workspace.titles)}: " + (
+            f"{rank_text(rank)}, {kind}" if kind else "no judgement"
+        )
         return tooltip(text) if role == Role.ToolTipRole else text
 
     def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
@@ -161,14 +166,6 @@ class CorrelationMatrixModel(QAbstractTableModel):
 
 def _cell_text(kind: str, rank: float) -> str:
     return f"({rank_text(rank)})" if kind == "implied" else rank_text(rank) if kind else ""
-
-
-def _heading(name: str) -> str:
-    _, bracket, key = name.partition("[")
-    if bracket:
-        key = key[:-1].strip('"') if key.startswith('"') else f"row {key[:-1]}"
-        return f"{name.partition('.')[2].partition('[')[0]}: {key}"
-    return name
 
 
 class _CellDelegate(QStyledItemDelegate):
@@ -281,7 +278,7 @@ class CorrelationMatrixView(QTableView):
     def _fit(self) -> None:
         metrics, count = self.fontMetrics(), len(self._matrix.names)
         narrow = metrics.horizontalAdvance("(−0.00)") + 8
-        flat = max((metrics.horizontalAdvance(_heading(name)) for name in self._matrix.names), default=0) + 2 * _PADDING
+        flat = max(map(metrics.horizontalAdvance, self._matrix.headings), default=0) + 2 * _PADDING
         numbered = self._top.numbered = self._side.numbered = flat > narrow and flat * (count + 1) > self.width() - 4
         tall = self.window().height() > 42 * metrics.height()
         line = metrics.height() + (10 if tall else 4)

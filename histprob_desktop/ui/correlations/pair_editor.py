@@ -83,7 +83,7 @@ class PairEditor(QWidget):
         stated = None if index is None else self._workspace.document.correlations[index]
         rank = stated.rank if stated else self._matrix.implied(ends) if ends else 0.0
         self.setEnabled(ends is not None)
-        self.title.setText(pair_title(ends) if ends else "No pair is chosen")
+        self.title.setText(pair_title(ends, self._workspace.titles) if ends else "No pair is chosen")
         self.question.setText(self._question(ends) if ends else "Choose a square where two beliefs meet.")
         self.status.setText(self._status(ends, rank, stated is not None) if ends else "")
         self.reasons.bind(None if index is None else ("correlations", index))
@@ -99,8 +99,7 @@ class PairEditor(QWidget):
             self.chance.setValue(self.slider.value())
 
     def _question(self, ends: BeliefPair) -> str:
-        labels = {variable.name: variable.label for variable in self._workspace.document.variables}
-        a, b = (f"“{labels[end]}”" if labels.get(end) else end for end in ends)
+        a, b = map(self._workspace.titles.quoted, ends)
         if ends[0] == ends[1]:
             a, b = f"one row of {a}", "any other given row"
         return f"If you learned that {a} was above your middle estimate, how likely is it that {b} was too?"

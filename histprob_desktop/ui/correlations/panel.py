@@ -173,11 +173,8 @@ class CorrelationsPanel(Panel):
         exact = set(finished).intersection(map(normalise_name, found.names))
         parts = [word for word in (*finished, last) if word and word not in exact]
         if exact or parts:
-            return [
-                name
-                for name in names
-                if normalise_name(name) in exact or any(part in normalise_name(name) for part in parts)
-            ]
+            texts = {name: normalise_name(f"{name} {self._workspace.titles(name)}") for name in names}
+            return [name for name in names if normalise_name(name) in exact or any(map(texts[name].count, parts))]
         hidden = {cell for cells in found.columns.values() if len(cells) > _CELLS_SHOWN for cell in cells} - judged
         return [name for name in names if name not in hidden]
 
@@ -232,6 +229,8 @@ class CorrelationsPanel(Panel):
 
     def _preview(self) -> None:
         if self.matrix.survey:
+            # The button goes with the clash, and the focus would pass to the run's settings.
+            self.view.setFocus()
             RepairDialog(self._workspace, self.matrix.survey, self).open()
 
     def _withdraw_faulty(self) -> None:

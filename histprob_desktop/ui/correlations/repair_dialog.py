@@ -50,7 +50,9 @@ class RepairDialog(Dialog):
 
     def _add_row(self, index: int) -> None:
         stated = self._stated[index]
-        self.rows[index] = row = QTreeWidgetItem([pair_title(stated.ends), rank_text(stated.rank)])
+        self.rows[index] = row = QTreeWidgetItem(
+            [pair_title(stated.ends, self._workspace.titles), rank_text(stated.rank)]
+        )
         row.setCheckState(0, Qt.CheckState.Checked if index in self._locked else Qt.CheckState.Unchecked)
         row.setSizeHint(0, QSize(0, self.fontMetrics().height() + 10))
         self.table.addTopLevelItem(row)

@@ -7,7 +7,7 @@ import json
 import secrets
 import shutil
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -16,7 +16,8 @@ from PySide6.QtCore import QLockFile
 from histprob_desktop.document.atomic import write_bytes
 from histprob_desktop.document.history import digest_on_disk
 from histprob_desktop.document.model import Document
-from histprob_desktop.document.storage import SUFFIX, save
+from histprob_desktop.document.storage import SUFFIX, load, save
+from histprob_desktop.problems import UserError
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,9 @@ class RecoveryDraft:
         if not self.path.exists() or self._is_saved():
             self.discard()
             return False
+        if not self.origin.path:
+            with suppress(UserError):
+                self.origin = replace(self.origin, name=load(self.path).title.strip() or self.origin.name)
         self.written = datetime.fromtimestamp(self.path.stat().st_mtime)
         return True
 

@@ -36,9 +36,8 @@ class ReconcileDialog(LearningDialog):
         self.routes.setSpacing(3)
         self.routes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.routes.setMinimumHeight(14 * self.fontMetrics().lineSpacing())
-        labels = {variable.name: variable.label for variable in workspace.document.variables}
-        for name in self._names:
-            item = QListWidgetItem(f"{name}: {labels[name]}" if labels[name] else name, self.routes)
+        for title in workspace.titles.distinct(self._names).values():
+            item = QListWidgetItem(title, self.routes)
             item.setToolTip(tooltip(item.text()))
             item.setCheckState(Qt.CheckState.Unchecked)
         self.tolerance = accessible(QLineEdit("10%"), "Give or take")

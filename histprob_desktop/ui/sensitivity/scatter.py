@@ -5,7 +5,7 @@ from PySide6.QtCore import Slot
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.base_panel import SensitivityBase
 from histprob_desktop.ui.sensitivity.contents import ScatterContent
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
+from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -17,7 +17,7 @@ class ScatterPanel(SensitivityBase):
         super().__init__(workspace, "This tab shows how a result changes with each of your beliefs.")
         self._chosen: dict[str, str] = {}
         """What the user last plotted each result against."""
-        self.against = CompactComboBox("Plotted against", 20, maxVisibleItems=18)
+        self.against = NameComboBox("Plotted against", 20)
         self.against.setMinimumWidth(self.chooser.names.minimumWidth())
         self.top.addWidget(self.chooser)
         self.top.addSpacing(4)
@@ -25,7 +25,7 @@ class ScatterPanel(SensitivityBase):
         self.top.addWidget(self.against)
         self.top.addStretch()
         self.tab_through(self.chooser.names, self.against)
-        self.against.textActivated.connect(self._choose)
+        self.against.chosen.connect(self._choose)
         workspace.selection_changed.connect(self.against.set_items)
 
     def prepare(self) -> Work:
@@ -33,8 +33,8 @@ class ScatterPanel(SensitivityBase):
 
     def take(self, outcome: object) -> None:
         assert isinstance(outcome, ScatterContent)
-        self.against.set_items(outcome.inputs, outcome.others)
-        self.against.setCurrentText(outcome.against)
+        self.against.offer(self.workspace.titles, outcome.inputs, outcome.others)
+        self.against.choose(outcome.against)
         self.show_view(outcome.view)
 
     @Slot(str)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.what_if.options import WhatIfOptions
 from histprob_desktop.ui.sensitivity.contents import WhatIfContent
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
+from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid
 from histprob_desktop.ui.workspace import Workspace
@@ -24,7 +24,7 @@ class WhatIfControls(QWidget):
         self._inputs: dict[str, str] = {}
         self._ranges: dict[str, tuple[str, str]] = {}
         self._goals: dict[str, tuple[str, str]] = {}
-        self.inputs = CompactComboBox("Input to vary", 12, maxVisibleItems=18)
+        self.inputs = NameComboBox("Input to vary", 12)
         self.inputs.setMinimumWidth(80)
         self.low, self.high = accessible(QLineEdit(), "From"), accessible(QLineEdit(), "To")
         self.target = accessible(QLineEdit(placeholderText="Type one for its break-even value"), "Target")
@@ -45,7 +45,7 @@ class WhatIfControls(QWidget):
         for line in (self.low, self.high, self.target, self.chance):
             line.textEdited.connect(self._remember)
             line.returnPressed.connect(self._ask_now)
-        self.inputs.textActivated.connect(self._choose)
+        self.inputs.chosen.connect(self._choose)
         workspace.selection_changed.connect(self._recall)
 
     @property
@@ -58,7 +58,7 @@ class WhatIfControls(QWidget):
         return dict(self._ranges), WhatIfOptions(target=target, chance=chance)
 
     def show_content(self, content: WhatIfContent) -> None:
-        self.inputs.set_items(*content.choices)
+        self.inputs.offer(self._workspace.titles, *content.choices)
         self._inputs[self._workspace.selected] = content.chosen
         self._recall()
         for line, usual in zip((self.low, self.high), content.limits, strict=True):
@@ -68,7 +68,7 @@ class WhatIfControls(QWidget):
 
     @Slot()
     def _recall(self) -> None:
-        self.inputs.setCurrentIndex(self.inputs.findText(self.chosen) if self.chosen else -1)
+        self.inputs.choose(self.chosen)
         texts = *self._ranges.get(self.chosen, ("", "")), *self._goals.get(self._workspace.selected, ("", ""))
         for line, text in zip((self.low, self.high, self.target, self.chance), texts, strict=True):
             if line.text() != text:

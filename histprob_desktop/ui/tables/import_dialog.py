@@ -29,6 +29,7 @@ from histprob_desktop.document.table_edits import insert_rows
 from histprob_desktop.io.importing.options import ENCODINGS, SEPARATORS, SUFFIXES, ImportOptions, ImportPreview
 from histprob_desktop.io.importing.radiocarbon import CURVE_LABELS
 from histprob_desktop.language.display import count_text
+from histprob_desktop.ui.files.recent import usual_folder
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox, MissingCodesField
 from histprob_desktop.ui.tables.grid import TableGrid
@@ -100,7 +101,7 @@ def paste_table(
 
 def _choose_file(parent: QWidget) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(
-        parent, "Import a table", str(QSettings().value("import/folder", "")), _FILTER
+        parent, "Import a table", str(QSettings().value("import/folder", usual_folder())), _FILTER
     )
     if name:
         QSettings().setValue("import/folder", str(Path(name).parent))

@@ -1,12 +1,15 @@
 """Provides drop-down lists of texts or of values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
+from histprob_desktop.document.titles import Titles
 from histprob_desktop.ui.widgets.labels import accessible
+
+_WIDEST_LIST = 520
 
 
 def combo_box(name: str, entries: Iterable[str] | Mapping[Any, str]) -> QComboBox:
@@ -35,6 +38,32 @@ class CompactComboBox(QComboBox):
                 if self.count():
                     self.insertSeparator(self.count())
                 self.addItems(group)
+
+
+class NameComboBox(CompactComboBox):
+    """Lists a model's quantities by their labels. `chosen` gives the name of the one that the user picks."""
+
+    chosen = Signal(str)
+
+    def __init__(self, name: str, characters: int, **properties: Any) -> None:
+        super().__init__(name, characters, maxVisibleItems=18, **properties)
+        self._titles: dict[str, str] = {}
+        self.activated.connect(lambda: self.chosen.emit(self.name))
+
+    @property
+    def name(self) -> str:
+        return next((name for name, title in self._titles.items() if title == self.currentText()), "")
+
+    def offer(self, titles: Titles, *groups: Sequence[str]) -> None:
+        self._titles = titles.distinct(name for group in groups for name in group)
+        self.set_items(*([self._titles[name] for name in group] for group in groups))
+
+    def choose(self, name: str) -> None:
+        self.setCurrentIndex(self.findText(self._titles[name]) if name in self._titles else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, _WIDEST_LIST))
+        super().showPopup()
 
 
 class ValueComboBox(CompactComboBox):

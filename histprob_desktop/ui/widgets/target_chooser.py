@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.ui.results.position_chooser import PositionChooser
 from histprob_desktop.ui.variables.inputs_page import is_derived
-from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
+from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox
 from histprob_desktop.ui.workspace import Workspace
@@ -26,13 +26,13 @@ class TargetChooser(QWidget):
     def __init__(self, workspace: Workspace, caption: str = "Result") -> None:
         super().__init__()
         self._workspace = workspace
-        self.names = CompactComboBox("Result", 14, maxVisibleItems=18, placeholderText="Choose…")
+        self.names = NameComboBox("Result", 20, placeholderText="Choose…")
         # In a narrow window the list gives way, or its tab would take room from the model on the left.
         self.names.setMinimumWidth(90)
         self.caption = PlainLabel(caption, "muted")
         self.positions = PositionChooser("Choose…")
         hbox(self.caption, self.names, parent=self, margins=0)
-        self.names.textActivated.connect(workspace.select)
+        self.names.chosen.connect(workspace.select)
         self.positions.changed.connect(lambda: workspace.set_target(self.positions.formula(workspace.selected)))
         for signal in (workspace.selection_changed, workspace.run_changed):
             signal.connect(self._follow)
@@ -52,8 +52,8 @@ class TargetChooser(QWidget):
         names = [variable.name for variable in sorted(document.variables, key=lambda variable: not variable.output)]
         names += document.hypothesis_names
         names += [selected] if selected and selected not in names else []
-        self.names.set_items(names)
-        self.names.setCurrentIndex(names.index(selected) if selected else -1)
+        self.names.offer(self._workspace.titles, names)
+        self.names.choose(selected)
         if result := run and run.results.get(selected):
             self.positions.set_axes(result.axes)
             if self.positions.formula(selected) != self._workspace.target:

@@ -32,7 +32,7 @@ def test_a_product_has_its_closed_form_and_the_unrelated_have_no_share():
     assert effects(comparison) == pytest.approx({"a": 15, "b": 25})
     assert (
         comparison.sentence("mean")
-        == "The mean of y is 20 in “Mine” and 60 in “Theirs”. The difference in “b” accounts for 62% of the gap."
+        == "The mean of “y” is 20 in “Mine” and 60 in “Theirs”. The difference in “b” accounts for 62% of the gap."
     )
 
 

@@ -91,3 +91,10 @@ def test_a_short_span_of_years_is_questioned_from_within():
     assert "1 in 10 chance of a date after 1159 CE, and 1 in 10 of a date before 1151 CE" in said(
         "uniform(1150 CE, 1160 CE)", "year"
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "years"), [("uniform(1150 CE, 1151 CE)", "1150 CE to 1151 CE"), ("normal(1150 CE, 0.1)", "1150 CE")]
+)
+def test_a_belief_of_a_year_or_so_has_no_tails_to_ask_about(formula, years):
+    assert said(formula, "year") == f"This all but rules out any date outside {years}. Is that what you believe?"

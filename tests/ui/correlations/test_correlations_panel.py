@@ -43,7 +43,7 @@ def type_rank(qtbot, panel, text):
 
 def test_an_answer_in_chances_becomes_a_correlation_and_its_effect_is_shown(qtbot, workspace, settle, opened):
     panel = opened(model())
-    assert panel.pair.question.text().startswith("If you learned that a was above")
+    assert panel.pair.question.text().startswith("If you learned that “a” was above")
     panel.pair.chance.selectAll()
     qtbot.keyClicks(panel.pair.chance, "75")
     qtbot.keyClick(panel.pair.chance, Qt.Key.Key_Return)
@@ -79,7 +79,9 @@ def test_a_clash_is_previewed_with_locks_applied_and_undone(qtbot, workspace, se
     document = model(ab=0.9, bc=0.8, ac=0.0)
     panel = opened(document)
     assert "must be at least 0.48" in panel.trouble.text()
+    panel.repair_button.setFocus()
     panel.repair_button.click()
+    assert panel.window().focusWidget() is panel.view
     dialog = panel.findChild(RepairDialog)
     for index in range(3):
         dialog.rows[index].setCheckState(0, Qt.CheckState.Checked)

@@ -19,3 +19,16 @@ def test_work_is_offered_whatever_its_lock_file_says_but_only_once_its_window_is
     assert load(found.path).title == "mine"
     assert not abandoned_drafts(tmp_path)
     found.discard()
+
+
+@pytest.mark.parametrize(
+    ("title", "origin", "name"),
+    [("Rome", ProjectOrigin(), "Rome"), ("", ProjectOrigin(), "Untitled"), ("Rome", ProjectOrigin("a", "a.x"), "a")],
+)
+def test_work_that_has_no_file_goes_by_its_title(tmp_path, title, origin, name):
+    draft = RecoveryDraft.new(tmp_path, origin)
+    draft.write(Document(title))
+    draft.release()
+    (found,) = abandoned_drafts(tmp_path)
+    found.discard()
+    assert found.origin.name == name

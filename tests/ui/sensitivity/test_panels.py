@@ -144,7 +144,7 @@ def test_labels_are_shown_and_what_if_still_starts_with_the_strongest(show, work
     assert "Knowing “Birth rate” exactly" in panel.words.sentences.text() and panel.table.rows[0][0] == "Birth rate"
     panel.turn_to("What if")
     settle()
-    assert panel.what_if.inputs.currentText() == "b"
+    assert (panel.what_if.inputs.name, panel.what_if.inputs.currentText()) == ("b", "Birth rate")
 
 
 def test_what_if_starts_with_the_strongest_input_and_finds_a_break_even(show, qtbot, settle):
