@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import QEvent, QObject, Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QWidget
 
 from histprob_desktop.figures.histogram import threshold_words
@@ -95,6 +95,7 @@ class ThresholdFields(QWidget):
         self.field.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 15))
         self.field.textEdited.connect(self._read)
         self.field.editingFinished.connect(self._show_stated)
+        self.field.installEventFilter(self)
         self._stated: tuple[float | None, str, str] = None, "", ""
         self.chance = PlainLabel("", "heading")
         self.chance.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.0%"))
@@ -108,6 +109,12 @@ class ThresholdFields(QWidget):
         self.field.setPlaceholderText(f"e.g. {literal(value, unit)}")
         self._stated = value if chosen else None, unit, chance
         self._show_stated()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # After Enter, leaving the field does not signal that editing has finished.
+        if event.type() == QEvent.Type.FocusOut:
+            self._show_stated()
+        return False
 
     @Slot()
     def _show_stated(self) -> None:

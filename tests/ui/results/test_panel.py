@@ -148,6 +148,7 @@ def test_the_threshold_is_dragged_typed_and_turned(panel, qtbot):
     fields.field.setFocus()
     qtbot.waitUntil(fields.field.hasFocus)
     fields.show_threshold(90, "", "90%", below=True, chosen=True)
+    qtbot.keyClick(fields.field, Qt.Key.Key_Return)
     assert fields.field.text() == "90 or so"
     fields.field.clearFocus()
     assert (fields.field.text(), fields.chance.text()) == ("90", "90%")
