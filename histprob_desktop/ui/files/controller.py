@@ -22,6 +22,7 @@ from histprob_desktop.ui.files.saving import FILTER, save_project
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
 from histprob_desktop.ui.widgets.messages import ask, tell
+from histprob_desktop.ui.widgets.turns import later
 from histprob_desktop.ui.workspace import Workspace
 
 
@@ -115,6 +116,7 @@ class FileController(QObject):
         else:
             self._workspace.undo_stack.resetClean()
         self._set_origin(origin)
+        recent.remember(Path(origin.path))
         self._workspace.announce(f"Saved “{origin.name}”")
         return True
 
@@ -218,11 +220,12 @@ class FileController(QObject):
         if recovered:
             self._workspace.undo_stack.resetClean()
         self.opened.emit()
+        if self.path:
+            # It waits for the disk.
+            later(partial(recent.remember, self.path), self)
 
     def _set_origin(self, origin: ProjectOrigin, recovered: RecoveryDraft | None = None) -> None:
         self._autosave.restart(origin, recovered)
-        if self.path:
-            recent.remember(self.path)
         self._show_title()
 
     @Slot()

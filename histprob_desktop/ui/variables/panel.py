@@ -171,6 +171,9 @@ class VariablesPanel(Panel):
         page = self._splitter if any_variable else self.blank
         focused = self.window().focusWidget()
         displaced = page is not self._pages.currentWidget() and focused is not None and self.isAncestorOf(focused)
+        if focused and displaced:
+            # Or Qt would first search the whole window for the next stop.
+            focused.clearFocus()
         self._pages.setCurrentWidget(page)
         self._above.setCurrentWidget(self.table if self.table.source.rows else self._no_match)
         self._below.setCurrentWidget(self.editor if self._workspace.variable else self._no_selection)
