@@ -34,8 +34,9 @@ class ProblemList(QFrame):
         self._workspace = workspace
         self._visited: tuple[Place, Span | None] | None = None
         self._left_tab = "Variables"
-        self._expanded_by_user: bool | None = None
-        """Whether the user last opened the list or folded it."""
+        self._expanded_by_user: dict[bool, bool] = {}
+        """Whether the user last opened the list or folded it: with errors in it, and with notices alone."""
+        self._pressing = False
         self.box = ProblemBox(workspace, linked=True)
         self.heading = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(12, 12))
@@ -72,6 +73,7 @@ class ProblemList(QFrame):
         if any(problem.severity == "notice" for problem in problems):
             problems = merged_notices(problems, self._workspace.titles)
         errors = sum(problem.severity == "error" for problem in problems)
+        self._pressing = bool(errors)
         counts = {"problem": errors, "notice": len(problems) - errors}
         self.heading.setText(" and ".join(count_text(count, kind) for kind, count in counts.items() if count))
         self.box.show_problems(problems)
@@ -88,7 +90,7 @@ class ProblemList(QFrame):
 
     @Slot()
     def _toggle(self) -> None:
-        self._expanded_by_user = self._scroll.isHidden()
+        self._expanded_by_user[self._pressing] = self._scroll.isHidden()
         self._fit()
 
     def _fit(self) -> None:
@@ -100,10 +102,7 @@ class ProblemList(QFrame):
         blank = self._left_tab == "Evidence" or not (run and self._workspace.target in run.results)
         if blank and any(problem.severity == "error" and problem.fixes for problem in self.box.problems[:1]):
             room = max(room, min(self.box.first_height(width), height - _EMPTY_RESULT_MIN_HEIGHT))
-        pressing = any(problem.severity == "error" for problem in self.box.problems)
-        unfolded = (
-            (pressing or height >= _SHORT_WINDOW_HEIGHT) if self._expanded_by_user is None else self._expanded_by_user
-        )
+        unfolded = self._expanded_by_user.get(self._pressing, self._pressing or height >= _SHORT_WINDOW_HEIGHT)
         self._scroll.setVisible(unfolded)
         self.heading.setIcon(icon("down" if unfolded else "right"))
         self._scroll.setFixedHeight(max(0, room))

@@ -31,6 +31,16 @@ def test_notices_leave_a_low_window_to_the_chart_until_asked_for(small, qtbot, s
     assert small.problems.box.isVisible() != open_
 
 
+def test_folding_notices_away_hides_no_later_error(small, qtbot):
+    small.resize(960, 700)
+    notice, error = (Problem(message="x", place=("tables", 0), where="t", severity=s) for s in ("notice", "error"))
+    small.problems._show([notice])
+    small.problems.heading.click()
+    for problems, open_ in (([notice], False), ([error, notice], True), ([notice], False)):
+        small.problems._show(problems)
+        assert small.problems.box.isVisible() == open_
+
+
 def test_the_remedies_beside_a_formula_are_whole_and_work(small, settle, qtbot):
     small.workspace.reset(plain_model(people="uniform(1, 2)", grain="people * 180-240"))
     small.workspace.reveal(("variables", 1, "formula"))

@@ -83,7 +83,8 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
     variables = {variable.name: variable for variable in document.variables}
     questions = {question.name for question in document.questions}
     titles = Titles(document)
-    texts = {name: _wrapped(titles(name)) for name in kept}
+    observed = {f"Observation {number}": each.label for number, each in enumerate(document.observations, 1)}
+    texts = {name: _wrapped(observed.get(name) or titles(name)) for name in kept}
     for name, (column, height) in layout.places.items():
         variable = variables.get(name)
         if name in faulty:
@@ -98,7 +99,7 @@ def diagram(figure: Figure, document: Document, simulator: "Simulator", selected
 
     last = max(column for column, _ in layout.places.values())
     longest = max(len(line) for text in texts.values() for line in text.split("\n"))
-    row = 3.6 if any(text.count("\n") > 1 for text in texts.values()) else 2.4
+    row = max(2.4, 1.5 * max(len(text.splitlines()) for text in texts.values()))
     # A small model would otherwise be blown up to fill the plot.
     spare_x, spare_y = max(0.0, (1.6 - last) / 2), max(0.0, (21.6 / row - layout.height) / 2)
     return Chart(

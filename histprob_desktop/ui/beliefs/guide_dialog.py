@@ -188,6 +188,7 @@ class GuideDialog(BeliefDialog):
         self._restore()
         self._selected = variable.name
         self._workspace.edit(f"State the belief {variable.name}", document, select=variable.name)
+        self._workspace.reveal_variable(variable.name)
         self.accept()
 
     @Slot()

@@ -58,7 +58,8 @@ class OverconfidenceDialog(BeliefDialog):
         self.factor.setToolTip(tooltip("Each belief is stretched about its median, and less near a natural limit."))
         self.target = accessible(QComboBox(editable=True, minimumContentsLength=18), "Result")
         self.target.setToolTip(tooltip("Choose a result, or type one such as share[212 CE]."))
-        self.target.addItems(targets)
+        self._names = {title: name for name, title in workspace.titles.distinct(targets).items()}
+        self.target.addItems([*self._names])
         self.chart = ChartPanel(workspace)
         self.sentence = PlainLabel("", "heading", wrap=True, selectable=True)
         self.account = PlainLabel("", "muted", wrap=True)
@@ -83,7 +84,8 @@ class OverconfidenceDialog(BeliefDialog):
     def _compare(self) -> None:
         document = self._workspace.document
         options = as_options(self.factor.value(), self.own.limits)
-        figure = Figure(kind="overconfidence", targets=(self.target.currentText(),), options=options)
+        text = self.target.currentText()
+        figure = Figure(kind="overconfidence", targets=(self._names.get(text, text),), options=options)
         self.chart.set_stale()
         self.sentence.setEnabled(False)
         self._job.start(lambda simulator, control: _comparison(figure, document, simulator, control))

@@ -184,4 +184,6 @@ class RadiocarbonDialog(BeliefDialog):
             changed = replace(document.variables[index], formula=formula, unit=self._unit)
             document = edits.put(document, ("variables", index), changed)
         self._workspace.edit(f"State the radiocarbon date {variable.name}", document, select=variable.name)
+        if self._variable is None:
+            self._workspace.reveal_variable(variable.name)
         self.accept()

@@ -47,7 +47,8 @@ def test_a_new_date_is_typed_as_a_laboratory_reports_it(qtbot, open_form, worksp
     settle()
     assert sum(isinstance(layer, PointLabel) for layer in dialog.chart.view.chart.layers) == 3
     assert "cal BP (21%)" in dialog.chart.view.chart.note
-    dialog.use.click()
+    with qtbot.waitSignal(workspace.revealed):
+        dialog.use.click()
     assert workspace.variable == Variable("Hearth_2", "radiocarbon(5000, 25)", label="Hearth 2", unit="cal BP")
 
 
