@@ -167,7 +167,7 @@ class ResultSlice:
                 layers.append(
                     Curve(across, np.concatenate(paths), 0.8, ink="muted", opacity=0.6, name="Single scenarios")
                 )
-            if repeats == 2 and self.options.mean:
+            if repeats == 2 and self.options.mean is not False:
                 means = self.line(self.result.statistics["mean"]).repeat(2)
                 layers.append(Curve(x, means, 1.2, dashed=True, ink="text", name="Mean"))
         layers.append(Curve(x, self._centres().repeat(repeats), 2.2, name="Median" * varies))

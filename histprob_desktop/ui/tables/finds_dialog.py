@@ -194,16 +194,17 @@ class FindsDialog(TemplateDialog):
         survey, self._open = found
         self._survey, waiting = survey, bool(survey.unread)
         self.unread.show_groups(survey.unread, self._dating)
+        self._form.setRowVisible(self.zoom, survey.bulk != survey.years)
+        if survey.bulk and not self._own_step:
+            self._show_step(fitting_step(survey.bulk, len(self._table.rows)))
+        # First, since a button that is still disabled cannot take the focus.
+        self.refresh()
         if waiting != self.tabs.isTabVisible(_UNREAD):
             shown = self.tabs.currentIndex()
             self.tabs.setTabVisible(_UNREAD, waiting)
             if shown != _PERIODS:
                 self.tabs.setCurrentIndex(_UNREAD if waiting else _CHART)
                 (self.unread.means if waiting else self.ok).setFocus()
-        self._form.setRowVisible(self.zoom, survey.bulk != survey.years)
-        if survey.bulk and not self._own_step:
-            self._show_step(fitting_step(survey.bulk, len(self._table.rows)))
-        self.refresh()
 
     @Slot(str)
     def _fail(self, message: str) -> None:

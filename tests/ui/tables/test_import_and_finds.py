@@ -112,11 +112,13 @@ def test_unread_dates_are_settled_before_the_chart(window, workspace, dialog, se
     assert [group.text for group in finds.unread.groups] == ["after 212"]
     finds.unread.rest_button.click()
     settle()
+    assert finds.focusWidget() is finds.ok
     finds.ok.click()
     settle()
     assert workspace.document.dating.periods == (Period("Roman", "AD 1-300"), Period("after 212"))
     assert workspace.run.results[workspace.selected].statistics["point"].sum() == pytest.approx(4)
     assert workspace.undo_stack.count() == 1
+    assert "Mean" in [layer.name for layer in window.show_panel("Result").chart.view.chart.layers]
 
 
 def test_cancelling_keeps_what_was_settled(window, workspace, dialog, settle):
