@@ -54,6 +54,19 @@ def test_every_page_that_the_window_asks_for_exists():
     assert asked <= set(manual.pages())
 
 
+def test_every_path_from_the_menu_bar_exists(window):
+    def plain(text):
+        return re.sub(r"&|…$|( \(|\t).*", "", text)
+
+    menus = {
+        plain(top.text()): {plain(one.text()) for one in top.menu().actions()} for top in window.menuBar().actions()
+    }
+    prose = " ".join(" ".join(map(manual.source, manual.pages())).split())
+    paths = re.findall(rf"\*\*({'|'.join(menus)}) → ([^*]+)\*\*", prose)
+    assert len(paths) > 30
+    assert [(menu, entry) for menu, entry in paths if entry not in menus[menu]] == []
+
+
 def test_f1_opens_the_page_for_the_panel(window, press):
     window.show_panel("Correlations").setFocus()
     press(Qt.Key.Key_F1)
