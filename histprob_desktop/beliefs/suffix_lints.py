@@ -12,7 +12,7 @@ from histprob_desktop.language.literals import COUNTED_BACK, ERAS, POWERS, Numbe
 from histprob_desktop.language.money import PER_POUND
 from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import COMPARISONS, Call, Chain, Expr, Number, Unary
+from histprob_desktop.language.tree import COMPARISONS, Call, Chain, Expr, Number, Unary, source
 from histprob_desktop.problems import Fix, Span, UserError
 
 _RANKS = {"min": -1, "lo": -1, "max": 1, "hi": 1, "end": 1}
@@ -36,6 +36,16 @@ def parse_checked(text: str) -> Expr:
             elif binding := _binding(expr):
                 _check_belief(text, binding)
     return parse(text)
+
+
+def missing_suffix(value: float, low: float, high: float, is_date: bool) -> NumberLiteral | None:
+    """Returns a plain `value` far outside a quantity's range with the suffix that brings it inside: 50 as 50M."""
+    if is_date:
+        is_far, least, most = high < 1 <= value, low - (high - low) / 2, high + (high - low) / 2
+    else:
+        is_far, least, most = 1 <= value < min(low / 100, 1000), low / 2, high * 2
+    readings = (NumberLiteral(f"{value:.15g}", suffix) for suffix in (["BCE"] if is_date else ["k", "M", "bn"]))
+    return next((each for each in readings if is_far and least <= each.value <= most), None)
 
 
 def centre_and_spread(expr: Expr) -> tuple[Expr, Expr] | None:
@@ -86,6 +96,8 @@ def _check_belief(text: str, binding: ArgumentBinding) -> None:
     inner = [_binding(expr) for field, expr in arguments if field.inline]
     family = binding.family
     _check_values(text, values, ordered=family.wrapper or not inner, absolute=family.parameterisations[0].absolute)
+    if family.name == "either":
+        _check_order_of_pairs(text, binding)
     _check_weights(text, _literals(*(expr for field, expr in arguments if field.name == "weight")))
     # A probability is no value of the quantity, nor is the number of cases beside it.
     beliefs = [each.arguments for each in inner if each and not any(field.probability for field in each.way.fields)]
@@ -153,6 +165,27 @@ def _check_weights(text: str, weights: list[_Placed]) -> None:
         raise _suffix_error(text, bare, marked, weights)
 
 
+def _check_order_of_pairs(text: str, binding: ArgumentBinding) -> None:
+    """Rejects `either(40M: 30%, 60M: 70%)`, whose options look like its weights."""
+    weights = [expr for field, expr in binding.arguments if field.name == "weight"]
+    options = [expr for field, expr in binding.arguments if field.inline]
+    shares = [each.value for each in options if isinstance(each, Number) and each.suffix == "%"]
+    if len(shares) < max(2, len(weights)) or not math.isclose(sum(shares), 1):
+        return
+    plain = [each.value for each in weights if isinstance(each, Number) and each.suffix in ("", "%")]
+    if len(plain) < len(weights) or (max(plain) > 10 and len(set(plain)) > 1):
+        swapped = {a.span: source(text, b) for a, b in zip(weights + options, options + weights, strict=True)}
+        decimals = {each.span: f"{share:.15g}" for each, share in zip(options, shares, strict=True)}
+        raise UserError(
+            "The weight goes before each colon, and the value after it. Here the values add up to 100%, as weights do.",
+            (weights[0].span[0], options[-1].span[1]),
+            [
+                Fix("The percentages are the weights", replace_spans(text, swapped)),
+                Fix("They are the values", replace_spans(text, decimals)),
+            ],
+        )
+
+
 def _suffix_error(text: str, bare: list[_Placed], marked: _Placed, values: list[_Placed]) -> UserError:
     suffix = marked[0].suffix
     shared = {span: literal._replace(suffix=suffix).text for literal, span in bare}
@@ -177,6 +210,9 @@ def _suffix_error(text: str, bare: list[_Placed], marked: _Placed, values: list[
 
 def _check_spread(text: str, placed_centre: _Placed, placed_spread: _Placed) -> None:
     (centre, _), (spread, span) = placed_centre, placed_spread
+    if spread.suffix in COUNTED_BACK:
+        years = Fix(f"{spread.figures} years", spread.figures, span)
+        raise UserError(f"A spread is a number of years, and has no era. Write {spread.figures}.", span, [years])
     if spread.suffix == "%" and centre.suffix != "%" and abs(centre.value) > LARGEST_FACTOR:
         relative, absolute = f"{centre.text.lstrip('-')} * {spread.text}", f"{spread.value:.15g}"
         raise UserError(

@@ -34,6 +34,8 @@ def gap_fixes(target: Target, name: str, node: Node) -> tuple[Fix, ...]:
     if over_rows := [call for call in calls if call.span in spans and call.function in _OVER_ROWS]:
         edits = dict(edit for call in over_rows for edit in condition_edits(call, condition).items())
         fixes.append(Fix("Leave those rows out", replace_spans(formula, edits)))
+    elif lookup := next((call for call in calls if call.function == "lookup" and uses[0] in walk(call)), None):
+        fixes.append(Fix("Leave those rows out", replace_spans(formula, condition_edits(lookup, condition))))
     if node.kind != "date":
         counts = [each.value for call in calls for each in call.arguments if each.name == "count"]
         whole = any(use in walk(count) for use in uses for count in counts)

@@ -152,7 +152,8 @@ def _range(items: list[tuple[DateTerm, Years]], circa: int) -> Years:
             return united([early, late])
     (opening, (first, _)), (closing, (_, last)) = items[0], items[-1]
     if first > last:
-        return first, last
+        # Calibration programs print years before the present in either order.
+        return (items[-1][1][0], items[0][1][1]) if opening.era == closing.era == "calbp" else (first, last)
     if any(span[0] > span[1] or span[1] < first or span[0] > last for _, span in items):
         raise DateSyntaxError("its parts are out of order")
     # `1540-1550 ca.` is loose at both ends, like `c. 1540-1550`, and `1540 - c. 1550` only at one.

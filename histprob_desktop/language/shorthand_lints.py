@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from histprob_desktop.language.literals import ERAS, NumberLiteral, read_literal
 from histprob_desktop.language.ranges import NumberPair, absolute_belief, plausible_belief, read_pair, read_range
@@ -17,6 +18,7 @@ _TIGHT_COMMA = re.compile(r"[0-9],[0-9]")
 _LEADING_ZERO = re.compile(r"0[0-9]")
 _GROUPED_BY_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 THOUSANDS_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
+_DIGITS_AND_POINTS = re.compile(r"[0-9.]+")
 _THREE_POINTS = re.compile(r"([0-9]+(?:\.[0-9]+)?)-([0-9]+(?:\.[0-9]+)?)-([0-9]+(?:\.[0-9]+)?)(?![\w%])")
 _HYPHENED_FRACTION = re.compile(r"([2-9]|[1-9][0-9]+)-(1/[2348]|2/3|3/4)")
 _SCALED_FRACTION = re.compile(r"([1-7])/([2-8])(?: ?%| (?:thousand|million|billion))", re.IGNORECASE)
@@ -37,6 +39,12 @@ def check_shorthand(text: str, found: list[Token]) -> None:
 
 def check_thousands_points(text: str, found: list[Token]) -> None:
     """Rejects `250.000`. Nobody needs the last 0 of a decimal, so the point may well mark thousands."""
+    if grouped := next((a for a, b in pairwise(found) if _is_grouped_twice(a, b)), None):
+        typed = _DIGITS_AND_POINTS.match(text, grouped.start)
+        assert typed is not None
+        plain = typed[0].replace(".", "")
+        message = f"Inside a formula, write a number without points between its thousands: {plain}."
+        raise UserError(message, typed.span(), [Fix(plain, plain, typed.span())])
     if doubted := [token for token in found if token.kind == "number" and THOUSANDS_POINT.fullmatch(token.text)]:
         first, alike = doubted[0], [token for token in found if _GROUPED_BY_POINT.fullmatch(token.text)]
         thousands, decimal = first.text.replace(".", ""), f"{float(first.text):g}"
@@ -48,6 +56,11 @@ def check_thousands_points(text: str, found: list[Token]) -> None:
                 Fix(decimal, replace_spans(text, {token.span: f"{float(token.text):g}" for token in doubted})),
             ],
         )
+
+
+def _is_grouped_twice(left: Token, right: Token) -> bool:
+    """Holds for the first two tokens of `1.250.000`."""
+    return left.end == right.start and all(map(_GROUPED_BY_POINT.fullmatch, (left.text, f"1{right.text}")))
 
 
 def _check_inner_range(text: str, found: list[Token], index: int) -> None:

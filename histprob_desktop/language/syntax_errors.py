@@ -12,6 +12,13 @@ _CLOSERS = {"(": ")", "[": "]"}
 _VALUE_STARTS = ("number", "name", "function", "parameter", "text")
 _FOREIGN_SIGNS = {"&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "{": "(", "}": ")"}
 _SCALES = {"b": "bn", "bln": "bn", "mn": "M", "mio": "M", "mil": "M", "mill": "M", "pc": "%"}
+_WORDED_AMOUNTS = {
+    r"(?:in|per|out of)\s+([0-9]+(?:\.[0-9]+)?(?:k|M| thousand| million)?)(?![,. ]?[0-9])": r"/ \1",
+    r"‰|per\s?(?:mille|mil|thousand)": "/ 1000",
+    r"hundred(?! *(?:thousand|million))": "* 100",
+    r"dozen": "* 12",
+}
+"""What may follow a number in prose, with the arithmetic that it stands for."""
 _SINGLY_QUOTED = re.compile(r"['‘]([^'’]*)['’]")
 
 
@@ -25,6 +32,8 @@ def syntax_error(text: str, found: list[Token], index: int) -> UserError:
             opened.pop()
     before = found[index - 1] if index else None
     token = found[index] if index < len(found) else None
+    if before and before.kind == "number" and (error := _amount_in_words(text, before)):
+        return error
     if token and token.kind == "error":
         return _stray_sign(text, found, token)
     if token and token.kind == "number" and found[0].text.lower() in HEDGES and index == 1 + (found[1].text == "."):
@@ -51,11 +60,22 @@ def _ends_value(token: Token) -> bool:
     return token.kind in ("number", "name", "member", "text", "parameter") or token.text in (")", "]")
 
 
+def _amount_in_words(text: str, number: Token) -> UserError | None:
+    """Returns the error for `1 in 20`, `35 per thousand` or `2 dozen`."""
+    for pattern, operation in _WORDED_AMOUNTS.items():
+        if words := re.compile(rf"\s*(?:{pattern})(?!\w)", re.IGNORECASE).match(text, number.end):
+            span, meant = (number.start, words.end()), f"({number.text} {words.expand(operation)})"
+            return UserError(f"Write “{text[slice(*span)]}” as {meant}.", span, [Fix(meant, meant, span)])
+    return None
+
+
 def _hedge_error(text: str, hedge: Token, number: Token) -> UserError:
+    # The point of c.180 ends the abbreviation, and is no decimal point.
+    start = number.start + (hedge.end == number.start and number.text[0] == ".")
     return UserError(
         f"“{text[hedge.start : number.end]}” does not say how uncertain the value is. {_STATE_A_BELIEF}",
         hedge.span,
-        [Fix(f"Take {text[number.start :]} as exact", "", (hedge.start, number.start))],
+        [Fix(f"Take {text[start:]} as exact", "", (hedge.start, start))],
     )
 
 

@@ -159,3 +159,14 @@ def test_a_saved_figure_carries_its_sentence():
     figure = Figure(kind="what_if", targets=("y", "x"), options={"target": "8", "high": 5.0, "steps": 5})
     chart = chart_for(figure, model(SQUARE, draws=5000), Simulator(), TaskContext())
     assert chart.x.high == 5 and "x must be above 2.8" in chart.note
+
+
+@pytest.mark.parametrize(
+    ("belief", "typed", "meant", "kept"),
+    [("uniform(40M, 90M)", "40", "40M", "0.04k"), ("uniform(300 BCE, 100 BCE)", "300", "300 BCE", "300 CE")],
+)
+def test_an_end_without_its_scale_or_era_is_asked_about(belief, typed, meant, kept):
+    formulas = {"x": belief, "y": "x * 2"}
+    with pytest.raises(UserError, match=f"did you mean {meant}.*write {kept}"):
+        ask(formulas, low=typed)
+    assert ask(formulas, low=kept).points[0].value == float(typed)

@@ -9,8 +9,10 @@ from histprob_desktop.ui.quick_fixes import quick_fixes
 from tests.engine.models import axis, error, model, summary, table
 
 GIVEN = {"pop": "60M", "rate": "3%", "p": "uniform(20%, 40%)", "factor": "1.2", "n": "3", "many": "pop * factor"}
+GIVEN |= {"people": "uniform(40M, 80M)", "founded": "uniform(300 BCE, 100 BCE)"}
+ROWS = [["100", "1", "0.5", "2"], ["400", "4", "1", ""], ["900", "9", "0", "10"]]
 PARTS = {
-    "tables": [table("t", ["pop", "area", "risk"], [["100", "1", "0.5"], ["400", "4", "1"], ["900", "9", "0"]])],
+    "tables": [table("t", ["pop", "area", "risk", "price"], ROWS)],
     "axes": [axis("year", "1 CE", "3 CE"), axis("age", 1, 3), axis("size", 1, 3)],
 }
 
@@ -27,6 +29,26 @@ PARTS = {
         ("pop - uniform(20%, 40%)", [42e6, 60e6 - 0.3]),
         ("sum(t.pop + 10%)", [1540, 1400.3]),
         ("rate > 2", [1, 0]),
+        ("pop * rate / 100", [1.8e6, 18_000]),
+        ("1 + 5% / 100", [1.05, 1.0005]),
+        ("people > 70", [0.25, 1]),
+        ("50 < people < 70", [0.5, 0]),
+        ("founded < 250", [0.25, 1]),
+        ("normal(pop, 6) > 66M", [0.158655, 0]),
+        ("normal(pop, rate) > 61.8M", [0.158655, 0]),
+        ("normal(rate, 1) > 4%", [0.158655, 0.496011]),
+        ("normal(4500 cal BP, 50 cal BP) > 4450 cal BP", [0.158655]),
+        ("either(40M: 30%, 60M: 70%)", [54e6, 0.54]),
+        ("2 * mean(n, 4, 1 + 1)", [6]),
+        ("2 * sum(n, 4)", [14]),
+        ("highest(n, 4)", [4]),
+        ("c.180", [180]),
+        ("1 / 1 in 20", [20]),
+        ("35 per 1000 * 2", [0.07]),
+        ("35‰", [0.035]),
+        ("2 dozen", [24]),
+        ("1.250.000 * 2", [2.5e6]),
+        ("lookup(4, t.area, t.price)", [5, 6, 6]),
         ("if(30%, 5M, 0)", [1.5e6, 1.5e6]),
         ("if(p, 10, 0)", [3, 3, 10]),
         ("if(p * factor, 10, 0)", [3.6, 3.6, 10]),
@@ -64,6 +86,13 @@ def test_each_reading_gives_its_value(formula, means):
         ("ln(pop / 60) + 2% - ln(1M)", 0.02),
         ("index[3 CE]", 2.8),
         ("rate > 0.02", 1),
+        ("pop / 100 * rate", 18_000),
+        ("people > 5", 1),
+        ("if(people < 50, 0, 1)", 1),
+        ("(people > 60M) * people > 70 or 1", 1),
+        ("founded < 1000", 1),
+        ("either(1: 40%, 1: 60%) > 0", 1),
+        ("sum(2, age)", 6),
         ("if(n, 1, 2)", 1),
         ("sum(t.pop, where=t.area - 1)", 1300),
         ("if(binomial(3, 100%), 1, 2)", 1),
@@ -93,6 +122,40 @@ def test_a_percentage_added_to_a_stock_holds_up_what_uses_it():
     assert run.blocked == {"stock": "stock", "last": "stock"}
     mended = run.problems[0].fixes[0].apply(formulas["stock"])
     assert summary("stock[3 CE]", {"stock": mended}, **PARTS).mean == pytest.approx(500 * 1.02**2)
+
+
+@pytest.mark.parametrize("condition", ["a + b == 50", "a > 1 and a == b"])
+def test_exact_equality_of_continuous_values_is_refused(condition):
+    formulas = dict.fromkeys("ab", "uniform(0, 100)")
+    run = Simulator().run(model(formulas, observations=[{"formula": condition}]))
+    assert not run.results
+    assert "Exactly equal" in run.problems[0].message
+
+
+def test_equality_of_rounded_values_is_a_condition():
+    found = summary("a", {"a": "uniform(0, 10)"}, observations=[{"formula": "round(a, 1) == 5.3"}])
+    assert found.mean == pytest.approx(5.3, abs=0.005)
+
+
+def test_rounding_to_a_multiple_is_not_taken_for_decimals():
+    assert "round(x, -3)" in error("round(pop, 1000)", GIVEN).message
+
+
+@pytest.mark.parametrize(
+    ("formula", "unit", "means"),
+    [("normal(4500, 0)", "cal BP", [-2550, 4500]), ("3/6/8", "£sd", [10 / 3])],
+)
+def test_plain_numbers_that_their_unit_would_misread(formula, unit, means):
+    def run(text):
+        return Simulator().run(model({}, variables=[{"name": "x", "formula": text, "unit": unit}]))
+
+    readings = [run(fix.apply(formula)).results["x"].summary().mean for fix in run(formula).problems[0].fixes]
+    assert readings == pytest.approx(means)
+
+
+def test_plain_years_under_a_heading_in_another_era_are_not_tallied():
+    finds = [table("t", ["Year_BC"], [["2"], ["3"]])]
+    assert "Set its type to Date" in error("tally(year, t.Year_BC)", tables=finds, axes=PARTS["axes"]).message
 
 
 class Desk:

@@ -16,7 +16,8 @@ from histprob_desktop.analysis.what_if.break_even import (
 from histprob_desktop.analysis.what_if.options import WhatIfOptions
 from histprob_desktop.analysis.what_if.sweep import Sweep, SweepPoint
 from histprob_desktop.analysis.what_if.swept_input import quoted_label
-from histprob_desktop.language.display import is_percent, level_text, list_text, number_text, probability_text
+from histprob_desktop.beliefs.suffix_lints import missing_suffix
+from histprob_desktop.language.display import is_percent, is_year, level_text, list_text, number_text, probability_text
 from histprob_desktop.language.literals import read_literal
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
@@ -43,7 +44,7 @@ class WhatIf:
 def what_if(sweep: Sweep, options: WhatIfOptions, control: TaskContext) -> WhatIf:
     """Raises `UserError` if an option cannot be read, or there is no result at any value."""
     usual, unit = sweep.usual_range(), sweep.input.unit
-    typed = _number(options.low, "From", unit), _number(options.high, "To", unit)
+    typed = _number(options.low, "From", unit, usual), _number(options.high, "To", unit, usual)
     low, high = (default if end is None else end for end, default in zip(typed, usual, strict=True))
     if None in typed and low >= high:
         # The end that is left open gives way.
@@ -64,7 +65,7 @@ def what_if(sweep: Sweep, options: WhatIfOptions, control: TaskContext) -> WhatI
     return WhatIf(sweep, points, log, break_even(sweep, points, goal, control.part(1, 1)) if goal else None)
 
 
-def _number(text: str | float, what: str, unit: str) -> float | None:
+def _number(text: str | float, what: str, unit: str, usual: tuple[float, float] | None = None) -> float | None:
     if not isinstance(text, str):
         return float(text)
     if not text.strip():
@@ -77,6 +78,9 @@ def _number(text: str | float, what: str, unit: str) -> float | None:
         raise UserError(f"{what}: “{text.strip()}” is not a number. Write one such as 1500, 2.5M, 15% or 31 BCE.")
     if is_percent(unit) and not number.suffix and abs(number.value) > 1:
         raise UserError(f"{what}: {text.strip()} would be {number_text(number.value, '%')}. Write {text.strip()}%.")
+    if usual and not number.suffix and (meant := missing_suffix(number.value, *usual, is_year(unit))):
+        kept = f"{number.figures} CE" if is_year(unit) else f"{number.value / 1000:g}k"
+        raise UserError(f"{what}: did you mean {meant.text}? If you do mean {number.figures}, write {kept}.")
     return number.value
 
 

@@ -7,19 +7,21 @@ from itertools import combinations
 
 import numpy as np
 
+from histprob_desktop.beliefs.suffix_lints import centre_and_spread
 from histprob_desktop.engine.compiling.column_contents import ColumnContents
 from histprob_desktop.engine.compiling.symbols import SymbolTable
 from histprob_desktop.engine.compiling.value_arguments import stated_values
-from histprob_desktop.language.display import is_percent, literal, number_text
+from histprob_desktop.language.display import is_before_present, is_percent, literal, number_text
 from histprob_desktop.language.money import PER_POUND
 from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, normalise_name, source, walk
+from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, Unary, normalise_name, source, walk
 from histprob_desktop.language.units import read_unit, unit_of_terms
 from histprob_desktop.problems import Fix, Place, UserError
 
 _MOST_ROWS_TRIED = 1000
 _SOLIDUS = re.compile(r"\s*([0-9]+)/(1[01]|[0-9])\s*")
+_THREE_COLUMNS = re.compile(r"\s*[0-9]+/1?[0-9]/(?:1[01]|[0-9])\s*")
 _METRES = re.compile(r"\s*(?:m|[Mm]et(?:re|er)s?)[²³23]?(?!\w)")
 _SCALED = re.compile(r"\s*(?:(?P<k>thousands?)|(?P<M>millions?)|(?P<bn>billions?|bn))\b(?: of\b)?", re.IGNORECASE)
 
@@ -34,6 +36,8 @@ def unit_doubt(text: str, unit: str, unit_place: Place, least: float = 1) -> Use
     if is_percent(unit):
         keep = Fix("Keep the numbers, in the unit “per cent”", "per cent", place=unit_place)
         return _bare_percentages(text, tree, keep, least) or _times_hundred(tree, keep)
+    if is_before_present(unit):
+        return _bare_years(text, tree)
     if _METRES.match(unit):
         return _metres_or_millions(text, tree, unit)
     return _doubled_scale(text, tree, unit, unit_place) or _money_doubt(text, tree, unit, unit_place)
@@ -43,6 +47,9 @@ def _money_doubt(text: str, tree: Expr, unit: str, unit_place: Place) -> UserErr
     """Finds `6/8` in pounds, and `12d` in pence, denarii or days, where it would stand for 0.05."""
     terms = [term for term, power in read_unit(unit).powers if power > 0]
     if any(measure.names[0] == "£" for term in terms for measure in term.meanings):
+        if _THREE_COLUMNS.fullmatch(text):
+            money = f"£{text.strip()}"
+            return UserError(f"“{text.strip()}” would be a division. Write {money}.", tree.span, [Fix(money, money)])
         if not (found := _SOLIDUS.fullmatch(text)):
             return None
         money, fraction = f"{found[1]}s {found[2]}d", f"({found[1]} / {found[2]})"
@@ -76,6 +83,23 @@ def _metres_or_millions(text: str, tree: Expr, unit: str) -> UserError | None:
             Fix(f"{shown} {unit}", replace_spans(text, figures)),
             Fix(f"{shown} million {unit}", replace_spans(text, {at: f"{n}M" for at, n in figures.items()})),
         ],
+    )
+
+
+def _bare_years(text: str, tree: Expr) -> UserError | None:
+    """Finds `uniform(4500, 4000)` in the unit "cal BP", where plain numbers are years CE."""
+    spreads = [stated[1] for stated in map(centre_and_spread, walk(tree)) if stated]
+    negated = [each.operand for each in walk(tree) if isinstance(each, Unary)]
+    numbers = [each for each in stated_values(tree) if isinstance(each, Number) and not each.suffix]
+    bare = {each.span: source(text, each) for each in numbers if not any(each is x for x in spreads + negated)}
+    if not bare:
+        return None
+    span, year = next(iter(bare.items()))
+    eras = ("cal BP", "CE")
+    return UserError(
+        f"The unit only says how years are shown, and a plain {year} is {year} CE. Did you mean {year} cal BP?",
+        span,
+        [Fix(f"{year} {era}", replace_spans(text, {at: f"{n} {era}" for at, n in bare.items()})) for era in eras],
     )
 
 
@@ -140,7 +164,7 @@ def column_point_doubt(found: ColumnContents) -> tuple[int, UserError] | None:
 
 def column_unit_doubt(found: ColumnContents, unit: str, unit_place: Place) -> tuple[int, UserError] | None:
     """Returns the first row that `unit_doubt` finds fault with, and an error whose remedies mend the whole column."""
-    scaled = is_percent(unit) or _METRES.match(unit) or _SCALED.match(unit)
+    scaled = is_percent(unit) or is_before_present(unit) or _METRES.match(unit) or _SCALED.match(unit)
     if not len(found.values) or not (scaled or read_unit(unit).kinds & {"money", "time"}):
         return None
     if scaled:

@@ -213,9 +213,14 @@ def _lookup(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     if len(columns[0].axes) != 1 or columns[0].axes[0] not in columns[1].axes:
         raise UserError("lookup needs two columns of one table, as in lookup(25, life.age, life.survivors).")
     axis = columns[0].axes[0]
-    if axis.size > MAX_POINTS:
+    rows = np.arange(axis.size) if columns[0].random else np.argsort(columns[0].flat(columns[0].value)[:, 0])
+    if where := arguments.get("where"):
+        kept = lower_where(formula, where)
+        if kept.random or kept.axes != (axis,) or not kept.value.any():
+            raise UserError(f"where= must keep some rows of {axis.name}, by what is known of them.", where.span)
+        rows = rows[kept.value.ravel()[rows] == 1]
+    if len(rows) > MAX_POINTS:
         raise UserError(f"lookup takes a table of up to {MAX_POINTS:,} rows. To pick by key, use square brackets.")
-    rows = range(axis.size) if columns[0].random else np.argsort(columns[0].flat(columns[0].value)[:, 0])
     dates, values = ([formula.at(column, axis, int(row)) for row in rows] for column in columns)
     x, outside = formula.number(arguments["x"]), arguments.get("outside")
     held = _interpolation(formula, arguments, x, dates, values)
@@ -282,12 +287,12 @@ AXIS_FUNCTIONS = (
         open_ended=True,
     ),
     define_function(
-        'lookup(x, from, to, method="linear", *, outside=)',
+        'lookup(x, from, to, method="linear", *, outside=, where=)',
         TOPIC,
         'As interpolate, with the points in two columns of a table. Beyond it, outside= gives a value or "hold".',
         "lookup(25, life.age, life.survivors)",
         _lookup,
-        "Where to read it, Column to look in, Column to read from, Method, What holds beyond the table",
+        "Where to read it, Column to look in, Column to read from, Method, What holds beyond the table, Rows to use",
     ),
     define_function(
         "evolve(axis, first, next)",

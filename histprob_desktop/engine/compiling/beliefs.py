@@ -12,7 +12,6 @@ from histprob_desktop.beliefs.arguments import draw_options
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import BoundCall
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.beliefs.suffix_lints import centre_and_spread
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.copula import copula_correlation
 from histprob_desktop.engine.graph.nodes import Axes, Node, Op, Site, axes_without, union_axes
@@ -28,12 +27,11 @@ from histprob_desktop.engine.graph.random_ops import (
 from histprob_desktop.engine.graph.random_streams import CUBE, Block, Stream
 from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.running.cache import Cache
-from histprob_desktop.engine.running.program import Program, point_values
+from histprob_desktop.engine.running.program import Program
 from histprob_desktop.language.binding import bind_arguments
-from histprob_desktop.language.display import number_text
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tokens import group_text
-from histprob_desktop.language.tree import Call, Expr, Name, Number, walk
+from histprob_desktop.language.tree import Call, Expr, Name, walk
 from histprob_desktop.problems import Fix, UserError
 
 _fixed = Cache(128 << 20)
@@ -120,7 +118,6 @@ def lower_distribution(formula: FormulaCompiler, call: Call) -> Node:
         if operands[index].random:
             raise UserError(refusal, stated.operands[index].span)
     refuse_shared_draw(formula, call, numbers.each, [n for i, n in enumerate(operands) if i not in stated.options])
-    refuse_relative_spread(formula, call, stated, operands)
     return _draw(formula, call, stated, operands, numbers)
 
 
@@ -142,28 +139,6 @@ def refuse_shared_draw(formula: FormulaCompiler, call: Call, each: Axes, paramet
         call.span,
         fixes,
     )
-
-
-def refuse_relative_spread(formula: FormulaCompiler, call: Call, stated: BoundCall, operands: Sequence[Node]) -> None:
-    """Rejects `normal(centre, 10%)` for a large named centre, as `parse_checked` does `normal(65M, 10%)`."""
-    if formula.compiler.in_cycle or "%" not in formula.source(call.span):
-        return
-    nodes = {expr.span: node for expr, node in zip(stated.operands, operands, strict=True)}
-    for centre, spread in filter(None, map(centre_and_spread, walk(call))):
-        if not (isinstance(spread, Number) and spread.suffix == "%" and centre.span in nodes):
-            continue
-        typical = np.abs(point_values([nodes[centre.span]])[0])
-        if np.min(typical) >= 10:
-            share, span = formula.source(spread.span), spread.span
-            raise UserError(
-                f"A spread of {share} is just {spread.value:g}, beside a mean of about "
-                f"{number_text(float(np.max(typical)))}. Did you mean {share} of the mean?",
-                span,
-                [
-                    Fix(f"{share} of the mean", f"{share} * ({formula.source(centre.span)})", span),
-                    Fix(f"Just {spread.value:g}", f"{spread.value:g}", span),
-                ],
-            )
 
 
 def parametric(

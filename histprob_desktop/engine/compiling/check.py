@@ -20,7 +20,7 @@ from histprob_desktop.engine.compiling.unit_advice import doubtful_unit, with_ow
 from histprob_desktop.engine.compiling.unit_checks import InexactError, UnitChecker
 from histprob_desktop.engine.compiling.value_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.graph.nodes import Site
-from histprob_desktop.language.display import is_percent, is_year
+from histprob_desktop.language.display import is_year
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import Call, Chain, Expr, Name, Subscript
 from histprob_desktop.language.units import PURE, unit_gap
@@ -58,7 +58,7 @@ def check(resolved: Resolved, pause: Callable[[], None]) -> Checked:
         if unit := _own_unit(resolved, definition) or _inherited_date_unit(names, checked.units, definition):
             checked.units[definition] = unit
             checked.checker.state(definition, unit)
-    is_percentage = partial(_is_percentage, names, checked.units)
+    unit_of = partial(_named_unit, names, checked.units)
     used = {each for uses in resolved.uses.values() for each in uses}
     for definition in sound:
         _check_numbers_against_unit(resolved, definition)
@@ -71,7 +71,8 @@ def check(resolved: Resolved, pause: Callable[[], None]) -> Checked:
                     _check_units(checked, names, definition, Formula(site, text), definition in used)
             except UserError as error:
                 names.fail(definition, error, site)
-            checked.pending += [(definition, site, verdict) for verdict in value_checks(text, is_percentage)]
+            must_hold = isinstance(definition.item, Observation) and site.place[-1] == "formula"
+            checked.pending += [(definition, site, verdict) for verdict in value_checks(text, unit_of, must_hold)]
     return checked
 
 
@@ -145,6 +146,6 @@ def _check_numbers_against_unit(resolved: Resolved, definition: Definition) -> N
                 resolved.names.fail(definition, found[1], definition.cell(found[0]))
 
 
-def _is_percentage(names: SymbolTable, units: dict[Definition, str], name: Name) -> bool:
+def _named_unit(names: SymbolTable, units: dict[Definition, str], name: Name) -> str:
     named = names.resolve(name)
-    return named is not None and (isinstance(named.item, Question) or is_percent(units.get(named, "")))
+    return "" if named is None else "%" if isinstance(named.item, Question) else units.get(named, "")

@@ -43,7 +43,7 @@ def _nudged(x: NDArray) -> NDArray:
 
 
 def _round(x: NDArray, digits: NDArray) -> NDArray:
-    scale = 10.0 ** np.abs(np.where(digits % 1 == 0, np.clip(digits, -300, 300), np.nan))
+    scale = 10.0 ** np.abs(np.where((digits % 1 == 0) & (digits <= 15), np.maximum(digits, -300), np.nan))
     up, down = np.where(digits < 0, 1, scale), np.where(digits < 0, scale, 1)
     size = np.abs(x) * up / down
     rounded = np.where(size < 2.0**52, np.floor(_nudged(size) + 0.5), size)
@@ -127,7 +127,8 @@ ELEMENTWISE_FUNCTIONS = (
         "Rounds to so many decimals, halves away from zero; −3 rounds to thousands.",
         "round(2.567, 1)",
         _round,
-        "round needs a whole number of digits, but gets {1}.",
+        "round needs a whole number of decimals, up to 15, but gets {1}. For the nearest 1000, write round(x, -3); "
+        "for the nearest 25, round(x / 25) * 25.",
         labels="Value, Decimals to keep",
         unchecked=True,
     ),

@@ -18,14 +18,16 @@ from histprob_desktop.language.tree import (
     Call,
     Chain,
     Expr,
+    Group,
     Name,
     Number,
     Subscript,
     Text,
     Unary,
+    as_factor,
     normalise_name,
 )
-from histprob_desktop.problems import UserError
+from histprob_desktop.problems import Fix, UserError
 
 _FOREIGN_NAMES = {
     "average": "mean",
@@ -33,13 +35,23 @@ _FOREIGN_NAMES = {
     "bernoulli": "chance",
     "mixture": "either",
     "gaussian": "normal",
+    "stdev": "sd",
+    "percentile": "quantile",
+    "randbetween": "integers",
 }
 """Other programs' names that no spelling check would lead to ours."""
-_COMBINATIONS = {"choose", "combin", "comb"}
-_COMBINATIONS_REMEDY = (
-    "For the number of successes in several trials, use binomial, as in binomial(10, 30%). "
-    "For one of several values, use either."
-)
+_FOREIGN_REMEDIES = {
+    "choose combin comb": "For the number of successes in several trials, use binomial, as in binomial(10, 30%). "
+    "For one of several values, use either.",
+    "count counta countif countifs": "Add up a test, as in sum(sites.area > 10), or write sum(1, over=sites).",
+    "sumif sumifs": 'Write sum(sites.area, where=sites.kind == "town").',
+    "averageif averageifs": 'Write mean(sites.area, where=sites.kind == "town").',
+    "sumproduct": "Write sum(sites.area * sites.density).",
+    "vlookup xlookup": 'Pick a row by its key, as in regions.area["Italy"]. For a value between rows, use lookup.',
+    "isblank": "Write not known(sites.area).",
+}
+_OF_SEVERAL = {"sum": "({})", "mean": "(({}) / {})", "product": "({})", "lowest": "min({})", "highest": "max({})"}
+_JOINTS = {"sum": " + ", "mean": " + ", "product": " * "}
 
 
 def lower_expression(formula: FormulaCompiler, expr: Expr) -> Node:
@@ -109,7 +121,22 @@ def _chain(formula: FormulaCompiler, chain: Chain) -> Node:
     return node
 
 
+def _refuse_listed_values(formula: FormulaCompiler, call: Call) -> None:
+    """Rejects `sum(a, b, c)`, as a spreadsheet would have it."""
+    values = [each.value for each in call.arguments if not (each.name or each.key)]
+    if len(values) < max(2, len(call.arguments)) or isinstance(second := values[1], Group):
+        return
+    named = formula.compiler.names.resolve(second) if isinstance(second, Name) else None
+    if not (named and named.place[0] in ("axes", "tables")):
+        listed = _JOINTS.get(call.function, ", ").join(as_factor(formula.text, each) for each in values)
+        meant = _OF_SEVERAL[call.function].format(listed, len(values))
+        message = f"{call.function} works along an axis or down a table. For separate values, write {meant}."
+        raise UserError(message, call.span, [Fix(meant, meant, call.span)])
+
+
 def _call(formula: FormulaCompiler, call: Call) -> Node:
+    if call.function in _OF_SEVERAL:
+        _refuse_listed_values(formula, call)
     if call.function in FUNCTIONS:
         return FUNCTIONS[call.function].compile(formula, call)
     if call.function in FAMILIES:
@@ -119,7 +146,7 @@ def _call(formula: FormulaCompiler, call: Call) -> Node:
         remedy = "To multiply, put * before the bracket; to pick a year or a row, use square brackets."
         raise UserError(f"{formula.source(span)} is not a function. {remedy}", span)
     problem = f"There is no function called “{formula.source(span)}”."
-    if call.function in _COMBINATIONS:
-        raise UserError(f"{problem} {_COMBINATIONS_REMEDY}", span)
+    if remedy := next((text for names, text in _FOREIGN_REMEDIES.items() if call.function in names.split()), ""):
+        raise UserError(f"{problem} {remedy}", span)
     name = _FOREIGN_NAMES.get(call.function, call.function)
     raise unknown_name_error(name, [*FUNCTIONS, *FAMILIES], span, problem, "Press F1 for the list of functions.")

@@ -10,7 +10,7 @@ from histprob_desktop.beliefs.arguments import draw_options
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.engine.compiling.axis_functions import reduce_over
-from histprob_desktop.engine.compiling.beliefs import parametric, refuse_relative_spread
+from histprob_desktop.engine.compiling.beliefs import parametric
 from histprob_desktop.engine.compiling.compiler import Compiler
 from histprob_desktop.engine.compiling.empty_cells import lower_where
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
@@ -61,7 +61,6 @@ def _log_density(compiler: Compiler, formula: FormulaCompiler, value: FormulaCom
         )
     stated = bind_distribution(call)
     operands = [formula.number(operand) for operand in stated.operands]
-    refuse_relative_spread(formula, call, stated, operands)
     compiler.keep(formula)
     op = parametric(formula, call, stated, operands)
     density = formula.node(op, [*compiler.compile_all([value]), *operands], call.span)

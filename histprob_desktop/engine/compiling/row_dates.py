@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.model import Column
 from histprob_desktop.engine.compiling.empty_cells import TOPIC, Mask, known, rows_of, rows_text
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
@@ -18,6 +19,7 @@ from histprob_desktop.engine.graph.random_ops import Source
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.language.column_era import era_signs
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.display import count_text, list_text, literal
 from histprob_desktop.language.tokens import replace_spans
@@ -184,11 +186,23 @@ def _dates(formula: FormulaCompiler, expr: Expr) -> Node:
     node = formula.value(expr)
     # As numbers, -31 would be 32 BCE, one year earlier than data sets mean by it.
     signed = isinstance(node.op, Cells) and any(text.lstrip().startswith(("-", "−")) for text in node.op.texts)
-    if node.kind == "text" or (node.kind != "date" and signed):
+    if node.kind == "text" or (node.kind != "date" and (signed or _counts_in_another_era(formula, node))):
         raise UserError(
             f"{formula.source(expr.span)} is not a column of dates. Set its type to Date in Tables.", expr.span
         )
     return node
+
+
+def _counts_in_another_era(formula: FormulaCompiler, node: Node) -> bool:
+    """Returns whether a column has plain numbers, which are years CE, under a heading such as "Year BC"."""
+    if not isinstance(node.op, Cells):
+        return False
+    column = formula.compiler.names.definitions[normalise_name(node.op.name)].item
+    plain = next((text for text in node.op.texts if text.strip().isdigit()), "")
+    if not (plain and isinstance(column, Column)):
+        return False
+    signs = era_signs(f"{column.label or column.name} {column.unit}", [plain])
+    return bool(signs.doubt) or (column.era or signs.headed) in ("BCE", "cal BP", "AH")
 
 
 def is_normal(arguments: BoundArguments) -> bool:

@@ -5,10 +5,11 @@ The checking pass finds each place on the tree. Its verdict waits until the valu
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from histprob_desktop.beliefs.suffix_lints import LARGEST_FACTOR
+from histprob_desktop.beliefs.suffix_lints import LARGEST_FACTOR, centre_and_spread, missing_suffix
 from histprob_desktop.engine.compiling.ambiguity_checks import percentage_fixes
 from histprob_desktop.engine.compiling.implied_units import written_unit
 from histprob_desktop.engine.graph.nodes import Node
@@ -16,8 +17,10 @@ from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.program import Program, point_values
-from histprob_desktop.language.parser import parts_of
-from histprob_desktop.language.tokens import group_text
+from histprob_desktop.language.display import is_percent, is_year, number_text
+from histprob_desktop.language.literals import POWERS
+from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.tokens import group_text, replace_spans
 from histprob_desktop.language.tree import (
     COMPARISONS,
     Call,
@@ -45,10 +48,34 @@ _MOST_TRIAL_CELLS = 10_000
 _trials = Cache(32 << 20)
 
 
-def value_checks(text: str, is_percentage: Callable[[Name], bool]) -> Iterator[Verdict]:
-    sums, comparisons, conditions = _places(text)
+class _Places(NamedTuple):
+    """Holds the parts of a formula that may be doubted."""
+
+    sums: list[tuple[Chain, list[bool]]]
+    """Each with which of its terms are written in per cent."""
+    comparisons: list[Chain]
+    conditions: list[tuple[Expr, Expr]]
+    """Those that are not tests, each with what uses it."""
+    spreads: list[tuple[Expr, Expr]]
+    """A belief's centre, where that is no plain number, and its spread."""
+    hundredths: list[tuple[Chain, int]]
+    """Products that divide by 100, with the place of the 100."""
+
+
+def value_checks(text: str, unit_of: Callable[[Name], str], must_hold: bool) -> Iterator[Verdict]:
+    """`must_hold` says that the formula is an observation's condition."""
+    sums, comparisons, conditions, spreads, hundredths = _places(text)
+
+    def named_unit(expr: Expr) -> str:
+        while isinstance(expr, Subscript):
+            expr = expr.operand
+        return unit_of(expr) if isinstance(expr, Name) else ""
+
+    def is_percentage(expr: Expr) -> bool:
+        return is_percent(named_unit(expr))
+
     for chain, written in sums:
-        shares = [each or _names(term, is_percentage) for each, term in zip(written, chain.operands, strict=True)]
+        shares = [each or is_percentage(term) for each, term in zip(written, chain.operands, strict=True)]
         amounts = (term for term, is_share in zip(chain.operands, shares, strict=True) if not is_share)
         if any(shares) and any(
             not isinstance(term, Number) or term.value > LARGEST_FACTOR or term.value < 0 for term in amounts
@@ -56,25 +83,34 @@ def value_checks(text: str, is_percentage: Callable[[Name], bool]) -> Iterator[V
             yield partial(_added_percentage, text, chain, shares)
     for chain in comparisons:
         bare = [each for each in chain.operands if isinstance(each, Number) and not each.suffix and each.value > 1]
-        if bare and any(_names(each, is_percentage) for each in chain.operands):
+        if bare and any(map(is_percentage, chain.operands)):
             yield partial(_compared_percentage, text, bare)
+        elif any(chain is each for each in _conjuncts(parse(text))):
+            for term in (each for each in chain.operands if bare and not isinstance(each, Number)):
+                yield partial(_compared_scale, text, term, bare, is_year(named_unit(term)))
+            if must_hold and "==" in chain.operators:
+                yield partial(_exact_equality, text, chain)
+    for centre, spread in spreads:
+        if is_percentage(spread) or getattr(spread, "suffix", "") == "%":
+            yield partial(_relative_spread, text, centre, spread)
+        elif isinstance(spread, Number) and not spread.suffix and isinstance(centre, Name | Subscript):
+            yield partial(_spread_scale, text, centre, spread, is_percentage(centre))
+    for chain, index in hundredths:
+        factors = zip(("*", *chain.operators), chain.operands[:index], strict=False)
+        shares = [each for sign, each in factors if sign == "*" and (is_percentage(each) or written_unit(each) == "%")]
+        if shares:
+            yield partial(_divided_percentage, text, chain, index, shares[0])
     for condition, user in conditions:
         yield partial(_uncertain_condition, text, condition, user)
 
 
-def _names(expr: Expr, is_wanted: Callable[[Name], bool]) -> bool:
-    while isinstance(expr, Subscript):
-        expr = expr.operand
-    return isinstance(expr, Name) and is_wanted(expr)
+def _conjuncts(expr: Expr) -> tuple[Expr, ...]:
+    return expr.operands if isinstance(expr, Chain) and expr.operators[0] == "and" else (expr,)
 
 
 @lru_cache(maxsize=16384)
-def _places(text: str) -> tuple[list[tuple[Chain, list[bool]]], list[Chain], list[tuple[Expr, Expr]]]:
-    """Returns a formula's sums, its comparisons, and its conditions that are not tests.
-
-    A sum comes with which of its terms are written in per cent, and a condition with what uses it.
-    """
-    sums, comparisons, conditions = [], [], []
+def _places(text: str) -> _Places:
+    sums, comparisons, conditions, spreads, hundredths = places = _Places([], [], [], [], [])
     for expr in parts_of(text):
         used: list[Expr] = []
         match expr:
@@ -84,13 +120,18 @@ def _places(text: str) -> tuple[list[tuple[Chain, list[bool]]], list[Chain], lis
                 used += expr.operands
             case Chain() if expr.operators[0] in COMPARISONS:
                 comparisons.append(expr)
+            case Chain() if "/" in expr.operators:
+                divisors = enumerate(zip(expr.operators, expr.operands[1:], strict=True), 1)
+                hundredths += [(expr, index) for index, divisor in divisors if divisor == ("/", Number(100))]
             case Unary("not"):
                 used.append(expr.operand)
             case Call():
+                if (stated := centre_and_spread(expr)) and not isinstance(stated[0], Number):
+                    spreads.append(stated)
                 used += [each.value for each in expr.arguments if each.name in ("where", "condition")]
                 used += [each.value for each in expr.arguments[:1] if expr.function == "if" and not each.name]
         conditions += [(each, expr) for each in used if not _is_test(each)]
-    return sums, comparisons, conditions
+    return places
 
 
 def _is_test(expr: Expr) -> bool:
@@ -157,6 +198,87 @@ def _compared_percentage(text: str, bare: list[Number], _: Probe) -> UserError:
     small, big = percentage_fixes(text, bare, bare[0])
     cause = f"A percentage is compared with a plain {source(text, bare[0])}, which is {big.label}."
     return UserError(f"{cause} Did you mean {small.label}?", bare[0].span, [small, big])
+
+
+def _compared_scale(text: str, term: Expr, bare: list[Number], is_date: bool, probe: Probe) -> UserError | None:
+    """Finds `population > 50` for 50M, and `founded < 200` for 200 BCE, which hold always or never."""
+    node = probe(as_factor(text, term))
+    # Beside values of 0, which the trial leaves out, any small number is a fair limit.
+    if not node.random or len(values := _trial_values(node)) < node.cells * _TRIAL_SCENARIOS:
+        return None
+    readings = {each.span: missing_suffix(each.value, values.min(), values.max(), is_date) for each in bare}
+    if not (meant := {span: reading.text for span, reading in readings.items() if reading}):
+        return None
+    span, reading = next(iter(meant.items()))
+    typed, size = text[slice(*span)], number_text(float(np.median(values)), "year" * is_date)
+    kept = {each: f"{text[slice(*each)]} CE" if is_date else f"1 * {text[slice(*each)]}" for each in meant}
+    return UserError(
+        f"{source(text, term)} is about {size}, and is compared with a plain {typed}. Did you mean {reading}?",
+        span,
+        [
+            Fix(reading, replace_spans(text, meant)),
+            Fix(kept[span] if is_date else f"Just {typed}", replace_spans(text, kept)),
+        ],
+    )
+
+
+def _exact_equality(text: str, chain: Chain, probe: Probe) -> UserError | None:
+    """Finds a condition such as `a + b == 50`, which only rounding could meet."""
+    index = chain.operators.index("==")
+    left, right = (as_factor(text, each) for each in chain.operands[index : index + 2])
+    for node in map(probe, (left, right)):
+        values = _trial_values(node) if node.random else np.empty(0)
+        # Counts repeat themselves, and so do the fractions of rounded values.
+        if len(np.unique(np.round(values % 1, 9))) >= _TRIAL_SCENARIOS:
+            return UserError(
+                "“Exactly equal” never holds for a quantity that can take any value. Say how far out it may be, with "
+                f"a measurement or as in abs({left} - {right}) < 1, or define one variable from the others.",
+                chain.span,
+            )
+    return None
+
+
+def _relative_spread(text: str, centre: Expr, spread: Expr, probe: Probe) -> UserError | None:
+    """Finds `normal(centre, 10%)` for a large named centre, as `parse_checked` does `normal(65M, 10%)`."""
+    sizes, share = np.abs(_trial_values(probe(as_factor(text, centre)))), source(text, spread)
+    if not len(sizes) or np.quantile(sizes, 0.1) < (10 if isinstance(spread, Number) else _LARGEST_LOGARITHM):
+        return None
+    plain = f"{spread.value:g}" if isinstance(spread, Number) else ""
+    return UserError(
+        f"A spread of {share} is {f'just {plain}' if plain else 'a percentage'}, beside a mean of about "
+        f"{number_text(float(np.median(sizes)))}. Did you mean {share} of the mean?",
+        spread.span,
+        [
+            Fix(f"{share} of the mean", f"{share} * {as_factor(text, centre)}", spread.span),
+            Fix(f"Just {plain}" if plain else "Take it as a plain number", plain or f"1 * {share}", spread.span),
+        ],
+    )
+
+
+def _spread_scale(text: str, centre: Expr, spread: Number, is_percentage: bool, probe: Probe) -> UserError | None:
+    """Finds `normal(population, 8)` for 8M, and `normal(share, 5)` for 5%."""
+    typed, suffix = source(text, spread), "%" * (is_percentage and spread.value >= 1)
+    if not is_percentage and 1 <= spread.value < 1000:
+        sizes = np.abs(_trial_values(probe(source(text, centre))))
+        share = spread.value / np.median(sizes) if len(sizes) else 0
+        suffix = next((each for each in ("M", "bn") if 0.01 <= share * 10 ** POWERS[each] <= 1), "")
+    if not suffix:
+        return None
+    return UserError(
+        f"A spread of a plain {typed} is out of scale with {source(text, centre)}. Did you mean {typed}{suffix}?",
+        spread.span,
+        [Fix(typed + suffix, typed + suffix, spread.span), Fix(f"Just {typed}", f"1 * {typed}", spread.span)],
+    )
+
+
+def _divided_percentage(text: str, chain: Chain, index: int, share: Expr, _: Probe) -> UserError:
+    """Finds `pop * share / 100`, as a percentage is applied by hand."""
+    hundred = chain.operands[index].span
+    return UserError(
+        f"{source(text, share)} is a percentage, and 15% is 0.15 already. Dividing by 100 would make that 0.0015.",
+        hundred,
+        [Fix("Do not divide by 100", "100%", hundred), Fix("Take a hundredth of it", "(1 * 100)", hundred)],
+    )
 
 
 def _uncertain_condition(text: str, condition: Expr, user: Expr, probe: Probe) -> UserError | None:

@@ -162,6 +162,7 @@ def _without_extras(layout: TableLayout, headings: Row, body: list[Line], totals
         found = find_totals([row for _, row in records])
         doubtful = [records[at] for at in sorted(found.by_sums + found.by_words)]
         extras |= {records[at][0]: "is a total" for at in found.certain}
+        extras |= {records[at][0]: "is a total that the other rows do not add up to" for at in found.unequal}
         if totals == "drop":
             extras |= {number: "is a total" for number, _ in doubtful}
         elif doubtful and totals is None:

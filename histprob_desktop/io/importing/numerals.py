@@ -45,7 +45,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 def ambiguous_digits(cell: str) -> str | None:
     """Returns the digits in `cell` that depend on the decimal mark, such as 1,500 or 1.500."""
-    if isinstance(cell, StoredNumber):
+    if isinstance(cell, StoredNumber) or ("£" in cell and "." not in cell):
         return None
     return next(filter(_AMBIGUOUS.fullmatch, _FIGURES.findall(cell)), None)
 

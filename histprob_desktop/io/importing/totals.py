@@ -41,6 +41,8 @@ class TotalRows(NamedTuple):
     """Rows that add up, but whose words do not say so."""
     by_words: list[int]
     """Rows that are called totals, but do not add up."""
+    unequal: list[int]
+    """Those of `certain` that close the table as its total, but do not add up."""
 
 
 class _Amount(NamedTuple):
@@ -55,14 +57,14 @@ _Column = list[_Amount | None]
 def find_totals(rows: Sequence[Row]) -> TotalRows:
     labelled = _labelled_rows(rows)
     if len(rows) > _FIRST_LOOK and not labelled and not any(find_totals(rows[:_FIRST_LOOK])):
-        return TotalRows([], [], [])
+        return TotalRows([], [], [], [])
     columns = _numeric_columns(rows)
     # With the rows turned over, a total that heads its group is found like one that closes it.
     last = len(rows) - 1
     turned = [column[::-1] for column in columns]
     summed = _labelled_sums(columns, labelled)
     above = {last - at for at in _labelled_sums(turned, {last - at: most for at, most in labelled.items()})}
-    certain = max(summed, above, key=len)
+    certain = set(max(summed, above, key=len))
     # The last rows need no sum if their first word is "Total" or "Mean".
     while last > 1 and _CLOSING.fullmatch(next(filter(None, rows[last]))):
         certain.add(last)
@@ -79,7 +81,8 @@ def find_totals(rows: Sequence[Row]) -> TotalRows:
     ]
     by_sums = sorted(max(found)[1])
     by_words = [at for at in called if at not in certain and at not in by_sums]
-    return TotalRows(sorted(certain), by_sums, by_words)
+    unequal = [at for at in called if at in certain and at not in summed | above]
+    return TotalRows(sorted(certain), by_sums, by_words, unequal)
 
 
 def _labelled_rows(rows: Sequence[Row]) -> dict[int, int]:

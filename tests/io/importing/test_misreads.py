@@ -296,3 +296,13 @@ def test_a_report_says_how_a_column_is_read(read, tmp_path):
     assert main(["report", str(tmp_path / "m.histprob"), "-o", str(tmp_path / "m.html")]) == 0
     page = (tmp_path / "m.html").read_text(encoding="utf-8")
     assert "is read as BCE" in page and "-999 stands for a missing value, in 1 cell" in page
+
+
+def test_a_closing_total_that_does_not_add_up_is_pointed_out(read):
+    preview = read("place,people\nItaly,30\nof which Rome,10\nGaul,25\nTotal,55\n")
+    assert "do not add up" in preview.notices[0]
+
+
+def test_thousands_of_pounds_raise_no_question(read):
+    preview = read('place,rent\nAlba,"£1,200"\nCales,£950\n')
+    assert (column(preview.table), preview.questions) == (["£1200", "£950"], ())
