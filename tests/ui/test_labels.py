@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStyleOptionComboBox
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document, Variable
@@ -58,3 +59,11 @@ def test_a_colleagues_differences(settle, shown):
     settle()
     assert [row[0] for row in panel.colleague.table.rows] == ["Area", "Correlation of Area with Barley"]
     assert "mean of “Harvest”" in panel.colleague.sentence.text() and "in “Area”" in panel.colleague.sentence.text()
+
+
+def test_a_long_label_ends_in_an_ellipsis(workspace, settle, shown):
+    box, option = shown("Compare").chooser.names, QStyleOptionComboBox()
+    workspace.put("Label", ("variables", 2, "label"), "The harvest " * 20)
+    settle()
+    box.initStyleOption(option)
+    assert option.currentText.startswith("The harvest") and option.currentText.endswith("…")

@@ -1,6 +1,6 @@
 """Rewrites a model with every belief in it wider, to test for overconfidence."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ from histprob_desktop.document import edits, references
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.document.references import LIMITS_OF
 from histprob_desktop.engine.results import PROBABILITIES
-from histprob_desktop.language.display import capitalised, count_text, is_year, level_text, number_text
+from histprob_desktop.language.display import capitalised, is_year, level_text, names_text, number_text
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.tokens import replace_spans
 from histprob_desktop.language.tree import Call, Expr, children
@@ -71,10 +71,9 @@ class Widening:
         """Returns the names of all whose limits the user may set."""
         return sorted({name for treatment, names in self.treated.items() if treatment != EVENT for name in names})
 
-    def account(self) -> str:
+    def account(self, called: Callable[[str], str] = str) -> str:
         return " ".join(
-            f"{capitalised(treatment)}: {', '.join(names[:6])}"
-            + (f" and {count_text(len(names) - 6, 'other')}." if len(names) > 6 else ".")
+            f"{capitalised(treatment)}: {names_text([*map(called, names)])}."
             for treatment in (POSITIVE, SHARE, FREE, MEASURED, OWN, UNCHANGED, EVENT)
             if (names := self.treated.get(treatment))
         )

@@ -96,8 +96,9 @@ class OverconfidenceDialog(BeliefDialog):
         self.chart.show_chart(chart, figure)
         self.sentence.setText(sentence)
         self.sentence.setEnabled(True)
-        self.account.setText(widening.account() or "There is no belief in this model to widen.")
-        self.own.offer(self._workspace.titles, widening.names())
+        titles = self._workspace.titles
+        self.account.setText(widening.account(titles.quoted) or "There is no belief in this model to widen.")
+        self.own.offer(titles, widening.names())
 
     @Slot(str)
     def _fail(self, message: str) -> None:

@@ -20,7 +20,7 @@ class WideningLimits(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.limits: dict[str, Limits] = {}
-        self.name = NameComboBox("Belief", 16)
+        self.name = NameComboBox("Belief", 24)
         self.way = combo_box("How it is widened", ["use the natural limits", "use my own limits", "do not widen"])
         self.low = accessible(QLineEdit(placeholderText="no lowest"), "Lowest possible value")
         self.high = accessible(QLineEdit(placeholderText="no highest"), "Highest possible value")

@@ -180,10 +180,7 @@ class ResultPanel(Panel):
 
     def _show_placeholder(self, title: str, text: str, problem: Problem | None = None) -> None:
         self._problem = problem
-        variable = self._workspace.variable
-        self.title.setText(
-            variable.label if variable and variable.label and variable.name == self.chart.target else self.chart.target
-        )
+        self.title.setText(self._workspace.titles(self.chart.target))
         self.switches.hide()
         self._choose_view()
         if not self.chart.target:

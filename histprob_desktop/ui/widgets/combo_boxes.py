@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QStyleOptionComboBox
 
 from histprob_desktop.document.titles import Titles
 from histprob_desktop.ui.widgets.labels import accessible
 
 _WIDEST_LIST = 520
+_MARGINS = 40
+"""The width that a box's padding and arrow take from its text."""
 
 
 def combo_box(name: str, entries: Iterable[str] | Mapping[Any, str]) -> QComboBox:
@@ -61,8 +63,13 @@ class NameComboBox(CompactComboBox):
     def choose(self, name: str) -> None:
         self.setCurrentIndex(self.findText(self._titles[name]) if name in self._titles else -1)
 
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        room = self.width() - _MARGINS
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, _WIDEST_LIST))
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + _MARGINS, _WIDEST_LIST))
         super().showPopup()
 
 

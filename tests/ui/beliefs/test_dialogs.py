@@ -132,7 +132,7 @@ def test_overconfidence_widens_the_result_and_not_the_model(open_form, dialog_fr
 
 def test_the_natural_limits_can_be_overruled(open_form, dialog_from, type_in, press, settle):
     dialog = dialog_from(open_form("uniform(4, 6)"), "overconfident")
-    assert dialog.account.text() == "Kept above 0: x."
+    assert dialog.account.text() == "Kept above 0: “x”."
     dialog.own.way.setFocus()
     press(Qt.Key.Key_Down)
     type_in(dialog.own.high, "many")
@@ -140,11 +140,11 @@ def test_the_natural_limits_can_be_overruled(open_form, dialog_from, type_in, pr
     assert "“many” cannot be a limit of x" in dialog.chart.message.text()
     type_in(dialog.own.high, "6.5")
     settle()
-    assert dialog.chart.figure.options["limits of x"] == ";6.5" and "your own limits: x" in dialog.account.text()
+    assert dialog.chart.figure.options["limits of x"] == ";6.5" and "your own limits: “x”" in dialog.account.text()
     dialog.own.way.setFocus()
     press(Qt.Key.Key_Down)
     settle()
-    assert dialog.account.text() == "Left as stated: x."
+    assert dialog.account.text() == "Left as stated: “x”."
     dialog.reject()
 
 
