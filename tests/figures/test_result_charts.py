@@ -167,6 +167,11 @@ def test_a_fan_over_time():
     assert [curve.name for curve in layers(drawn, Curve)] == ["Single scenarios", "Median"]
 
 
+def test_plain_numbers_are_not_called_medians():
+    assert "the value ranges from" in chart("regions.area").description
+    assert "the median ranges from" in chart("regions.area * uniform(1, 3)").description
+
+
 def test_rows_in_order_of_size():
     drawn = chart("regions.area * uniform(1, 3)", ranked=True)
     assert list(drawn.y.categories) == ["Gaul", "Italy"]
