@@ -50,6 +50,9 @@ def improbable(surprise: Surprise) -> Problem:
     assert node is not None
     readings = {f"{value:.12g}{suffix}": value * scale for suffix, scale in _SCALES}
     readings |= {f"{value * scale:.12g}": value * scale for scale in (1e-9, 1e-6, 1e-3, 100)}
+    expected = float(f"{surprise.predictive.centre(surprise.cell):.3g}")
+    # Where the error is wide, any value near 0 is possible, but is no likely reading.
+    readings = {text: number for text, number in readings.items() if abs(number) > abs(expected) / 5}
     if value > 0 and value.is_integer():
         readings = {f"{value:.0f} BCE": 1 - value} | readings
     fixes = [
@@ -58,7 +61,6 @@ def improbable(surprise: Surprise) -> Problem:
         if min(surprise.predictive.rough_tails(upper, number)[surprise.cell] for upper in (False, True)) > 1e-3
     ]
     row = f" ({_row_text(node, surprise.cell)})" if node.axes else ""
-    expected = float(f"{surprise.predictive.centre(surprise.cell):.3g}")
     message = (
         f"The measured value {quoted(value)}{row} is far {'above' if surprise.upper else 'below'} what your beliefs "
         f"expect, which is around {quoted(expected)}: they give it less than one "

@@ -22,6 +22,7 @@ from histprob_desktop.engine.running.diagnosis import only_overflows
 _LARGE_POPULATION = 5000
 _LEAST_ROUND = 8e7
 """The least work of a round. Where steps are cheap, more of them find an answer that the beliefs make very rare."""
+_MOST_GROWING_ROUNDS = 4
 _MOST_TRAINING_VALUES = 1_000_000
 
 
@@ -123,10 +124,13 @@ class _Run:
         """The coordinates, and last the log likelihood."""
         self.draws = self._stored[:-1]
         self.mixing: Mixing | None = None
-        self._steps = 0
+        self._steps = self._growing = 0
+        """The steps of the last round, and in how many rounds running a tail has grown."""
 
     def reaches(self, effective: float) -> bool:
-        return bool(self.mixing and self.mixing.effective.min() >= effective and not self.mixing.drifts.any())
+        if self.mixing is None or self.mixing.drifts.any() or self._growing > 1:
+            return False
+        return bool(self.mixing.effective.min() >= effective)
 
     def converge(self, give_up_if_stuck: bool) -> bool:
         kernel, chains, goal, work = self._kernel, self._chains, self._goal, self._work
@@ -147,18 +151,16 @@ class _Run:
             rate = max((kernel.progress - gained).min(), 1e-3) / steps
             # The last round is as long as the limit allows, since the draws of an unfinished one would be lost.
             affordable = int(0.9 * work.left / (work.done - before) * steps / self._length)
-            if self.mixing and affordable < 1.2 * thinning:
+            if (self.mixing and affordable < 1.2 * thinning) or self._growing > _MOST_GROWING_ROUNDS:
                 raise WorkLimit
             # A single step forgets faster than its gain would if it came in several.
             enough = 1 if needed < 1.7 * rate else int(needed / rate + 0.8)
             enough = max(enough, int(_LEAST_ROUND / (work.done - before) * steps / self._length))
             thinning = max(1, min(enough, max(30, 6 * thinning), affordable))
-            before, start = work.done, chains.scores
+            before = work.done
             first, effective = self.mixing is None, self._round(thinning)
             # A near miss is still above what is promised, and another round would double the work.
-            if self.reaches(0.88 * wanted) and not (
-                (first and any_stranded(self.draws)) or tails_grew(start, self.draws)
-            ):
+            if self.reaches(0.88 * wanted) and not (self._growing or (first and any_stranded(self.draws))):
                 return True
             # Each chain is worth one draw however little it moves, and only the rest grows with its length.
             earned = max(effective - 0.7 * chains.count, 1)
@@ -183,11 +185,12 @@ class _Run:
 
     def _round(self, thinning: int) -> float:
         chains, self.mixing, self._steps = self._chains, None, thinning * self._length
+        start = chains.scores
         for draw in range(self._length):
             for _ in range(thinning):
                 self._kernel.step(adapt=False)
             self._stored[:-1, draw], self._stored[-1, draw] = chains.scores, chains.factors.sum(0)
-        self.mixing = mixing(self._stored)
+        self.mixing, self._growing = mixing(self._stored), (self._growing + 1) * tails_grew(start, self.draws)
         return float(self.mixing.effective.min())
 
     def require_defined_nearby(self) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.random_ops import is_log_zero
-from histprob_desktop.engine.inference.chains import POPULATIONS, Chains, Work, squared_norms
+from histprob_desktop.engine.inference.chains import POPULATIONS, Chains, Work, WorkLimit, squared_norms
 from histprob_desktop.engine.inference.kernel import Kernel, choose_moves
 from histprob_desktop.engine.inference.likelihood import Factors, LogLikelihood, Violation
 from histprob_desktop.engine.inference.ordering import Ordering
@@ -21,6 +21,8 @@ from histprob_desktop.engine.running.empirical_cdf import effective_count
 
 _KEPT_SHARE = 0.4
 """The effective share of the particles that each stage keeps."""
+_FEWEST_HOLDING = 0.1
+"""Populations that all descend from fewer particles would agree with each other, whatever the truth."""
 _STEEPEST = 1e11
 _WIDEST_SCORE = 6.5
 _LINK_STIFFNESS = 1e3
@@ -81,9 +83,9 @@ class Tempering:
     """The evidence that each population has measured."""
 
     def run(self, count: int, excused: Callable[[Floats], bool]) -> Kernel:
-        """Returns a kernel whose `count` chains are at the posterior. Raises `Infeasible` or `UndefinedLikelihood`.
+        """Returns a kernel whose `count` chains are at the posterior. Raises `Infeasible` or `WorkLimit`.
 
-        States with an undefined likelihood are discarded only if `excused` allows it.
+        States with an undefined likelihood raise `UndefinedLikelihood`, unless `excused` lets them be discarded.
         """
         likelihood = LogLikelihood(self.factors)
         chains = Chains(self.rng.standard_normal((self.factors.coordinates.size, count)), likelihood, self.rng)
@@ -119,8 +121,10 @@ class Tempering:
                 break
             # Where the conditions can hold, the least violation falls as the exponent rises.
             if chains.exponent > _STEEPEST or -potential.max() * chains.exponent > 100 * (len(scores) + 10):
-                if holding:
+                if holding > _FEWEST_HOLDING:
                     break
+                if holding:
+                    raise WorkLimit
                 raise Infeasible(np.mean(chains.factors < 0, 1))
             increment = _next_increment(potential, 1000 * chains.exponent or 1e6 / (1 - 1e5 * potential.max()))
             chains.exponent += increment

@@ -209,6 +209,20 @@ def test_too_little_work_is_an_error_that_names_the_beliefs(monkeypatch):
     assert_near(sampled(observing(formulas, ("normal(sum(x * x), 2)", "30"), axes=[axis("i", 1, 4)])), "other", 0, 1)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_condition_that_only_a_few_particles_meet_gives_no_figures(seed, monkeypatch):
+    monkeypatch.setattr(parts, "WORK_LIMIT", 1e9)
+    formulas = {"x": "uniform(0, 100)", "y": "uniform(0, 100)"}
+    run = Simulator().run(observing(formulas, "abs(x + y - 50) < 5e-12", seed=seed, draws=4000))
+    assert not run.results
+    assert "widen" in run.problems[0].message or "wider" in run.problems[0].message
+
+
+def test_a_value_is_not_offered_at_a_scale_that_only_a_wide_error_allows():
+    (problem,) = Simulator().run(observing({"x": "uniform(10%, 30%)"}, ("normal(x, 0.1)", "25"))).problems
+    assert [fix.label for fix in problem.fixes] == ["I meant 25%"]
+
+
 def test_a_posterior_cut_off_by_undefined_values_is_an_error():
     observations = [{"formula": "x > 4"}, {"formula": "normal(sqrt(4.2 - x), 1)", "value": "0.2"}]
     assert "sqrt" in error("normal(0, 1)", observations=observations).message
