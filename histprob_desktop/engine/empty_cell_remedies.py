@@ -13,7 +13,7 @@ from histprob_desktop.language.where_clause import condition_edits
 from histprob_desktop.problems import Fix
 
 _OVER_ROWS = {"sum", "mean", "product", "lowest", "highest", "cumulative", "resample", "tally", "in_use"}
-_OVER_ROWS |= {"median", "quantile", "sd", "rank", "proportion", "gini", "top_share", "lorenz"}
+_OVER_ROWS |= {"median", "quantile", "sd", "rank", "proportion", "gini", "top_share", "lorenz", "in_order"}
 """The functions that take where=."""
 
 

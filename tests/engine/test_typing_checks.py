@@ -49,6 +49,7 @@ PARTS = {
         ("2 dozen", [24]),
         ("1.250.000 * 2", [2.5e6]),
         ("lookup(4, t.area, t.price)", [5, 6, 6]),
+        ("in_order(t.price, gap=5)", [1, 0, 0]),
         ("if(30%, 5M, 0)", [1.5e6, 1.5e6]),
         ("if(p, 10, 0)", [3, 3, 10]),
         ("if(p * factor, 10, 0)", [3.6, 3.6, 10]),
@@ -156,6 +157,19 @@ def test_plain_numbers_that_their_unit_would_misread(formula, unit, means):
 def test_plain_years_under_a_heading_in_another_era_are_not_tallied():
     finds = [table("t", ["Year_BC"], [["2"], ["3"]])]
     assert "Set its type to Date" in error("tally(year, t.Year_BC)", tables=finds, axes=PARTS["axes"]).message
+
+
+@pytest.mark.parametrize(
+    ("formula", "unit"),
+    [
+        *((date, "year") for date in ("round(born)", "if(born < 0, born, 0)", "100 BC + age", "born - age")),
+        *((duration, "") for duration in ("born - 1200", "14 CE - born", "born + born")),
+    ],
+)
+def test_a_date_stays_a_date_and_a_duration_does_not_become_one(formula, unit):
+    given = [{"name": "born", "formula": "uniform(90 BC, 50 BC)"}, {"name": "age", "formula": "30", "unit": "years"}]
+    run = Simulator().run(model({}, draws=100, variables=[*given, {"name": "x", "formula": formula}]))
+    assert run.results["x"].unit == unit
 
 
 class Desk:

@@ -102,15 +102,29 @@ def _cumulative(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     return formula.node(Cumulative(axis), [value], arguments.span, union_axes(value.axes, [axis]))
 
 
+def _fixed_rows(formula: FormulaCompiler, arguments: BoundArguments, axis: ArrayAxis) -> NDArray[np.bool_]:
+    """Returns the rows that `where=` keeps, which must be the same in every scenario."""
+    if (where := arguments.get("where")) is None:
+        return np.ones(axis.size, bool)
+    kept = lower_where(formula, where)
+    if kept.random or kept.axes != (axis,) or not np.any(kept.value == 1):
+        raise UserError(f"where= must keep some rows of {axis.name}, by what is known of them.", where.span)
+    return axis.spread(kept.value).ravel() == 1
+
+
 def _in_order(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
     value, span = formula.number(arguments["x"]), arguments.span
     axis = _one_axis(formula, arguments, value.axes)
     positions, axes = np.arange(axis.size), union_axes(value.axes, [axis])
-    least = formula.node(Take(axis), [value, formula.constant(np.maximum(positions - 1, 0), axis)], span, axes)
+    rows = np.flatnonzero(_fixed_rows(formula, arguments, axis))
+    earlier = np.full(axis.size, rows[0])
+    earlier[rows[1:]] = rows[:-1]
+    least = formula.node(Take(axis), [value, formula.constant(earlier, axis)], span, axes)
     if gap := arguments.get("gap"):
         least = formula.operate("+", least, formula.number(gap), span=span)
     rises = formula.operate(">=", value, least, span=span)
-    rises = formula.choose(formula.constant(positions > 0, axis), rises, formula.constant(1, kind="event"), span)
+    is_later = formula.constant(np.isin(positions, rows[1:]), axis)
+    rises = formula.choose(is_later, rises, formula.constant(1, kind="event"), span)
     return formula.node(Reduce(np.minimum, (axis,)), [rises], span, axes_without(rises.axes, [axis]), "event")
 
 
@@ -214,11 +228,7 @@ def _lookup(formula: FormulaCompiler, arguments: BoundArguments) -> Node:
         raise UserError("lookup needs two columns of one table, as in lookup(25, life.age, life.survivors).")
     axis = columns[0].axes[0]
     rows = np.arange(axis.size) if columns[0].random else np.argsort(columns[0].flat(columns[0].value)[:, 0])
-    if where := arguments.get("where"):
-        kept = lower_where(formula, where)
-        if kept.random or kept.axes != (axis,) or not kept.value.any():
-            raise UserError(f"where= must keep some rows of {axis.name}, by what is known of them.", where.span)
-        rows = rows[kept.value.ravel()[rows] == 1]
+    rows = rows[_fixed_rows(formula, arguments, axis)[rows]]
     if len(rows) > MAX_POINTS:
         raise UserError(f"lookup takes a table of up to {MAX_POINTS:,} rows. To pick by key, use square brackets.")
     dates, values = ([formula.at(column, axis, int(row)) for row in rows] for column in columns)
@@ -266,13 +276,13 @@ AXIS_FUNCTIONS = (
         "Values, Axis or table, Condition, Values that give the order",
     ),
     define_function(
-        "in_order(x, over=, gap=0)",
+        "in_order(x, over=, gap=0, *, where=)",
         TOPIC,
         "1 if each value along an axis or down a table is at least gap above the one before. As an observation, it "
         "puts events in order.",
         "in_order(regions.area)",
         _in_order,
-        "Values, Axis or table, Least rise from one to the next",
+        "Values, Axis or table, Least rise from one to the next, Rows to put in order",
     ),
     define_function(
         "width(axis)", TOPIC, "How many years, or units, each position stands for.", "width(year)", _width, "Axis"

@@ -13,18 +13,23 @@ from histprob_desktop.engine.compiling.ambiguity_checks import (
     unit_doubt,
 )
 from histprob_desktop.engine.compiling.column_contents import column_contents
-from histprob_desktop.engine.compiling.implied_units import implied_unit
+from histprob_desktop.engine.compiling.implied_units import implied_unit, written_unit
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
 from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
 from histprob_desktop.engine.compiling.unit_advice import doubtful_unit, with_own_factors
 from histprob_desktop.engine.compiling.unit_checks import InexactError, UnitChecker
+from histprob_desktop.engine.compiling.value_arguments import value_arguments
 from histprob_desktop.engine.compiling.value_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.graph.nodes import Site
 from histprob_desktop.language.display import is_year
+from histprob_desktop.language.literals import ERAS
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Chain, Expr, Name, Subscript
+from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, Subscript
 from histprob_desktop.language.units import PURE, unit_gap
 from histprob_desktop.problems import UserError
+
+_KEEP_DATES = ("min", "max", "lowest", "highest", "mean", "median", "if", "either", "round", "floor", "ceil", "uniform")
+"""The calls whose result is a date if their first value is one."""
 
 
 @dataclass
@@ -88,7 +93,11 @@ def _own_unit(resolved: Resolved, definition: Definition) -> str:
 
 
 def _inherited_date_unit(names: SymbolTable, units: dict[Definition, str], definition: Definition) -> str:
-    """Returns the unit of a variable that picks a date, takes the first or last of several, or adds years to one."""
+    """Returns the unit of a variable that picks or rounds a date, chooses among several, or moves one by years."""
+
+    def is_duration(expr: Expr) -> bool:
+        named = names.resolve(expr) if isinstance(expr, Name) else None
+        return named is not None and units.get(named) == "years"
 
     def unit_of(expr: Expr) -> str:
         match expr:
@@ -96,13 +105,17 @@ def _inherited_date_unit(names: SymbolTable, units: dict[Definition, str], defin
                 return unit if is_year(unit := units.get(named, "")) else ""
             case Subscript():
                 return unit_of(expr.operand)
-            case Call(function="min" | "max" | "lowest" | "highest" | "mean" | "median") if expr.arguments:
-                return unit_of(expr.arguments[0].value)
+            case Number(suffix=era) if era in ERAS:
+                return written_unit(expr)
+            case Call() if expr.function in _KEEP_DATES:
+                return next(map(unit_of, value_arguments(expr)), "")
             case Call(function="radiocarbon" | "radiocarbon_combined"):
                 return "year"
-            case Chain() if set(expr.operators) == {"+"}:
+            case Chain(("+" | "-", *_)):
                 dates = list(filter(None, map(unit_of, expr.operands)))
-                return dates[0] if len(dates) == 1 else ""
+                # Taking away a plain number may leave a date, or the time since that year.
+                taken = (term for sign, term in zip(expr.operators, expr.operands[1:], strict=True) if sign == "-")
+                return dates[0] if len(dates) == 1 and all(map(is_duration, taken)) else ""
         return ""
 
     return unit_of(parse(definition.item.formula)) if isinstance(definition.item, Variable) else ""

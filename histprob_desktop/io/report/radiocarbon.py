@@ -52,7 +52,7 @@ def add_radiocarbon(draft: ReportBuilder) -> None:
             rows.append([draft.called(belief.name), age, date.curve.label + offset, pieces])
             named += [belief.name] if variable and belief.whole else []
     if rows:
-        heading = ["Date", "Age (BP)", "Curve", f"{level_text(level)} credible interval"]
+        heading = ["Date", "Age (BP)", "Curve", f"{level_text(level)} highest-density interval"]
         draft.table("Calibrated dates, each from its own age alone", TableData(heading, rows, "tttt"))
     for name in named if len(named) <= _MOST_FIGURES else ():
         draft.figure(f"{draft.called(name)}: its calibration", "calibration", name)

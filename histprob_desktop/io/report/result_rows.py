@@ -32,8 +32,9 @@ def statistic_cells(result: Result, run_level: float, index: tuple[int, ...] = (
         replace(summary, low=float(low[index]), high=float(high[index]))
         for low, high in (interval_at(result, level, run_level) for level in LEVELS)
     )
-    # The narrower interval would otherwise get a digit more than its neighbours.
-    if (step := _last_digit(wide)) > _last_digit(narrow) > 0:
+    # The narrower interval would otherwise get a digit more than its neighbours, which only a long tail needs.
+    coarsest = min((narrow.high - narrow.low) / 5, narrow.low if narrow.low > 0 else math.inf)
+    if coarsest >= (step := _last_digit(wide)) > _last_digit(narrow) > 0:
         narrow = replace(narrow, low_error=max(step, narrow.low_error), high_error=max(step, narrow.high_error))
     return [*cells, *(result_text.interval_ends_text(each, unit) for each in (narrow, wide))]
 
