@@ -62,13 +62,13 @@ def main(arguments):
 
 def provide_libraries(task):
     sys.path.insert(0, str(ROOT))
-    from histprob_desktop.ui import system
+    from histprob_desktop.ui import linux_requirements
 
     # The tests draw off screen, but a package takes its copies of the X11 libraries from this machine.
-    x11 = task == "build" if task else system.uses_x11()
-    missing = system.missing_libraries(x11=x11)
-    if missing and not install_as_root(system.install_command(missing)):
-        sys.exit(system.install_advice(missing))
+    x11 = task == "build" if task else linux_requirements.uses_x11()
+    missing = linux_requirements.missing_libraries(x11=x11)
+    if missing and not install_as_root(linux_requirements.install_command(missing)):
+        sys.exit(linux_requirements.install_advice(missing))
     if task == "build":
         provide_build_tools()
 

@@ -4,8 +4,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.beliefs.calibration_curves import CURVES
-from histprob_desktop.document.chronology import ChronologySpec, add_chronology
-from histprob_desktop.document.events import DatedRows
+from histprob_desktop.document.chronology_events import DatedRows
+from histprob_desktop.document.chronology_template import ChronologySpec, add_chronology
 from histprob_desktop.document.model import Column, Document, Table
 
 PHASES = ("I", "II", "III")

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from histprob_desktop.analysis.sensitivity.weighted_ranks import WeightedRanks
 from histprob_desktop.document import edits
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Correlation, Document
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.document.variants import pair_key
 from histprob_desktop.engine.copula import (
     InfeasibleCorrelations,

@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.arrays import floats, ignore_fp_errors, select
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.probability_scales import SCORES, log_odds_of_score, log_odds_of_share, score_of_log_odds

@@ -8,7 +8,7 @@ from histprob_desktop.beliefs import (
     counts,
     discrete,
     location_scale,
-    matching,
+    moment_matching,
     percentile_fits,
     radiocarbon,
 )
@@ -151,7 +151,11 @@ _DECLARED = (
         "Normal",
         "normal(165, 6)",
         parameterisation(
-            "Mean and spread", location_scale.normal, (_MEAN, _SD), not_negative("sd"), match=matching.mean_and_sd
+            "Mean and spread",
+            location_scale.normal,
+            (_MEAN, _SD),
+            not_negative("sd"),
+            match=moment_matching.mean_and_sd,
         ),
         _two_percentiles(percentile_fits.normal),
         summary="The symmetrical bell curve, without limits.",
@@ -168,7 +172,7 @@ _DECLARED = (
             (replace(_MEAN, by_name=True), replace(_SD, by_name=True)),
             positive("mean"),
             not_negative("sd"),
-            match=matching.mean_and_sd,
+            match=moment_matching.mean_and_sd,
         ),
         parameterisation(
             "Mean and spread of the logarithm",
@@ -178,7 +182,7 @@ _DECLARED = (
                 FamilyParameter("sigma", "Standard deviation of the logarithm", by_name=True),
             ),
             not_negative("sigma"),
-            match=matching.lognormal,
+            match=moment_matching.lognormal,
         ),
         summary="Always above 0, with a long upper tail: its logarithm is normal.",
         suits="The quantity is positive, and could as easily be double your guess as half of it.",
@@ -211,7 +215,7 @@ _DECLARED = (
             ),
             positive("a", "b"),
             ordered("min", "max"),
-            match=matching.beta,
+            match=moment_matching.beta,
         ),
         parameterisation(
             _PLAUSIBLE,
@@ -228,7 +232,7 @@ _DECLARED = (
         "gamma",
         "Gamma",
         "gamma(p10=3, p90=40)",
-        parameterisation(_PARAMETERS, location_scale.gamma, (_SHAPE, _SCALE), *_SHAPED, match=matching.gamma),
+        parameterisation(_PARAMETERS, location_scale.gamma, (_SHAPE, _SCALE), *_SHAPED, match=moment_matching.gamma),
         _two_percentiles(percentile_fits.gamma, _ABOVE_ZERO),
         summary="Always above 0 and skewed upwards, with a shorter tail than the lognormal.",
         suits="The quantity is a positive amount or rate, and huge values are not credible.",
@@ -239,7 +243,9 @@ _DECLARED = (
         "weibull",
         "Weibull",
         "weibull(p10=5, p90=30)",
-        parameterisation(_PARAMETERS, location_scale.weibull, (_SHAPE, _SCALE), *_SHAPED, match=matching.weibull),
+        parameterisation(
+            _PARAMETERS, location_scale.weibull, (_SHAPE, _SCALE), *_SHAPED, match=moment_matching.weibull
+        ),
         _two_percentiles(percentile_fits.weibull, _ABOVE_ZERO),
         summary="Always above 0: the time until something fails, when the risk changes with age.",
         suits="The quantity is a lifetime, such as that of a ship, a pot or a coin in use.",
@@ -250,7 +256,9 @@ _DECLARED = (
         "exponential",
         "Exponential",
         "exponential(25)",
-        parameterisation(_PARAMETERS, location_scale.exponential, (_MEAN,), not_negative("mean"), match=matching.mean),
+        parameterisation(
+            _PARAMETERS, location_scale.exponential, (_MEAN,), not_negative("mean"), match=moment_matching.mean
+        ),
         summary="Likeliest at 0 and falling steadily: the wait for an event whose risk never changes.",
         suits="The quantity is a wait, and you know only its average.",
         positive=True,
@@ -269,7 +277,7 @@ _DECLARED = (
             ),
             positive("df"),
             not_negative("scale"),
-            match=matching.student,
+            match=moment_matching.student,
         ),
         summary="A bell curve with heavy tails: the fewer the degrees of freedom, the heavier.",
         power_tail=True,
@@ -284,7 +292,7 @@ _DECLARED = (
             location_scale.pareto,
             (_MIN, FamilyParameter("alpha", "Steepness of the tail", shape=True)),
             positive("min", "alpha"),
-            match=matching.pareto,
+            match=moment_matching.pareto,
         ),
         summary="A power law above a minimum. It has no mean if alpha is 1 or less.",
         power_tail=True,
@@ -305,7 +313,7 @@ _DECLARED = (
             ),
             positive("c", "k"),
             not_negative("scale"),
-            match=matching.burr,
+            match=moment_matching.burr,
         ),
         parameterisation(
             _PLAUSIBLE,
@@ -325,7 +333,7 @@ _DECLARED = (
         "chance",
         "Event",
         "chance(30%)",
-        parameterisation(_PARAMETERS, discrete.Bernoulli, (_P,), probability("p"), match=matching.chance),
+        parameterisation(_PARAMETERS, discrete.Bernoulli, (_P,), probability("p"), match=moment_matching.chance),
         summary="An event: 1 if it happens, and 0 if it does not.",
         suits="Something either happened or did not.",
         positive=True,
@@ -360,7 +368,7 @@ _DECLARED = (
             whole("n"),
             countable("n"),
             probability("p"),
-            match=matching.binomial,
+            match=moment_matching.binomial,
         ),
         summary="How many of n separate cases turn out one way, each with the same probability.",
         suits="You count survivors out of a known number, such as copies of a book.",
@@ -373,7 +381,7 @@ _DECLARED = (
         "Poisson",
         "poisson(3)",
         parameterisation(
-            _PARAMETERS, discrete.Poisson, (_MEAN,), not_negative("mean"), countable("mean"), match=matching.mean
+            _PARAMETERS, discrete.Poisson, (_MEAN,), not_negative("mean"), countable("mean"), match=moment_matching.mean
         ),
         summary="How many separate events occur, given how many are expected.",
         suits="You count rare events, such as wrecks in a season, and know their average.",
@@ -391,7 +399,7 @@ _DECLARED = (
             not_negative("mean"),
             countable("mean"),
             positive("shape"),
-            match=matching.negative_binomial,
+            match=moment_matching.negative_binomial,
         ),
         summary="A count that varies more than a Poisson: its variance is mean + mean² / shape.",
         suits="You count things that come in clusters, such as sherds in a square.",

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.arrays import (
     Indices,
     find_root,

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.beliefs import location_scale, special
+from histprob_desktop.beliefs import location_scale
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.arrays import find_root, floats, select
 from histprob_desktop.beliefs.beta_gamma_student import Beta, Gamma
 from histprob_desktop.beliefs.constraints import parameter_text, value_text

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs import location_scale, special
+from histprob_desktop.beliefs import location_scale
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.arrays import Indices, floats, ignore_fp_errors, stack
 from histprob_desktop.beliefs.calibration_curves import CURVES, FIRST_YEAR, LAST_YEAR, CalibrationCurve
 from histprob_desktop.beliefs.constraints import parameter_text

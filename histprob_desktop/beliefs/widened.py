@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 
 _HALF = np.asarray(0.5)

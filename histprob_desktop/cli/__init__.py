@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader that has seen enough is no failure to report. Windows calls its closed pipe an invalid argument.
         if (error := failure.args[0]).errno not in (errno.EPIPE, errno.EINVAL):
-            cause = import_module("histprob_desktop.document.atomic").cause_of(error)
+            cause = import_module("histprob_desktop.document.atomic_write").cause_of(error)
             print(f"The output could not be written in full: {cause}. Send it to another place.", file=sys.stderr)
         return 1
 

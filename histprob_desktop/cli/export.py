@@ -12,7 +12,7 @@ from histprob_desktop.io.figure_files import FORMATS, sized_for, write_figure
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError, close_matches
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.system import check_libraries
+from histprob_desktop.ui.linux_requirements import check_libraries
 
 
 def run(options: argparse.Namespace, control: TaskContext) -> int:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from histprob_desktop.document import edits, storage
-from histprob_desktop.document.column_cells import ERA_LABELS
+from histprob_desktop.document.column_conventions import ERA_LABELS
 from histprob_desktop.document.model import Document, Era
 from histprob_desktop.document.writer import part_json
 from histprob_desktop.io.importing.options import ColumnType, ImportOptions, ImportPreview, ImportQuestion

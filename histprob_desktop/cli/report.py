@@ -9,7 +9,7 @@ from histprob_desktop.document.model import ReportSettings
 from histprob_desktop.document.storage import load
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.system import check_libraries
+from histprob_desktop.ui.linux_requirements import check_libraries
 
 
 def run(options: argparse.Namespace, control: TaskContext) -> int:

@@ -4,7 +4,7 @@ import argparse
 import gc
 
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.system import check_system
+from histprob_desktop.ui.linux_requirements import check_system
 
 
 def run(options: argparse.Namespace, control: TaskContext) -> int:

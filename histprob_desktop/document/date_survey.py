@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_cells import column_conventions, stated_cells
+from histprob_desktop.document.column_conventions import column_conventions, stated_cells
 from histprob_desktop.document.model import Axis, Dating, Document, Table
 from histprob_desktop.language.date_eras import Years
 from histprob_desktop.language.date_words import normalise_spelling

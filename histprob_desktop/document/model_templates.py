@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from histprob_desktop.document import edits
+from histprob_desktop.document.display_names import item_title
 from histprob_desktop.document.model import Axis, Document, Variable
-from histprob_desktop.document.titles import item_title
 from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import UserError
 

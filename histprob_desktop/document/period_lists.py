@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from histprob_desktop.bundle import RESOURCES
 from histprob_desktop.document.date_survey import date_columns
-from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Dating, Document, Period
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.language.date_conventions import MAX_LENGTH
 from histprob_desktop.language.date_words import NAME, expanded, normalise_spelling, split_words, translate
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from histprob_desktop.document.atomic import write_bytes
+from histprob_desktop.document.atomic_write import write_bytes
 from histprob_desktop.document.model import Document
 from histprob_desktop.document.reader import from_json
 from histprob_desktop.document.validation import check_document, check_size

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.column_cells import column_conventions, missing_test, stated_cells
+from histprob_desktop.document.column_conventions import column_conventions, missing_test, stated_cells
 from histprob_desktop.document.ids import index_named, unused_name, with_distinct_ids
 from histprob_desktop.document.model import Column, Dating, Table
 from histprob_desktop.language.dates import read_date

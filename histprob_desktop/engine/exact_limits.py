@@ -14,11 +14,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from histprob_desktop.engine.graph.finds import YearInSpan
+from histprob_desktop.engine.graph.find_dating import YearInSpan
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
-from histprob_desktop.engine.limits.linear import Inequality, Linear, StatedLimit
-from histprob_desktop.engine.limits.system import LinearSystem
+from histprob_desktop.engine.limits.inequality_system import LinearSystem
+from histprob_desktop.engine.limits.linear_forms import Inequality, Linear, StatedLimit
 from histprob_desktop.engine.model_function import random_ancestors
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats, Result, cell_text

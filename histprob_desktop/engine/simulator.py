@@ -18,16 +18,16 @@ from histprob_desktop.engine.plan import BlockedError, Plan, Target
 from histprob_desktop.engine.results import Inference, Run, last_pick_text
 from histprob_desktop.engine.running.blocks import Scenarios
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
-from histprob_desktop.engine.running.conditioned import Conditioned
+from histprob_desktop.engine.running.conditioned_scenarios import Conditioned
 from histprob_desktop.engine.running.evaluation import Evaluation
 from histprob_desktop.engine.running.request import Request
 from histprob_desktop.engine.sample import QuestionDraws, Sample
-from histprob_desktop.engine.stability import MOST_FOR_STABILITY, is_stable, outputs_of
+from histprob_desktop.engine.stable_digits import MOST_FOR_STABILITY, is_stable, outputs_of
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:
-    from histprob_desktop.engine.inference.parts import PosteriorCache
+    from histprob_desktop.engine.inference.independent_parts import PosteriorCache
 
 
 class Simulator:
@@ -70,7 +70,7 @@ class Simulator:
         if request.plan.observed:
             # A forward model never loads the sampler.
             from histprob_desktop.engine.inference.conditioning import Conditioning
-            from histprob_desktop.engine.inference.parts import PosteriorCache
+            from histprob_desktop.engine.inference.independent_parts import PosteriorCache
 
             with self._loading:
                 self._posteriors = self._posteriors or PosteriorCache()

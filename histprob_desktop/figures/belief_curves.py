@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from histprob_desktop.analysis.elicitation.belief_statement import Statement
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     SampledDistribution,
@@ -13,7 +14,6 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     quantiles,
 )
 from histprob_desktop.analysis.elicitation.pooling import normalised_weights, pool_members
-from histprob_desktop.analysis.elicitation.statement import Statement
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Floats

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement
 from histprob_desktop.analysis.elicitation.descriptions import describe, field_label, value_text
-from histprob_desktop.analysis.elicitation.dragging import handles
+from histprob_desktop.analysis.elicitation.drag_handles import handles
 from histprob_desktop.analysis.elicitation.feedback import BoundsWarning, bounds_warning, implication
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
@@ -16,15 +17,14 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     fixed_distribution,
     prior_distribution,
 )
-from histprob_desktop.analysis.elicitation.statement import read_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.radiocarbon import CalibratedDate
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart, pool_member_traces
-from histprob_desktop.figures.calibration import calibration_sentence
 from histprob_desktop.figures.chart import Bars, Chart, Curve, Handle, Layer, Scale
 from histprob_desktop.figures.published_estimates import estimate_markers
+from histprob_desktop.figures.radiocarbon_calibration import calibration_sentence
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

@@ -28,7 +28,7 @@ from histprob_desktop.figures.chart import (
     Scale,
     Whiskers,
 )
-from histprob_desktop.figures.layers import BOX_FILL, draw_layer, rect_path
+from histprob_desktop.figures.layer_primitives import BOX_FILL, draw_layer, rect_path
 from histprob_desktop.figures.palette import DASHED, Palette
 from histprob_desktop.figures.primitives import (
     Drawing,

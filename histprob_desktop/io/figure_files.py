@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.atomic import write_bytes
+from histprob_desktop.document.atomic_write import write_bytes
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.problems import UserError
@@ -36,8 +36,8 @@ def figure_bytes(chart: Chart, figure: Figure, format: str) -> bytes:
             f"A picture of {width:,} × {height:,} pixels is too large. Lower the size or the resolution, or save it "
             "as PDF or SVG, which stay sharp at any size."
         )
-    from histprob_desktop.io.rendering.artwork import chart_artwork
     from histprob_desktop.io.rendering.formats import artwork_bytes
+    from histprob_desktop.io.rendering.printed_chart import chart_artwork
 
     return artwork_bytes(chart_artwork(chart, figure), format, figure.dpi)
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
-from histprob_desktop.document.titles import merged_notices
+from histprob_desktop.document.display_names import merged_notices
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.theme import icon

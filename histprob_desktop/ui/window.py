@@ -23,8 +23,8 @@ from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.lazy import LazyPage, load, modules_beside
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.sizing import fit_to_screen
+from histprob_desktop.ui.widgets.time_slicing import import_on_thread, import_pyqtgraph, in_turns
 from histprob_desktop.ui.widgets.toast import Toast
-from histprob_desktop.ui.widgets.turns import import_on_thread, import_pyqtgraph, in_turns
 from histprob_desktop.ui.workspace import Workspace
 
 _LEFT = {

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from histprob_desktop.document import edits
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import NAMED_SECTIONS, Document, Variable
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.engine.results import Run
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.language.tree import normalise_name

@@ -22,7 +22,7 @@ from histprob_desktop.bundle import DOCS, RESOURCES
 from histprob_desktop.document.examples import examples
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.app import configure_interpreter
-from histprob_desktop.ui.widgets import turns
+from histprob_desktop.ui.widgets import time_slicing
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 
@@ -70,7 +70,7 @@ def _tour(app: QApplication, folder: Path) -> dict[str, dict[str, object]]:
         while quiet < 5:
             app.processEvents()
             time.sleep(0.01)
-            quiet = quiet + 1 if workspace.worker.idle and not turns.waiting else 0
+            quiet = quiet + 1 if workspace.worker.idle and not time_slicing.waiting else 0
 
     means: dict[str, dict[str, object]] = {}
     for example in examples():

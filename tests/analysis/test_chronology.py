@@ -3,10 +3,10 @@ import pytest
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.chronology import timeline, with_outliers
-from histprob_desktop.analysis.event_survey import survey_events
+from histprob_desktop.analysis.chronology_defaults import survey_events
 from histprob_desktop.document import edits
-from histprob_desktop.document.chronology import ChronologySpec, EventRelation, Moment, add_chronology
-from histprob_desktop.document.events import DatedRows, NamedEvent, NamedEvents
+from histprob_desktop.document.chronology_events import DatedRows, NamedEvent, NamedEvents
+from histprob_desktop.document.chronology_template import ChronologySpec, EventRelation, Moment, add_chronology
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.registry import chart_for

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.app import configure_interpreter
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.widgets import turns
+from histprob_desktop.ui.widgets import time_slicing
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 from tests.benchmarks.timing import forget
@@ -53,7 +53,7 @@ class Desk:
             done.append(True)
 
         QTimer.singleShot(0, act)
-        self.held = spin(lambda: done and self.workspace.worker.idle and not turns.waiting)
+        self.held = spin(lambda: done and self.workspace.worker.idle and not time_slicing.waiting)
         self.seconds = perf_counter() - self._start
         return self
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from histprob_desktop.document.history import History
 from histprob_desktop.document.model import Column, Document, Table
+from histprob_desktop.document.saved_versions import History
 from histprob_desktop.document.storage import load, save
 from histprob_desktop.ui.files import folders
 from histprob_desktop.ui.files.controller import FileController

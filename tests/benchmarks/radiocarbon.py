@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from histprob_desktop.beliefs import radiocarbon, special
+from histprob_desktop.beliefs import radiocarbon
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Axis, Column, Document, Settings, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import xlsxwriter
 
-from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Dating
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.document.period_lists import adopted, period_lists
 from histprob_desktop.io.importing.options import ImportOptions
 from histprob_desktop.io.importing.reading import preview_file

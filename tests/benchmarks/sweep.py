@@ -14,9 +14,9 @@ from histprob_desktop.document.examples import examples
 from histprob_desktop.document.storage import load
 from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.stability import outputs_of
+from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.sensitivity.compute_contents import what_if
+from histprob_desktop.ui.sensitivity.compute_panel_data import what_if
 from tests.benchmarks.timing import best_time, forget
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Column, Dating, Document, Period, Table
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.document.period_lists import adopted, period_lists, periods_in_use
 from histprob_desktop.language.dates import read_date
 

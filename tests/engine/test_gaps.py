@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.titles import Titles, merged_notices
+from histprob_desktop.document.display_names import Titles, merged_notices
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, error, model, results, summary, table
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.files import folders
-from histprob_desktop.ui.widgets import turns
+from histprob_desktop.ui.widgets import time_slicing
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.worker import THREAD_NAME
 from histprob_desktop.ui.workspace import Workspace
@@ -54,7 +54,7 @@ def settle(qtbot, workspace):
 
     def is_quiet():
         QCoreApplication.processEvents()
-        return workspace.worker.idle and not turns.waiting
+        return workspace.worker.idle and not time_slicing.waiting
 
     return lambda: qtbot.waitUntil(is_quiet, timeout=120_000)
 

@@ -165,7 +165,7 @@ def test_the_thread_that_imports_pyqtgraph_sets_up_no_class_that_the_window_migh
 import importlib, sys
 from PySide6.QtWidgets import QApplication
 from histprob_desktop.ui.app import MainWindow, Workspace
-from histprob_desktop.ui.widgets import turns
+from histprob_desktop.ui.widgets import time_slicing
 def ready():
     qt = [module for name, module in list(sys.modules.items()) if name.startswith("PySide6.Qt") and "Test" not in name]
     return {(module.__name__, name) for module in qt for name in vars(module)}
@@ -174,7 +174,7 @@ def watched(name):
     if name == "pyqtgraph":
         print(sorted(ready() - before))
     return module
-turns.import_module = watched
+time_slicing.import_module = watched
 app = QApplication([])
 window = MainWindow(Workspace())
 window.loaded.connect(lambda: print(window.right.isVisible()))

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QPu
 from histprob_desktop.document import storage
 from histprob_desktop.document.examples import examples
 from histprob_desktop.ui.files import crash
-from histprob_desktop.ui.widgets import turns
+from histprob_desktop.ui.widgets import time_slicing
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
@@ -271,7 +271,7 @@ class Walk:
     def _settle(self):
         """Until the worker is idle, and the timers that hold back messages and typing have run out."""
         end = monotonic() + _PATIENCE
-        while not self.workspace.worker.idle or turns.waiting or self._timers_running():
+        while not self.workspace.worker.idle or time_slicing.waiting or self._timers_running():
             assert monotonic() < end, "The work never ended"
             yield partial(QTest.qWait, 20)
 

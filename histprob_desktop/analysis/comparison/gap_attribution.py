@@ -14,8 +14,8 @@ from histprob_desktop.analysis.comparison.difference import Difference
 from histprob_desktop.analysis.comparison.model_differences import blend, differences
 from histprob_desktop.analysis.comparison.shapley import NEGLIGIBLE_SHARE, shapley
 from histprob_desktop.analysis.comparison.version_results import VersionResult, missing_name, result_of, version_result
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.engine.plan import topological_order
 from histprob_desktop.engine.results import Floats, Summary
 from histprob_desktop.language.display import is_percent, is_year, number_text

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
-from histprob_desktop.document import references, variants
+from histprob_desktop.document import name_uses, variants
 from histprob_desktop.document.model import Document, Observation, Variant
 from histprob_desktop.document.variants import Location, Supposition
 from histprob_desktop.language.display import names_text, number_text
@@ -81,7 +81,7 @@ def correlated_belief(document: Document, plan: "Plan", at: Location) -> Correla
             found = next((each.distribution for each in plan.beliefs if each.name == name and each.whole), None)
             return CorrelatedBelief(name, found, [each for each in others if each != name], group) if found else None
     # The rows of a long column share one factor, and are compiled together.
-    shared = at.row is not None and any(each.within and references.joins(each, owner) for each in document.correlations)
+    shared = at.row is not None and any(each.within and name_uses.joins(each, owner) for each in document.correlations)
     if shared and owner not in plan.blocked and (found := _plain_belief(document, at)):
         return CorrelatedBelief(name, found, [f"the other rows of {owner}"], owner)
     return None
@@ -122,7 +122,7 @@ def _with_suppositions(
     changed = {
         at: key
         for key in sorted(variant.formulas, key=lambda key: "[" in key)
-        if any(references.joins(pair, key.partition("[")[0].strip()) for pair in model.correlations)
+        if any(name_uses.joins(pair, key.partition("[")[0].strip()) for pair in model.correlations)
         for at in variants.single_values(document, variants.locate(document, key))
     }
     if not changed:
@@ -153,7 +153,7 @@ def _with_suppositions(
         if not belief.partners:
             pass
         elif value is None:
-            if len(calls.get(name, [True])) > 1 or not references.mentions(variant.formulas[key], owner):
+            if len(calls.get(name, [True])) > 1 or not name_uses.mentions(variant.formulas[key], owner):
                 raise UserError(
                     f"{name} is correlated with {partners}, and only a single belief can be. Give it a belief, a "
                     f"number or a multiple such as {name} * 1.2, or set its correlations to 0 in this variant."

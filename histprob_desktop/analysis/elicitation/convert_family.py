@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from histprob_desktop.analysis.elicitation.belief_statement import CUTS, Statement, write_statement
 from histprob_desktop.analysis.elicitation.chips import chips_like
 from histprob_desktop.analysis.elicitation.field_numbers import round_to_spread, spell, spell_length
 from histprob_desktop.analysis.elicitation.formula_distribution import (
@@ -12,7 +13,6 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     mean_and_sd,
     quantiles,
 )
-from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, write_statement
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.beliefs.families import FAMILIES

@@ -1,8 +1,8 @@
 """Describes a belief in words, for the form and for reports."""
 
+from histprob_desktop.analysis.elicitation.belief_statement import CUT_LABELS, CUTS, Statement, read_statement
 from histprob_desktop.analysis.elicitation.convert_family import stated_range
 from histprob_desktop.analysis.elicitation.field_numbers import literal_in
-from histprob_desktop.analysis.elicitation.statement import CUT_LABELS, CUTS, Statement, read_statement
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
 from histprob_desktop.beliefs.family import FamilyParameter, percent
 from histprob_desktop.language.display import count_text, is_percent, is_year, list_text, number_text

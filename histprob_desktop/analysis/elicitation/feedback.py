@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil, floor
 
+from histprob_desktop.analysis.elicitation.belief_statement import Statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import curve_range, elicited_range, restate
 from histprob_desktop.analysis.elicitation.field_numbers import round_to_spread
 from histprob_desktop.analysis.elicitation.formula_distribution import (
@@ -16,7 +17,6 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     probability_up_to,
     quantiles,
 )
-from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.language.display import is_percent, is_year, number_text, one_in, probability_text
 from histprob_desktop.language.parser import read_number

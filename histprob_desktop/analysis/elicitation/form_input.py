@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from histprob_desktop.analysis.elicitation.belief_statement import CUTS, Statement, read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import (
     ElicitedRange,
     limit_choices,
@@ -20,7 +21,6 @@ from histprob_desktop.analysis.elicitation.field_numbers import (
     spell,
 )
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, quantiles
-from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, read_statement, write_statement
 from histprob_desktop.beliefs.family import percent
 from histprob_desktop.language.display import is_year
 from histprob_desktop.language.literals import ERAS, read_literal

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from histprob_desktop.analysis.elicitation.statement import is_belief
+from histprob_desktop.analysis.elicitation.belief_statement import is_belief
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.suffix_lints import parse_checked

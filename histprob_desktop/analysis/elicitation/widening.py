@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult, result_of, version_result
+from histprob_desktop.analysis.elicitation.belief_statement import is_belief, outer_beliefs, read_statement
 from histprob_desktop.analysis.elicitation.feedback import names_a_share
 from histprob_desktop.analysis.elicitation.field_numbers import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import (
@@ -15,11 +16,10 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     probability_below,
     probability_up_to,
 )
-from histprob_desktop.analysis.elicitation.statement import is_belief, outer_beliefs, read_statement
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS, bind
-from histprob_desktop.document import edits, references
+from histprob_desktop.document import edits, name_uses
 from histprob_desktop.document.model import Document, Table
-from histprob_desktop.document.references import LIMITS_OF
+from histprob_desktop.document.name_uses import LIMITS_OF
 from histprob_desktop.engine.results import PROBABILITIES
 from histprob_desktop.language.display import capitalised, is_year, level_text, names_text, number_text
 from histprob_desktop.language.parser import parse, read_number
@@ -100,7 +100,7 @@ def widen(
             for number, one in enumerate(document.observations, 1)
         ),
     )
-    for place, text in references.formulas(Document(questions=document.questions)):
+    for place, text in name_uses.formulas(Document(questions=document.questions)):
         name = document.questions[int(place[1])].name
         wider = edits.put(wider, place, widener.formula(text, name, never_negative=True))
     return Widening(wider, {treatment: list(names) for treatment, names in widener.treated.items()})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.ids import item_named, stream_key
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.predictive import Predictive, Rows

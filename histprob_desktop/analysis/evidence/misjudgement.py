@@ -10,7 +10,7 @@ from histprob_desktop.analysis.evidence.odds import increasing_root, log_odds_of
 from histprob_desktop.analysis.evidence.posterior import QuestionPosterior
 from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS
 from histprob_desktop.analysis.evidence.verdict import claim_of, row_name
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import systematic_resample
 from histprob_desktop.problems import UserError

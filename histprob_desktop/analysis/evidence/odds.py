@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.arrays import find_root, floats
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.language.display import number_text, probability_text

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult, version_result
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Document, Observation
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.language.display import one_in

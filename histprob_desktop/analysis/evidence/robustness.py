@@ -10,7 +10,7 @@ from histprob_desktop.analysis.evidence.odds import chance_text, factor_text, in
 from histprob_desktop.analysis.evidence.posterior import ProbabilityEstimate, QuestionPosterior, WeightedJoint
 from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS, split_rows
 from histprob_desktop.analysis.evidence.verdict import claim_of, evidence_groups, row_label, row_name
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.language.display import number_text
 from histprob_desktop.problems import UserError
 

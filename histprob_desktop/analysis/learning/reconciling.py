@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from histprob_desktop.analysis.comparison.version_results import result_of
-from histprob_desktop.analysis.learning.draft import Draft, rough, rounded, wide_lognormal, written
+from histprob_desktop.analysis.learning.model_draft import Draft, rough, rounded, wide_lognormal, written
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.language.display import is_percent, is_year, list_text
 from histprob_desktop.language.parser import read_number

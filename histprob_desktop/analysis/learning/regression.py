@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from histprob_desktop.analysis.learning.draft import Draft, rough, rounded, wide_lognormal, written
+from histprob_desktop.analysis.learning.model_draft import Draft, rough, rounded, wide_lognormal, written
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.predictive import prior_draws

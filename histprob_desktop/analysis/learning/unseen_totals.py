@@ -1,6 +1,6 @@
 """Writes models of a total that was not all seen: from two overlapping lists, and from the dies of coins."""
 
-from histprob_desktop.analysis.learning.draft import Draft, rough
+from histprob_desktop.analysis.learning.model_draft import Draft, rough
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.problems import UserError
 

@@ -9,7 +9,7 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Floats, Result, Run
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.stability import is_stable
+from histprob_desktop.engine.stable_digits import is_stable
 from histprob_desktop.task_context import TaskContext
 
 _FIRST = 20

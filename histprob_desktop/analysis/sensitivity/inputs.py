@@ -10,7 +10,7 @@ import numpy as np
 
 from histprob_desktop.engine.model_function import random_ancestors
 from histprob_desktop.engine.plan import Belief, Plan, Target, strongly_connected_components
-from histprob_desktop.engine.swaps import Node, average, own_nodes
+from histprob_desktop.engine.swapped_inputs import Node, average, own_nodes
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import Place, Span, UserError
 

@@ -8,7 +8,7 @@ from histprob_desktop.analysis.sensitivity.inputs import ModelInput
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.swaps import SMALLEST_BLOCK, Base, Swap, SwapFunction, is_log_zero
+from histprob_desktop.engine.swapped_inputs import SMALLEST_BLOCK, Base, Swap, SwapFunction, is_log_zero
 from histprob_desktop.task_context import TaskContext
 
 MOST_WORK = 3e9

@@ -12,7 +12,7 @@ from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimat
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, varies
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.swaps import SMALLEST_BLOCK, Base, SwapFunction
+from histprob_desktop.engine.swapped_inputs import SMALLEST_BLOCK, Base, SwapFunction
 from histprob_desktop.task_context import TaskContext
 
 _MOST_PREDICTORS = 200

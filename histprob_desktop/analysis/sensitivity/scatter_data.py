@@ -7,8 +7,8 @@ import numpy as np
 from histprob_desktop.analysis.sensitivity.inputs import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
-from histprob_desktop.analysis.sensitivity.scales import ScaleName
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
+from histprob_desktop.analysis.sensitivity.variance_scales import ScaleName
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedMeans, varies
 from histprob_desktop.engine.results import Floats, Result
 from histprob_desktop.problems import UserError

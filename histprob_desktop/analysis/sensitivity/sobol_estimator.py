@@ -17,7 +17,7 @@ from histprob_desktop.analysis.sensitivity.weighted_ranks import (
     varies,
 )
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.swaps import Node, Swap, SwapFunction
+from histprob_desktop.engine.swapped_inputs import Node, Swap, SwapFunction
 from histprob_desktop.task_context import TaskContext
 
 TORNADO_SLICES = 10

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from histprob_desktop.analysis.correlations import rank_text
 from histprob_desktop.analysis.sensitivity.inputs import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
-from histprob_desktop.analysis.sensitivity.scales import ScaleName
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
+from histprob_desktop.analysis.sensitivity.variance_scales import ScaleName
 from histprob_desktop.engine.results import Result
 from histprob_desktop.language.display import names_text, number_text
 

@@ -14,7 +14,7 @@ from histprob_desktop.analysis.sensitivity.sobol_text import phrase, value_text
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, WeightedRanks
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import Sample, effective_count
-from histprob_desktop.engine.swaps import SMALLEST_BLOCK, Base, Swap, SwapFunction, Values, is_log_zero
+from histprob_desktop.engine.swapped_inputs import SMALLEST_BLOCK, Base, Swap, SwapFunction, Values, is_log_zero
 from histprob_desktop.language.display import interval_text, level_text, probability_text
 from histprob_desktop.task_context import TaskContext
 

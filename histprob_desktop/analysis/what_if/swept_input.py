@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.comparison.variant_model import correlated_belief, lost_inputs
 from histprob_desktop.analysis.sensitivity.inputs import ModelInput, input_sets
 from histprob_desktop.document import edits, variants
-from histprob_desktop.document.column_cells import stated_cells
+from histprob_desktop.document.column_conventions import stated_cells
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document, Observation
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.document.variants import Location
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import last_pick_text

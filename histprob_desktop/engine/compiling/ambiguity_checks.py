@@ -9,8 +9,8 @@ import numpy as np
 
 from histprob_desktop.beliefs.suffix_lints import centre_and_spread
 from histprob_desktop.engine.compiling.column_contents import ColumnContents
+from histprob_desktop.engine.compiling.same_unit_arguments import stated_values
 from histprob_desktop.engine.compiling.symbols import SymbolTable
-from histprob_desktop.engine.compiling.value_arguments import stated_values
 from histprob_desktop.language.display import is_before_present, is_percent, literal, number_text
 from histprob_desktop.language.money import PER_POUND
 from histprob_desktop.language.parser import parse, parts_of

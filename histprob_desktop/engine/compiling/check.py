@@ -15,10 +15,10 @@ from histprob_desktop.engine.compiling.ambiguity_checks import (
 from histprob_desktop.engine.compiling.column_contents import column_contents
 from histprob_desktop.engine.compiling.implied_units import implied_unit, written_unit
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
+from histprob_desktop.engine.compiling.same_unit_arguments import value_arguments
 from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
 from histprob_desktop.engine.compiling.unit_advice import doubtful_unit, with_own_factors
 from histprob_desktop.engine.compiling.unit_checks import InexactError, UnitChecker
-from histprob_desktop.engine.compiling.value_arguments import value_arguments
 from histprob_desktop.engine.compiling.value_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.graph.nodes import Site
 from histprob_desktop.language.display import is_year

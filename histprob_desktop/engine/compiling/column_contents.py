@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.document.column_cells import column_conventions, without_codes
+from histprob_desktop.document.column_conventions import column_conventions, without_codes
 from histprob_desktop.document.model import Dating
 from histprob_desktop.engine.compiling.axes import read_column_cached
 from histprob_desktop.engine.compiling.symbols import Definition

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.engine.compiling.axis_functions import reduce_over
 from histprob_desktop.engine.compiling.beliefs import (

@@ -2,7 +2,7 @@
 
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.exact_limits import DateNetwork, has_dates
-from histprob_desktop.engine.limits.linear import StatedLimit
+from histprob_desktop.engine.limits.linear_forms import StatedLimit
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.language.display import list_text
 from histprob_desktop.problems import Problem

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from histprob_desktop.engine.compiling.axis_functions import AXIS_FUNCTIONS
 from histprob_desktop.engine.compiling.column_draws import COLUMN_DRAWS
-from histprob_desktop.engine.compiling.conversions import CONVERT
 from histprob_desktop.engine.compiling.elementwise_functions import ELEMENTWISE_FUNCTIONS
 from histprob_desktop.engine.compiling.empty_cells import GAP_FUNCTIONS
 from histprob_desktop.engine.compiling.life_table_functions import LIFE_TABLE_FUNCTIONS
@@ -12,6 +11,7 @@ from histprob_desktop.engine.compiling.row_dates import DATED
 from histprob_desktop.engine.compiling.row_statistics import ROW_STATISTICS
 from histprob_desktop.engine.compiling.tally import PERIOD_COUNTS
 from histprob_desktop.engine.compiling.text_functions import CONTAINS
+from histprob_desktop.engine.compiling.unit_conversions import CONVERT
 
 _TABLE_FUNCTIONS = (*ROW_STATISTICS, *GAP_FUNCTIONS, CONTAINS, *COLUMN_DRAWS, *PERIOD_COUNTS, DATED)
 FUNCTIONS = {

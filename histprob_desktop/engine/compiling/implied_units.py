@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from histprob_desktop.engine.compiling.value_arguments import declared_unit, stated_values
+from histprob_desktop.engine.compiling.same_unit_arguments import declared_unit, stated_values
 from histprob_desktop.language.display import is_year
 from histprob_desktop.language.literals import ERAS
 from histprob_desktop.language.money import PER_POUND

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.compiling.compiler import Compiler
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
-from histprob_desktop.engine.compiling.linear_steps import with_terms_collected
+from histprob_desktop.engine.compiling.linear_recurrences import with_terms_collected
 from histprob_desktop.engine.compiling.symbols import Definition
 from histprob_desktop.engine.graph.axis_ops import ForwardReference, Previous, can_scan
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Loop, Node, Site, digest, union_axes

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Column
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.engine.compiling.empty_cells import TOPIC, Mask, known, rows_of, rows_text
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
 from histprob_desktop.engine.graph.elementwise_ops import Apply
-from histprob_desktop.engine.graph.finds import DateSpans, RowUniforms, YearInSpan
+from histprob_desktop.engine.graph.find_dating import DateSpans, RowUniforms, YearInSpan
 from histprob_desktop.engine.graph.literal_cells import Cells
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Node, axes_without, gaps_of
 from histprob_desktop.engine.graph.random_ops import Source

@@ -7,10 +7,10 @@ import numpy as np
 from histprob_desktop.engine.compiling.empty_cells import TOPIC, Mask, known, lower_where, rows_of, rows_text
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
-from histprob_desktop.engine.compiling.groups import lower_groups
+from histprob_desktop.engine.compiling.group_axes import lower_groups
 from histprob_desktop.engine.compiling.row_dates import EARLIER, LATER, LIMITS, RowDates, is_normal
 from histprob_desktop.engine.graph.elementwise_ops import require
-from histprob_desktop.engine.graph.finds import DateSpans
+from histprob_desktop.engine.graph.find_dating import DateSpans
 from histprob_desktop.engine.graph.nodes import Node, axes_without
 from histprob_desktop.engine.graph.period_counts import CountLayout, InUse, PeriodCounts, TallyYears
 from histprob_desktop.engine.graph.random_streams import Block

@@ -8,8 +8,8 @@ from functools import reduce
 from histprob_desktop.document.measure_template import targets
 from histprob_desktop.document.model import Question
 from histprob_desktop.engine.compiling.functions import FUNCTIONS
+from histprob_desktop.engine.compiling.same_unit_arguments import declared_unit, value_arguments
 from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
-from histprob_desktop.engine.compiling.value_arguments import declared_unit, value_arguments
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.language.display import is_year, list_text, number_text
 from histprob_desktop.language.measures import Measure, measures_named

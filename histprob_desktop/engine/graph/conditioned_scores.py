@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.graph.nodes import Axes, Op, digest
 from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.results import Floats

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from histprob_desktop.beliefs.discrete import Binomial
-from histprob_desktop.engine.graph.finds import DateSpans, Indices, Uniforms
+from histprob_desktop.engine.graph.find_dating import DateSpans, Indices, Uniforms
 from histprob_desktop.engine.graph.random_streams import hashed_uniforms, salts
 from histprob_desktop.engine.results import Floats
 

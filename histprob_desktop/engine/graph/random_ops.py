@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.distribution import BoundCall, Distribution
 from histprob_desktop.engine.graph.elementwise_ops import Apply, quoted
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Cell, Op, digest, element, shape_of

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.axis_ops import Assemble
 from histprob_desktop.engine.graph.elementwise_ops import Choose
-from histprob_desktop.engine.graph.finds import Indices
+from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Node
 from histprob_desktop.engine.graph.random_ops import Parametric, Quantile, Source
 from histprob_desktop.engine.results import PERMILLES, PROBABILITIES, Floats

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.counted_finds import MAX_SINGLE_FINDS, deal
-from histprob_desktop.engine.graph.edge_counts import EdgeCounter
-from histprob_desktop.engine.graph.finds import DateSpans, Indices, Uniforms
+from histprob_desktop.engine.graph.find_dating import DateSpans, Indices, Uniforms
 from histprob_desktop.engine.graph.period_counts import CountLayout, PeriodCounts, chunks, during
+from histprob_desktop.engine.graph.period_edge_counts import EdgeCounter
 from histprob_desktop.engine.graph.random_streams import Block, hashed_uniforms, lazy_uniforms, salts
 from histprob_desktop.engine.results import Floats
 

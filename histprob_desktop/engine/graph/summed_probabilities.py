@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.beliefs.arrays import just_below
 from histprob_desktop.beliefs.distribution import Distribution
-from histprob_desktop.engine.graph.finds import Indices
+from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.period_counts import CountLayout, TallyYears, chunks
 from histprob_desktop.engine.graph.random_streams import Block

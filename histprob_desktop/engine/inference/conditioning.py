@@ -9,10 +9,10 @@ import numpy as np
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, is_log_zero
 from histprob_desktop.engine.graph.random_streams import SMALLEST_BLOCK
-from histprob_desktop.engine.inference import failures
+from histprob_desktop.engine.inference import error_messages
 from histprob_desktop.engine.inference.chains import POPULATIONS
 from histprob_desktop.engine.inference.diagnostics import mixing
-from histprob_desktop.engine.inference.parts import (
+from histprob_desktop.engine.inference.independent_parts import (
     MOST_STORED_VALUES,
     Part,
     PosteriorCache,
@@ -20,17 +20,22 @@ from histprob_desktop.engine.inference.parts import (
     goal_for,
     independent_groups,
 )
+from histprob_desktop.engine.inference.likelihood_terms import split_terms
 from histprob_desktop.engine.inference.posterior import Posterior, StoredScenarios
+from histprob_desktop.engine.inference.prior_predictive_check import first_surprise
 from histprob_desktop.engine.inference.sampler import generator
-from histprob_desktop.engine.inference.surprise import first_surprise
 from histprob_desktop.engine.inference.tail_probe import TailProbe
-from histprob_desktop.engine.inference.terms import split_terms
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Inference
-from histprob_desktop.engine.running.conditioned import Conditioned, ConditioningError, Reach, UndefinedObservation
-from histprob_desktop.engine.running.diagnosis import only_overflows
+from histprob_desktop.engine.running.conditioned_scenarios import (
+    Conditioned,
+    ConditioningError,
+    Reach,
+    UndefinedObservation,
+)
 from histprob_desktop.engine.running.evaluation import Evaluation
+from histprob_desktop.engine.running.undefined_values import only_overflows
 from histprob_desktop.problems import Problem
 from histprob_desktop.task_context import TaskContext
 
@@ -116,9 +121,9 @@ class Conditioning:
         with np.errstate(all="ignore"):
             rng = generator(self._run.seed, "surprise")
             if found := first_surprise(split_terms([observation]), rng, self._control):
-                return [failures.improbable(found)]
+                return [error_messages.improbable(found)]
         node = observation.node
-        return [failures.never_holds(observation)] if not node.random and is_log_zero(node.value) else []
+        return [error_messages.never_holds(observation)] if not node.random and is_log_zero(node.value) else []
 
     def _sampled(self, rough: bool) -> Conditioned:
         groups, least = independent_groups(self._plan.likelihoods), min(self._goal.least, self._run.count)
@@ -135,7 +140,7 @@ class Conditioning:
             for number in {number for _, number in lacking} if effort <= _MOST_EFFORT else ():
                 posteriors[number] = parts[number].finished(effort)
         names = list(dict.fromkeys(name for name, _ in lacking))
-        raise ConditioningError(failures.unsettled(self._plan, names, min(lacking.values()), least))
+        raise ConditioningError(error_messages.unsettled(self._plan, names, min(lacking.values()), least))
 
     def _over(self, posteriors: Sequence[Posterior], count: int) -> Evaluation:
         scenarios = StoredScenarios(**asdict(replace(self._run, count=count)), posteriors=tuple(posteriors))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import Parametric
 from histprob_desktop.engine.inference.chains import Archive, Chains, squared_norms
-from histprob_desktop.engine.inference.references import StudentMixture
-from histprob_desktop.engine.inference.terms import Term
+from histprob_desktop.engine.inference.likelihood_terms import Term
+from histprob_desktop.engine.inference.student_mixtures import StudentMixture
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction
 from histprob_desktop.engine.results import Floats
 

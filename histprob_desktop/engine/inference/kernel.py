@@ -11,7 +11,7 @@ import numpy as np
 
 from histprob_desktop.engine.inference.centring import centrings
 from histprob_desktop.engine.inference.chains import Archive, Chains, Move, Work
-from histprob_desktop.engine.inference.collapsing import CollapsedLimits
+from histprob_desktop.engine.inference.collapsed_moves import CollapsedLimits
 from histprob_desktop.engine.inference.crank_nicolson import (
     CrankNicolson,
     GaussNewtonCrankNicolson,
@@ -21,8 +21,8 @@ from histprob_desktop.engine.inference.crank_nicolson import (
 from histprob_desktop.engine.inference.dependence import colour
 from histprob_desktop.engine.inference.gauss_newton import MOST_DENSE, FisherInformation
 from histprob_desktop.engine.inference.likelihood import Factors
-from histprob_desktop.engine.inference.ordering import Ordering
-from histprob_desktop.engine.inference.walks import Chromatic, DifferentialEvolution, RandomScan, TailJump
+from histprob_desktop.engine.inference.metropolis_moves import Chromatic, DifferentialEvolution, RandomScan, TailJump
+from histprob_desktop.engine.inference.ordered_moves import Ordering
 from histprob_desktop.engine.results import Floats
 
 _MOST_COLOURS = 10

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 from scipy import optimize, sparse
 
-from histprob_desktop.engine.limits.linear import Inequality, Linear
+from histprob_desktop.engine.limits.linear_forms import Inequality, Linear
 from histprob_desktop.engine.results import Floats
 
 _STRICT_MARGIN = 1e-5

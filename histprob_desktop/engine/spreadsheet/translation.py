@@ -21,8 +21,8 @@ from histprob_desktop.engine.graph.nodes import Axes, Cell, Node, element
 from histprob_desktop.engine.graph.order_statistics import SortedLines
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.spreadsheet import terms
-from histprob_desktop.engine.spreadsheet.terms import SheetTerm
+from histprob_desktop.engine.spreadsheet import excel_formulas
+from histprob_desktop.engine.spreadsheet.excel_formulas import SheetTerm
 from histprob_desktop.language.display import column_letters
 
 ROW = "#"
@@ -157,7 +157,7 @@ class Translation:
         op, inputs = node.op, node.inputs
         if node in self._beliefs:
             return None
-        if isinstance(op, ForwardReference | Rearranged) or (isinstance(op, Apply) and op.key in terms.GUARDS):
+        if isinstance(op, ForwardReference | Rearranged) or (isinstance(op, Apply) and op.key in excel_formulas.GUARDS):
             return inputs[0], cell
         if isinstance(op, At):
             return inputs[0], {**cell, op.axis.slot: op.index}
@@ -224,14 +224,18 @@ class Translation:
             return SheetTerm(f"IF({condition.text},{yes.number()},{no.number()})")
         if isinstance(op, Interpolate) and len(inputs) <= 2 * _MOST_POINTS + 1:
             x, *points = (self._reference(each, cell) for each in inputs)
-            return terms.interpolation(key, x, points[: len(points) // 2], points[len(points) // 2 :])
-        if isinstance(op, Apply) and key in terms.OPERATORS:
-            return terms.operation(key, *operands())
-        if isinstance(op, Apply) and key in terms.CONNECTIVES:
-            return SheetTerm(f"{terms.CONNECTIVES[key]}({','.join(each.text for each in operands())})", logical=True)
-        if isinstance(op, Apply) and key in terms.TEMPLATES:
-            repeats = terms.TEMPLATES[key].count("{0}") > 1
-            return terms.filled(terms.TEMPLATES[key], [self._reference(inputs[0], cell)] if repeats else operands())
+            return excel_formulas.interpolation(key, x, points[: len(points) // 2], points[len(points) // 2 :])
+        if isinstance(op, Apply) and key in excel_formulas.OPERATORS:
+            return excel_formulas.operation(key, *operands())
+        if isinstance(op, Apply) and key in excel_formulas.CONNECTIVES:
+            return SheetTerm(
+                f"{excel_formulas.CONNECTIVES[key]}({','.join(each.text for each in operands())})", logical=True
+            )
+        if isinstance(op, Apply) and key in excel_formulas.TEMPLATES:
+            repeats = excel_formulas.TEMPLATES[key].count("{0}") > 1
+            return excel_formulas.filled(
+                excel_formulas.TEMPLATES[key], [self._reference(inputs[0], cell)] if repeats else operands()
+            )
         raise _Inexpressible
 
     def _along_axis(self, node: Node, cell: Cell, depth: int) -> SheetTerm:
@@ -239,8 +243,8 @@ class Translation:
         line, name = _cells(op.mixed_axes, cell), op.key[0] if isinstance(op.key, tuple) else ""
         if isinstance(op, Constant) or not self._fits(values):
             raise _Inexpressible
-        if isinstance(op, Reduce) and name in terms.REDUCTIONS:
-            function, neutral = terms.REDUCTIONS[name]
+        if isinstance(op, Reduce) and name in excel_formulas.REDUCTIONS:
+            function, neutral = excel_formulas.REDUCTIONS[name]
             return SheetTerm(f"{function}({self._arguments(values, line, neutral)})")
         if isinstance(op, Cumulative):
             so_far = (each for each in line if each[op.axis.slot] <= cell[op.axis.slot])

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import Struct
 
+from histprob_desktop.analysis.elicitation.belief_statement import Statement, read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import elicited_range, restate
 from histprob_desktop.analysis.elicitation.descriptions import describe
 from histprob_desktop.analysis.elicitation.formula_distribution import (
@@ -13,7 +14,6 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     SampledDistribution,
     prior_distribution,
 )
-from histprob_desktop.analysis.elicitation.statement import Statement, read_statement, write_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable

@@ -5,10 +5,10 @@ from msgspec import Struct
 from histprob_desktop.document.ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.calibration import calibration_chart
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.radiocarbon_calibration import calibration_chart
 from histprob_desktop.task_context import TaskContext
 
 

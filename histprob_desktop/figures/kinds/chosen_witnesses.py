@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.analysis.evidence.odds import chance_text, times_text
 from histprob_desktop.analysis.evidence.testimony import log_odds_after, log_ratio_of_chosen
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart, Curve, Mark, Points, Scale

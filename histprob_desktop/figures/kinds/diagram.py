@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from histprob_desktop.analysis.correlations import rank_text
 from histprob_desktop.analysis.diagram_layout import GraphLayout, Point, lay_out
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.figures.chart import Arrow, Box, Chart, ColourRole, Layer, PointLabel, Scale
 from histprob_desktop.figures.options import read_options
 from histprob_desktop.language.tree import normalise_name

@@ -2,7 +2,7 @@
 
 from histprob_desktop.analysis.evidence.odds import chance_text, odds_text
 from histprob_desktop.analysis.evidence.testimony import confirmations_needed, log_odds_after
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart, Curve, Layer, PointLabel, Points, Scale

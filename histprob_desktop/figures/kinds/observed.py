@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult
-from histprob_desktop.analysis.evidence.conditioning import posterior_and_prior
+from histprob_desktop.analysis.evidence.prior_and_posterior import posterior_and_prior
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from histprob_desktop.analysis.sensitivity.inputs import input_titles
-from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sensitivity
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.sobol_text import headline, share_text
+from histprob_desktop.analysis.sensitivity.variance_scales import ScaleChoice
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Bars, Chart, Layer, PointLabel, Scale, Whiskers

@@ -3,7 +3,7 @@
 import math
 
 from histprob_desktop.analysis.evidence.testimony import STANDARDS, log_odds_after
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.juries import witnesses
 from histprob_desktop.engine.simulator import Simulator

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from histprob_desktop.document.atomic import replacing
+from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.data import sheets
 from histprob_desktop.io.data.delimited import write_csv
 from histprob_desktop.io.data.draws import DrawTable, numeric_targets
-from histprob_desktop.io.data.limits import check_size
+from histprob_desktop.io.data.export_limits import check_size
 from histprob_desktop.io.data.workbook import StreamedRows, write_workbook
-from histprob_desktop.io.publishing import require_content, require_no_errors
+from histprob_desktop.io.publishing_checks import require_content, require_no_errors
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

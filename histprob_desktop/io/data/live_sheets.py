@@ -10,7 +10,7 @@ from histprob_desktop.document.edits import get
 from histprob_desktop.document.variants import changes_text
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.spreadsheet.terms import LARGEST, SheetTerm
+from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST, SheetTerm
 from histprob_desktop.engine.spreadsheet.translation import ROW, SheetValue, Translation
 from histprob_desktop.io.data.sheets import Row, SheetCell, grounds, notice_rows
 from histprob_desktop.io.report.assumptions import assumptions_table

@@ -6,18 +6,18 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from histprob_desktop.document.atomic import replacing
+from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import systematic_resample
 from histprob_desktop.engine.scenario_blocks import node_blocks
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.spreadsheet.terms import LARGEST
+from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST
 from histprob_desktop.engine.spreadsheet.translation import FIXED_SHEET, ROW, SheetValue, Translation
 from histprob_desktop.io.data import live_sheets, sheets
 from histprob_desktop.io.data.draws import numeric_targets
-from histprob_desktop.io.data.limits import EXCEL_COLUMNS
+from histprob_desktop.io.data.export_limits import EXCEL_COLUMNS
 from histprob_desktop.io.data.workbook import StreamedRows, write_workbook
 from histprob_desktop.io.report.builder import ReportBuilder
 from histprob_desktop.problems import UserError

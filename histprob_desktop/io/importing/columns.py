@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import filterfalse, islice
 
-from histprob_desktop.document.column_cells import missing_test
+from histprob_desktop.document.column_conventions import missing_test
 from histprob_desktop.document.model import Column, Era
 from histprob_desktop.io.importing import numerals
 from histprob_desktop.io.importing.options import ColumnType, ImportOptions, ImportQuestion, StoredNumber

@@ -5,7 +5,7 @@ from itertools import filterfalse, islice
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.column_cells import (
+from histprob_desktop.document.column_conventions import (
     END_HEADING,
     START_HEADING,
     column_conventions,
@@ -14,8 +14,8 @@ from histprob_desktop.document.column_cells import (
     forget_era_signs,
     stated_cells,
 )
-from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Dating, Era, Table
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.io.importing import numerals
 from histprob_desktop.io.importing.columns import ColumnDraft
 from histprob_desktop.io.importing.options import ImportOptions, ImportQuestion

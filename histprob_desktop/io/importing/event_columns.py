@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from histprob_desktop.document.chronology import MAX_PHASES
+from histprob_desktop.document.chronology_template import MAX_PHASES
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.io.importing.date_columns import likely_date_columns
 from histprob_desktop.io.importing.radiocarbon import likely_age_columns

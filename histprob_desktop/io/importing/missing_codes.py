@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from histprob_desktop.document.column_cells import END_HEADING, START_HEADING, without_codes
+from histprob_desktop.document.column_conventions import END_HEADING, START_HEADING, without_codes
 from histprob_desktop.io.importing.columns import ColumnDraft
 from histprob_desktop.io.importing.options import ImportOptions, ImportQuestion
 from histprob_desktop.language.display import count_text, list_text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import filterfalse
 
-from histprob_desktop.document.column_cells import without_codes
+from histprob_desktop.document.column_conventions import without_codes
 from histprob_desktop.document.ids import unused_name
 from histprob_desktop.io.importing.columns import ColumnDraft
 from histprob_desktop.io.importing.numerals import MISSING

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from histprob_desktop.document.column_cells import missing_test
-from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.column_conventions import missing_test
 from histprob_desktop.document.ids import unused_name
 from histprob_desktop.document.model import Column, Dating, Table
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.io.importing import columns, date_columns, missing_codes, radiocarbon
 from histprob_desktop.io.importing.belief_columns import ranges_to_beliefs
 from histprob_desktop.io.importing.columns import ColumnDraft
 from histprob_desktop.io.importing.delimited import read_delimited, split_rows
-from histprob_desktop.io.importing.layout import TableLayout, find_table
 from histprob_desktop.io.importing.options import MAX_BYTES, ImportOptions, ImportPreview, RawGrid
+from histprob_desktop.io.importing.table_bounds import TableLayout, find_table
 from histprob_desktop.io.importing.workbook import SIGNATURES, read_workbook
 from histprob_desktop.language.display import count_text
 from histprob_desktop.language.tokens import name_from

@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from histprob_desktop.figures.primitives import TextLine
-from histprob_desktop.io.rendering.artwork import Artwork
 from histprob_desktop.io.rendering.eps import eps_bytes
 from histprob_desktop.io.rendering.pdf import DOTS_PER_CM, pdf_bytes
+from histprob_desktop.io.rendering.printed_chart import Artwork
 from histprob_desktop.language.bidi import left_to_right
 from histprob_desktop.language.display import printable
 

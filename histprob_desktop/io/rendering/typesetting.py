@@ -13,8 +13,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
 from histprob_desktop.io.rendering import fonts
-from histprob_desktop.io.rendering.artwork import Artwork
 from histprob_desktop.io.rendering.pdf import DOTS_PER_POINT
+from histprob_desktop.io.rendering.printed_chart import Artwork
 
 _LEADING = 1.25
 _CODE_SCALE = 0.86

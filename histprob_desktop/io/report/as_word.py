@@ -16,8 +16,8 @@ from docx.oxml.ns import nsdecls, qn
 from docx.oxml.shape import CT_Inline
 from docx.shared import Cm, Pt, RGBColor
 
-from histprob_desktop.io.rendering.artwork import Artwork
 from histprob_desktop.io.rendering.formats import artwork_bytes, svg_bytes
+from histprob_desktop.io.rendering.printed_chart import Artwork
 from histprob_desktop.io.report import outline
 from histprob_desktop.io.report.outline import Caption, CaptionedTable, Entries, Heading, Paragraph, Picture, TextRun
 from histprob_desktop.io.report.thumbnails import THUMBNAIL_CM

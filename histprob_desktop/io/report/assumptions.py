@@ -4,6 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from histprob_desktop.analysis.elicitation.belief_statement import (
+    CUT_LABELS,
+    CUTS,
+    Statement,
+    outer_beliefs,
+    read_statement,
+)
 from histprob_desktop.analysis.elicitation.convert_family import stated_range
 from histprob_desktop.analysis.elicitation.descriptions import value_text
 from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
@@ -12,9 +19,8 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     prior_distribution,
     quantiles,
 )
-from histprob_desktop.analysis.elicitation.statement import CUT_LABELS, CUTS, Statement, outer_beliefs, read_statement
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.document.column_cells import stated_cells
+from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.model import Column, Judgement, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.io.report.builder import ReportBuilder

@@ -3,17 +3,17 @@
 import re
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult
-from histprob_desktop.analysis.evidence.conditioning import summarise_conditioning
 from histprob_desktop.analysis.evidence.odds import chance_text
 from histprob_desktop.analysis.evidence.posterior import ProbabilityEstimate, QuestionPosterior
+from histprob_desktop.analysis.evidence.prior_and_posterior import summarise_conditioning
 from histprob_desktop.analysis.evidence.robustness import assess_robustness
 from histprob_desktop.analysis.evidence.verdict import (
     row_name,
     summarise_verdict,
 )
+from histprob_desktop.document.display_names import item_title
 from histprob_desktop.document.model import Question
 from histprob_desktop.document.questions import likelihood_key
-from histprob_desktop.document.titles import item_title
 from histprob_desktop.io.report.builder import ReportBuilder, sentence
 from histprob_desktop.io.report.chronology import dates_told
 from histprob_desktop.io.report.fits import add_fits

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from histprob_desktop.document.atomic import replacing
+from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.report import as_pdf

@@ -11,7 +11,7 @@ from histprob_desktop.language.bidi import is_right_to_left, isolated, left_to_r
 from histprob_desktop.language.display import printable
 
 if TYPE_CHECKING:
-    from histprob_desktop.io.rendering.artwork import Artwork
+    from histprob_desktop.io.rendering.printed_chart import Artwork
 
 PAGE_CM = (21.0, 29.7)
 MARGIN_CM = 2.5
@@ -95,7 +95,7 @@ class Picture:
     @cached_property
     def artwork(self) -> "Artwork":
         # Tables of results and assumptions are made without Qt.
-        from histprob_desktop.io.rendering.artwork import chart_artwork
+        from histprob_desktop.io.rendering.printed_chart import chart_artwork
 
         drawn = chart_artwork(self.chart, self.figure)
         return replace(drawn, description=printable(self.chart.description or self.caption.text))

@@ -9,7 +9,7 @@ import numpy as np
 from histprob_desktop.engine.results import Result, Summary
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.binning import interval_at
-from histprob_desktop.io.publishing import LEVELS
+from histprob_desktop.io.publishing_checks import LEVELS
 from histprob_desktop.io.report.outline import TableData
 from histprob_desktop.language.display import level_text, probability_text, round_steps
 

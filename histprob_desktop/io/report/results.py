@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.analysis.elicitation.descriptions import describe
 from histprob_desktop.engine.results import Result, pick_text
-from histprob_desktop.engine.stability import outputs_of
+from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.histogram import chance_beyond
 from histprob_desktop.figures.result_data import ResultData, load_result_data, series_for

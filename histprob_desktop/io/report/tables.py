@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from histprob_desktop.analysis.elicitation.belief_axes import draws_text
-from histprob_desktop.document.column_cells import column_era_signs, missing_test
+from histprob_desktop.document.column_conventions import column_era_signs, missing_test
+from histprob_desktop.document.display_names import merged_notices
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.period_lists import periods_in_use
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.document.titles import merged_notices
 from histprob_desktop.io.report.builder import ReportBuilder, sentence
 from histprob_desktop.io.report.outline import Paragraph, TableData, TextRun
 from histprob_desktop.language.display import count_text, level_text

@@ -11,10 +11,10 @@ from histprob_desktop.figures.annotations import spaced_centres
 from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart
 from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.chart import Band, Bars, Curve, Layer, Scale
-from histprob_desktop.figures.layers import draw_layer
+from histprob_desktop.figures.layer_primitives import draw_layer
 from histprob_desktop.figures.palette import GREY
 from histprob_desktop.figures.primitives import Drawing, Rect
-from histprob_desktop.io.rendering.artwork import UNITS_PER_CM, Artwork, font_metrics
+from histprob_desktop.io.rendering.printed_chart import UNITS_PER_CM, Artwork, font_metrics
 from histprob_desktop.language.display import is_year, number_text
 
 THUMBNAIL_CM = (4.0, 1.7)

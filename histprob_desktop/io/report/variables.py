@@ -5,9 +5,9 @@ from itertools import groupby
 from math import isnan
 
 from histprob_desktop.analysis.elicitation.belief_axes import belief_axes, draws_text
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement
 from histprob_desktop.analysis.elicitation.descriptions import describe, value_text
 from histprob_desktop.analysis.elicitation.formula_distribution import SampledDistribution, prior_distribution
-from histprob_desktop.analysis.elicitation.statement import read_statement
 from histprob_desktop.document.model import Published, Variable
 from histprob_desktop.engine.results import Result
 from histprob_desktop.figures.binning import interval_at

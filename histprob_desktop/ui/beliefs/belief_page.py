@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import CUTS, Statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import (
     ElicitedRange,
     elicited_range,
@@ -15,7 +16,7 @@ from histprob_desktop.analysis.elicitation.convert_family import (
     with_options_of,
 )
 from histprob_desktop.analysis.elicitation.descriptions import field_labels, pairs_summary
-from histprob_desktop.analysis.elicitation.dragging import handles
+from histprob_desktop.analysis.elicitation.drag_handles import handles
 from histprob_desktop.analysis.elicitation.form_input import (
     InputAnswer,
     InputQuestion,
@@ -25,13 +26,12 @@ from histprob_desktop.analysis.elicitation.form_input import (
     with_range,
 )
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, fixed_distribution
-from histprob_desktop.analysis.elicitation.statement import CUTS, Statement, write_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Parameterisation
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import StatedBelief, set_formula
-from histprob_desktop.ui.beliefs.curve import BeliefCurve, WatchedResultBox
+from histprob_desktop.ui.beliefs.curve_view import BeliefCurve, WatchedResultBox
 from histprob_desktop.ui.beliefs.family_picker import FamilyPicker
 from histprob_desktop.ui.beliefs.fields import LimitsBox, Tails, ValueFields
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import Statement
 from histprob_desktop.analysis.elicitation.convert_family import SURE_LEVELS, limit_choices, stated_range
-from histprob_desktop.analysis.elicitation.statement import Statement
 from histprob_desktop.beliefs.family import Choice, FamilyParameter, Parameterisation, percent
 from histprob_desktop.language.display import capitalised
 from histprob_desktop.language.informal_numbers import plain_value

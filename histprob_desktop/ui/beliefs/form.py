@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.elicitation.belief_axes import BeliefAxes, belief_axes, dependants
-from histprob_desktop.analysis.elicitation.statement import Statement, read_statement
+from histprob_desktop.analysis.elicitation.belief_statement import Statement, read_statement
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.parser import parse

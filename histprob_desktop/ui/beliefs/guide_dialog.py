@@ -12,6 +12,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import ElicitedRange, with_options_of
 from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
 from histprob_desktop.analysis.elicitation.form_input import (
@@ -21,7 +22,6 @@ from histprob_desktop.analysis.elicitation.form_input import (
     first_belief,
     limits_entered,
 )
-from histprob_desktop.analysis.elicitation.statement import read_statement, write_statement
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
@@ -42,7 +42,7 @@ from histprob_desktop.ui.beliefs.guide_steps import (
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.beliefs.new_belief_page import suits_start
 from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.widgets.keys import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement
 from histprob_desktop.analysis.elicitation.convert_family import ElicitedRange
 from histprob_desktop.analysis.elicitation.descriptions import describe, value_text
 from histprob_desktop.analysis.elicitation.form_input import PLAUSIBLE, InputAnswer, InputQuestion
-from histprob_desktop.analysis.elicitation.statement import read_statement
 from histprob_desktop.document import edits
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.figures.belief_preview import BeliefPreview
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.language.display import capitalised, is_year

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import Statement, write_statement
 from histprob_desktop.analysis.elicitation.descriptions import plain_label
 from histprob_desktop.analysis.elicitation.field_numbers import literal_in, shown_unit
 from histprob_desktop.analysis.elicitation.form_input import (
@@ -16,7 +17,6 @@ from histprob_desktop.analysis.elicitation.form_input import (
     limits_entered,
     range_question,
 )
-from histprob_desktop.analysis.elicitation.statement import Statement, write_statement
 from histprob_desktop.document.model import Variable
 from histprob_desktop.language.informal_numbers import plain_value, split_unit
 from histprob_desktop.problems import UserError

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import write_statement
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, checked
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.analysis.elicitation.pooling import (
@@ -14,7 +15,6 @@ from histprob_desktop.analysis.elicitation.pooling import (
     pooled,
     scale_warning,
 )
-from histprob_desktop.analysis.elicitation.statement import write_statement
 from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief, set_formula

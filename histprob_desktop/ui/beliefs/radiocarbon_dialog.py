@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import Statement, read_statement, write_statement
 from histprob_desktop.analysis.elicitation.field_numbers import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
-from histprob_desktop.analysis.elicitation.statement import Statement, read_statement, write_statement
 from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.radiocarbon import DISAGREE

@@ -5,10 +5,10 @@ from contextlib import suppress
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
 
+from histprob_desktop.analysis.elicitation.belief_statement import write_statement
 from histprob_desktop.analysis.elicitation.convert_family import elicited_range, restate
 from histprob_desktop.analysis.elicitation.descriptions import describe
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution, quantiles
-from histprob_desktop.analysis.elicitation.statement import write_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document.model import Figure
 from histprob_desktop.language.display import capitalised, interval_text, level_text

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.widening import Limits
-from histprob_desktop.document.titles import Titles
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.ui.widgets.combo_boxes import NameComboBox, combo_box
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox

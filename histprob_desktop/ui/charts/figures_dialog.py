@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Figure
-from histprob_desktop.ui.charts.preview import FigurePreview
+from histprob_desktop.ui.charts.figure_preview import FigurePreview
 from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog, copy_figure
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.button_row import ButtonRow

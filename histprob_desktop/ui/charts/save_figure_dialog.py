@@ -26,7 +26,7 @@ from histprob_desktop.language.display import literal
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.charts.preview import FigurePreview, finished_chart
+from histprob_desktop.ui.charts.figure_preview import FigurePreview, finished_chart
 from histprob_desktop.ui.files.save_dialog import choose_file
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.theme import MARGIN

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QSpinBox, QWidget
 
-from histprob_desktop.analysis.event_survey import EventSurvey, survey_events
+from histprob_desktop.analysis.chronology_defaults import EventSurvey, survey_events
 from histprob_desktop.document import edits
-from histprob_desktop.document.chronology import ChronologySpec, Moment, add_chronology, phase_title
-from histprob_desktop.document.events import DatedRows, NamedEvents
+from histprob_desktop.document.chronology_events import DatedRows, NamedEvents
+from histprob_desktop.document.chronology_template import ChronologySpec, Moment, add_chronology, phase_title
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.document.model_templates import AddedVariable
-from histprob_desktop.document.outliers import OUTLIER_CHANCE
+from histprob_desktop.document.outlier_template import OUTLIER_CHANCE
 from histprob_desktop.io.importing.event_columns import likely_phase_column
 from histprob_desktop.language.display import is_year, literal
 from histprob_desktop.language.literals import read_number

@@ -7,13 +7,13 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from histprob_desktop.beliefs.calibration_curves import CURVES
-from histprob_desktop.document.events import DatedRows, NamedEvent, NamedEvents
+from histprob_desktop.document.chronology_events import DatedRows, NamedEvent, NamedEvents
 from histprob_desktop.document.model import Document, Table, Variable
 from histprob_desktop.io.importing.event_columns import likely_dating
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.keys import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import set_up_table

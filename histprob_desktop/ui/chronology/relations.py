@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QScrollArea, QSpinBox, QWidget
 
-from histprob_desktop.document.chronology import EventRelation, Moment
+from histprob_desktop.document.chronology_template import EventRelation, Moment
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox

@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
 
 from histprob_desktop.analysis.correlations import pair_title
-from histprob_desktop.analysis.elicitation.statement import is_belief
+from histprob_desktop.analysis.elicitation.belief_statement import is_belief
 from histprob_desktop.document import variants
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Correlation, Document, Variant
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.document.titles import Titles
 from histprob_desktop.document.variants import Location
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError

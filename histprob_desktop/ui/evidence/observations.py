@@ -5,11 +5,15 @@ from functools import cached_property, partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QHeaderView, QMenu, QStackedLayout, QStackedWidget, QWidget
 
-from histprob_desktop.analysis.evidence.conditioning import MAX_UPDATES, ConditioningSummary, summarise_conditioning
+from histprob_desktop.analysis.evidence.prior_and_posterior import (
+    MAX_UPDATES,
+    ConditioningSummary,
+    summarise_conditioning,
+)
 from histprob_desktop.analysis.evidence.reconciliation import reconciled_quantity
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Observation
-from histprob_desktop.document.references import mentions
+from histprob_desktop.document.name_uses import mentions
 from histprob_desktop.language.display import level_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.charts.panel import ChartPanel
@@ -27,7 +31,7 @@ from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
-from histprob_desktop.ui.widgets.turns import later
+from histprob_desktop.ui.widgets.time_slicing import later
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 

@@ -12,7 +12,7 @@ from histprob_desktop.ui.widgets.layouts import scrolling, vbox
 from histprob_desktop.ui.widgets.lazy import load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
-from histprob_desktop.ui.widgets.turns import later
+from histprob_desktop.ui.widgets.time_slicing import later
 from histprob_desktop.ui.workspace import Workspace
 
 _PAGES = {

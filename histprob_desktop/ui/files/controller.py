@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QMenu, QWidget
 
 from histprob_desktop.document.examples import Example, examples
-from histprob_desktop.document.history import History, digest_of
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.saved_versions import History, digest_of
 from histprob_desktop.document.storage import load_with_content
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.files import folders, recent, welcome
@@ -22,7 +22,7 @@ from histprob_desktop.ui.files.saving import FILTER, save_project
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
 from histprob_desktop.ui.widgets.messages import ask, tell
-from histprob_desktop.ui.widgets.turns import later
+from histprob_desktop.ui.widgets.time_slicing import later
 from histprob_desktop.ui.workspace import Workspace
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from histprob_desktop.document.atomic import write_bytes
-from histprob_desktop.document.history import digest_on_disk
+from histprob_desktop.document.atomic_write import write_bytes
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.saved_versions import digest_on_disk
 from histprob_desktop.document.storage import SUFFIX, load, save
 from histprob_desktop.problems import UserError
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from histprob_desktop.document.history import SavedVersion
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.saved_versions import SavedVersion
 from histprob_desktop.document.storage import load
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.files.blocking_io import wait_for

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from histprob_desktop.document.history import ChangedOnDisk, History
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.saved_versions import ChangedOnDisk, History
 from histprob_desktop.document.storage import SUFFIX
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.files.blocking_io import wait_for

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from histprob_desktop.analysis.learning.draft import Draft
+from histprob_desktop.analysis.learning.model_draft import Draft
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult
-from histprob_desktop.analysis.learning.draft import Draft
+from histprob_desktop.analysis.learning.model_draft import Draft
 from histprob_desktop.document.model import Document
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.kinds.fit import checked_chart

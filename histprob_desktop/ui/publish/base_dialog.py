@@ -7,7 +7,7 @@ from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QButtonGroup, QDialog, QLayout, QMessageBox, QRadioButton, QWidget
 
-from histprob_desktop.io.publishing import require_content, require_no_errors
+from histprob_desktop.io.publishing_checks import require_content, require_no_errors
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.button_row import ButtonRow

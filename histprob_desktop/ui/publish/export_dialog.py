@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from histprob_desktop.io.data.limits import check_size
+from histprob_desktop.io.data.export_limits import check_size
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

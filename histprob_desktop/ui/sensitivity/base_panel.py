@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.caption_card import CaptionCard
-from histprob_desktop.ui.sensitivity.contents import ChartContent, EmptyContent
+from histprob_desktop.ui.sensitivity.panel_data import ChartContent, EmptyContent
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.empty_state import EmptyState
@@ -81,9 +81,9 @@ class SensitivityBase(Panel):
         set_tab_order(*first, self.chart.view, self.scale, self.chart.copy_button, self.chart.save_button)
 
     def work(self, function: str, *arguments: object) -> Work:
-        """Returns work that calls this function of `compute_contents.py` on the present document and result."""
+        """Returns work that calls this function of `compute_panel_data.py` on the present document and result."""
         document, target = self.workspace.document, self.workspace.target
-        return lambda simulator, control: getattr(import_module(f"{__package__}.compute_contents"), function)(
+        return lambda simulator, control: getattr(import_module(f"{__package__}.compute_panel_data"), function)(
             document, target, *arguments, simulator, control
         )
 

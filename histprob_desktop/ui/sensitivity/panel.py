@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QSizePolicy
 
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.base_panel import SensitivityBase
-from histprob_desktop.ui.sensitivity.contents import ChartContent, InputRow, SobolContent, WhatIfContent
+from histprob_desktop.ui.sensitivity.panel_data import ChartContent, InputRow, SobolContent, WhatIfContent
 from histprob_desktop.ui.sensitivity.what_if import WhatIfControls
 from histprob_desktop.ui.variables.clipboard import sheet_text
 from histprob_desktop.ui.widgets.buttons import button

@@ -4,7 +4,7 @@ from PySide6.QtCore import Slot
 
 from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.base_panel import SensitivityBase
-from histprob_desktop.ui.sensitivity.contents import ScatterContent
+from histprob_desktop.ui.sensitivity.panel_data import ScatterContent
 from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace

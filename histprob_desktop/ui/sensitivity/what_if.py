@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer, Signal, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.what_if.options import WhatIfOptions
-from histprob_desktop.ui.sensitivity.contents import WhatIfContent
+from histprob_desktop.ui.sensitivity.panel_data import WhatIfContent
 from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor
 
-from histprob_desktop.document.column_cells import column_conventions, missing_test
+from histprob_desktop.document.column_conventions import column_conventions, missing_test
 from histprob_desktop.document.ids import stream_key
 from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import key_index

@@ -7,10 +7,10 @@ from PySide6.QtCore import QTimer, Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_cells import column_era_signs, date_pair
+from histprob_desktop.document.column_conventions import column_era_signs, date_pair
 from histprob_desktop.document.date_survey import unread_rows
 from histprob_desktop.document.model import Dating, Table
-from histprob_desktop.document.references import mentions
+from histprob_desktop.document.name_uses import mentions
 from histprob_desktop.document.table_edits import empty_rows, key_index
 from histprob_desktop.io.importing.belief_columns import range_rows
 from histprob_desktop.language.display import count_text

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_cells import ERA_LABELS, column_era_signs
+from histprob_desktop.document.column_conventions import ERA_LABELS, column_era_signs
 from histprob_desktop.document.model import Table
 from histprob_desktop.io.importing.options import LimitKind
 from histprob_desktop.language.tokens import is_name, name_from
@@ -16,7 +16,7 @@ from histprob_desktop.problems import Place
 from histprob_desktop.ui.tables.large_tables import cell_count, compute_with_progress
 from histprob_desktop.ui.widgets.bound_fields import RenameField
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.keys import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace
 

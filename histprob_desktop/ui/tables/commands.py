@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal, Slot
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from histprob_desktop.document import edits, model_templates, row_numbers, table_edits
+from histprob_desktop.document import edits, model_templates, row_references, table_edits
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.io.importing.belief_columns import BeliefConversion, ranges_to_beliefs
 from histprob_desktop.io.importing.options import MAX_CELLS, MAX_COLUMNS, LimitKind
@@ -136,7 +136,7 @@ class TableCommands(QObject):
         """Puts the table itself in the order on screen, after asking if that can change a figure."""
         self._workspace.flush()
         document, order, title = self._workspace.document, self._grid.order, "Keep this order"
-        work = partial(row_numbers.effect_of_reordering, document, self.table)
+        work = partial(row_references.effect_of_reordering, document, self.table)
         effect = compute_with_progress(self._workspace, self._grid, title, cell_count(*document.tables), work)
         if effect is None or (effect and ask(self._grid, f"{title}?", effect, ["Renumber the rows"]) is None):
             return
@@ -225,7 +225,7 @@ class TableCommands(QObject):
         at, key, column = self.index, self.table.key, self._grid.cell[1]
 
         def edit(document: Document) -> Document:
-            document = row_numbers.with_row_numbers_as_key(document, at)
+            document = row_references.with_row_numbers_as_key(document, at)
             return edits.put(document, ("tables", at), move(document.tables[at]))
 
         if done := self._edit(label, edit, cell_count(*self._workspace.document.tables) - cell_count(self.table)):
@@ -243,7 +243,7 @@ class TableCommands(QObject):
             self._grid,
             "Checking the formulas",
             cell_count(*document.tables),
-            lambda: row_numbers.diverted_pick(document, table, table_edits.with_key(table, column)),
+            lambda: row_references.diverted_pick(document, table, table_edits.with_key(table, column)),
         )
         if not pick:
             return pick is not None

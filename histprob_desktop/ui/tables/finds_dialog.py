@@ -21,7 +21,7 @@ from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.tables.finds_dates import radiocarbon_column, survey_finds
 from histprob_desktop.ui.tables.import_dialog import import_table, with_table
 from histprob_desktop.ui.tables.periods_editor import PeriodsEditor
-from histprob_desktop.ui.tables.row_choices import GapChooser, RowFilter
+from histprob_desktop.ui.tables.row_filter_fields import GapChooser, RowFilter
 from histprob_desktop.ui.tables.template_dialog import TemplateDialog
 from histprob_desktop.ui.tables.unread_dates import UnreadDates
 from histprob_desktop.ui.tables.year_field import YearField

@@ -32,7 +32,7 @@ from histprob_desktop.problems import Span
 from histprob_desktop.ui.tables.cells_model import MAX_SHOWN_CHARACTERS, CellsModel
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.formula_line import FormulaDelegate, FormulaLine
-from histprob_desktop.ui.widgets.keys import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.read_only_table import Index
 from histprob_desktop.ui.workspace import Workspace
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_cells import date_pair
+from histprob_desktop.document.column_conventions import date_pair
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.model_templates import free_name
 from histprob_desktop.document.table_edits import insert_rows

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QObject, QSignalBlocker, Qt, Sig
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QMenu, QSpinBox, QTableView, QWidget
 
-from histprob_desktop.document.dating import conventions_of, with_periods
 from histprob_desktop.document.model import Dating, Period
+from histprob_desktop.document.named_periods import conventions_of, with_periods
 from histprob_desktop.document.period_lists import adopted, period_lists
 from histprob_desktop.io.importing.reading import pasted_grid
 from histprob_desktop.language.date_words import normalise_spelling
@@ -16,7 +16,7 @@ from histprob_desktop.ui.tables.cells_model import describe_date
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
 from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button, icon_button
-from histprob_desktop.ui.widgets.keys import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import ROOT, Index, set_up_table

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from histprob_desktop.document.date_survey import UnreadSpelling
-from histprob_desktop.document.dating import conventions_of, with_periods
 from histprob_desktop.document.model import Dating
+from histprob_desktop.document.named_periods import conventions_of, with_periods
 from histprob_desktop.document.period_lists import PeriodList, adopted, period_lists
 from histprob_desktop.language.date_spans import NO_ERA
 from histprob_desktop.language.dates import OPEN
@@ -16,7 +16,7 @@ from histprob_desktop.language.display import count_text
 from histprob_desktop.ui.tables.cells_model import describe_date
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.keys import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable

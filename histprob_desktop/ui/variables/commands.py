@@ -11,7 +11,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.display import count_text
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.variables import arrange, clipboard
+from histprob_desktop.ui.variables import clipboard, row_order
 from histprob_desktop.ui.variables.model import VariableColumn
 from histprob_desktop.ui.variables.table import VariableTable
 from histprob_desktop.ui.widgets.actions import ContextMenu
@@ -47,7 +47,7 @@ class VariableCommands(QObject):
         document = self._workspace.document
         if index is None:
             index = max(self._table.chosen(), default=len(document.variables) - 1) + 1
-        document = arrange.insert_variables(document, variables, index)
+        document = row_order.insert_variables(document, variables, index)
         new = document.variables[index : index + len(variables)]
         what = new[0].name if len(new) == 1 else count_text(len(new), "variable")
         self._workspace.edit(f"{verb} {what}", document, select=new[-1].name)
@@ -90,11 +90,11 @@ class VariableCommands(QObject):
 
     def step(self, step: int) -> None:
         if chosen := self._table.chosen():
-            self._rearrange("Move", arrange.move_by_one(self._workspace.document, chosen, step))
+            self._rearrange("Move", row_order.move_by_one(self._workspace.document, chosen, step))
 
     @Slot(str, object)
     def move(self, group: str, before: int | None) -> None:
-        self._rearrange("Move", arrange.move_to_group(self._workspace.document, self._table.chosen(), group, before))
+        self._rearrange("Move", row_order.move_to_group(self._workspace.document, self._table.chosen(), group, before))
 
     def ask_group(self) -> None:
         groups = list(dict.fromkeys(["", *(variable.group for variable in self._workspace.document.variables)]))
@@ -105,7 +105,7 @@ class VariableCommands(QObject):
 
     def toggle_output(self) -> None:
         output = not all(variable.output for variable in self._variables())
-        document = arrange.set_fields(self._workspace.document, set(self._table.chosen()), output=output)
+        document = row_order.set_fields(self._workspace.document, set(self._table.chosen()), output=output)
         self._rearrange("Mark" if output else "Unmark", document)
 
     def _paste_cells(self, rows: list[list[str]]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QTabWidget, QToo
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
-from histprob_desktop.ui.variables import arrange
+from histprob_desktop.ui.variables import row_order
 from histprob_desktop.ui.variables.inputs_page import InputsPage, is_derived
 from histprob_desktop.ui.variables.model import rename_variable
 from histprob_desktop.ui.widgets.bound_fields import LineField, ProjectUndoFilter
@@ -222,7 +222,7 @@ class VariableEditor(QWidget):
             self.group.setModified(False)
             document, group = self._workspace.document, self.group.text().strip()
             if group != document.variables[index].group:
-                self._workspace.edit("Change group", arrange.move_to_group(document, [index], group, None))
+                self._workspace.edit("Change group", row_order.move_to_group(document, [index], group, None))
         self._refresh()
         return accepted
 

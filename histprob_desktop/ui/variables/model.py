@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Slot
 
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import Problem
-from histprob_desktop.ui.variables import arrange
+from histprob_desktop.ui.variables import row_order
 from histprob_desktop.ui.variables.row_state import RowState
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.read_only_table import ROOT, Index
@@ -42,7 +42,7 @@ class VariablesModel(QAbstractTableModel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.rows: list[arrange.Row] = []
+        self.rows: list[row_order.Row] = []
         self.folded: set[str] = set()
         self.wanted = ""
         self.sizes: Counter[str] = Counter()
@@ -61,7 +61,7 @@ class VariablesModel(QAbstractTableModel):
     def relist(self) -> None:
         self._variables = self.workspace.document.variables
         sizes = Counter(variable.group for variable in self._variables)
-        rows = arrange.list_rows(self._variables, self.wanted, self.folded)
+        rows = row_order.list_rows(self._variables, self.wanted, self.folded)
         if rows == self.rows and sizes == self.sizes:
             self._repaint()
         else:
@@ -200,4 +200,4 @@ class VariablesModel(QAbstractTableModel):
 def rename_variable(workspace: Workspace, index: int, typed: str) -> bool:
     """Renames a variable and returns True, or tells the user why `typed` cannot be used."""
     label = f"Rename {workspace.document.variables[index].name}"
-    return workspace.try_edit(label, lambda old: arrange.rename_from_text(old, index, typed))
+    return workspace.try_edit(label, lambda old: row_order.rename_from_text(old, index, typed))

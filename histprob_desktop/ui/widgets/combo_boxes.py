@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QStyleOptionComboBox
 
-from histprob_desktop.document.titles import Titles
+from histprob_desktop.document.display_names import Titles
 from histprob_desktop.ui.widgets.labels import accessible
 
 _WIDEST_LIST = 520

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.turns import later
+from histprob_desktop.ui.widgets.time_slicing import later
 from histprob_desktop.ui.workspace import Workspace
 
 

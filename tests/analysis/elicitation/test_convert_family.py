@@ -1,5 +1,6 @@
 import pytest
 
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import (
     ElicitedRange,
     elicited_range,
@@ -8,7 +9,6 @@ from histprob_desktop.analysis.elicitation.convert_family import (
     restate,
 )
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution, quantiles
-from histprob_desktop.analysis.elicitation.statement import read_statement, write_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.problems import UserError
 

@@ -1,9 +1,9 @@
 import pytest
 
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement
 from histprob_desktop.analysis.elicitation.descriptions import describe
 from histprob_desktop.analysis.elicitation.feedback import bounds_warning, implication
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
-from histprob_desktop.analysis.elicitation.statement import read_statement
 from histprob_desktop.beliefs.families import FAMILIES
 
 

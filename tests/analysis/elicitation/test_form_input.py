@@ -1,5 +1,6 @@
 import pytest
 
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
 from histprob_desktop.analysis.elicitation.form_input import (
     InputQuestion,
     edited,
@@ -7,7 +8,6 @@ from histprob_desktop.analysis.elicitation.form_input import (
     limits_entered,
     with_range,
 )
-from histprob_desktop.analysis.elicitation.statement import read_statement, write_statement
 
 
 def typed(*texts):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from scipy import stats
 
 from histprob_desktop.document.model import Variable
-from histprob_desktop.engine.inference import parts
+from histprob_desktop.engine.inference import independent_parts
 from histprob_desktop.engine.inference.diagnostics import tails_grew
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import Cancelled, TaskContext
@@ -162,8 +162,8 @@ def test_the_figures_depend_neither_on_threads_nor_on_a_rough_run_before(monkeyp
 def test_an_edit_beside_the_observed_part_does_not_sample_again(monkeypatch):
     simulator = Simulator()
     before = simulator.run(SHARP)
-    monkeypatch.delattr(parts, "sample")
-    monkeypatch.delattr(parts, "warm_start")
+    monkeypatch.delattr(independent_parts, "sample")
+    monkeypatch.delattr(independent_parts, "warm_start")
     after = simulator.run(replace(SHARP, variables=(*SHARP.variables, Variable("twice", "2 * x"))))
     assert after.results["twice"].summary().mean == pytest.approx(2 * before.results["x"].summary().mean)
 
@@ -201,7 +201,7 @@ def test_a_clash_in_a_column_names_the_rows():
 
 def test_too_little_work_is_an_error_that_names_the_beliefs(monkeypatch):
     formulas = {"x": "uniform(0, 10, each=i)", "other": "normal(0, 1)"}
-    monkeypatch.setattr(parts, "WORK_LIMIT", 1e9)
+    monkeypatch.setattr(independent_parts, "WORK_LIMIT", 1e9)
     run = Simulator().run(observing(formulas, ("normal(sum(x * x), 1e-6)", "100"), axes=[axis("i", 1, 4)]))
     (problem,) = run.problems
     assert "did not agree on x " in problem.message
@@ -211,7 +211,7 @@ def test_too_little_work_is_an_error_that_names_the_beliefs(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_condition_that_only_a_few_particles_meet_gives_no_figures(seed, monkeypatch):
-    monkeypatch.setattr(parts, "WORK_LIMIT", 1e9)
+    monkeypatch.setattr(independent_parts, "WORK_LIMIT", 1e9)
     formulas = {"x": "uniform(0, 100)", "y": "uniform(0, 100)"}
     run = Simulator().run(observing(formulas, "abs(x + y - 50) < 5e-12", seed=seed, draws=4000))
     assert not run.results
@@ -259,7 +259,7 @@ def test_unrelated_observations_are_sampled_apart_and_independently(monkeypatch)
     formulas, simulator = {"x": "normal(0, 10)", "y": "normal(0, 10)", "gap": "x - y"}, Simulator()
     first, second = ("normal(x, 0.01)", "3"), ("normal(y, 0.01)", "3")
     alone = [simulator.run(observing(formulas, each)) for each in (first, second)]
-    monkeypatch.delattr(parts, "sample")
+    monkeypatch.delattr(independent_parts, "sample")
     run = simulator.run(observing(formulas, first, second, ("normal(0, 1)", "1")))
     assert_near(run, "gap", 0, 0.01 * 2**0.5)
     assert run.log_evidence == pytest.approx(alone[0].log_evidence + alone[1].log_evidence + stats.norm.logpdf(1))

@@ -15,7 +15,7 @@ from histprob_desktop.beliefs.standard_forms import StandardForm
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Handle
-from histprob_desktop.io.reference import reference_page
+from histprob_desktop.io.function_reference import reference_page
 from histprob_desktop.io.report.files import write_report
 from histprob_desktop.task_context import TaskContext
 from tests.ui.beliefs.test_form import choose, pick_family

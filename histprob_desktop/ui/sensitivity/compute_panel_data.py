@@ -9,11 +9,11 @@ from histprob_desktop.analysis.sensitivity import sobol_text
 from histprob_desktop.analysis.sensitivity.convergence import convergence
 from histprob_desktop.analysis.sensitivity.inputs import input_titles
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
-from histprob_desktop.analysis.sensitivity.scales import ScaleChoice
 from histprob_desktop.analysis.sensitivity.scatter_data import plottable_inputs, scatter_data
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sobol_indices
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
+from histprob_desktop.analysis.sensitivity.variance_scales import ScaleChoice
 from histprob_desktop.analysis.what_if import answer
 from histprob_desktop.analysis.what_if.options import WhatIfOptions
 from histprob_desktop.analysis.what_if.sweep import Sweep
@@ -21,7 +21,7 @@ from histprob_desktop.analysis.what_if.swept_input import choices, quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.stability import outputs_of
+from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.kinds.convergence import convergence_chart
 from histprob_desktop.figures.kinds.scatter import scatter_chart
@@ -33,7 +33,7 @@ from histprob_desktop.language.display import literal
 from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.sensitivity.contents import (
+from histprob_desktop.ui.sensitivity.panel_data import (
     ChartContent,
     EmptyContent,
     InputRow,

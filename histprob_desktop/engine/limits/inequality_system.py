@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.arguments import bind
 from histprob_desktop.engine.graph.axis_ops import Assemble, At, Reduce, Take
 from histprob_desktop.engine.graph.elementwise_ops import NEGATE, Apply, Choose
-from histprob_desktop.engine.graph.finds import YearInSpan
+from histprob_desktop.engine.graph.find_dating import YearInSpan
 from histprob_desktop.engine.graph.nodes import Node, shape_of
 from histprob_desktop.engine.graph.random_ops import Parametric, Quantile, Source, Variate
 from histprob_desktop.engine.graph.traversal import topological_order
-from histprob_desktop.engine.limits.linear import Inequality, Linear, StatedLimit
+from histprob_desktop.engine.limits.linear_forms import Inequality, Linear, StatedLimit
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.tree import Call

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 from time import time_ns
 
-from histprob_desktop.document.atomic import replacing, write_bytes
+from histprob_desktop.document.atomic_write import replacing, write_bytes
 from histprob_desktop.document.model import Document
 from histprob_desktop.document.storage import SUFFIX, encode
 from histprob_desktop.document.validation import MAX_FILE_BYTES

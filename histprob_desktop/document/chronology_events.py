@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_cells import stated_cells
-from histprob_desktop.document.dating import conventions_of
+from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.model import Document, Table
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.dates import read_date
 from histprob_desktop.language.display import literal

@@ -6,7 +6,7 @@ from math import lgamma, log, pi
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.inference.chains import Archive, squared_norms
 from histprob_desktop.engine.results import Floats
 

@@ -6,7 +6,7 @@ from collections import Counter
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from histprob_desktop.document.column_cells import stated_cells
+from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.model import Table
 from histprob_desktop.document.table_templates import GapTreatment
 from histprob_desktop.language.display import count_text, literal

@@ -1,18 +1,18 @@
 """The manual's function reference, made from the records that also check formulas and feed the hints.
 
-To bring docs/functions.md up to date, run `python -m histprob_desktop.io.reference`.
+To bring docs/functions.md up to date, run `python -m histprob_desktop.io.function_reference`.
 """
 
 from collections.abc import Iterator
 
 from histprob_desktop.beliefs.family import Family
 from histprob_desktop.bundle import DOCS
-from histprob_desktop.document.atomic import write_bytes
+from histprob_desktop.document.atomic_write import write_bytes
 from histprob_desktop.engine.signatures import SIGNATURES
 from histprob_desktop.language.signature import Parameter, Signature
 
 PAGE = DOCS / "functions.md"
-_OPENING = """<!-- Made by `python -m histprob_desktop.io.reference`. Edit the records, not this page. -->
+_OPENING = """<!-- Made by `python -m histprob_desktop.io.function_reference`. Edit the records, not this page. -->
 # Function reference
 
 Every distribution and function that a [formula](formulas.md) may use. An argument shown with `=` is written with its

@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import TypeVar
 from zlib import crc32
 
-from histprob_desktop.document.dating import conventions_of
 from histprob_desktop.document.model import Column, Dating, Era, Table
+from histprob_desktop.document.named_periods import conventions_of
 from histprob_desktop.language.column_era import EraSigns, era_signs
 from histprob_desktop.language.date_conventions import UNSTATED, DateConventions
 from histprob_desktop.language.date_words import normalise_spelling

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adapted, squared_norms
 from histprob_desktop.engine.inference.dependence import colour, members, transposed
 from histprob_desktop.engine.inference.likelihood import Factors, Potential

@@ -10,9 +10,10 @@ import numpy as np
 
 from histprob_desktop.engine.graph.nodes import digest
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
-from histprob_desktop.engine.inference import failures
+from histprob_desktop.engine.inference import error_messages
 from histprob_desktop.engine.inference.chains import Work, WorkLimit
 from histprob_desktop.engine.inference.likelihood import Factors
+from histprob_desktop.engine.inference.likelihood_terms import split_terms
 from histprob_desktop.engine.inference.posterior import Posterior
 from histprob_desktop.engine.inference.sampler import (
     Goal,
@@ -22,13 +23,12 @@ from histprob_desktop.engine.inference.sampler import (
     warm_start,
 )
 from histprob_desktop.engine.inference.tempering import Infeasible, UndefinedLikelihood
-from histprob_desktop.engine.inference.terms import split_terms
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats, Inference
 from histprob_desktop.engine.running.blocks import Scenarios, single_threaded_blas
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
-from histprob_desktop.engine.running.conditioned import ConditioningError
+from histprob_desktop.engine.running.conditioned_scenarios import ConditioningError
 from histprob_desktop.problems import Problem
 from histprob_desktop.task_context import TaskContext
 
@@ -135,16 +135,18 @@ class Part:
     def _temper(self) -> WarmStart:
         plan, coordinates, work = self._plan, self._coordinates, Work(WORK_LIMIT, self._control.report)
         if coordinates.size > MAX_COORDINATES:
-            raise ConditioningError(failures.too_many(plan, coordinates.size, MAX_COORDINATES))
+            raise ConditioningError(error_messages.too_many(plan, coordinates.size, MAX_COORDINATES))
         factors = Factors(split_terms(self._observations), coordinates)
         try:
             start = warm_start(factors, self._seed, work)
         except Infeasible as infeasible:
-            raise ConditioningError(failures.clash(factors, infeasible.failing, self._seed, work)) from None
+            raise ConditioningError(error_messages.clash(factors, infeasible.failing, self._seed, work)) from None
         except WorkLimit:
             raise self._unsettled(None) from None
         if (far := np.mean(np.abs(start.scores) > _FARTHEST_SCORE, 1) > 0.05).any():
-            raise ConditioningError(failures.beyond_beliefs(plan, failures.belief_names(plan, coordinates, far)))
+            raise ConditioningError(
+                error_messages.beyond_beliefs(plan, error_messages.belief_names(plan, coordinates, far))
+            )
         return start
 
     def _sample(self, effort: int) -> Posterior:
@@ -163,8 +165,8 @@ class Part:
         needed = self.goal.least
         if sizes is None or sizes.min() >= needed:
             sizes = np.zeros(self._coordinates.size)
-        names = failures.belief_names(self._plan, self._coordinates, sizes < needed)
-        return ConditioningError(failures.unsettled(self._plan, names, sizes.min(), needed))
+        names = error_messages.belief_names(self._plan, self._coordinates, sizes < needed)
+        return ConditioningError(error_messages.unsettled(self._plan, names, sizes.min(), needed))
 
 
 class UndefinedInPart(Exception):

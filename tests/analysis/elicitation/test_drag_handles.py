@@ -1,7 +1,7 @@
 import pytest
 
-from histprob_desktop.analysis.elicitation.dragging import dragged, handles
-from histprob_desktop.analysis.elicitation.statement import read_statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
+from histprob_desktop.analysis.elicitation.drag_handles import dragged, handles
 
 
 @pytest.mark.parametrize(

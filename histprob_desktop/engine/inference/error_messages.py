@@ -9,8 +9,8 @@ from histprob_desktop.engine.graph.elementwise_ops import quoted
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.inference.chains import Work, WorkLimit
 from histprob_desktop.engine.inference.likelihood import Factors
+from histprob_desktop.engine.inference.prior_predictive_check import Surprise
 from histprob_desktop.engine.inference.sampler import generator
-from histprob_desktop.engine.inference.surprise import Surprise
 from histprob_desktop.engine.inference.tempering import Infeasible, Tempering
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.inference.chains import POPULATIONS, Chains, squared_norms
-from histprob_desktop.engine.inference.references import StudentMixture
+from histprob_desktop.engine.inference.student_mixtures import StudentMixture
 from histprob_desktop.engine.results import Floats
 
 LARGEST_ERROR = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from histprob_desktop.document import edits, references
+from histprob_desktop.document import edits, name_uses
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.literals import ERAS, read_number
@@ -48,7 +48,7 @@ def diverted_pick(document: Document, old: Table, new: Table) -> str:
 def numbered_pick(document: Document, table: Table) -> str:
     """Returns a subscript that may choose one of the table's rows by a number, or an empty text."""
     keys = (key for variant in document.variants for key in variant.formulas)
-    texts = dict.fromkeys([*(text for _, text in references.formulas(document)), *keys])
+    texts = dict.fromkeys([*(text for _, text in name_uses.formulas(document)), *keys])
     picks = [pick for text in texts for pick in _picks(text)]
     if not picks:
         return ""
@@ -60,14 +60,14 @@ def effect_of_reordering(document: Document, table: Table) -> str:
     """Returns in words how the figures can change if the table's rows are put in another order, or an empty text."""
     names = _dependants(document, table)
     dependent, own = _any_of(names), normalise_name(table.name)
-    texts = dict.fromkeys(text for _, text in references.formulas(document))
+    texts = dict.fromkeys(text for _, text in name_uses.formulas(document))
     users = [text for text in texts if dependent.search(normalise_name(text))]
     if ordered := next((part for text in users for part in _ordered_parts(text, dependent, own * (not table.key))), ""):
         return (
             f"{ordered[:200]} goes by the order of the rows, so its figures can change altogether. To keep them, "
             "cancel: the rows stay sorted on screen."
         )
-    if not users and not any(place[:1] == ("tables",) and "(" in text for place, text in references.formulas(document)):
+    if not users and not any(place[:1] == ("tables",) and "(" in text for place, text in name_uses.formulas(document)):
         return ""
     return (
         "Each row gets its random numbers by its place in the table. Uncertain figures can therefore change in their "
@@ -114,7 +114,7 @@ def _is_name_or_year(key: Expr) -> bool:
 def _dependants(document: Document, table: Table) -> set[str]:
     """Returns the normalised names of the table, and of the variables and tables that use it at any remove."""
     texts: dict[str, list[str]] = {}
-    for place, text in references.formulas(document):
+    for place, text in name_uses.formulas(document):
         if place[0] in ("variables", "tables"):
             texts.setdefault(normalise_name(edits.get(document, place[:2]).name), []).append(text)
         elif place[0] == "variants" and place[2] == "formulas":

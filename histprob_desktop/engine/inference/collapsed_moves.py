@@ -12,14 +12,14 @@ from operator import or_
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.graph.nodes import Node, shape_of
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, Parametric, Variate
 from histprob_desktop.engine.inference.chains import Archive, Chains, Move, squared_norms
 from histprob_desktop.engine.inference.dependence import dependence, members
 from histprob_desktop.engine.inference.likelihood import Factors
-from histprob_desktop.engine.inference.references import fit_mixture, fit_single
-from histprob_desktop.engine.limits.system import uniform_limits
+from histprob_desktop.engine.inference.student_mixtures import fit_mixture, fit_single
+from histprob_desktop.engine.limits.inequality_system import uniform_limits
 from histprob_desktop.engine.model_function import ModelFunction, random_ancestors
 from histprob_desktop.engine.results import Floats
 

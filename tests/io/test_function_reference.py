@@ -4,7 +4,7 @@ import pytest
 
 from histprob_desktop.engine.signatures import SIGNATURES
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.reference import PAGE, reference_page
+from histprob_desktop.io.function_reference import PAGE, reference_page
 from tests.engine.models import YEARS, model, table
 
 TABLES = [
@@ -15,7 +15,7 @@ TABLES = [
 
 
 def test_the_page_is_current():
-    assert PAGE.read_text(encoding="utf-8") == reference_page(), "Run python -m histprob_desktop.io.reference"
+    assert PAGE.read_text(encoding="utf-8") == reference_page(), "Run python -m histprob_desktop.io.function_reference"
 
 
 def test_every_function_has_a_heading():

@@ -2,7 +2,7 @@ from math import sqrt
 
 import pytest
 
-from histprob_desktop.analysis.evidence.conditioning import summarise_conditioning
+from histprob_desktop.analysis.evidence.prior_and_posterior import summarise_conditioning
 from histprob_desktop.document.model import Column, Document, Observation, Settings, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs import special
+from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Cell, Op, digest
 from histprob_desktop.engine.graph.random_streams import lazy_uniforms, salts
 from histprob_desktop.engine.results import Floats

@@ -4,9 +4,9 @@ from time import time_ns
 
 import pytest
 
-from histprob_desktop.document import history as module
-from histprob_desktop.document.history import ChangedOnDisk, History, digest_on_disk
+from histprob_desktop.document import saved_versions as module
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.saved_versions import ChangedOnDisk, History, digest_on_disk
 from histprob_desktop.document.storage import load, save
 
 

@@ -11,8 +11,8 @@ from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.options import customised
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files
-from histprob_desktop.io.rendering.artwork import chart_artwork
 from histprob_desktop.io.rendering.formats import image_of
+from histprob_desktop.io.rendering.printed_chart import chart_artwork
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel

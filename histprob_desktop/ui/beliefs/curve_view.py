@@ -3,10 +3,10 @@
 from PySide6.QtCore import QSize, Signal, Slot
 from PySide6.QtWidgets import QSizePolicy
 
-from histprob_desktop.analysis.elicitation.dragging import dragged, handles
+from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
+from histprob_desktop.analysis.elicitation.drag_handles import dragged, handles
 from histprob_desktop.analysis.elicitation.form_input import InputQuestion, checked
 from histprob_desktop.analysis.elicitation.formula_distribution import SampledDistribution, fixed_distribution
-from histprob_desktop.analysis.elicitation.statement import read_statement, write_statement
 from histprob_desktop.document.model import Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
 from histprob_desktop.figures.chart import Scale

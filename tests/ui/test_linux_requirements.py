@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from histprob_desktop.cli import main
-from histprob_desktop.ui import system
+from histprob_desktop.ui import linux_requirements
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux leaves Qt's libraries to the user.")
 
@@ -15,8 +15,8 @@ def desktop(monkeypatch):
     def pretend(manager, *lacking):
         for name in ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY", "DISPLAY"):
             monkeypatch.delenv(name, raising=False)
-        monkeypatch.setattr(system, "_loads", lambda library: library not in lacking)
-        monkeypatch.setattr(system.shutil, "which", lambda program: program == manager)
+        monkeypatch.setattr(linux_requirements, "_loads", lambda library: library not in lacking)
+        monkeypatch.setattr(linux_requirements.shutil, "which", lambda program: program == manager)
 
     return pretend
 
@@ -44,4 +44,4 @@ def test_no_display_is_explained(desktop, capsys):
 def test_wayland_needs_nothing_of_x11(desktop, monkeypatch):
     desktop("apt-get", "libxcb-cursor.so.0")
     monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-0")
-    assert system.missing_libraries(x11=system.uses_x11()) == []
+    assert linux_requirements.missing_libraries(x11=linux_requirements.uses_x11()) == []

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from histprob_desktop.document import atomic
-from histprob_desktop.document.atomic import replacing, write_bytes
+from histprob_desktop.document import atomic_write
+from histprob_desktop.document.atomic_write import replacing, write_bytes
 from histprob_desktop.problems import UserError
 
 
@@ -97,7 +97,7 @@ def test_a_file_held_by_a_sync_client_is_tried_again(old, monkeypatch, failures)
         return rename(self, target)
 
     monkeypatch.setattr(Path, "replace", held)
-    monkeypatch.setattr(atomic, "_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(atomic_write, "_PAUSES", (0, 0, 0))
     if failures == 2:
         write_bytes(old, b"new")
         assert old.read_bytes() == b"new"
