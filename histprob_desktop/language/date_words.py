@@ -95,7 +95,8 @@ def normalise_spelling(text: str) -> str:
 
 def split_words(text: str) -> Words:
     """Returns the words and signs of `text`, without letter case, accents or full stops."""
-    marked = _CENTURY_MARK.sub(_century_in_words, normalize("NFKC", text))
+    # NFKC would make the footnote mark of 125¹ a fourth digit.
+    marked = _CENTURY_MARK.sub(_century_in_words, normalize("NFKC", re.sub("(?<=[0-9])[⁰¹²³⁴-⁹]", " footnote ", text)))
     plain = without_accents(normalise_spelling(marked))
     for pattern, replacement in _REWRITES:
         plain = pattern.sub(replacement, plain)

@@ -231,7 +231,12 @@ def test_one_answer_mends_a_whole_column():
 
 @pytest.mark.parametrize(
     ("cells", "totals"),
-    [(["250.000", "-11.500", "950"], [239_450, 1188.5]), (["10%", "pert(5%, 5%, 5%)", "15"], [0.3, 15.15, 15.15])],
+    [
+        (["250.000", "-11.500", "950"], [239_450, 1188.5]),
+        (["10%", "pert(5%, 5%, 5%)", "15"], [0.3, 15.15, 15.15]),
+        (["5M", "6", "7M"], [18e6, 12e6 + 6]),
+        (["500 BC", "450", "400 BC"], [-1347, -448]),
+    ],
 )
 def test_a_column_without_a_unit_is_read_as_a_whole(cells, totals):
     document = model({"x": "sum(t.a)"}, tables=[table("t", ["a"], [[cell] for cell in cells])])

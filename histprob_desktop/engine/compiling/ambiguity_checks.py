@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from histprob_desktop.beliefs.suffix_lints import centre_and_spread
+from histprob_desktop.beliefs.suffix_lints import centre_and_spread, missing_suffix
 from histprob_desktop.engine.compiling.column_contents import ColumnContents
 from histprob_desktop.engine.compiling.same_unit_arguments import stated_values
 from histprob_desktop.engine.compiling.symbols import SymbolTable
@@ -20,6 +20,7 @@ from histprob_desktop.language.units import read_unit, unit_of_terms
 from histprob_desktop.problems import Fix, Place, UserError
 
 _MOST_ROWS_TRIED = 1000
+_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _SOLIDUS = re.compile(r"\s*([0-9]+)/(1[01]|[0-9])\s*")
 _THREE_COLUMNS = re.compile(r"\s*[0-9]+/1?[0-9]/(?:1[01]|[0-9])\s*")
 _METRES = re.compile(r"\s*(?:m|[Mm]et(?:re|er)s?)[²³23]?(?!\w)")
@@ -160,6 +161,35 @@ def column_point_doubt(found: ColumnContents) -> tuple[int, UserError] | None:
     readings = (lambda text: text.replace(".", ""), lambda text: f"{float(text):g}" if "." in text else text)
     fixes = [Fix(f"{read(typed)}, and so on down the column", "", each_cell=read) for read in readings]
     return row, UserError(f"“{typed}” could mean {readings[0](typed)} or {readings[1](typed)}. Say which.", None, fixes)
+
+
+def column_suffix_doubt(found: ColumnContents) -> tuple[int, UserError] | None:
+    """Returns the row and the error for a plain 20 in a column of millions, or a plain 450 among years BCE."""
+    if not (marked := found.marked_rows):
+        return None
+    values = found.values[marked]
+    low, high, is_date = float(values.min()), float(values.max()), "BC" in found.texts[marked[0]]
+
+    def reading(text: str) -> str:
+        meant = missing_suffix(float(text), low, high, is_date) if _PLAIN.fullmatch(text) else None
+        return meant.text if meant else text
+
+    def as_typed(text: str) -> str:
+        return text if reading(text) == text else f"{text} CE" if is_date else f"1 * {text}"
+
+    row = next((row for row, text in enumerate(found.texts) if reading(text) != text), None)
+    if row is None:
+        return None
+    typed = found.texts[row]
+    labels = reading(typed), as_typed(typed) if is_date else f"Just {typed}"
+    fixes = [
+        Fix(f"{label}, and so on down the column", "", each_cell=mend)
+        for label, mend in zip(labels, (reading, as_typed), strict=True)
+    ]
+    message = (
+        f"A plain {typed} is far from the other cells, such as {found.texts[marked[0]]}. Did you mean {labels[0]}?"
+    )
+    return row, UserError(message, None, fixes)
 
 
 def column_unit_doubt(found: ColumnContents, unit: str, unit_place: Place) -> tuple[int, UserError] | None:

@@ -9,6 +9,7 @@ from histprob_desktop.engine.compiling.ambiguity_checks import (
     check_pence,
     check_resampling,
     column_point_doubt,
+    column_suffix_doubt,
     column_unit_doubt,
     unit_doubt,
 )
@@ -155,7 +156,8 @@ def _check_numbers_against_unit(resolved: Resolved, definition: Definition) -> N
                 resolved.names.fail(definition, error, definition.site)
         case Column(type="formula"):
             cells = column_contents(definition, resolved.document.dating)
-            if found := column_point_doubt(cells) or column_unit_doubt(cells, item.unit or cells.written_unit, place):
+            found = column_point_doubt(cells) or column_suffix_doubt(cells)
+            if found := found or column_unit_doubt(cells, item.unit or cells.written_unit, place):
                 resolved.names.fail(definition, found[1], definition.cell(found[0]))
 
 

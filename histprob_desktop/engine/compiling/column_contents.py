@@ -31,6 +31,7 @@ _SLICE = 4000
 """Cells for one call into C, during which the window cannot have the interpreter."""
 _PLAIN_NUMBER = re.compile(r"(?:(?<=\()|(?<=, )|(?<==))-?\d+(?:\.\d+)?(?:e[-+]?\d{1,2})?(?=, |\))")
 _PERCENTAGES = re.compile(r"\s*(?:\w+\()?(?:(?:\w+=)?-?[0-9.]+\s?%[,)]?\s*)+")
+_MARKED = re.compile(r"(?m)^[0-9]+(?:\.[0-9]+)? ?(?:k|M|bn|million|BCE?)$")
 _PLAIN_CALL = re.compile(r"\w+\((?:\w+=)?\0(?:, (?:\w+=)?\0|, \w+=\"\w+\")*\)")
 
 
@@ -71,6 +72,14 @@ class ColumnContents:
             return "£sd"
         spellings = set(self.texts) - {"", "0"} if "%" in "".join(self.texts) else set()
         return "%" if 2 * sum(bool(_PERCENTAGES.fullmatch(text)) for text in spellings) > len(spellings) else ""
+
+    @cached_property
+    def marked_rows(self) -> list[int]:
+        """Returns the rows whose number has k, M, bn or BCE after it, if they are most of those that are filled."""
+        if not _MARKED.search("\n".join(self.texts)):
+            return []
+        rows = [row for row, text in enumerate(self.texts) if _MARKED.fullmatch(text)]
+        return rows if 2 * len(rows) > sum(map(bool, self.texts)) else []
 
     @cached_property
     def grouped_row(self) -> int | None:

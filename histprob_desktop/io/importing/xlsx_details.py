@@ -22,7 +22,9 @@ Position = tuple[int, int]
 _BUILT_IN = {14: "m/d/y", 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 22: "m/d/y h:mm"}
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)')
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+[0-9]+)"')
-_FORMULA_ENDS = (b"</f>", b":f>")
+_NEEDS_A_LOOK = (b"</f>", b":f>", b"superscript")
+_SCALES = ("%", "k", "K", "M", "bn", "thousand", "million", "billion")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass
@@ -30,7 +32,7 @@ class SheetDetails:
     """Holds what a sheet's values alone do not tell."""
 
     shown: dict[Position, str] = field(default_factory=dict)
-    """The text of each cell whose number format is a part of its meaning: `50 BC`, or a day before 1900."""
+    """The text of each cell whose format is a part of its meaning: `50 BC`, `250¹`, or a day before 1900."""
     converted: dict[Position, str] = field(default_factory=dict)
     """The days that are formatted as Excel does when it takes `3-11` or `1-50` for a day, each as it is shown."""
     uncalculated: list[Position] = field(default_factory=list)
@@ -63,7 +65,12 @@ class XlsxDetails:
             int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")
         }
         formats = (codes.get(int(style.get("numFmtId", 0)), "") for style in styles.iterfind("{*}cellXfs/*"))
-        self._formats = {str(at): code for at, code in enumerate(formats) if _is_day(code) or _eras(code) != ["", ""]}
+        self._formats = {str(at): code for at, code in enumerate(formats) if _is_day(code) or any(_suffixes(code))}
+        self._footnoted: dict[str, str] = {}
+        """By their index, the shared strings in which a footnote mark follows a number."""
+        if "xl/sharedStrings.xml" in archive.namelist() and b"superscript" in archive.read("xl/sharedStrings.xml"):
+            strings = enumerate(self._root("xl/sharedStrings.xml"))
+            self._footnoted = {str(at): text for at, string in strings if (text := _with_footnote_mark(string))}
 
     def of_sheet(self, name: str, control: TaskContext) -> SheetDetails:
         details, content = SheetDetails(), self._archive.read(self._sheets[name] or "")
@@ -72,8 +79,8 @@ class XlsxDetails:
         height, width = _position(corner[1].decode()) if corner else (len(content), 1)
         if (
             (height + 1) * (width + 1) < len(content)
-            and not self._formats
-            and not any(end in content for end in _FORMULA_ENDS)
+            and not (self._formats or self._footnoted)
+            and not any(end in content for end in _NEEDS_A_LOOK)
         ):
             return details
         zeros, results = [], 0
@@ -92,6 +99,12 @@ class XlsxDetails:
                     results += 1
             if value and kind == "n" and (code := self._formats.get(cell.get("s", "0"))):
                 self._add_shown(details, position, float(value), code)
+            elif (
+                text := self._footnoted.get(value or "")
+                if kind == "s"
+                else kind == "inlineStr" and _with_footnote_mark(cell)
+            ):
+                details.shown[position] = text
         # A program that cannot calculate stores 0 for every formula, and asks the spreadsheet to work them out.
         if self._never_calculated and not results:
             details.uncalculated = sorted(details.uncalculated + zeros)
@@ -99,8 +112,9 @@ class XlsxDetails:
 
     def _add_shown(self, details: SheetDetails, position: Position, value: float, code: str) -> None:
         if not _is_day(code):
-            if era := _eras(code)[value < 0]:
-                details.shown[position] = f"{abs(value) if ';' in code else value:.15g} {era}"
+            if suffix := _suffixes(code)[value < 0]:
+                is_signed = ";" not in code or suffix in _SCALES
+                details.shown[position] = f"{value if is_signed else abs(value):.15g} {suffix}"
         elif abs(value) < 2.9e6:
             day = self._epoch + int(value // 1)
             year = int(day.astype("datetime64[Y]").astype(int)) + 1970
@@ -145,7 +159,21 @@ def _is_day(code: str) -> bool:
     return bool(re.search("[dy]", re.sub(r"\[.*?\]", "", _LITERAL.sub("", code)), re.IGNORECASE))
 
 
-def _eras(code: str) -> list[str]:
-    """Returns the era that a number format writes beside a positive and beside a negative number."""
+def _with_footnote_mark(string: ElementTree.Element) -> str:
+    """Returns rich text in which raised digits follow a number, with those as ¹ and ², or else nothing."""
+    text = "".join(
+        run.findtext("{*}t", "").translate(
+            _RAISED if run.find(".//{*}vertAlign[@val='superscript']") is not None else {}
+        )
+        for run in string.iterfind(".//{*}r")
+    )
+    return text.strip() if re.search("[0-9] ?[⁰¹²³⁴-⁹]", text) else ""
+
+
+def _suffixes(code: str) -> list[str]:
+    """Returns the era or scale that a number format writes beside a positive and beside a negative number."""
+    # After a last comma or a bare %, the format scales the number itself, and the stored value is already the whole.
+    scales = () if re.search(r"%|,(?![0#?])", _LITERAL.sub("", code)) else _SCALES
     texts = ["".join(map("".join, _LITERAL.findall(part))).strip() for part in code.split(";")]
-    return [text if text and {*date_words(text)} & {*ERAS} else "" for text in (texts[0], texts[len(texts) > 1])]
+    both = texts[0], texts[len(texts) > 1]
+    return [text if text in scales or (text and {*date_words(text)} & {*ERAS}) else "" for text in both]

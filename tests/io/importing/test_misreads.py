@@ -210,6 +210,9 @@ def sheet(write):
         ),
         ('0" BC"', [50, 431], ["50 BC", "431 BC"]),
         ('"AD "0;0\\ \\B\\C', [14, -31], ["14 AD", "31 BC"]),
+        ('0"%"', [15, -2], ["15%", "-2%"]),
+        ('0.0"M"', [1.5, 2], ["1.5M", "2M"]),
+        ('0.0,,"M"', [1_500_000, 2_000_000], ["1500000", "2000000"]),
         ('0" kg"', [14, -31], ["14", "-31"]),
     ],
 )
@@ -306,3 +309,15 @@ def test_a_closing_total_that_does_not_add_up_is_pointed_out(read):
 def test_thousands_of_pounds_raise_no_question(read):
     preview = read('place,rent\nAlba,"£1,200"\nCales,£950\n')
     assert (column(preview.table), preview.questions) == (["£1200", "£950"], ())
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_raised_footnote_mark_is_no_digit(read, inline):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"constant_memory": inline}) as book:
+        page = book.add_worksheet()
+        page.write_row(0, 0, ["place", "people"])
+        page.write(1, 0, "Alba")
+        page.write_rich_string(1, 1, "250", book.add_format({"font_script": 1}), "1")
+        page.write_row(2, 0, ["Cales", 300])
+    assert column(read(content.getvalue()).table) == ["250¹", "300"]
