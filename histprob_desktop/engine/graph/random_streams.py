@@ -110,10 +110,8 @@ class LatinHypercubes:
     def shuffle(self, values: Floats, out: Floats) -> None:
         flat, windows, starts = _shuffles(self._size)
         chosen = starts[self._words[:, :1].view(np.uint32) % len(starts)]
-        order = windows[chosen[:, 0]].astype(np.intp)
-        order += chosen[:, 1:]
-        order[...] = flat.take(order, mode="wrap")
-        order += np.arange(0, values.size, self._size)[:, None]
+        order = windows[chosen[:, 0]] + chosen[:, 1:]
+        np.add(flat.take(order, mode="wrap"), np.arange(0, values.size, self._size)[:, None], out=order)
         values.take(order, mode="wrap", out=out)
 
 

@@ -44,9 +44,7 @@ class StratifiedQuantile:
         step *= position
         step += self._terms[0]
         step *= position
-        values = step.astype(np.float64)
-        values += self._base
-        return values
+        return step + self._base
 
     def values(self, cubes: LatinHypercubes) -> Floats:
         if len(self._missed) > CUBE // 2:
