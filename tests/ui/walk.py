@@ -122,6 +122,8 @@ class Walk:
             self._perform(self._quit())
             self.workspace.close()
             self.window.deleteLater()
+            # With no display, Qt would free what was last copied only after Python has ended, and crash.
+            QApplication.clipboard().clear()
 
     def tour(self, actions, projects):
         """Shares the actions between `projects`: examples, or None for a blank one."""

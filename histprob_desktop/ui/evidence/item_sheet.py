@@ -160,7 +160,6 @@ class ItemSheet(QTableView):
         set_up_table(self, f"{noun.capitalize()} table", 11)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setEditTriggers(self.editTriggers() | QTableView.EditTrigger.SelectedClicked)
         self.tools: list[QToolButton] = [
             icon_button("up", f"Move this {noun} up", lambda: self._move(-1)),
             icon_button("down", f"Move this {noun} down", lambda: self._move(1)),

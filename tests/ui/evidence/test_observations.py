@@ -118,3 +118,13 @@ def test_the_dialog_grows_to_show_a_long_message(window, workspace, qtbot):
     dialog.error.setText("40-100")
     assert "looks like a range" in dialog.preview.text() and not clipped(dialog)
     dialog.reject()
+
+
+def test_typing_straight_after_a_click_on_the_chosen_cell_is_kept(page, workspace, qtbot, press):
+    workspace.reset(model(Observation(formula="n > 60")))
+    page.reveal(("observations", 0))
+    cell = page.sheet.visualRect(page.sheet.currentIndex())
+    qtbot.mouseClick(page.sheet.viewport(), Qt.MouseButton.LeftButton, pos=cell.center())
+    press("Census")
+    press(Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: workspace.document.observations[0].label == "Census", timeout=1000)
