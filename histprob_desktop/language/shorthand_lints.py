@@ -21,6 +21,7 @@ THOUSANDS_POINT = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
 _DIGITS_AND_POINTS = re.compile(r"[0-9.]+")
 _THREE_POINTS = re.compile(r"([0-9]+(?:\.[0-9]+)?)-([0-9]+(?:\.[0-9]+)?)-([0-9]+(?:\.[0-9]+)?)(?![\w%])")
 _HYPHENED_FRACTION = re.compile(r"([2-9]|[1-9][0-9]+)-(1/[2348]|2/3|3/4)")
+_SPLIT_YEAR = re.compile(r"(1[0-9]{3})/([0-9]{1,4})")
 _SCALED_FRACTION = re.compile(r"([1-7])/([2-8])(?: ?%| (?:thousand|million|billion))", re.IGNORECASE)
 _EDGE = Token("edge", "", 0, 0)
 """Stands before the first token and after the last."""
@@ -135,6 +136,10 @@ def _check_whole_field(text: str, found: list[Token]) -> None:
     if mixed := _HYPHENED_FRACTION.fullmatch(typed):
         readings = f"{mixed[1]} {mixed[2]}", f"{mixed[1]} - {mixed[2]}"
         message = f"“{typed}” could be {readings[0]}, or a subtraction. Write one or the other with spaces."
+        raise UserError(message, span, [Fix(reading, reading, span) for reading in readings])
+    if (years := _SPLIT_YEAR.fullmatch(typed)) and str(int(years[1]) + 1).endswith(years[2]):
+        readings = f"uniform({years[1]} CE, {int(years[1]) + 1} CE)", f"{years[1]} / {years[2]}"
+        message = f"“{typed}” could be two years, or a division. Write {' or '.join(readings)}."
         raise UserError(message, span, [Fix(reading, reading, span) for reading in readings])
     pair = read_pair(typed)
     if pair and not pair.is_subtraction():

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise, takewhile
+from unicodedata import normalize
 
 from histprob_desktop.language.informal_numbers import HEDGES, PER_CENT
 from histprob_desktop.language.tokens import Token, quoted, replace_spans
@@ -17,6 +18,7 @@ _WORDED_AMOUNTS = {
     r"‰|per\s?(?:mille|mil|thousand)": "/ 1000",
     r"hundred(?! *(?:thousand|million))": "* 100",
     r"dozen": "* 12",
+    r"(⁻?[⁰¹²³⁴-⁹]+)": r"^ \1",
 }
 """What may follow a number in prose, with the arithmetic that it stands for."""
 _SINGLY_QUOTED = re.compile(r"['‘]([^'’]*)['’]")
@@ -64,7 +66,7 @@ def _amount_in_words(text: str, number: Token) -> UserError | None:
     """Returns the error for `1 in 20`, `35 per thousand` or `2 dozen`."""
     for pattern, operation in _WORDED_AMOUNTS.items():
         if words := re.compile(rf"\s*(?:{pattern})(?!\w)", re.IGNORECASE).match(text, number.end):
-            span, meant = (number.start, words.end()), f"({number.text} {words.expand(operation)})"
+            span, meant = (number.start, words.end()), f"({number.text} {normalize('NFKC', words.expand(operation))})"
             return UserError(f"Write “{text[slice(*span)]}” as {meant}.", span, [Fix(meant, meant, span)])
     return None
 
@@ -105,7 +107,7 @@ def _stray_sign(text: str, found: list[Token], token: Token) -> UserError:
     if single := _SINGLY_QUOTED.match(text, token.start):
         fix = Fix("Use double quotes", quoted(single[1]), single.span())
         return UserError('Text goes in double quotes, as in "Italy".', single.span(), [fix])
-    if sign in "~≈?±":
+    if token.symbol in "~≈?±":
         return UserError(f"“{sign}” does not say how uncertain the value is. {_STATE_A_BELIEF}", token.span)
     shown = f"“{sign}”" if sign.isprintable() else f"The hidden character U+{ord(sign):04X}"
     return UserError(f"{shown} has no meaning in a formula. Remove it.", token.span, [Fix("Remove it", "", token.span)])

@@ -21,7 +21,7 @@ _MARKS = (
 )
 _NAME = rf"[^\W\d][\w{_MARKS}]*"
 _ASCII = {"**": "^", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!="}
-_ASCII |= dict.fromkeys(MINUS_SIGNS, "-")
+_ASCII |= dict.fromkeys(MINUS_SIGNS, "-") | dict.fromkeys(("+-", "+/-", "+−", "+/−"), "±")
 _TOKEN = re.compile(
     rf"""[\s{INVISIBLE}]*+(?:
     (?P<punctuation>[()\[\],:]|=(?!=)|\.(?![0-9]))
@@ -29,8 +29,8 @@ _TOKEN = re.compile(
     |(?P<number>{LITERAL})
     |(?P<name>{_NAME})
     |(?P<text>"(?:[^"]|"")*+"|[“„][^“”"]*[”“"])
-    |(?P<operator>\*\*|<=|>=|==|!=|<>|[+*/^<>×·⋅∗÷≤≥≠{re.escape(MINUS_SIGNS)}])
-    |(?P<error>["“„].*|&&|\|\||.)|)""",
+    |(?P<operator>\*\*|<=|>=|==|!=|<>|\+(?!/?[-−])|[*/^<>×·⋅∗÷≤≥≠{re.escape(MINUS_SIGNS)}])
+    |(?P<error>["“„].*|&&|\|\||\+/?[-−]|.)|)""",
     re.VERBOSE | re.DOTALL,
 )
 _WHOLE_NAME = re.compile(_NAME)

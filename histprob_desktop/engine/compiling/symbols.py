@@ -193,6 +193,9 @@ class SymbolTable:
     def _unknown(self, name: Name, user: Definition | None) -> UserError:
         span = name.span[0], name.span[0] + len(name.name)
         problem = f"Nothing is called “{name.name}”."
+        if name.name[-1] in "²³" and normalise_name(name.name[:-1]) in self.definitions:
+            power = f"{name.name[:-1]}^{'2' if name.name[-1] == '²' else '3'}"
+            return UserError(f"{problem} For a power, write {power}.", span, [Fix(power, power, span)])
         for each in self.definitions.values():
             if each.table and name.member is None and normalise_name(each.item.name) == normalise_name(name.name):
                 return unknown_name_error(each.name, [each.name], span, problem, "")

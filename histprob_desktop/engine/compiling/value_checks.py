@@ -12,6 +12,7 @@ import numpy as np
 from histprob_desktop.beliefs.suffix_lints import LARGEST_FACTOR, centre_and_spread, missing_suffix
 from histprob_desktop.engine.compiling.ambiguity_checks import percentage_fixes
 from histprob_desktop.engine.compiling.implied_units import written_unit
+from histprob_desktop.engine.compiling.same_unit_arguments import value_arguments
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.results import Floats
@@ -58,13 +59,15 @@ class _Places(NamedTuple):
     """Those that are not tests, each with what uses it."""
     spreads: list[tuple[Expr, Expr]]
     """A belief's centre, where that is no plain number, and its spread."""
+    mixed_calls: list[Call]
+    """Those that have a plain number above `LARGEST_FACTOR` among their arguments."""
     hundredths: list[tuple[Chain, int]]
     """Products that divide by 100, with the place of the 100."""
 
 
 def value_checks(text: str, unit_of: Callable[[Name], str], must_hold: bool) -> Iterator[Verdict]:
     """`must_hold` says that the formula is an observation's condition."""
-    sums, comparisons, conditions, spreads, hundredths = _places(text)
+    sums, comparisons, conditions, spreads, mixed_calls, hundredths = _places(text)
 
     def named_unit(expr: Expr) -> str:
         while isinstance(expr, Subscript):
@@ -73,6 +76,9 @@ def value_checks(text: str, unit_of: Callable[[Name], str], must_hold: bool) -> 
 
     def is_percentage(expr: Expr) -> bool:
         return is_percent(named_unit(expr))
+
+    def has_percent(expr: Expr) -> bool:
+        return is_percentage(expr) or getattr(expr, "suffix", "") == "%"
 
     for chain, written in sums:
         shares = [each or is_percentage(term) for each, term in zip(written, chain.operands, strict=True)]
@@ -91,17 +97,26 @@ def value_checks(text: str, unit_of: Callable[[Name], str], must_hold: bool) -> 
             if must_hold and "==" in chain.operators:
                 yield partial(_exact_equality, text, chain)
     for centre, spread in spreads:
-        if is_percentage(spread) or getattr(spread, "suffix", "") == "%":
+        if has_percent(spread):
             yield partial(_relative_spread, text, centre, spread)
         elif isinstance(spread, Number) and not spread.suffix and isinstance(centre, Name | Subscript):
             yield partial(_spread_scale, text, centre, spread, is_percentage(centre))
+    for call in (each for each in mixed_calls if any(has_percent(argument.value) for argument in each.arguments)):
+        values = value_arguments(call)
+        if any(map(has_percent, values)) and any(map(_is_large, values)):
+            bare = [each for each in values if isinstance(each, Number) and not each.suffix and each.value]
+            yield partial(_compared_percentage, text, sorted(bare, key=lambda each: -each.value))
     for chain, index in hundredths:
         factors = zip(("*", *chain.operators), chain.operands[:index], strict=False)
-        shares = [each for sign, each in factors if sign == "*" and (is_percentage(each) or written_unit(each) == "%")]
-        if shares:
-            yield partial(_divided_percentage, text, chain, index, shares[0])
+        above = (each for sign, each in factors if sign == "*")
+        if share := next((each for each in above if is_percentage(each) or written_unit(each) == "%"), None):
+            yield partial(_divided_percentage, text, chain, index, share)
     for condition, user in conditions:
         yield partial(_uncertain_condition, text, condition, user)
+
+
+def _is_large(expr: Expr) -> bool:
+    return isinstance(expr, Number) and not expr.suffix and expr.value > LARGEST_FACTOR
 
 
 def _conjuncts(expr: Expr) -> tuple[Expr, ...]:
@@ -110,7 +125,7 @@ def _conjuncts(expr: Expr) -> tuple[Expr, ...]:
 
 @lru_cache(maxsize=16384)
 def _places(text: str) -> _Places:
-    sums, comparisons, conditions, spreads, hundredths = places = _Places([], [], [], [], [])
+    sums, comparisons, conditions, spreads, mixed_calls, hundredths = places = _Places([], [], [], [], [], [])
     for expr in parts_of(text):
         used: list[Expr] = []
         match expr:
@@ -128,6 +143,8 @@ def _places(text: str) -> _Places:
             case Call():
                 if (stated := centre_and_spread(expr)) and not isinstance(stated[0], Number):
                     spreads.append(stated)
+                elif any(_is_large(each.value) for each in expr.arguments):
+                    mixed_calls.append(expr)
                 used += [each.value for each in expr.arguments if each.name in ("where", "condition")]
                 used += [each.value for each in expr.arguments[:1] if expr.function == "if" and not each.name]
         conditions += [(each, expr) for each in used if not _is_test(each)]
@@ -196,7 +213,7 @@ def _percentage_error(text: str, chain: Chain, index: int, amount: Expr) -> User
 
 def _compared_percentage(text: str, bare: list[Number], _: Probe) -> UserError:
     small, big = percentage_fixes(text, bare, bare[0])
-    cause = f"A percentage is compared with a plain {source(text, bare[0])}, which is {big.label}."
+    cause = f"A percentage stands beside a plain {source(text, bare[0])}, which is {big.label}."
     return UserError(f"{cause} Did you mean {small.label}?", bare[0].span, [small, big])
 
 
@@ -288,7 +305,7 @@ def _uncertain_condition(text: str, condition: Expr, user: Expr, probe: Probe) -
     values = _trial_values(node)
     between = (values > 0) & (values < 1)
     if not between.any() or (between.mean() < 0.5 and not np.all(between | (values == 1))):
-        return _repeated_comparison(text, condition, user)
+        return _repeated_comparison(text, condition, user) or _joined_amounts(text, user, probe)
     typed, axes = source(text, condition), [axis.name for axis in node.axes]
     if not axes and isinstance(user, Call) and user.function != "if":
         axes = [each.name for each in walk(user) if isinstance(each, Name) and each.member][:1]
@@ -303,6 +320,24 @@ def _uncertain_condition(text: str, condition: Expr, user: Expr, probe: Probe) -
         f"For something that happens with this probability, write chance({typed}).",
         condition.span,
         fixes,
+    )
+
+
+def _joined_amounts(text: str, user: Expr, probe: Probe) -> UserError | None:
+    """Finds `40M or 60M` and `men and women`, which are always 1."""
+    if not isinstance(user, Chain):
+        return None
+    terms = [as_factor(text, each) for each in user.operands]
+    for node in map(probe, terms):
+        values = _trial_values(node)
+        if len(values) < node.cells * (_TRIAL_SCENARIOS if node.random else 1) or np.all(np.abs(values) <= 1):
+            return None
+    word = user.operators[0]
+    meant = f"either({', '.join(f'1: {term}' for term in terms)})" if word == "or" else f"({' + '.join(terms)})"
+    return UserError(
+        f"“{word}” joins conditions, and between amounts always gives 1. Did you mean {meant}?",
+        user.span,
+        [Fix("One of them, each as likely" if word == "or" else "Their sum", meant, user.span)],
     )
 
 

@@ -64,7 +64,7 @@ def find_totals(rows: Sequence[Row]) -> TotalRows:
     turned = [column[::-1] for column in columns]
     summed = _labelled_sums(columns, labelled)
     above = {last - at for at in _labelled_sums(turned, {last - at: most for at, most in labelled.items()})}
-    certain = set(max(summed, above, key=len))
+    certain = set(summed if len(summed) >= len(above) else above)
     # The last rows need no sum if their first word is "Total" or "Mean".
     while last > 1 and _CLOSING.fullmatch(next(filter(None, rows[last]))):
         certain.add(last)
