@@ -105,7 +105,7 @@ def test_mistakes_in_the_model_still_open():
         (project('\n<<<<<<< ours\n"title": "a"'), "unfinished merge"),
         (project('"title": "a"') + "{}", "follows the end"),
         (project('\n"title": "é"').encode("cp1252"), "Line 2 is not UTF-8"),
-        (project('"notes": ' + "[" * 5000), "nested too deeply"),
+        pytest.param(project('"notes": ' + "[" * 1_000_000), "nested too deeply", id="a million brackets"),
         (project('"rounds": [{"name": "r", "model": {' * 99 + "}}]" * 99), "nested too deeply"),
         (project('"corelations": []'), "“corelations” is not known. Did you mean “correlations”?"),
         (project('"version": 1'), "“version” is given twice"),
