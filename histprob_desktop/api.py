@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from histprob_desktop.document.model import Document, Settings
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 from histprob_desktop.document.validation import check_settings
 from histprob_desktop.document.variants import variant_named
 from histprob_desktop.engine.highest_density import all_ranges

@@ -1,7 +1,7 @@
 """Small questions for the tests of verdicts."""
 
-from histprob_desktop.analysis.evidence.posterior import QuestionPosterior
-from histprob_desktop.analysis.evidence.rows_by_position import split_rows
+from histprob_desktop.analysis.evidence.hypothesis_posterior import QuestionPosterior
+from histprob_desktop.analysis.evidence.row_splitting import split_rows
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question, Settings
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from histprob_desktop.analysis.learning.regression import Predictor, RegressionDraft, RegressionSpec
+from histprob_desktop.analysis.learning.regression_template import Predictor, RegressionDraft, RegressionSpec
 from histprob_desktop.document.model import Column, Document, Settings, Table
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext

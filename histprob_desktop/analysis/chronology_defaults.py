@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from histprob_desktop.analysis.chronology import require_results, run_formulas
+from histprob_desktop.analysis.chronology_timeline import require_results, run_formulas
 from histprob_desktop.beliefs.calibration_curves import FIRST_YEAR, LAST_YEAR
 from histprob_desktop.document import edits
 from histprob_desktop.document.chronology_events import DatedRows, NamedEvents
 from histprob_desktop.document.model import Document
 from histprob_desktop.document.outlier_template import outlier_spread
-from histprob_desktop.language.display import round_steps
+from histprob_desktop.language.number_formatting import round_steps
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

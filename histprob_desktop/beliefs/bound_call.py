@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from histprob_desktop.beliefs.arguments import bind, is_inline
-from histprob_desktop.beliefs.arrays import Mask, anywhere, floats, ignore_fp_errors
+from histprob_desktop.beliefs.array_helpers import Mask, anywhere, floats, ignore_fp_errors
 from histprob_desktop.beliefs.distribution import BoundCall, Distribution, Floats
 from histprob_desktop.beliefs.family import CallValues, FamilyParameter, ParameterValue, Violation
 from histprob_desktop.beliefs.location_scale import constant
+from histprob_desktop.beliefs.parameterisation_match import bind, is_inline
 from histprob_desktop.beliefs.percentile_fits import Percentile
-from histprob_desktop.language.literals import ERAS
-from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.tree import Call, Expr, Number, Unary
+from histprob_desktop.language.number_literals import ERAS
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
+from histprob_desktop.language.syntax_tree import Call, Expr, Number, Unary
 
 _WRITTEN_UNITS = dict.fromkeys(PER_POUND, "£sd") | dict.fromkeys(ERAS, "year") | {"cal BP": "cal BP", "%": "%"}
 

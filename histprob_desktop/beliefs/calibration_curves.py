@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from histprob_desktop.beliefs.distribution import Floats
-from histprob_desktop.bundle import RESOURCES
+from histprob_desktop.resource_paths import RESOURCES
 
 LAST_YEAR = 1950
 """The "present" from which BP counts, where every curve ends."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.beliefs.arrays import Mask, floats, ignore_fp_errors
+from histprob_desktop.beliefs.array_helpers import Mask, floats, ignore_fp_errors
 from histprob_desktop.beliefs.beta_gamma_student import Beta, Gamma
 from histprob_desktop.beliefs.discrete import SearchedQuantile, times_log
 from histprob_desktop.beliefs.distribution import Floats

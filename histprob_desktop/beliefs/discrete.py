@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.beliefs.arrays import Indices, Mask, floats, ignore_fp_errors
+from histprob_desktop.beliefs.array_helpers import Indices, Mask, floats, ignore_fp_errors
 from histprob_desktop.beliefs.beta_gamma_student import Beta
 from histprob_desktop.beliefs.distribution import ATOM_REACH, Distribution, Floats
 from histprob_desktop.beliefs.probability_scales import LevelScale

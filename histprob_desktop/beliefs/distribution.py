@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.language.tree import Expr
+from histprob_desktop.language.syntax_tree import Expr
 
 Floats = NDArray[np.float64]
 

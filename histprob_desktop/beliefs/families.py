@@ -4,17 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from histprob_desktop.beliefs import (
-    constraints,
     counts,
     discrete,
     location_scale,
     moment_matching,
+    parameter_constraints,
     percentile_fits,
     radiocarbon,
 )
-from histprob_desktop.beliefs.arrays import open_limits
+from histprob_desktop.beliefs.array_helpers import open_limits
 from histprob_desktop.beliefs.calibration_curves import CURVES
-from histprob_desktop.beliefs.constraints import countable, not_negative, ordered, positive, probability, whole
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.beliefs.family import (
     Choice,
@@ -27,8 +26,16 @@ from histprob_desktop.beliefs.family import (
 )
 from histprob_desktop.beliefs.mixture import Mixture
 from histprob_desktop.beliefs.nonparametric import PiecewiseUniform, QuantileSpline
+from histprob_desktop.beliefs.parameter_constraints import (
+    countable,
+    not_negative,
+    ordered,
+    positive,
+    probability,
+    whole,
+)
 from histprob_desktop.beliefs.truncation import truncate
-from histprob_desktop.beliefs.widened import Widened
+from histprob_desktop.beliefs.widened_distribution import Widened
 
 _MIN = FamilyParameter("min", "Minimum", position=True)
 _MODE = FamilyParameter("mode", "Most likely value", position=True)
@@ -65,7 +72,7 @@ _FIXED_AGES = (
 )
 
 _LABORATORY_RULES = (
-    constraints.at_least_one("error", "Give the laboratory's error in years, such as 30"),
+    parameter_constraints.at_least_one("error", "Give the laboratory's error in years, such as 30"),
     not_negative("offset_error"),
 )
 _SHAPED = (positive("shape"), not_negative("scale"))
@@ -420,8 +427,8 @@ _DECLARED = (
             ),
             not_negative("marked", "drawn"),
             whole("total", "marked", "drawn"),
-            constraints.at_most("total", 1e9, "Use binomial(drawn, marked / total)"),
-            constraints.at_most("drawn", 1e6, "Use a continuous family, such as normal"),
+            parameter_constraints.at_most("total", 1e9, "Use binomial(drawn, marked / total)"),
+            parameter_constraints.at_most("drawn", 1e6, "Use a continuous family, such as normal"),
             ordered("marked", "total", remedy="Give the total first, and then a part of it"),
             ordered("drawn", "total", remedy="Give the total first, and then a part of it"),
         ),
@@ -488,7 +495,7 @@ _DECLARED = (
             "Percentiles",
             QuantileSpline,
             _LIMITS,
-            constraints.rising_percentiles,
+            parameter_constraints.rising_percentiles,
             pair=(FamilyParameter("percentage", "Chance below"), FamilyParameter("value", "Value", position=True)),
         ),
         summary="A smooth curve through every percentile that you give, within optional limits.",
@@ -502,7 +509,7 @@ _DECLARED = (
             "Chips",
             PiecewiseUniform,
             (FamilyParameter("end", "End of the last bin", by_name=True, position=True),),
-            constraints.rising_bins,
+            parameter_constraints.rising_bins,
             pair=(FamilyParameter("start", "Start of bin", position=True), FamilyParameter("weight", "Weight of bin")),
         ),
         summary="A histogram of your own: each bin runs from its start to the next, and has a weight.",
@@ -516,7 +523,7 @@ _DECLARED = (
             "Weights",
             Mixture,
             (),
-            constraints.sound_weights,
+            parameter_constraints.sound_weights,
             pair=(FamilyParameter("weight", "Weight of option"), FamilyParameter("option", "Option", inline=True)),
         ),
         summary="One of several values or beliefs, chosen by weight. Percentages must add up to 100%.",
@@ -531,7 +538,7 @@ _DECLARED = (
             truncate,
             (_DISTRIBUTION, *(replace(f, by_name=False) for f in _LIMITS)),
             ordered("min", "max"),
-            constraints.something_kept,
+            parameter_constraints.something_kept,
         ),
         summary="A distribution cut off at one or two limits, with the rest scaled up to make a whole.",
         suits="A curve fits your belief, but strays into impossible values.",
@@ -544,7 +551,7 @@ _DECLARED = (
             _PARAMETERS,
             lambda base, by, low, high: Widened(base, by, *open_limits(low, high)),
             (_DISTRIBUTION, FamilyParameter("by", "Factor"), *_LIMITS),
-            constraints.at_least_one("by"),
+            parameter_constraints.at_least_one("by"),
             ordered("min", "max"),
         ),
         summary="A distribution stretched about its median by a factor, without crossing optional limits.",

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from histprob_desktop.beliefs.arrays import Mask
+from histprob_desktop.beliefs.array_helpers import Mask
 from histprob_desktop.beliefs.distribution import Distribution, Floats
-from histprob_desktop.language.signature import Parameter, Signature
+from histprob_desktop.language.signature_record import Parameter, Signature
 
 
 class Choice(NamedTuple):

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.beliefs.arrays import floats, ignore_fp_errors
+from histprob_desktop.beliefs.array_helpers import floats, ignore_fp_errors
 from histprob_desktop.beliefs.beta_gamma_student import Beta, Gamma, Student
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.pert import Pert

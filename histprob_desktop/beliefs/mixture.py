@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from histprob_desktop.beliefs.arrays import EPSILON, find_root, floats, ignore_fp_errors, just_below, stack
+from histprob_desktop.beliefs.array_helpers import EPSILON, find_root, floats, ignore_fp_errors, just_below, stack
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.mode_search import density_maximum, mode_candidates, or_median
 from histprob_desktop.beliefs.quantile_tables import TabulatedDistribution

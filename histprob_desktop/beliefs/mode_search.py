@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from histprob_desktop.beliefs.arrays import floats, gather, ignore_fp_errors, stack
+from histprob_desktop.beliefs.array_helpers import floats, gather, ignore_fp_errors, stack
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 
 _TIE = 1e-9

@@ -3,7 +3,7 @@
 import math
 
 from histprob_desktop.beliefs import percentile_fits
-from histprob_desktop.beliefs.arrays import floats
+from histprob_desktop.beliefs.array_helpers import floats
 from histprob_desktop.beliefs.family import CurveSummary
 
 Values = tuple[float, ...]

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.beliefs.arrays import (
+from histprob_desktop.beliefs.array_helpers import (
     Indices,
     find_root,
     floats,

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import location_scale
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.beliefs.arrays import find_root, floats, select
+from histprob_desktop.beliefs.array_helpers import find_root, floats, select
 from histprob_desktop.beliefs.beta_gamma_student import Beta, Gamma
-from histprob_desktop.beliefs.constraints import parameter_text, value_text
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.family import CallValues, Constraint, Violation, percent
 from histprob_desktop.beliefs.location_scale import LocationScale
+from histprob_desktop.beliefs.parameter_constraints import parameter_text, value_text
 from histprob_desktop.beliefs.probability_scales import SCORES
 from histprob_desktop.beliefs.quantile_surface import REACH, QuantileSurface
 from histprob_desktop.beliefs.quantile_tables import QuantileTable

@@ -6,7 +6,7 @@ from math import asinh, lgamma
 import numpy as np
 from numpy.polynomial.chebyshev import chebfit, chebpts1
 
-from histprob_desktop.beliefs.arrays import floats
+from histprob_desktop.beliefs.array_helpers import floats
 from histprob_desktop.beliefs.beta_gamma_student import Beta
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.probability_scales import LevelScale, log_odds_of_score, score_of_log_odds

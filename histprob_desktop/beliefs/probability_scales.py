@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from histprob_desktop.beliefs.arrays import floats, ignore_fp_errors
+from histprob_desktop.beliefs.array_helpers import floats, ignore_fp_errors
 from histprob_desktop.beliefs.distribution import Floats
 
 _inverse = np.frompyfunc(NormalDist().inv_cdf, 1, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs.arrays import Indices, floats, ignore_fp_errors
+from histprob_desktop.beliefs.array_helpers import Indices, floats, ignore_fp_errors
 from histprob_desktop.beliefs.distribution import Floats
 
 REACH = 12

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from histprob_desktop.beliefs import location_scale
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.beliefs.arrays import Indices, floats, ignore_fp_errors, stack
+from histprob_desktop.beliefs.array_helpers import Indices, floats, ignore_fp_errors, stack
 from histprob_desktop.beliefs.calibration_curves import CURVES, FIRST_YEAR, LAST_YEAR, CalibrationCurve
-from histprob_desktop.beliefs.constraints import parameter_text
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.family import CallValues, FamilyParameter, ParameterValue, Violation
+from histprob_desktop.beliefs.parameter_constraints import parameter_text
 from histprob_desktop.beliefs.standard_forms import NORMAL
-from histprob_desktop.language.display import list_text
+from histprob_desktop.language.number_formatting import list_text
 
 CELLS = 512
 """A date's window is cut into this many equal cells, each of one or two years for an error of 25."""

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 
-from histprob_desktop.beliefs.arguments import ArgumentBinding, bind
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.language.display import literal as as_formula
-from histprob_desktop.language.literals import COUNTED_BACK, ERAS, POWERS, NumberLiteral
-from histprob_desktop.language.money import PER_POUND
+from histprob_desktop.beliefs.parameterisation_match import ArgumentBinding, bind
+from histprob_desktop.language.number_formatting import literal as as_formula
+from histprob_desktop.language.number_literals import COUNTED_BACK, ERAS, POWERS, NumberLiteral
 from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
+from histprob_desktop.language.syntax_tree import COMPARISONS, Call, Chain, Expr, Number, Unary, source
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import COMPARISONS, Call, Chain, Expr, Number, Unary, source
 from histprob_desktop.problems import Fix, Span, UserError
 
 _RANKS = {"min": -1, "lo": -1, "max": 1, "hi": 1, "end": 1}

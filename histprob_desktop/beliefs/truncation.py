@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.beliefs.arrays import floats, ignore_fp_errors, just_below, open_limits
+from histprob_desktop.beliefs.array_helpers import floats, ignore_fp_errors, just_below, open_limits
 from histprob_desktop.beliefs.discrete import IntegerDistribution, whole_numbers
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.mixture import Mixture

@@ -74,7 +74,7 @@ def _run(options: argparse.Namespace) -> int:
         message = f"HistProb itself is at fault, not your file: {error!r}. Set HISTPROB_DEBUG=1 for the details."
     print(message, file=sys.stderr)
     if getattr(options, "json", False):
-        import_module("histprob_desktop.cli.output").print_json(
+        import_module("histprob_desktop.cli.output_formatting").print_json(
             {"problems": [{"severity": "error", "where": options.command, "message": message}]}
         )
     return 1

@@ -5,10 +5,10 @@ from math import isfinite
 from textwrap import shorten
 
 from histprob_desktop.analysis.comparison.gap_attribution import MEASURES, DifferenceEffect, ModelComparison, compare
-from histprob_desktop.cli.output import print_json, table_text
-from histprob_desktop.document.storage import load
+from histprob_desktop.cli.output_formatting import print_json, table_text
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.language.display import level_text
+from histprob_desktop.language.number_formatting import level_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

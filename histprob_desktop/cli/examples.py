@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from histprob_desktop.cli.output import table_text
+from histprob_desktop.cli.output_formatting import table_text
 from histprob_desktop.document.atomic_write import write_bytes
 from histprob_desktop.document.examples import examples
 from histprob_desktop.problems import UserError

@@ -2,14 +2,14 @@
 
 import argparse
 
-from histprob_desktop.document.ids import item_named
+from histprob_desktop.document.item_ids import item_named
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io.data.export import export_data
 from histprob_desktop.io.figure_files import FORMATS, sized_for, write_figure
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError, close_matches
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.linux_requirements import check_libraries

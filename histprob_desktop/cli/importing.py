@@ -4,13 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from histprob_desktop.document import edits, storage
+from histprob_desktop.document import edits, project_files
 from histprob_desktop.document.column_conventions import ERA_LABELS
+from histprob_desktop.document.json_writer import part_json
 from histprob_desktop.document.model import Document, Era
-from histprob_desktop.document.writer import part_json
-from histprob_desktop.io.importing.options import ColumnType, ImportOptions, ImportPreview, ImportQuestion
-from histprob_desktop.io.importing.reading import preview_file
-from histprob_desktop.language.display import count_text
+from histprob_desktop.io.importing.options_and_preview import ColumnType, ImportOptions, ImportPreview, ImportQuestion
+from histprob_desktop.io.importing.table_reading import preview_file
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -19,7 +19,7 @@ _MARKS = {"point": ".", "comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t"
 
 def run(options: argparse.Namespace, control: TaskContext) -> int:
     project = Path(options.into) if options.into else None
-    document = storage.load(project) if project and project.exists() else Document()
+    document = project_files.load(project) if project and project.exists() else Document()
     preview = preview_file(Path(options.data), _import_options(options), document.dating, control)
     if preview.questions:
         raise UserError("\n".join(map(_with_answers, preview.questions)))
@@ -27,7 +27,7 @@ def run(options: argparse.Namespace, control: TaskContext) -> int:
     if (free := edits.fresh_name(document, table.name)) != table.name:
         raise UserError(f"“{project}” already has something named “{table.name}”. Use another name: --name {free}")
     if project:
-        storage.save(edits.insert(document, ("tables",), table), project)
+        project_files.save(edits.insert(document, ("tables",), table), project)
         size = f"{count_text(len(table.rows), 'row')}, {count_text(len(table.columns), 'column')}"
         print(f"Added the table {table.name} ({size}) to “{project}”.")
     else:

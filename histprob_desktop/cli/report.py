@@ -6,7 +6,7 @@ import sys
 from msgspec.structs import replace
 
 from histprob_desktop.document.model import ReportSettings
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.linux_requirements import check_libraries
@@ -14,7 +14,7 @@ from histprob_desktop.ui.linux_requirements import check_libraries
 
 def run(options: argparse.Namespace, control: TaskContext) -> int:
     check_libraries()
-    from histprob_desktop.io.report.files import write_report
+    from histprob_desktop.io.report.report_files import write_report
 
     document = load(options.file)
     without = (*document.report.without, *(key.strip().lower() for key in options.without or ()))

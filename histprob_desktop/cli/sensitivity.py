@@ -7,8 +7,8 @@ from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sobol_indices
 from histprob_desktop.analysis.sensitivity.sobol_text import HEADINGS, headline, notes, table_rows
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
-from histprob_desktop.cli.output import print_json, table_text
-from histprob_desktop.document.storage import load
+from histprob_desktop.cli.output_formatting import print_json, table_text
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext
 

@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from histprob_desktop.analysis.what_if import answer
-from histprob_desktop.analysis.what_if.options import WhatIfOptions
+from histprob_desktop.analysis.what_if import sweep_report
 from histprob_desktop.analysis.what_if.sweep import Sweep
+from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.api import result_json
-from histprob_desktop.cli.output import print_json, table_text
-from histprob_desktop.document.storage import load
+from histprob_desktop.cli.output_formatting import print_json, table_text
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext
 
@@ -16,16 +16,20 @@ from histprob_desktop.task_context import TaskContext
 def run(options: argparse.Namespace, control: TaskContext) -> int:
     sweep = Sweep(load(options.file), options.output, options.input, Simulator(), control.part(0, 0.1))
     asked = WhatIfOptions(options.low, options.high, options.target, options.chance, options.steps, options.log)
-    found = answer.what_if(sweep, asked, control.part(0.1, 1))
+    found = sweep_report.what_if(sweep, asked, control.part(0.1, 1))
     if options.json:
         print_json(_as_json(found))
     else:
-        parts = answer.trend_sentence(found), table_text(answer.table_rows(found)), answer.break_even_sentence(found)
-        print("\n\n".join(filter(None, (*parts, "\n".join(answer.notes(found))))))
+        parts = (
+            sweep_report.trend_sentence(found),
+            table_text(sweep_report.table_rows(found)),
+            sweep_report.break_even_sentence(found),
+        )
+        print("\n\n".join(filter(None, (*parts, "\n".join(sweep_report.notes(found))))))
     return int(not all(point.result for point in found.points))
 
 
-def _as_json(found: answer.WhatIf) -> dict[str, Any]:
+def _as_json(found: sweep_report.WhatIf) -> dict[str, Any]:
     sweep, even = found.sweep, found.break_even
     crossings = [each.value for each in even.crossings] if even else []
     return {
@@ -41,7 +45,7 @@ def _as_json(found: answer.WhatIf) -> dict[str, Any]:
         "break_even": crossings[0] if crossings else None,
         "break_evens": crossings,
         "probability": even.probability if even else None,
-        "notes": answer.notes(found),
+        "notes": sweep_report.notes(found),
         "problems": [
             {"severity": "error", "where": f"{sweep.input.name} = {point.value:.15g}", "message": point.trouble}
             for point in found.points

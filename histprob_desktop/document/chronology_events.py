@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from histprob_desktop.document import edits
 from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.model import Document, Table
-from histprob_desktop.document.named_periods import conventions_of
+from histprob_desktop.document.period_edits import conventions_of
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.language.dates import read_date
-from histprob_desktop.language.display import literal
+from histprob_desktop.language.date_parser import read_date
+from histprob_desktop.language.number_formatting import literal
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import quoted
-from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 
 MAX_EVENTS = 1000

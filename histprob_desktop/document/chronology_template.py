@@ -10,7 +10,7 @@ from histprob_desktop.document.chronology_events import DatedRows, Event, NamedE
 from histprob_desktop.document.model import Document, Observation
 from histprob_desktop.document.model_templates import AddedVariable, VariableWriter, free_name
 from histprob_desktop.document.outlier_template import allow_outliers
-from histprob_desktop.language.display import capitalised, count_text, literal
+from histprob_desktop.language.number_formatting import capitalised, count_text, literal
 from histprob_desktop.language.tokens import name_from, quoted
 from histprob_desktop.problems import UserError
 

@@ -9,11 +9,11 @@ from typing import TypeVar
 from zlib import crc32
 
 from histprob_desktop.document.model import Column, Dating, Era, Table
-from histprob_desktop.document.named_periods import conventions_of
+from histprob_desktop.document.period_edits import conventions_of
 from histprob_desktop.language.column_era import EraSigns, era_signs
 from histprob_desktop.language.date_conventions import UNSTATED, DateConventions
-from histprob_desktop.language.date_words import normalise_spelling
-from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.date_word_translation import normalise_spelling
+from histprob_desktop.language.number_literals import read_number
 
 ERA_LABELS: dict[Era, str] = {
     "CE": "AD or CE; -31 is 31 BC",

@@ -12,8 +12,8 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.column_conventions import column_conventions, stated_cells
 from histprob_desktop.document.model import Axis, Dating, Document, Table
 from histprob_desktop.language.date_eras import Years
-from histprob_desktop.language.date_words import normalise_spelling
-from histprob_desktop.language.dates import read_date, unread_spellings
+from histprob_desktop.language.date_parser import read_date, unread_spellings
+from histprob_desktop.language.date_word_translation import normalise_spelling
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

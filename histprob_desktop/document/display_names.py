@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Hypothesis, Question, Table, Variable
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import names_text
+from histprob_desktop.language.number_formatting import names_text
 from histprob_desktop.language.parser import parts_of
+from histprob_desktop.language.syntax_tree import Name, normalise_name
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Name, normalise_name
 from histprob_desktop.problems import Problem
 
 NamedPart = Variable | Axis | Table | Column | Question | Hypothesis

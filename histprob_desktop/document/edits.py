@@ -11,10 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from histprob_desktop.document import name_uses
-from histprob_desktop.document.ids import KEYED, keeping_id, stream_key, unused_name, with_distinct_ids
+from histprob_desktop.document.item_ids import KEYED, keeping_id, stream_key, unused_name, with_distinct_ids
 from histprob_desktop.document.model import NAMED_SECTIONS, Document, Variable
 from histprob_desktop.language import tokens
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Fix, Place, UserError
 
 # The lists that share the document's namespace, and the lists whose items are named `owner.member`.

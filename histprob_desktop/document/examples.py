@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from histprob_desktop.bundle import RESOURCES
-from histprob_desktop.document.storage import SUFFIX, load
+from histprob_desktop.document.project_files import SUFFIX, load
+from histprob_desktop.resource_paths import RESOURCES
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ Each old system has one belief about its size. Its other measures are derived fr
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.document.model_templates import AddedVariable
-from histprob_desktop.language.measures import Measure, SizeBelief, measures, measures_named, sources, system_of
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import name_from, quoted
-from histprob_desktop.language.tree import normalise_name
-from histprob_desktop.language.units import read_unit
+from histprob_desktop.language.unit_algebra import read_unit
+from histprob_desktop.language.units_of_measure import Measure, SizeBelief, measures, measures_named, sources, system_of
 
 GROUP = "Measures"
 _METRIC = ("litre", "hectolitre", "kg", "gram", "tonne", "m", "km", "cm", "ha", "day", "year", "kcal", "kJ")

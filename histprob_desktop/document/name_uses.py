@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from msgspec.structs import fields, replace
 
-from histprob_desktop.document.ids import keeping_id
+from histprob_desktop.document.item_ids import keeping_id
 from histprob_desktop.document.model import (
     Correlation,
     Document,
@@ -23,7 +23,7 @@ from histprob_desktop.document.model import (
     Variant,
 )
 from histprob_desktop.language import tokens
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Place
 
 # The fields that are formulas or lead to them. A table's are its cells.

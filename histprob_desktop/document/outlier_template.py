@@ -8,11 +8,11 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.ids import item_named
+from histprob_desktop.document.item_ids import item_named
 from histprob_desktop.document.model import Column, Document, Variable
-from histprob_desktop.language.display import round_steps
+from histprob_desktop.language.number_formatting import round_steps
 from histprob_desktop.language.parser import parsed
-from histprob_desktop.language.tree import Argument, Call, Chain, Name, normalise_name
+from histprob_desktop.language.syntax_tree import Argument, Call, Chain, Name, normalise_name
 from histprob_desktop.problems import UserError
 
 OUTLIER_CHANCE = "5%"

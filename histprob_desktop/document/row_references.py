@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from histprob_desktop.document import edits, name_uses
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.language.literals import ERAS, read_number
+from histprob_desktop.language.number_literals import ERAS, read_number
 from histprob_desktop.language.parser import parsed, parts_of
-from histprob_desktop.language.tree import (
+from histprob_desktop.language.syntax_tree import (
     Call,
     Chain,
     Expr,

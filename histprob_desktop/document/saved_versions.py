@@ -10,7 +10,7 @@ from time import time_ns
 
 from histprob_desktop.document.atomic_write import replacing, write_bytes
 from histprob_desktop.document.model import Document
-from histprob_desktop.document.storage import SUFFIX, encode
+from histprob_desktop.document.project_files import SUFFIX, encode
 from histprob_desktop.document.validation import MAX_FILE_BYTES
 from histprob_desktop.problems import UserError
 

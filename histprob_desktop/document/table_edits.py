@@ -12,13 +12,13 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from histprob_desktop.document.column_conventions import column_conventions, missing_test, stated_cells
-from histprob_desktop.document.ids import index_named, unused_name, with_distinct_ids
+from histprob_desktop.document.item_ids import index_named, unused_name, with_distinct_ids
 from histprob_desktop.document.model import Column, Dating, Table
-from histprob_desktop.language.dates import read_date
-from histprob_desktop.language.literals import read_number
-from histprob_desktop.language.ranges import read_pair
+from histprob_desktop.language.date_parser import read_date
+from histprob_desktop.language.number_literals import read_number
+from histprob_desktop.language.range_parser import read_pair
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import tokens
-from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -10,9 +10,9 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.date_survey import holds_beliefs, with_axis
 from histprob_desktop.document.model import Axis, Document, Series, Table, Variable
 from histprob_desktop.document.model_templates import AddedVariable, VariableWriter, free_name
-from histprob_desktop.language.display import capitalised
+from histprob_desktop.language.number_formatting import capitalised
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Chain
+from histprob_desktop.language.syntax_tree import Call, Chain
 from histprob_desktop.problems import UserError
 
 _POOREST = Axis("poorest", "0%", "100%", "1%", label="Share of people, from the poorest up")

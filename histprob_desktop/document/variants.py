@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from histprob_desktop.document import name_uses
 from histprob_desktop.document.column_conventions import column_era_signs, stated_cells
-from histprob_desktop.document.ids import index_named, item_named, stream_key
+from histprob_desktop.document.item_ids import index_named, item_named, stream_key
 from histprob_desktop.document.model import Correlation, Document, Evidence, Observation, Table, Variant
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language import tokens
 from histprob_desktop.language.parser import parsed
-from histprob_desktop.language.tree import Call, Expr, Name, Number, Subscript, Text, normalise_name, walk
+from histprob_desktop.language.syntax_tree import Call, Expr, Name, Number, Subscript, Text, normalise_name, walk
 from histprob_desktop.problems import UserError, close_matches
 
 

@@ -1,7 +1,7 @@
 """Gives the positions of one axis, without compiling the rest of the model."""
 
 from histprob_desktop.document.model import Axis
-from histprob_desktop.engine.compiling.axes import ordered_axis
+from histprob_desktop.engine.compiling.axis_construction import ordered_axis
 from histprob_desktop.engine.results import Dimension
 
 

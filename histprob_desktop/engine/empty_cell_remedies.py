@@ -5,10 +5,10 @@ import numpy as np
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Target
-from histprob_desktop.language.display import literal, number_text
+from histprob_desktop.language.number_formatting import literal, number_text
 from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.syntax_tree import Call, Expr, Name, children, normalise_name, walk
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Call, Expr, Name, children, normalise_name, walk
 from histprob_desktop.language.where_clause import condition_edits
 from histprob_desktop.problems import Fix
 

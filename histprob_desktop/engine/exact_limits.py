@@ -22,10 +22,10 @@ from histprob_desktop.engine.limits.linear_forms import Inequality, Linear, Stat
 from histprob_desktop.engine.model_function import random_ancestors
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats, Result, cell_text
-from histprob_desktop.language.display import is_year, number_text
+from histprob_desktop.language.number_formatting import is_year, number_text
 
 if TYPE_CHECKING:
-    from histprob_desktop.engine.limits.solver import LinearProgram
+    from histprob_desktop.engine.limits.linear_program_solver import LinearProgram
 
 DateCell = tuple[str, int]
 """A date's name, and the number of one of its cells."""
@@ -211,7 +211,7 @@ class DateNetwork:
 
     def _program(self, group: int) -> "LinearProgram":
         # SciPy's optimisers take a while to load, and most models never need them.
-        from histprob_desktop.engine.limits.solver import LinearProgram
+        from histprob_desktop.engine.limits.linear_program_solver import LinearProgram
 
         if group not in self._programs:
             self._programs[group] = LinearProgram(self._inequalities[group])

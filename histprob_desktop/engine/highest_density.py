@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
-from histprob_desktop.language.display import is_year
+from histprob_desktop.language.number_formatting import is_year
 
 MOST_PIECES = 12
 """With more pieces than this, the set is given as the one shortest interval."""

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from histprob_desktop.bundle import RESOURCES
 from histprob_desktop.engine.results import Floats
+from histprob_desktop.resource_paths import RESOURCES
 
 REGIONS = ("west", "north", "east", "south")
 SEXES = ("female", "male", "both")

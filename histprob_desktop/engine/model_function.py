@@ -12,7 +12,7 @@ from histprob_desktop.engine.graph.random_streams import Block, Leaf
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.running.program import Program
-from histprob_desktop.engine.running.scan import Scan
+from histprob_desktop.engine.running.recurrence_scan import Scan
 
 _CALL_COST = 4000
 """The interpreter's share of one step, in the units of `ModelFunction.cost`."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.analysis.elicitation.belief_statement import Statement
+from histprob_desktop.analysis.elicitation.belief_form_slots import Statement
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     SampledDistribution,
@@ -18,7 +18,7 @@ from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, Scale
-from histprob_desktop.language.display import probability_text
+from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

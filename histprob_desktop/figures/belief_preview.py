@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.analysis.elicitation.belief_statement import read_statement
-from histprob_desktop.analysis.elicitation.descriptions import describe, field_label, value_text
+from histprob_desktop.analysis.elicitation.belief_descriptions import describe, field_label, value_text
+from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement
+from histprob_desktop.analysis.elicitation.belief_implications import BoundsWarning, bounds_warning, implication
 from histprob_desktop.analysis.elicitation.drag_handles import handles
-from histprob_desktop.analysis.elicitation.feedback import BoundsWarning, bounds_warning, implication
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     SampledDistribution,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
-from histprob_desktop.language.display import round_steps
+from histprob_desktop.language.number_formatting import round_steps
 
 if TYPE_CHECKING:
     from histprob_desktop.figures.chart import Scale

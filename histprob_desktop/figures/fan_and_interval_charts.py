@@ -13,7 +13,7 @@ from histprob_desktop.figures.chart import Band, Bars, Chart, ColourRole, Curve,
 from histprob_desktop.figures.pyramid import pyramid_chart
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.figures.series_chart import SeriesChart, series_axis, series_style
-from histprob_desktop.language.display import count_text, is_year, level_text
+from histprob_desktop.language.number_formatting import count_text, is_year, level_text
 from histprob_desktop.problems import UserError
 
 MAX_OVERVIEW_ROWS = 500

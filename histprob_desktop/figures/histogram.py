@@ -12,11 +12,11 @@ from histprob_desktop.engine.highest_density import Piece
 from histprob_desktop.engine.results import Floats, Summary
 from histprob_desktop.figures import binning, result_text
 from histprob_desktop.figures.chart import Band, Bars, Chart, ColourRole, Curve, Layer, Mark, PointLabel, Points, Scale
-from histprob_desktop.figures.options import ranged
+from histprob_desktop.figures.figure_options import ranged
 from histprob_desktop.figures.published_estimates import estimate_markers, published_values
 from histprob_desktop.figures.result_data import ResultData
 from histprob_desktop.figures.result_options import MARKS, ResultOptions
-from histprob_desktop.language.display import is_year, level_text, number_text, probability_text
+from histprob_desktop.language.number_formatting import is_year, level_text, number_text, probability_text
 from histprob_desktop.language.parser import read_number
 
 THRESHOLD = "threshold"

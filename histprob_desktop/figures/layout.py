@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from histprob_desktop.figures.annotations import (
+from histprob_desktop.figures.annotation_placement import (
     ANNOTATION_SCALE,
     annotate,
     draw_estimates,

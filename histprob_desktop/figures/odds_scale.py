@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.analysis.evidence.odds import chance_text
+from histprob_desktop.analysis.evidence.log_odds import chance_text
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures.chart import ColourRole, PointLabel, Scale

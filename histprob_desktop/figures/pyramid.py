@@ -9,7 +9,7 @@ from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.figures.series_chart import series_axis
 from histprob_desktop.figures.ticks import ticks
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import level_text, list_text
+from histprob_desktop.language.number_formatting import level_text, list_text
 from histprob_desktop.problems import UserError
 
 _GAP = 0.06

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from histprob_desktop.analysis.elicitation.descriptions import describe
+from histprob_desktop.analysis.elicitation.belief_descriptions import describe
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution, quantiles
 from histprob_desktop.beliefs.calibration_curves import FIRST_YEAR, LAST_YEAR
 from histprob_desktop.beliefs.radiocarbon import CalibratedDate, CombinedDate
@@ -10,7 +10,7 @@ from histprob_desktop.engine.highest_density import JOINED_YEARS, Piece, exact_r
 from histprob_desktop.engine.results import PERMILLES
 from histprob_desktop.figures.chart import Band, Chart, Curve, Layer, PointLabel, Scale
 from histprob_desktop.figures.result_text import piece_share_text, pieces_text
-from histprob_desktop.language.display import capitalised, count_text, is_year, level_text
+from histprob_desktop.language.number_formatting import capitalised, count_text, is_year, level_text
 from histprob_desktop.problems import UserError
 
 _POINTS = 600

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.document.ids import item_named
+from histprob_desktop.document.item_ids import item_named
 from histprob_desktop.document.model import Document, Published
 from histprob_desktop.engine.results import Floats, Result, Run
-from histprob_desktop.language.display import is_year
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.number_formatting import is_year
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext
 

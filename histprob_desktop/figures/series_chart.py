@@ -10,7 +10,7 @@ from histprob_desktop.figures import binning, result_text
 from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Scale
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import count_text, is_percent, is_year, level_text, list_text
+from histprob_desktop.language.number_formatting import count_text, is_percent, is_year, level_text, list_text
 from histprob_desktop.problems import UserError
 
 MAX_SERIES = 7

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from histprob_desktop.figures.chart import Scale
-from histprob_desktop.language.display import (
+from histprob_desktop.language.number_formatting import (
     is_before_present,
     is_old_money,
     is_percent,
@@ -15,7 +15,7 @@ from histprob_desktop.language.display import (
     round_steps,
     year_text,
 )
-from histprob_desktop.language.literals import COUNTED_BACK
+from histprob_desktop.language.number_literals import COUNTED_BACK
 
 Ticks = list[tuple[float, str]]
 

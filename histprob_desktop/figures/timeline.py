@@ -6,13 +6,13 @@ from itertools import groupby
 
 import numpy as np
 
-from histprob_desktop.analysis.chronology import Timeline, TimelineEvent, bin_shares
+from histprob_desktop.analysis.chronology_timeline import Timeline, TimelineEvent, bin_shares
 from histprob_desktop.engine.results import Floats, Result
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.binning import percentile
 from histprob_desktop.figures.chart import Band, Chart, ColourRole, Layer, PointLabel, Scale, Shade, Whiskers
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import count_text, level_text, list_text
+from histprob_desktop.language.number_formatting import count_text, level_text, list_text
 
 PAGE_ROWS = 45
 """The rows that a page can name."""

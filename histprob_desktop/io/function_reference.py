@@ -6,10 +6,10 @@ To bring docs/functions.md up to date, run `python -m histprob_desktop.io.functi
 from collections.abc import Iterator
 
 from histprob_desktop.beliefs.family import Family
-from histprob_desktop.bundle import DOCS
 from histprob_desktop.document.atomic_write import write_bytes
-from histprob_desktop.engine.signatures import SIGNATURES
-from histprob_desktop.language.signature import Parameter, Signature
+from histprob_desktop.engine.function_signatures import SIGNATURES
+from histprob_desktop.language.signature_record import Parameter, Signature
+from histprob_desktop.resource_paths import DOCS
 
 PAGE = DOCS / "functions.md"
 _OPENING = """<!-- Made by `python -m histprob_desktop.io.function_reference`. Edit the records, not this page. -->

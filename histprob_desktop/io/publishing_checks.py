@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Problem, UserError
 
 LEVELS = (0.8, 0.95)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from histprob_desktop.language.date_words import Words, name_words, normalise_spelling, split_words
+from histprob_desktop.language.date_word_translation import Words, name_words, normalise_spelling, split_words
 
 MAX_LENGTH = 200
 UNSTATED = "unstated"

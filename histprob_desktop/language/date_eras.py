@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from histprob_desktop.language.literals import COUNTED_BACK
+from histprob_desktop.language.number_literals import COUNTED_BACK
 
 Years = tuple[int, int]
 """The first and the last year; both count."""

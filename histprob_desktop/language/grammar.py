@@ -9,8 +9,7 @@ import lark
 
 from histprob_desktop.language.shorthand_lints import literal_of
 from histprob_desktop.language.syntax_errors import syntax_error
-from histprob_desktop.language.tokens import Token, unquoted
-from histprob_desktop.language.tree import (
+from histprob_desktop.language.syntax_tree import (
     Argument,
     Call,
     Chain,
@@ -23,6 +22,7 @@ from histprob_desktop.language.tree import (
     Unary,
     normalise_name,
 )
+from histprob_desktop.language.tokens import Token, unquoted
 from histprob_desktop.problems import Span
 
 _GRAMMAR = """

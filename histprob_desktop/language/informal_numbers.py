@@ -2,9 +2,9 @@
 
 import re
 
-from histprob_desktop.language.literals import literal_in
-from histprob_desktop.language.ranges import read_range
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.number_literals import literal_in
+from histprob_desktop.language.range_parser import read_range
+from histprob_desktop.language.syntax_tree import normalise_name
 
 HEDGES = ("c", "ca", "circa", "about", "around", "roughly", "approx", "approximately", "perhaps", "say")
 _HEDGE = re.compile(rf"^\s*(?:[~≈]\s*|(?:{'|'.join(HEDGES)})(?:\.\s*|\s+))(?=[-−]?\d)", re.IGNORECASE)

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from histprob_desktop.language.literals import ERAS, read_number
+from histprob_desktop.language.number_literals import ERAS, read_number
 from histprob_desktop.language.shorthand_lints import check_shorthand, check_thousands_points, literal_at
+from histprob_desktop.language.syntax_tree import Argument, Call, Chain, Expr, Number, Unary, children, walk
 from histprob_desktop.language.tokens import code_tokens
-from histprob_desktop.language.tree import Argument, Call, Chain, Expr, Number, Unary, children, walk
 from histprob_desktop.problems import Fix, Span, UserError
 
 __all__ = ["MAX_DEPTH", "MAX_LENGTH", "parse", "parsed", "parts_of", "read_number"]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from histprob_desktop.language.literals import ERAS, NumberLiteral, read_literal
-from histprob_desktop.language.ranges import NumberPair, absolute_belief, plausible_belief, read_pair, read_range
+from histprob_desktop.language.number_literals import ERAS, NumberLiteral, read_literal
+from histprob_desktop.language.range_parser import NumberPair, absolute_belief, plausible_belief, read_pair, read_range
+from histprob_desktop.language.syntax_tree import COMPARISONS
 from histprob_desktop.language.tokens import Token, replace_spans
-from histprob_desktop.language.tree import COMPARISONS
 from histprob_desktop.problems import Fix, Span, UserError
 
 _CALENDAR_DAY = re.compile(r"[0-9]{4}-[01][0-9]-[0-3][0-9]|[0-3]?[0-9]([-/])[0-3]?[0-9]\1[12][0-9]{3}")

@@ -8,8 +8,8 @@ from unicodedata import normalize
 from msgspec import Struct
 from msgspec.structs import replace
 
-from histprob_desktop.language.literals import INVISIBLE, LITERAL, MINUS_SIGNS
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.number_literals import INVISIBLE, LITERAL, MINUS_SIGNS
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Span
 
 RESERVED = frozenset({"and", "or", "not"})

@@ -1,6 +1,6 @@
 """Adds a condition to the `where=` of a call, as text."""
 
-from histprob_desktop.language.tree import Call, Chain
+from histprob_desktop.language.syntax_tree import Call, Chain
 from histprob_desktop.problems import Span
 
 

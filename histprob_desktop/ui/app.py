@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop import __version__
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.files import crash
+from histprob_desktop.ui.files import exception_handler
 from histprob_desktop.ui.menus import chosen_appearance
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
@@ -25,8 +25,8 @@ def main(path: Path | None) -> int:
     app.setDesktopFileName("histprob")
     app.setWindowIcon(theme.icon("histprob"))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    crash.install()
-    return crash.guarded(partial(_run, app, path))
+    exception_handler.install()
+    return exception_handler.guarded(partial(_run, app, path))
 
 
 def _run(app: QApplication, path: Path | None) -> int:

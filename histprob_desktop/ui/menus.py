@@ -9,11 +9,11 @@ from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.learning.commands import add_learning_actions
+from histprob_desktop.ui.learning.menu_actions import add_learning_actions
 from histprob_desktop.ui.tab_order import first_tab_stop
-from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.labels import caption
-from histprob_desktop.ui.widgets.lazy import load, run_command
+from histprob_desktop.ui.widgets.lazy_loading import load, run_command
+from histprob_desktop.ui.widgets.menu_actions import add_action
 
 if TYPE_CHECKING:
     from histprob_desktop.ui.window import MainWindow
@@ -87,8 +87,8 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
 
     add_action(menu, "Add a &belief", lambda: window.show_panel("Variables").add_belief(), "Ctrl+B")
     add_action(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
-    add("&Guide me through a belief…", "beliefs.guide_dialog:GuideDialog", "Ctrl+G", name="guide")
-    add("Insert a &measure…", "variables.measure_dialog:MeasureDialog")
+    add("&Guide me through a belief…", "beliefs.elicitation_wizard:GuideDialog", "Ctrl+G", name="guide")
+    add("Insert a &measure…", "variables.historical_units_dialog:MeasureDialog")
     add("What if I am &overconfident?…", "beliefs.overconfidence_dialog:show_overconfidence")
     menu.addSeparator()
     weigh = add_action(menu, "&Weigh evidence for a claim", lambda: window.show_panel("Evidence").ask_question())
@@ -98,8 +98,8 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
     add("&Import a table…", "tables.import_dialog:import_table", "Ctrl+I")
     add("Measure ine&quality…", "tables.inequality_dialog:measure_inequality")
     menu.addSeparator()
-    add("Chart &dated finds…", "tables.finds_dialog:chart_finds", name="finds")
-    add("Order a&nd phases…", "chronology.dialog:order_events", name="order")
+    add("Chart &dated finds…", "tables.finds_chart_dialog:chart_finds", name="finds")
+    add("Order a&nd phases…", "chronology.event_order_dialog:order_events", name="order")
     add("&Add a radiocarbon date…", "beliefs.radiocarbon_dialog:RadiocarbonDialog")
     menu.addSeparator()
     add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
@@ -113,7 +113,7 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
 def _add_publish_menu(window: "MainWindow", menu: QMenu) -> None:
     add_action(menu, "Co&py the figure", partial(_press_on_chart, window, "copy_button"), "Ctrl+Shift+C")
     add_action(menu, "&Save the figure…", partial(_press_on_chart, window, "save_button"), "Ctrl+Shift+F")
-    add_action(menu, "Figures &kept in the project…", _command(window, "charts.figures_dialog:FiguresDialog"))
+    add_action(menu, "Figures &kept in the project…", _command(window, "charts.saved_figures_dialog:FiguresDialog"))
     menu.addSeparator()
     add_action(
         menu, "Write a &report (Word, PDF, web)…", _command(window, "publish.report_dialog:write_report"), "Ctrl+R"
@@ -165,9 +165,11 @@ def _choose_appearance(mode: theme.Mode) -> None:
 
 
 def _add_help_menu(window: "MainWindow", menu: QMenu) -> None:
-    add_action(menu, "&Help for this panel", lambda: load("help.viewer:show_help")(window.help_page(), window), "F1")
-    add_action(menu, "&Tutorial", lambda: load("help.viewer:show_help")("tutorial", window))
-    add_action(menu, "The whole &manual", lambda: load("help.viewer:show_help")("index", window))
+    add_action(
+        menu, "&Help for this panel", lambda: load("help.manual_window:show_help")(window.help_page(), window), "F1"
+    )
+    add_action(menu, "&Tutorial", lambda: load("help.manual_window:show_help")("tutorial", window))
+    add_action(menu, "The whole &manual", lambda: load("help.manual_window:show_help")("index", window))
     menu.addSeparator()
     about = add_action(menu, "&About HistProb", _command(window, "help.about:show_about"))
     about.setMenuRole(QAction.MenuRole.AboutRole)

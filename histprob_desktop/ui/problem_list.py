@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from histprob_desktop.document.display_names import merged_notices
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.theme import icon
 from histprob_desktop.ui.widgets.labels import tooltip

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
-from histprob_desktop.document import edits, questions
+from histprob_desktop.document import edits, question_edits
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.tokens import call_at, tokens
 from histprob_desktop.problems import Place, Problem
@@ -30,7 +30,7 @@ class RewriteFormulaFix:
         match self.place:
             case ("questions", int(question), "hypotheses", int(hypothesis), "prior"):
                 # As if it had been typed, so that a lone rival gets the rest.
-                return questions.set_prior(document, question, hypothesis, self.outcome)
+                return question_edits.set_prior(document, question, hypothesis, self.outcome)
         return edits.put(document, self.place, self.outcome)
 
 

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from histprob_desktop.bundle import RESOURCES
+from histprob_desktop.resource_paths import RESOURCES
 
 Mode = Literal["system", "light", "dark"]
 Role = Literal["", "title", "heading", "muted", "error", "notice", "primary", "link", "fix", "card", "flat"]

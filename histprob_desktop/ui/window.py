@@ -11,18 +11,18 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPa
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.files.controller import FileController
-from histprob_desktop.ui.header import Header
+from histprob_desktop.ui.files.file_menu_controller import FileController
+from histprob_desktop.ui.header_bar import Header
 from histprob_desktop.ui.initial_view import initial_view
 from histprob_desktop.ui.menus import add_menus
 from histprob_desktop.ui.problem_list import ProblemList
 from histprob_desktop.ui.tab_order import next_tab_stop
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.variables.editor import BELIEF_FORM
+from histprob_desktop.ui.widgets.fit_to_screen import fit_to_screen
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load, modules_beside
+from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load, modules_beside
 from histprob_desktop.ui.widgets.panel import Panel
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
 from histprob_desktop.ui.widgets.time_slicing import import_on_thread, import_pyqtgraph, in_turns
 from histprob_desktop.ui.widgets.toast import Toast
 from histprob_desktop.ui.workspace import Workspace
@@ -36,7 +36,7 @@ _LEFT = {
 _RIGHT = {
     "Result": "results.panel:ResultPanel",
     "What matters": "sensitivity.panel:SensitivityPanel",
-    "Scatter": "sensitivity.scatter:ScatterPanel",
+    "Scatter": "sensitivity.scatter_panel:ScatterPanel",
     "Compare": "compare.panel:ComparePanel",
     "Diagram": "diagram.panel:DiagramPanel",
 }
@@ -165,7 +165,7 @@ class MainWindow(QMainWindow):
     def _finish_loading(self) -> Iterator[None]:
         """Loads the results' side and the engine, and then, while no run is under way, what will soon be needed."""
         yield from import_pyqtgraph()
-        for name in ("charts.view", "charts.panel", _RIGHT["Result"]):
+        for name in ("charts.chart_view", "charts.panel", _RIGHT["Result"]):
             load(name)
             yield
         self.right.show()

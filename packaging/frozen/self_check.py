@@ -18,8 +18,8 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 import histprob_desktop
-from histprob_desktop.bundle import DOCS, RESOURCES
 from histprob_desktop.document.examples import examples
+from histprob_desktop.resource_paths import DOCS, RESOURCES
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.app import configure_interpreter
 from histprob_desktop.ui.widgets import time_slicing

@@ -3,7 +3,7 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from histprob_desktop.analysis.correlations import (
+from histprob_desktop.analysis.correlation_consistency import (
     concordance_probability,
     correlation_state,
     explain_clash,

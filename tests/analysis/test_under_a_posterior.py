@@ -15,9 +15,9 @@ from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.scatter_data import scatter_data
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
-from histprob_desktop.analysis.what_if.answer import what_if
-from histprob_desktop.analysis.what_if.options import WhatIfOptions
 from histprob_desktop.analysis.what_if.sweep import Sweep
+from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
+from histprob_desktop.analysis.what_if.sweep_report import what_if
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import TaskContext
 from tests.engine.models import model, table

@@ -4,13 +4,13 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from histprob_desktop.analysis.what_if import answer
-from histprob_desktop.analysis.what_if.options import WhatIfOptions
+from histprob_desktop.analysis.what_if import sweep_report
 from histprob_desktop.analysis.what_if.sweep import Sweep
+from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.analysis.what_if.swept_input import choices
 from histprob_desktop.document.model import Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.kinds.what_if import what_if_chart
+from histprob_desktop.figures.kinds.what_if_band import what_if_chart
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
@@ -23,7 +23,7 @@ SQUARE = {"x": "uniform(1, 3)", "k": "lognormal(mu=0, sigma=1)", "y": "k * x^2"}
 
 def ask(formulas, name="x", output="y", parts=None, **options):
     sweep = Sweep(model(formulas, draws=20_000, **parts or {}), output, name, Simulator(), TaskContext())
-    found = answer.what_if(sweep, WhatIfOptions(**{"steps": 5} | options), TaskContext())
+    found = sweep_report.what_if(sweep, WhatIfOptions(**{"steps": 5} | options), TaskContext())
     assert what_if_chart(found).description
     return found
 
@@ -42,7 +42,7 @@ def test_the_median_crosses_the_target_with_the_probability_that_was_given():
     assert crossings(found) == pytest.approx([sqrt(8)], rel=0.003)
     assert found.break_even.probability == pytest.approx((3 - sqrt(8)) / 2, abs=0.005)
     assert (
-        answer.break_even_sentence(found)
+        sweep_report.break_even_sentence(found)
         == "For the median of y to reach 8, x must be above 2.83, to which you gave 8.6%."
     )
 
@@ -51,21 +51,21 @@ def test_the_median_crosses_the_target_with_the_probability_that_was_given():
 def test_a_chance_of_passing(chance):
     found = ask(SQUARE, low=1, high=3, target=10, chance=chance)
     assert crossings(found) == pytest.approx([sqrt(10 / exp(NormalDist().inv_cdf(1 - chance)))], rel=0.005)
-    assert "to fall below" in answer.break_even_sentence(found)
+    assert "to fall below" in sweep_report.break_even_sentence(found)
 
 
 def test_an_open_range_widens_to_the_break_even_value_and_a_typed_one_does_not():
     assert crossings(ask(SQUARE, target=100)) == pytest.approx([10], rel=0.005)
-    assert "none of your 20,000 scenarios" in answer.break_even_sentence(ask(SQUARE, target=100))
-    assert "stays below 100" in answer.break_even_sentence(ask(SQUARE, low=1, high=3, target=100))
+    assert "none of your 20,000 scenarios" in sweep_report.break_even_sentence(ask(SQUARE, target=100))
+    assert "stays below 100" in sweep_report.break_even_sentence(ask(SQUARE, low=1, high=3, target=100))
 
 
 def test_a_result_that_falls_and_rises_has_two_break_even_values():
     found = ask({"x": N, "y": "x^2"}, low=-3, high=3, target=4)
     assert crossings(found) == pytest.approx([-2, 2], abs=0.002)
     assert found.break_even.probability == pytest.approx(2 * NormalDist().cdf(-2), abs=0.001)
-    assert "below −2.00, or above 2.00" in answer.break_even_sentence(found)
-    assert "It is lowest, 0, at 0." in answer.trend_sentence(found)
+    assert "below −2.00, or above 2.00" in sweep_report.break_even_sentence(found)
+    assert "It is lowest, 0, at 0." in sweep_report.trend_sentence(found)
 
 
 @pytest.mark.parametrize("target", [1, 3, 5])
@@ -83,7 +83,7 @@ def test_a_partner_moves_and_stays_beyond_the_limit():
     found = ask({"x": "uniform(0, 1)", "y": N}, parts=parts, low=0.25, high=1.25)
     means = figures(found)
     assert means[:3] == pytest.approx(2 * sin(0.8 * pi / 6) * NormalDist().inv_cdf(0.75) * np.arange(-1, 2), abs=ERROR)
-    assert means[3] == means[4] and "no further" in answer.notes(found)[1]
+    assert means[3] == means[4] and "no further" in sweep_report.notes(found)[1]
 
 
 def test_observations_still_hold():
@@ -96,19 +96,19 @@ def test_observations_still_hold():
 def test_a_value_revises_the_parameters_behind_it():
     found = ask({"m": N, "x": "normal(m, 1)", "y": "x + m"}, low=0, high=2, steps=3)
     assert figures(found) == pytest.approx([0, 1.5, 3], abs=2 * ERROR)
-    assert "revises your belief about “m”" in answer.notes(found)[0]
+    assert "revises your belief about “m”" in sweep_report.notes(found)[0]
     found = ask({"m": N, "x": "2 * m", "y": "x + m"}, low=0, high=2, steps=3)
     assert figures(found) == pytest.approx([0, 1, 2], abs=ERROR)
-    assert "simply set" in answer.notes(found)[0]
+    assert "simply set" in sweep_report.notes(found)[0]
 
 
 def test_counts_and_events_take_whole_numbers():
     found = ask({"x": "10", "y": "binomial(x, 50%) >= 6"}, low=4, high=19, target="75%")
     assert [point.value for point in found.points] == [4, 8, 12, 15, 19]
-    assert answer.break_even_sentence(found).endswith("x must be at least 14. It is now 10.")
+    assert sweep_report.break_even_sentence(found).endswith("x must be at least 14. It is now 10.")
     found = ask({"x": "chance(30%)", "y": "if(x, 10, 1)"}, target=5)
     assert figures(found) == [1, 10]
-    assert answer.break_even_sentence(found).endswith("x must be true, to which you gave 30%.")
+    assert sweep_report.break_even_sentence(found).endswith("x must be true, to which you gave 30%.")
 
 
 def test_a_verdict_is_swept_as_a_probability():
@@ -133,7 +133,7 @@ def test_everything_that_is_offered_can_be_swept():
 def test_a_value_with_no_result_leaves_a_gap_and_a_reason():
     found = ask({"x": "4", "y": f"sqrt(x) + {N}"}, low=-1, high=3)
     assert [bool(point.result) for point in found.points] == [False, True, True, True, True]
-    assert answer.notes(found)[0].startswith("There is no result at −1. y: ")
+    assert sweep_report.notes(found)[0].startswith("There is no result at −1. y: ")
 
 
 @pytest.mark.parametrize(

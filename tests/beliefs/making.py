@@ -4,7 +4,7 @@ import numpy as np
 
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.suffix_lints import parse_checked
-from histprob_desktop.language.tree import Name, Unary
+from histprob_desktop.language.syntax_tree import Name, Unary
 
 
 def _value(expr, names):

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special, stats
 
-from histprob_desktop.bundle import RESOURCES
 from histprob_desktop.problems import UserError
+from histprob_desktop.resource_paths import RESOURCES
 from tests.beliefs.making import faults, make
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Column, Document, Table, Variable
-from histprob_desktop.document.storage import load, save
+from histprob_desktop.document.project_files import load, save
 from histprob_desktop.document.validation import MAX_FILE_BYTES
 from histprob_desktop.problems import UserError
 

@@ -11,7 +11,7 @@ from time import process_time
 
 import numpy as np
 
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from tests.benchmarks.desk import open_desk
 from tests.benchmarks.timing import command
 from tests.engine.models import axis, model, table

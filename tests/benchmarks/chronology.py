@@ -5,7 +5,7 @@ python -m tests.benchmarks.chronology
 
 from time import perf_counter, process_time
 
-from histprob_desktop.analysis.chronology import timeline
+from histprob_desktop.analysis.chronology_timeline import timeline
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.timeline import timeline_chart
 from histprob_desktop.task_context import TaskContext

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from histprob_desktop import run_file
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from tests.benchmarks.desk import open_desk
 from tests.benchmarks.timing import best_time, command, forget, numpy_summary
 from tests.benchmarks.workloads import chosen, find_spans, finds

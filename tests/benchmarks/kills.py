@@ -16,11 +16,11 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from histprob_desktop.document.model import Column, Document, Table
+from histprob_desktop.document.project_files import load, save
 from histprob_desktop.document.saved_versions import History
-from histprob_desktop.document.storage import load, save
-from histprob_desktop.ui.files import folders
-from histprob_desktop.ui.files.controller import FileController
-from histprob_desktop.ui.files.recovery import RecoveryDraft, abandoned_drafts
+from histprob_desktop.ui.files import app_data_folder
+from histprob_desktop.ui.files.file_menu_controller import FileController
+from histprob_desktop.ui.files.recovery_drafts import RecoveryDraft, abandoned_drafts
 from histprob_desktop.ui.workspace import Workspace
 
 # A megabyte, so that many kills fall inside a write.
@@ -51,7 +51,7 @@ def victim(folder: Path, saves: bool) -> None:
         QTimer.singleShot(0 if workspace.undo_stack.isClean() else 20, step)
 
     write, RecoveryDraft.write = RecoveryDraft.write, write_and_tell
-    folders.data_folder = lambda: folder
+    app_data_folder.data_folder = lambda: folder
     app = QApplication(["victim", "-platform", "offscreen"])
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from tests.benchmarks.peers import total_model
 from tests.benchmarks.timing import best_time, command
 from tests.benchmarks.workloads import citizenship, limits

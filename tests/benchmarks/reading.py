@@ -8,11 +8,11 @@ from pathlib import Path
 import xlsxwriter
 
 from histprob_desktop.document.model import Dating
-from histprob_desktop.document.named_periods import conventions_of
-from histprob_desktop.document.period_lists import adopted, period_lists
-from histprob_desktop.io.importing.options import ImportOptions
-from histprob_desktop.io.importing.reading import preview_file
-from histprob_desktop.language.dates import unread_spellings
+from histprob_desktop.document.period_edits import conventions_of
+from histprob_desktop.document.period_presets import adopted, period_lists
+from histprob_desktop.io.importing.options_and_preview import ImportOptions
+from histprob_desktop.io.importing.table_reading import preview_file
+from histprob_desktop.language.date_parser import unread_spellings
 from histprob_desktop.language.parser import parse, read_number
 from tests.benchmarks.cpu import cpu_time
 

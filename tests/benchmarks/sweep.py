@@ -8,10 +8,10 @@ takes the example's first output against each of its first three inputs. The slo
 
 from time import perf_counter
 
-from histprob_desktop.analysis.what_if.options import WhatIfOptions
+from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.analysis.what_if.swept_input import choices
 from histprob_desktop.document.examples import examples
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.stable_digits import outputs_of

@@ -14,11 +14,11 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.sobol import sensitivity
 from histprob_desktop.document import edits
-from histprob_desktop.document.storage import load, save
+from histprob_desktop.document.project_files import load, save
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.report.files import write_report
+from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.widgets.progress_dialog import run_with_progress
 from tests.benchmarks.big_files import project
 from tests.benchmarks.desk import open_desk
 from tests.benchmarks.timing import best_time, command, numpy_pert

@@ -17,7 +17,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QDialog
 
 from histprob_desktop import ui
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.examples import Example, examples
 from histprob_desktop.document.model import Correlation, Document, Figure, Variable
 from histprob_desktop.ui import theme
@@ -30,7 +30,7 @@ def clashing(folder):
     variables = tuple(Variable(name, "1 to 9") for name in "abc")
     correlations = tuple(Correlation(a, b, rank=-0.9) for a, b in ("ab", "bc", "ac"))
     document = Document(variables=variables, correlations=correlations, figures=(Figure(kind="independence"),))
-    storage.save(document, path := folder / "clashing.histprob")
+    project_files.save(document, path := folder / "clashing.histprob")
     return Example(path, "Clashing correlations", "")
 
 

@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Settings
-from histprob_desktop.document.storage import load, save
+from histprob_desktop.document.project_files import load, save
 from tests.benchmarks.desk import open_desk
 from tests.benchmarks.peers import total_model
 from tests.benchmarks.timing import best_time, numpy_summary

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from histprob_desktop.bundle import RESOURCES
-from histprob_desktop.document.storage import load
-from histprob_desktop.io.importing.options import ImportOptions
-from histprob_desktop.io.importing.reading import preview_file
+from histprob_desktop.document.project_files import load
+from histprob_desktop.io.importing.options_and_preview import ImportOptions
+from histprob_desktop.io.importing.table_reading import preview_file
+from histprob_desktop.resource_paths import RESOURCES
 from tests.benchmarks.timing import numpy_pert
 from tests.engine.models import axis, model, table
 

@@ -4,7 +4,7 @@ import pytest
 
 from histprob_desktop.cli import main
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from argparse import Namespace
 import pytest
 
 from histprob_desktop.cli.importing import run
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
@@ -35,11 +35,11 @@ def test_a_question_names_the_flags_that_answer_it(command, tmp_path):
 
 def test_adds_to_a_project_and_replaces_nothing(command, tmp_path, capsys):
     project = tmp_path / "model.histprob"
-    storage.save(Document(variables=(Variable("x", "1"),)), project)
+    project_files.save(Document(variables=(Variable("x", "1"),)), project)
     command(into=project, decimal="comma")
     assert "--ranges" in capsys.readouterr().err
-    saved = storage.load(project)
+    saved = project_files.load(project)
     assert (saved.variables[0].name, saved.tables[0].name, len(saved.tables[0].rows)) == ("x", "pots", 2)
     with pytest.raises(UserError, match="--name pots_2"):
         command(into=project, decimal="comma")
-    assert storage.load(project) == saved
+    assert project_files.load(project) == saved

@@ -7,7 +7,7 @@ from histprob_desktop.cli import main
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.data.export import export_data
-from histprob_desktop.io.report.files import write_report
+from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from tests.io.published import project, text_of, variables

@@ -7,7 +7,7 @@ import pytest
 import histprob_desktop
 from histprob_desktop.cli import main
 from histprob_desktop.document.examples import examples
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from tests.engine.models import axis, model
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from histprob_desktop.cli import main
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from tests.engine.models import model
 
 FORMULAS = {"a": "lognormal(mu=0, sigma=1)", "b": "lognormal(mu=0, sigma=3)", "y": "b / a", "z": "y - 1", "c": "2"}

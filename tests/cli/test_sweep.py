@@ -3,7 +3,7 @@ import json
 import pytest
 
 from histprob_desktop.cli import main
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from tests.engine.models import model
 
 

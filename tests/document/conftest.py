@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 
 
 @pytest.fixture(scope="session")

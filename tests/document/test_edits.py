@@ -3,7 +3,7 @@ import random
 import pytest
 
 from histprob_desktop.document import edits, name_uses
-from histprob_desktop.document.ids import keyed_items, stream_key
+from histprob_desktop.document.item_ids import keyed_items, stream_key
 from histprob_desktop.document.model import (
     Column,
     Document,
@@ -15,7 +15,7 @@ from histprob_desktop.document.model import (
     Variable,
     Variant,
 )
-from histprob_desktop.document.storage import dumps, loads
+from histprob_desktop.document.project_files import dumps, loads
 from histprob_desktop.document.variants import variant_named, with_variant
 from histprob_desktop.problems import UserError
 from tests.engine.models import plain_model

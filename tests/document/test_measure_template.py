@@ -5,7 +5,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.measure_template import add_measure, size_beliefs, targets
 from histprob_desktop.document.model import Document, Settings, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.language.measures import measures, measures_named, sources
+from histprob_desktop.language.units_of_measure import measures, measures_named, sources
 
 BLANK = Document(settings=Settings(draws=200))
 

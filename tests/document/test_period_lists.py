@@ -1,9 +1,9 @@
 import pytest
 
 from histprob_desktop.document.model import Column, Dating, Document, Period, Table
-from histprob_desktop.document.named_periods import conventions_of
-from histprob_desktop.document.period_lists import adopted, period_lists, periods_in_use
-from histprob_desktop.language.dates import read_date
+from histprob_desktop.document.period_edits import conventions_of
+from histprob_desktop.document.period_presets import adopted, period_lists, periods_in_use
+from histprob_desktop.language.date_parser import read_date
 
 READY = [period for each in period_lists() for period in each.periods]
 DATING = adopted(Dating(), READY)

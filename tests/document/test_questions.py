@@ -1,7 +1,7 @@
 import pytest
 
-from histprob_desktop.document import questions
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document import question_edits
+from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 
 
@@ -19,14 +19,14 @@ from histprob_desktop.document.model import Document, Evidence, Hypothesis, Ques
 )
 def test_a_probability_for_one_of_two_priors_leaves_the_rest_to_the_other(typed, other, priors):
     document = Document(questions=(Question("q", hypotheses=(Hypothesis("a"), Hypothesis("b", other))),))
-    assert [each.prior for each in questions.set_prior(document, 0, 0, typed).questions[0].hypotheses] == priors
+    assert [each.prior for each in question_edits.set_prior(document, 0, 0, typed).questions[0].hypotheses] == priors
 
 
 def test_a_likelihood_keeps_the_spelling_of_its_key():
     question = Question(
         "q", hypotheses=(Hypothesis("a"), Hypothesis("b")), evidence=(Evidence(likelihoods={"A": "1"}),)
     )
-    edited = questions.set_likelihood(Document(questions=(question,)), 0, 0, 0, "2:3")
+    edited = question_edits.set_likelihood(Document(questions=(question,)), 0, 0, 0, "2:3")
     assert edited.questions[0].evidence[0].likelihoods == {"A": "2", "b": "3"}
 
 
@@ -37,7 +37,7 @@ def test_merging_loses_no_words_and_keeps_the_draws_of_the_row_kept():
         Evidence("Polybius", count="2", sources=("s1", "s2"), likelihoods={"a": "5"}),
     )
     document = Document(questions=(Question("q", evidence=rows),))
-    coin, merged = questions.merge_evidence(document, 0, [0, 2], 2).questions[0].evidence
+    coin, merged = question_edits.merge_evidence(document, 0, [0, 2], 2).questions[0].evidence
     assert coin == rows[1]
     assert (merged.label, merged.count, merged.likelihoods) == ("Livy + Polybius", "1", {"a": "5"})
     assert merged.sources == ("s1", "s2")
@@ -49,5 +49,5 @@ def test_merging_loses_no_words_and_keeps_the_draws_of_the_row_kept():
     ("typed", "ratio"), [("3:1", True), ("70-95%", False), ("pert(40%, 60%, 70%)", False), ("2 * literacy", None)]
 )
 def test_a_row_records_whether_a_ratio_was_typed(typed, ratio):
-    document = questions.add_evidence(questions.add_question(Document()), 0)
-    assert questions.set_likelihood(document, 0, 0, 0, typed).questions[0].evidence[0].ratio is ratio
+    document = question_edits.add_evidence(question_edits.add_question(Document()), 0)
+    assert question_edits.set_likelihood(document, 0, 0, 0, typed).questions[0].evidence[0].ratio is ratio

@@ -6,8 +6,8 @@ import pytest
 
 from histprob_desktop.document import saved_versions as module
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.project_files import load, save
 from histprob_desktop.document.saved_versions import ChangedOnDisk, History, digest_on_disk
-from histprob_desktop.document.storage import load, save
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from histprob_desktop.document import model, validation
 from histprob_desktop.document.model import Column, Correlation, Document, Figure, Settings, Table, Variable
-from histprob_desktop.document.storage import dumps, encode, load, loads, save
+from histprob_desktop.document.project_files import dumps, encode, load, loads, save
 from histprob_desktop.problems import UserError
 
 

@@ -3,7 +3,7 @@
 import json
 
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.document.storage import loads
+from histprob_desktop.document.project_files import loads
 from histprob_desktop.engine.simulator import Simulator
 
 YEARS = [{"name": "year", "from": "14 CE", "to": "212 CE"}]

@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.document.table_edits import paste
-from histprob_desktop.engine.compiling.axes import read_column_cached
+from histprob_desktop.engine.compiling.axis_construction import read_column_cached
 from histprob_desktop.engine.simulator import Simulator
 
 

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from histprob_desktop.engine.juries import majority, witnesses
+from histprob_desktop.engine.jury_probabilities import majority, witnesses
 
 
 @pytest.mark.parametrize(

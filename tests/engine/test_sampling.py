@@ -9,7 +9,7 @@ from scipy import stats
 from histprob_desktop.document import edits
 from histprob_desktop.engine.graph import random_streams
 from histprob_desktop.engine.graph.random_ops import Source
-from histprob_desktop.engine.running import blocks
+from histprob_desktop.engine.running import parallel_blocks
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import Cancelled, TaskContext
 from tests.engine.models import axis, draws_of, model, summary, table
@@ -71,7 +71,7 @@ def test_no_cut_into_threads_or_blocks_changes_a_draw(monkeypatch, sampling):
     usual = draw()
     for threads, room in ((1, 1 << 30), (3, 1 << 24)):
         monkeypatch.setenv("HISTPROB_THREADS", str(threads))
-        monkeypatch.setattr(blocks, "BLOCK_BYTES", room)
+        monkeypatch.setattr(parallel_blocks, "BLOCK_BYTES", room)
         np.testing.assert_array_equal(draw(), usual)
 
 
@@ -179,7 +179,7 @@ def test_a_forward_model_does_not_load_the_sampler():
     script = """
 import sys
 from histprob_desktop import run_file
-from histprob_desktop.bundle import RESOURCES
+from histprob_desktop.resource_paths import RESOURCES
 assert run_file(RESOURCES / "examples" / "roman-gdp.histprob")["results"]
 assert "histprob_desktop.engine.inference" not in sys.modules
 """

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from histprob_desktop.document import edits
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Variable
-from histprob_desktop.document.storage import load
-from histprob_desktop.engine.compiling.functions import FUNCTIONS
+from histprob_desktop.document.project_files import load
+from histprob_desktop.engine.compiling.function_registry import FUNCTIONS
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, error, model, table
 from tests.engine.test_typing_checks import outcomes

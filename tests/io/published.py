@@ -7,7 +7,7 @@ import docx
 from docx.oxml.ns import qn
 from pypdf import PdfReader
 
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 
 TRICKY = "=1+1 <i>x</i> R&D $x$ {{7*7}} Ἀθῆναι İznik"
 

@@ -14,7 +14,7 @@ from PySide6.QtGui import QFontDatabase
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Bars, Box, Chart, Curve, Scale
-from histprob_desktop.figures.options import customised
+from histprob_desktop.figures.figure_options import customised
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io.figure_files import figure_bytes, sized_for, write_figure
 from histprob_desktop.problems import UserError

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from histprob_desktop.engine.signatures import SIGNATURES
+from histprob_desktop.engine.function_signatures import SIGNATURES
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.function_reference import PAGE, reference_page
 from tests.engine.models import YEARS, model, table

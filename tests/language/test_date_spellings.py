@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from histprob_desktop.document.model import Dating, Period
-from histprob_desktop.document.named_periods import conventions_of
-from histprob_desktop.language.dates import read_date
+from histprob_desktop.document.period_edits import conventions_of
+from histprob_desktop.language.date_parser import read_date
 from histprob_desktop.problems import UserError
 
 DATING = Dating(

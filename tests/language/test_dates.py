@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from histprob_desktop.document.model import Dating, Period
-from histprob_desktop.document.named_periods import conventions_of, with_periods
-from histprob_desktop.language.dates import lacks_era, read_date, unread_spellings
+from histprob_desktop.document.period_edits import conventions_of, with_periods
+from histprob_desktop.language.date_parser import lacks_era, read_date, unread_spellings
 from histprob_desktop.problems import UserError
 
 PERIODS = {

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from histprob_desktop.language import display
+from histprob_desktop.language import number_formatting
 from histprob_desktop.language.parser import read_number
 
 
@@ -29,24 +29,28 @@ from histprob_desktop.language.parser import read_number
     ],
 )
 def test_digits_follow_spread_and_error(value, unit, spread, error, text):
-    assert display.number_text(value, unit, spread=spread, error=error) == text
+    assert number_formatting.number_text(value, unit, spread=spread, error=error) == text
 
 
 def test_intervals_share_their_scale():
-    assert display.interval_text(10.1e9, 32.3e9) == "10 to 32 billion"
-    assert display.interval_text(0.152, 0.331, "%", short=True) == "15–33%"
-    assert display.interval_text(8e8, 2.1e9, short=True) == "800M–2.1bn"
-    assert display.interval_text(-2, 2, short=True) == "−2.0 to 2.0"
-    assert [display.span_text(*s) for s in [(-99, -50), (0, 14), (5, 5)]] == ["100–51 BCE", "1 BCE–14 CE", "5 CE"]
+    assert number_formatting.interval_text(10.1e9, 32.3e9) == "10 to 32 billion"
+    assert number_formatting.interval_text(0.152, 0.331, "%", short=True) == "15–33%"
+    assert number_formatting.interval_text(8e8, 2.1e9, short=True) == "800M–2.1bn"
+    assert number_formatting.interval_text(-2, 2, short=True) == "−2.0 to 2.0"
+    assert [number_formatting.span_text(*s) for s in [(-99, -50), (0, 14), (5, 5)]] == [
+        "100–51 BCE",
+        "1 BCE–14 CE",
+        "5 CE",
+    ]
 
 
 def test_only_certainty_is_shown_as_certain():
-    shown = [display.probability_text(p) for p in (0, 1e-9, 0.0035, 0.163, 0.9997, 1)]
+    shown = [number_formatting.probability_text(p) for p in (0, 1e-9, 0.0035, 0.163, 0.9997, 1)]
     assert shown == ["0%", "under 0.0001%", "0.35%", "16%", "99.97%", "100%"]
 
 
 def test_one_in():
-    assert [display.one_in(p) for p in (0.05, 0.5, 0.66, 0.95, 1e-6)] == [
+    assert [number_formatting.one_in(p) for p in (0.05, 0.5, 0.66, 0.95, 1e-6)] == [
         *["1 in 20", "1 in 2", "2 in 3", "19 in 20", "1 in 1 million"]
     ]
 
@@ -54,20 +58,20 @@ def test_one_in():
 @settings(derandomize=True, deadline=None)
 @given(st.floats(-1e300, 1e300, allow_subnormal=False), st.sampled_from(["", "%"]))
 def test_literals_read_back(value, unit):
-    assert math.isclose(read_number(display.literal(value, unit)), value, rel_tol=1e-11)
+    assert math.isclose(read_number(number_formatting.literal(value, unit)), value, rel_tol=1e-11)
 
 
 @pytest.mark.parametrize("year", [-30, 0, 0.4, 0.6, 14])
 def test_years_read_back(year):
-    assert read_number(display.literal(year, "year")) == pytest.approx(year)
+    assert read_number(number_formatting.literal(year, "year")) == pytest.approx(year)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.floats(), st.sampled_from(["", "%", "year"]), st.none() | st.floats(), st.none() | st.floats())
 def test_any_float_can_be_shown(value, unit, spread, error):
-    assert display.number_text(value, unit, spread=spread, error=error)
-    assert display.probability_text(value)
+    assert number_formatting.number_text(value, unit, spread=spread, error=error)
+    assert number_formatting.probability_text(value)
 
 
 def test_a_numpy_error_rounds_like_a_plain_one():
-    assert display.number_text(1234.5, spread=3.0, error=np.float64(6.0)) == "1,230"
+    assert number_formatting.number_text(1234.5, spread=3.0, error=np.float64(6.0)) == "1,230"

@@ -6,11 +6,11 @@
 import random
 
 from histprob_desktop.language.date_conventions import DateConventions, NamedPeriod
-from histprob_desktop.language.dates import read_date
+from histprob_desktop.language.date_parser import read_date
 from histprob_desktop.language.parser import parse, read_number
-from histprob_desktop.language.ranges import read_range
+from histprob_desktop.language.range_parser import read_range
+from histprob_desktop.language.syntax_tree import walk
 from histprob_desktop.language.tokens import call_at, is_name, name_from, rename, tokens
-from histprob_desktop.language.tree import walk
 from histprob_desktop.problems import UserError
 
 ROUNDS = 4000

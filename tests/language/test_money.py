@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from histprob_desktop.beliefs.suffix_lints import parse_checked
-from histprob_desktop.language.display import interval_text, literal, number_text
-from histprob_desktop.language.measures import measures
-from histprob_desktop.language.odds import read_weights
+from histprob_desktop.language.number_formatting import interval_text, literal, number_text
+from histprob_desktop.language.odds_parser import read_weights
 from histprob_desktop.language.parser import read_number
-from histprob_desktop.language.units import read_unit
+from histprob_desktop.language.unit_algebra import read_unit
+from histprob_desktop.language.units_of_measure import measures
 from histprob_desktop.problems import UserError
 
 PENCE = {

@@ -1,6 +1,6 @@
 import pytest
 
-from histprob_desktop.language.odds import read_weights
+from histprob_desktop.language.odds_parser import read_weights
 from histprob_desktop.problems import UserError
 
 

@@ -3,7 +3,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from histprob_desktop.language.parser import MAX_DEPTH, MAX_LENGTH, parse, read_number
-from histprob_desktop.language.tree import Argument, Call, Chain, Group, Name, Number, Subscript, Text, Unary, walk
+from histprob_desktop.language.syntax_tree import (
+    Argument,
+    Call,
+    Chain,
+    Group,
+    Name,
+    Number,
+    Subscript,
+    Text,
+    Unary,
+    walk,
+)
 from histprob_desktop.problems import UserError
 
 NUMBERS = {

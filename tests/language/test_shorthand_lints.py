@@ -1,7 +1,7 @@
 import pytest
 
 from histprob_desktop.beliefs.suffix_lints import parse_checked
-from histprob_desktop.language.ranges import read_range
+from histprob_desktop.language.range_parser import read_range
 from histprob_desktop.problems import UserError
 
 READINGS = {

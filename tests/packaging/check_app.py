@@ -25,8 +25,8 @@ from python_calamine import CalamineWorkbook
 
 import histprob_desktop
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.bundle import DOCS
 from histprob_desktop.document.examples import examples
+from histprob_desktop.resource_paths import DOCS
 
 APP = Path(os.environ["HISTPROB_APP"]).resolve()
 SOURCE = Path(histprob_desktop.__file__).parent

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.files import folders
+from histprob_desktop.ui.files import app_data_folder
 from histprob_desktop.ui.widgets import time_slicing
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.worker import THREAD_NAME
@@ -32,7 +32,7 @@ def _themed(qapp):
 @pytest.fixture(autouse=True)
 def _tidy(_themed, _private_home, _collected_on_the_main_thread, monkeypatch):
     # Only on Linux does Qt read these variables itself.
-    monkeypatch.setattr(folders, "data_folder", lambda: Path(os.environ["XDG_DATA_HOME"], "HistProb"))
+    monkeypatch.setattr(app_data_folder, "data_folder", lambda: Path(os.environ["XDG_DATA_HOME"], "HistProb"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
     yield
     leaked = [thread for thread in threading.enumerate() if thread.name == THREAD_NAME]

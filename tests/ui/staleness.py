@@ -7,10 +7,10 @@ from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
+from histprob_desktop.ui.charts.chart_view import ChartView
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.charts.view import ChartView
-from histprob_desktop.ui.variables.row_state import RowState
-from histprob_desktop.ui.variables.table import VariableTable
+from histprob_desktop.ui.variables.row_display_text import RowState
+from histprob_desktop.ui.variables.table_view import VariableTable
 from histprob_desktop.ui.widgets.toast import Toast
 from tests.ui.controls import cells, describe
 

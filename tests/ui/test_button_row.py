@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout
 
-from histprob_desktop.ui.help.viewer import HelpViewer
+from histprob_desktop.ui.help.manual_window import HelpViewer
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 
 

@@ -3,13 +3,13 @@
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Figure
-from histprob_desktop.ui.beliefs.guide_dialog import GuideDialog
+from histprob_desktop.ui.beliefs.elicitation_wizard import GuideDialog
 from histprob_desktop.ui.beliefs.overconfidence_dialog import show_overconfidence
 from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog
-from histprob_desktop.ui.tables.finds_dialog import chart_finds
+from histprob_desktop.ui.tables.finds_chart_dialog import chart_finds
 from histprob_desktop.ui.tables.inequality_dialog import measure_inequality
 from tests.ui.controls import StrayWatch, controls, nameless
 
@@ -18,7 +18,7 @@ def test_every_control_has_a_name_and_none_is_shown_as_a_window(window, workspac
     found = set()
     with StrayWatch() as strays:
         for example in examples():
-            workspace.reset(storage.load(example.path))
+            workspace.reset(project_files.load(example.path))
             for title in window.pages:
                 window.show_panel(title)
                 assert controls(window.pages[title])
@@ -40,7 +40,7 @@ def test_every_control_has_a_name_and_none_is_shown_as_a_window(window, workspac
     ids=["guide", "finds", "inequality", "overconfidence", "save figure"],
 )
 def test_the_same_holds_of_dialogs(window, workspace, settle, command):
-    workspace.reset(storage.load(next(each.path for each in examples() if each.path.stem == "dated-pottery")))
+    workspace.reset(project_files.load(next(each.path for each in examples() if each.path.stem == "dated-pottery")))
     with StrayWatch() as strays:
         command(workspace, window)
         settle()

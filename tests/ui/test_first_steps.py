@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Document, Hypothesis, Question
-from histprob_desktop.document.storage import load
-from histprob_desktop.ui.files.welcome import WelcomeDialog
+from histprob_desktop.document.project_files import load
+from histprob_desktop.ui.files.welcome_dialog import WelcomeDialog
 from histprob_desktop.ui.quick_fixes import quick_fixes
 from histprob_desktop.ui.tables import import_dialog
 

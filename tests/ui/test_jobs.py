@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.background_job import Job
+from histprob_desktop.ui.widgets.progress_dialog import run_with_progress
 
 
 def endless(simulator, control):

@@ -3,9 +3,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QVBoxLayout
 
 from histprob_desktop.document import edits
-from histprob_desktop.ui.widgets.dialog import Dialog
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.widgets.message_boxes import tell
 from tests.engine.models import plain_model
 from tests.ui.controls import clipped
 

@@ -6,10 +6,10 @@ import random
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.model import Document, Settings, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 
 STEPS = int(os.environ.get("HISTPROB_WALK_STEPS", "200"))
 SEED = int(os.environ.get("HISTPROB_WALK_SEED", "1"))
@@ -69,6 +69,6 @@ def test_a_random_walk(window, workspace, qtbot, press, settle):
     assert {name: float(result.statistics["median"]) for name, result in workspace.run.results.items()} == {
         name: float(result.statistics["median"]) for name, result in fresh.items()
     }
-    assert storage.loads(storage.dumps(document)) == document
+    assert project_files.loads(project_files.dumps(document)) == document
     workspace.undo_stack.setIndex(0)
     assert workspace.document == START

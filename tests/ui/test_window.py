@@ -8,12 +8,12 @@ from PySide6.QtGui import QAction, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from histprob_desktop import run_file
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.model import Document, Settings, Variable
 from histprob_desktop.ui.app import ProjectOpener
-from histprob_desktop.ui.charts.view import ChartView
-from histprob_desktop.ui.header import NotesDialog
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.background_job import Job
+from histprob_desktop.ui.charts.chart_view import ChartView
+from histprob_desktop.ui.header_bar import NotesDialog
 from histprob_desktop.ui.window import MainWindow
 from histprob_desktop.ui.workspace import Workspace
 
@@ -112,7 +112,7 @@ def test_title_and_notes_are_edited_and_undo_is_named(window, workspace, qtbot):
 
 
 def test_a_dropped_project_opens(window, workspace, qtbot, tmp_path):
-    storage.save(SMALL, path := tmp_path / "Ἀθῆναι #1.histprob")
+    project_files.save(SMALL, path := tmp_path / "Ἀθῆναι #1.histprob")
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path)])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, CONTROL))
@@ -120,7 +120,7 @@ def test_a_dropped_project_opens(window, workspace, qtbot, tmp_path):
 
 
 def test_a_file_from_the_finder_waits_for_the_window(window, workspace, tmp_path):
-    storage.save(SMALL, path := tmp_path / "small.histprob")
+    project_files.save(SMALL, path := tmp_path / "small.histprob")
     ProjectOpener(QApplication.instance(), window, None).eventFilter(window, QFileOpenEvent(str(path)))
     assert workspace.document.title == ""
     window.first_painted.emit()

@@ -20,9 +20,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QPushButton, QTabBar, QToolButton
 
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.examples import examples
-from histprob_desktop.ui.files import crash
+from histprob_desktop.ui.files import exception_handler
 from histprob_desktop.ui.widgets import time_slicing
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.window import MainWindow
@@ -142,7 +142,7 @@ class Walk:
         """Gives one input at each turn of the event loop, or of the loop of a dialog that an earlier one opened."""
         self._inputs, self._loop = inputs, QEventLoop()
         QTimer.singleShot(0, self._turn)
-        crash.guarded(self._loop.exec)
+        exception_handler.guarded(self._loop.exec)
 
     def _turn(self):
         if self._inputs is None and not self._waiting:
@@ -341,7 +341,7 @@ class Walk:
         yield lambda: self.window.files.save(anew=True)
         yield from self._dismiss()
         self._answer = None
-        assert storage.load(path) == document, "The file differs from what was saved"
+        assert project_files.load(path) == document, "The file differs from what was saved"
         yield lambda: self.window.files.open_path(path)
         yield from self._dismiss()
         assert workspace.document == document and not stack.count(), "The file did not reopen as it was"

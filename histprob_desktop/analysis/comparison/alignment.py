@@ -9,11 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.ids import KEYED, keyed_items, stream_key, unused_name
+from histprob_desktop.document.item_ids import KEYED, keyed_items, stream_key, unused_name
 from histprob_desktop.document.model import NAMED_SECTIONS, Document
 from histprob_desktop.document.variants import pair_key
 from histprob_desktop.language.parser import parsed
-from histprob_desktop.language.tree import Expr, children, normalise_name
+from histprob_desktop.language.syntax_tree import Expr, children, normalise_name
 from histprob_desktop.problems import Place, UserError
 
 _NAMED = dict.fromkeys(NAMED_SECTIONS, "") | {"tables": "columns", "questions": "hypotheses"}

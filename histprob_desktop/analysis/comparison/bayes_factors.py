@@ -4,7 +4,7 @@ from math import exp, log
 from typing import TYPE_CHECKING
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.language.display import number_text
+from histprob_desktop.language.number_formatting import number_text
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from histprob_desktop.analysis.comparison.alignment import align
-from histprob_desktop.analysis.comparison.difference import Difference
+from histprob_desktop.analysis.comparison.difference_record import Difference
 from histprob_desktop.analysis.comparison.model_differences import blend, differences
 from histprob_desktop.analysis.comparison.shapley import NEGLIGIBLE_SHARE, shapley
 from histprob_desktop.analysis.comparison.version_results import VersionResult, missing_name, result_of, version_result
@@ -18,9 +18,9 @@ from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.plan import topological_order
 from histprob_desktop.engine.results import Floats, Summary
-from histprob_desktop.language.display import is_percent, is_year, number_text
+from histprob_desktop.language.number_formatting import is_percent, is_year, number_text
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import tokens
-from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

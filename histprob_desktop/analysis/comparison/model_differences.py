@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.alignment import Alignment, canonical_formula, matched_items, name_of
-from histprob_desktop.analysis.comparison.difference import (
+from histprob_desktop.analysis.comparison.difference_record import (
     ABSENT,
     LISTED_SINGLY,
     Difference,
@@ -31,7 +31,7 @@ from histprob_desktop.document.model import (
     Table,
 )
 from histprob_desktop.document.variants import changes_text
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 
 
 def blend(mine: Document, theirs: Document) -> Document:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.alignment import matched_items, name_of
-from histprob_desktop.analysis.comparison.difference import (
+from histprob_desktop.analysis.comparison.difference_record import (
     ABSENT,
     LISTED_SINGLY,
     Difference,
@@ -16,10 +16,10 @@ from histprob_desktop.analysis.comparison.difference import (
     same_formula,
     wording_differences,
 )
-from histprob_desktop.document.ids import index_named
+from histprob_desktop.document.item_ids import index_named
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 
 
 def comparable(mine: Table, theirs: Table) -> bool:

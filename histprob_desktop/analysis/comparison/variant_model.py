@@ -11,7 +11,7 @@ from histprob_desktop.analysis.elicitation.formula_distribution import fixed_dis
 from histprob_desktop.document import name_uses, variants
 from histprob_desktop.document.model import Document, Observation, Variant
 from histprob_desktop.document.variants import Location, Supposition
-from histprob_desktop.language.display import names_text, number_text
+from histprob_desktop.language.number_formatting import names_text, number_text
 from histprob_desktop.problems import UserError
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from math import prod
 from typing import TypeVar
 
-from histprob_desktop.beliefs.arguments import draw_options
+from histprob_desktop.beliefs.parameterisation_match import draw_options
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.plan import Plan, topological_order
 from histprob_desktop.engine.results import Dimension
-from histprob_desktop.language.display import list_text
+from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.language.parser import parts_of
+from histprob_desktop.language.syntax_tree import Call, Expr, Group, Name, normalise_name
 from histprob_desktop.language.tokens import code_tokens, group_text, replace_spans
-from histprob_desktop.language.tree import Call, Expr, Group, Name, normalise_name
 from histprob_desktop.problems import Span
 
 T = TypeVar("T")

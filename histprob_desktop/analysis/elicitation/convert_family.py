@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from histprob_desktop.analysis.elicitation.belief_statement import CUTS, Statement, write_statement
-from histprob_desktop.analysis.elicitation.chips import chips_like
+from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement, write_statement
 from histprob_desktop.analysis.elicitation.field_numbers import round_to_spread, spell, spell_length
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
@@ -13,10 +12,11 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     mean_and_sd,
     quantiles,
 )
-from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
+from histprob_desktop.analysis.elicitation.roulette_method import chips_like
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import CurveSummary, Parameterisation, percent, percentile_level, percentile_name
+from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError
 

@@ -7,9 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from histprob_desktop.beliefs.suffix_lints import parse_checked
-from histprob_desktop.language.display import is_old_money, is_percent, is_year, list_text, literal, number_text
-from histprob_desktop.language.literals import ERAS, POWERS, NumberLiteral, literal_in, read_literal
-from histprob_desktop.language.money import PER_POUND
+from histprob_desktop.language.number_formatting import (
+    is_old_money,
+    is_percent,
+    is_year,
+    list_text,
+    literal,
+    number_text,
+)
+from histprob_desktop.language.number_literals import ERAS, POWERS, NumberLiteral, literal_in, read_literal
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
 from histprob_desktop.language.tokens import code_tokens
 
 _FIGURES = re.compile(r"[-−]?\s*[0-9.][0-9._]*(?:[eE][-+]?[0-9]+)?")

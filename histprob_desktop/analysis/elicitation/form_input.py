@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from histprob_desktop.analysis.elicitation.belief_statement import CUTS, Statement, read_statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_descriptions import value_text
+from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement, read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import (
     ElicitedRange,
     limit_choices,
@@ -12,7 +13,6 @@ from histprob_desktop.analysis.elicitation.convert_family import (
     stated_range,
     with_options_of,
 )
-from histprob_desktop.analysis.elicitation.descriptions import value_text
 from histprob_desktop.analysis.elicitation.field_numbers import (
     argument_text,
     literal_in,
@@ -22,10 +22,10 @@ from histprob_desktop.analysis.elicitation.field_numbers import (
 )
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, quantiles
 from histprob_desktop.beliefs.family import percent
-from histprob_desktop.language.display import is_year
-from histprob_desktop.language.literals import ERAS, read_literal
+from histprob_desktop.language.number_formatting import is_year
+from histprob_desktop.language.number_literals import ERAS, read_literal
 from histprob_desktop.language.parser import read_number
-from histprob_desktop.language.ranges import absolute_belief, plausible_belief, read_range
+from histprob_desktop.language.range_parser import absolute_belief, plausible_belief, read_range
 from histprob_desktop.problems import UserError
 
 LIMITS = ("min", "mode", "max")

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from histprob_desktop.analysis.elicitation.belief_statement import is_belief
+from histprob_desktop.analysis.elicitation.belief_form_slots import is_belief
 from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import pick_text
-from histprob_desktop.language.tree import Expr, Number, Unary
+from histprob_desktop.language.syntax_tree import Expr, Number, Unary
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

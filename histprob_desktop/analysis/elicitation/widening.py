@@ -8,23 +8,23 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult, result_of, version_result
-from histprob_desktop.analysis.elicitation.belief_statement import is_belief, outer_beliefs, read_statement
-from histprob_desktop.analysis.elicitation.feedback import names_a_share
+from histprob_desktop.analysis.elicitation.belief_form_slots import is_belief, outer_beliefs, read_statement
+from histprob_desktop.analysis.elicitation.belief_implications import names_a_share
 from histprob_desktop.analysis.elicitation.field_numbers import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     fixed_distribution,
     probability_below,
     probability_up_to,
 )
-from histprob_desktop.beliefs.arguments import DRAW_OPTIONS, bind
+from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS, bind
 from histprob_desktop.document import edits, name_uses
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.document.name_uses import LIMITS_OF
 from histprob_desktop.engine.results import PROBABILITIES
-from histprob_desktop.language.display import capitalised, is_year, level_text, names_text, number_text
+from histprob_desktop.language.number_formatting import capitalised, is_year, level_text, names_text, number_text
 from histprob_desktop.language.parser import parse, read_number
+from histprob_desktop.language.syntax_tree import Call, Expr, children
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Call, Expr, children
 from histprob_desktop.problems import Span, UserError
 from histprob_desktop.task_context import TaskContext
 

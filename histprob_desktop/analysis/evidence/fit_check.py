@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.document.ids import item_named, stream_key
+from histprob_desktop.document.item_ids import item_named, stream_key
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.predictive import Predictive, Rows
+from histprob_desktop.engine.posterior_predictive import Predictive, Rows
 from histprob_desktop.engine.results import Floats, cell_text
-from histprob_desktop.language.display import (
+from histprob_desktop.language.number_formatting import (
     count_text,
     interval_text,
     is_percent,
@@ -21,7 +21,7 @@ from histprob_desktop.language.display import (
     number_text,
     one_in,
 )
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.evidence.odds import chance_text, factor_text, increasing_root, log_total
-from histprob_desktop.analysis.evidence.posterior import ProbabilityEstimate, QuestionPosterior, WeightedJoint
-from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS, split_rows
-from histprob_desktop.analysis.evidence.verdict import claim_of, evidence_groups, row_label, row_name
+from histprob_desktop.analysis.evidence.hypothesis_posterior import (
+    ProbabilityEstimate,
+    QuestionPosterior,
+    WeightedJoint,
+)
+from histprob_desktop.analysis.evidence.log_odds import chance_text, factor_text, increasing_root, log_total
+from histprob_desktop.analysis.evidence.row_splitting import MAX_ITEMS, split_rows
+from histprob_desktop.analysis.evidence.verdict_summary import claim_of, evidence_groups, row_label, row_name
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.language.display import number_text
+from histprob_desktop.language.number_formatting import number_text
 from histprob_desktop.problems import UserError
 
 

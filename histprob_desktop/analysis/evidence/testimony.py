@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.juries import majority
+from histprob_desktop.engine.jury_probabilities import majority
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.problems import UserError
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.inputs import ModelInput
+from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices
 from histprob_desktop.engine.results import Floats

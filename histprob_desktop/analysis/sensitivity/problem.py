@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.inputs import ModelInput, input_sets
+from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput, input_sets
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, VarianceEstimator
 from histprob_desktop.analysis.sensitivity.variance_scales import OutputTransform, ScaleChoice, stable_scale
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedRegression, Indices, WeightedRanks, varies

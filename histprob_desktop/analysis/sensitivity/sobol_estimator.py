@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.inputs import ModelInput
+from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, PartialVariance, VarianceEstimator
 from histprob_desktop.analysis.sensitivity.pick_freeze import MOST_WORK, observed_means, swapped_scores
 from histprob_desktop.analysis.sensitivity.posterior_regression import regressed_share

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.analysis.correlations import rank_text
-from histprob_desktop.analysis.sensitivity.inputs import ModelInput
+from histprob_desktop.analysis.correlation_consistency import rank_text
+from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleName
 from histprob_desktop.engine.results import Result
-from histprob_desktop.language.display import names_text, number_text
+from histprob_desktop.language.number_formatting import names_text, number_text
 
 UNDETECTED = "too small to detect"
 HEADINGS = "Input", "Share alone", "With interactions", "Rank correlation"

@@ -15,7 +15,7 @@ from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, Weight
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import Sample, effective_count
 from histprob_desktop.engine.swapped_inputs import SMALLEST_BLOCK, Base, Swap, SwapFunction, Values, is_log_zero
-from histprob_desktop.language.display import interval_text, level_text, probability_text
+from histprob_desktop.language.number_formatting import interval_text, level_text, probability_text
 from histprob_desktop.task_context import TaskContext
 
 _LEVELS = np.array([0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95])

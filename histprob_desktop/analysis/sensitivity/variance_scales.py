@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.engine.results import Floats, Result
 from histprob_desktop.engine.sample import Sample, argsort, effective_count
-from histprob_desktop.language.display import probability_text
+from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.problems import UserError
 
 ScaleName = Literal["plain", "log", "rank"]

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from histprob_desktop.analysis.comparison.version_results import result_of
-from histprob_desktop.analysis.what_if.options import STEPS
+from histprob_desktop.analysis.what_if.sweep_options import STEPS
 from histprob_desktop.analysis.what_if.swept_input import SupposedInput
 from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.language.display import is_percent, is_year, number_text, round_steps
+from histprob_desktop.language.number_formatting import is_percent, is_year, number_text, round_steps
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.variant_model import correlated_belief, lost_inputs
-from histprob_desktop.analysis.sensitivity.inputs import ModelInput, input_sets
+from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput, input_sets
 from histprob_desktop.document import edits, variants
 from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.display_names import Titles
@@ -18,8 +18,8 @@ from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.language import tokens
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import is_percent, literal, names_text
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.number_formatting import is_percent, literal, names_text
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 
 _MOST_CELLS_OFFERED = 60

@@ -10,13 +10,13 @@ import numpy as np
 from histprob_desktop.beliefs.suffix_lints import centre_and_spread, missing_suffix
 from histprob_desktop.engine.compiling.column_contents import ColumnContents
 from histprob_desktop.engine.compiling.same_unit_arguments import stated_values
-from histprob_desktop.engine.compiling.symbols import SymbolTable
-from histprob_desktop.language.display import is_before_present, is_percent, literal, number_text
-from histprob_desktop.language.money import PER_POUND
+from histprob_desktop.engine.compiling.symbol_table import SymbolTable
+from histprob_desktop.language.number_formatting import is_before_present, is_percent, literal, number_text
 from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
+from histprob_desktop.language.syntax_tree import Call, Chain, Expr, Name, Number, Unary, normalise_name, source, walk
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, Unary, normalise_name, source, walk
-from histprob_desktop.language.units import read_unit, unit_of_terms
+from histprob_desktop.language.unit_algebra import read_unit, unit_of_terms
 from histprob_desktop.problems import Fix, Place, UserError
 
 _MOST_ROWS_TRIED = 1000

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.compiling.empty_cells import TOPIC, lower_where
+from histprob_desktop.engine.compiling.date_lowering import FIRST, LAST
+from histprob_desktop.engine.compiling.empty_cell_functions import TOPIC, lower_where
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, Build, FunctionSpec, define_function
-from histprob_desktop.engine.compiling.row_dates import FIRST, LAST
 from histprob_desktop.engine.graph.axis_ops import Cumulative, Previous, Reduce, Take
 from histprob_desktop.engine.graph.elementwise_ops import (
     EXP,
@@ -22,7 +22,7 @@ from histprob_desktop.engine.graph.elementwise_ops import (
 )
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Node, axes_without, union_axes
 from histprob_desktop.engine.graph.order_statistics import SortedLines, total_up_to
-from histprob_desktop.language.tree import Number, Text
+from histprob_desktop.language.syntax_tree import Number, Text
 from histprob_desktop.problems import Fix, Span, UserError
 
 MAX_POINTS = 5000

@@ -15,18 +15,18 @@ from histprob_desktop.engine.compiling.ambiguity_checks import (
 )
 from histprob_desktop.engine.compiling.column_contents import column_contents
 from histprob_desktop.engine.compiling.implied_units import implied_unit, written_unit
+from histprob_desktop.engine.compiling.magnitude_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
 from histprob_desktop.engine.compiling.same_unit_arguments import value_arguments
-from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
+from histprob_desktop.engine.compiling.symbol_table import Definition, SymbolTable, names_in
 from histprob_desktop.engine.compiling.unit_advice import doubtful_unit, with_own_factors
 from histprob_desktop.engine.compiling.unit_checks import InexactError, UnitChecker
-from histprob_desktop.engine.compiling.value_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.graph.nodes import Site
-from histprob_desktop.language.display import is_year
-from histprob_desktop.language.literals import ERAS
+from histprob_desktop.language.number_formatting import is_year
+from histprob_desktop.language.number_literals import ERAS
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call, Chain, Expr, Name, Number, Subscript
-from histprob_desktop.language.units import PURE, unit_gap
+from histprob_desktop.language.syntax_tree import Call, Chain, Expr, Name, Number, Subscript
+from histprob_desktop.language.unit_algebra import PURE, unit_gap
 from histprob_desktop.problems import UserError
 
 _KEEP_DATES = ("min", "max", "lowest", "highest", "mean", "median", "if", "either", "round", "floor", "ceil", "uniform")

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine import juries
+from histprob_desktop.engine import jury_probabilities
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, Build, FunctionSpec, define_function
 from histprob_desktop.engine.graph.elementwise_ops import Apply, undefined
@@ -169,7 +169,7 @@ ELEMENTWISE_FUNCTIONS = (
         "witnesses(prior, target, ratio)",
         "The fewest witnesses, each with this likelihood ratio, who take the probability past the target.",
         "witnesses(1%, 90%, 1.1)",
-        juries.witnesses,
+        jury_probabilities.witnesses,
         "No number of witnesses with a ratio of {2} takes a probability of {0} past {1}. Both must lie between 0 and "
         "1, and the ratio must be above 1 to go up, or below 1 to go down.",
         labels="Probability beforehand, Standard of proof, Likelihood ratio of each",
@@ -180,7 +180,7 @@ ELEMENTWISE_FUNCTIONS = (
         "majority(n, accuracy)",
         "The chance that more than half of n independent jurors are right.",
         "majority(11, 60%)",
-        juries.majority,
+        jury_probabilities.majority,
         "majority needs a whole number of jurors and an accuracy from 0 to 1, but gets {0} and {1}.",
         labels="Jurors, Chance that each is right",
         topic="Evidence",

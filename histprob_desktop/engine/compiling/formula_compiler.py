@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from histprob_desktop.beliefs.suffix_lints import parse_checked
-from histprob_desktop.engine.compiling.context import Context
+from histprob_desktop.engine.compiling.lowering_context import Context
 from histprob_desktop.engine.graph.axis_ops import At
 from histprob_desktop.engine.graph.elementwise_ops import ARITHMETIC, TESTS, Choose, Constant
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Kind, Node, Op, Site, axes_without
 from histprob_desktop.engine.graph.random_streams import Stream
 from histprob_desktop.engine.plan import Belief, BlockedError
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.tree import (
+from histprob_desktop.language.syntax_tree import (
     Expr,
     Group,
     Name,

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
-from histprob_desktop.engine.compiling.symbols import unknown_name_error
+from histprob_desktop.engine.compiling.symbol_table import unknown_name_error
 from histprob_desktop.engine.graph.nodes import Node
-from histprob_desktop.language.binding import bind_arguments, require_arguments
-from histprob_desktop.language.signature import Parameter, Signature
-from histprob_desktop.language.tree import Argument, Call, Expr, Text
+from histprob_desktop.language.argument_binding import bind_arguments, require_arguments
+from histprob_desktop.language.signature_record import Parameter, Signature
+from histprob_desktop.language.syntax_tree import Argument, Call, Expr, Text
 from histprob_desktop.problems import Span, UserError
 
 

@@ -7,7 +7,7 @@ from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.literal_cells import Cells
 from histprob_desktop.engine.graph.nodes import ArrayAxis, gaps_of
 from histprob_desktop.engine.results import Dimension
-from histprob_desktop.language.tree import Expr, Name, normalise_name
+from histprob_desktop.language.syntax_tree import Expr, Name, normalise_name
 from histprob_desktop.problems import UserError
 
 MAX_GROUPS = 2000

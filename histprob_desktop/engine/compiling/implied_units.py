@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from histprob_desktop.engine.compiling.same_unit_arguments import declared_unit, stated_values
-from histprob_desktop.language.display import is_year
-from histprob_desktop.language.literals import ERAS
-from histprob_desktop.language.money import PER_POUND
+from histprob_desktop.language.number_formatting import is_year
+from histprob_desktop.language.number_literals import ERAS
 from histprob_desktop.language.parser import parse, parts_of
-from histprob_desktop.language.tree import Call, Chain, Expr, Number, walk
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
+from histprob_desktop.language.syntax_tree import Call, Chain, Expr, Number, walk
 
 _NO_DATES = ("sd", "sum", "cumulative", "tally", "in_use")
 """These keep a unit, but make a length of time out of dates."""

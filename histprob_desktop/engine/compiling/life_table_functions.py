@@ -12,7 +12,7 @@ from histprob_desktop.engine.compiling.function_spec import BoundArguments, Buil
 from histprob_desktop.engine.graph.elementwise_ops import Apply, Constant, quoted
 from histprob_desktop.engine.graph.nodes import Cell, Node, element
 from histprob_desktop.engine.life_tables import FASTEST_GROWTH, HIGHEST_E0, LOWEST_E0, OLDEST, REGIONS, SEXES
-from histprob_desktop.language.tree import Text
+from histprob_desktop.language.syntax_tree import Text
 from histprob_desktop.problems import UserError
 
 TOPIC = "Life tables"

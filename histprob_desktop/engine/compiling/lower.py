@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from histprob_desktop.document import model
-from histprob_desktop.engine.compiling import observations
+from histprob_desktop.engine.compiling import observation_lowering
 from histprob_desktop.engine.compiling.check import Checked
-from histprob_desktop.engine.compiling.columns import compile_column
-from histprob_desktop.engine.compiling.compiler import Compiler
+from histprob_desktop.engine.compiling.column_lowering import compile_column
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
-from histprob_desktop.engine.compiling.questions import compile_question
-from histprob_desktop.engine.compiling.recurrences import check_scan_size, compile_cycle
+from histprob_desktop.engine.compiling.plan_builder import Compiler
+from histprob_desktop.engine.compiling.question_lowering import compile_question
+from histprob_desktop.engine.compiling.recurrence_lowering import check_scan_size, compile_cycle
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
-from histprob_desktop.engine.compiling.symbols import Definition
+from histprob_desktop.engine.compiling.symbol_table import Definition
 from histprob_desktop.engine.graph.nodes import Node, Site
 from histprob_desktop.engine.plan import BlockedError, Plan, Target
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 
 
@@ -63,7 +63,7 @@ def _lower_definitions(compiler: Compiler, members: list[Definition], formulas: 
         elif isinstance(first.item, model.Question):
             _define_posteriors(compiler.plan, first, compile_question(compiler, first, formula_compilers))
         elif isinstance(first.item, model.Observation):
-            compiler.define(first, observations.compile_observation(compiler, formula_compilers))
+            compiler.define(first, observation_lowering.compile_observation(compiler, formula_compilers))
         elif isinstance(first.item, model.Variable):
             compiler.define(first, compiler.compile_all(formula_compilers)[0])
         elif first.table and first.table.rows:
@@ -103,7 +103,7 @@ def _list_likelihoods(compiler: Compiler) -> None:
         observed = bool(compiler.names.observations)
         site = Site("Observations", ("observations",)) if observed else Site("The evidence", ("questions",))
         formula = FormulaCompiler(compiler, site.where, site, "")
-        node = formula.node(observations.SumLogWeights(), [term.node for term in plan.likelihoods])
+        node = formula.node(observation_lowering.SumLogWeights(), [term.node for term in plan.likelihoods])
         plan.observed = Target(site.where, node, site.place, tuple(names))
 
 

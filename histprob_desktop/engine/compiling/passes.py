@@ -5,7 +5,7 @@ from copy import copy
 
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.compiling.check import check
-from histprob_desktop.engine.compiling.contradictions import refuse_contradiction
+from histprob_desktop.engine.compiling.date_contradictions import refuse_contradiction
 from histprob_desktop.engine.compiling.lower import lower
 from histprob_desktop.engine.compiling.resolve import resolve
 from histprob_desktop.engine.exact_limits import chronologies

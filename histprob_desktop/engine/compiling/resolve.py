@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from histprob_desktop.document import model
-from histprob_desktop.document.questions import is_the_rest
+from histprob_desktop.document.question_edits import is_the_rest
 from histprob_desktop.engine.compiling.column_contents import column_contents
-from histprob_desktop.engine.compiling.symbols import (
+from histprob_desktop.engine.compiling.symbol_table import (
     MOST_PROBLEMS_EACH,
     Definition,
     SymbolTable,
@@ -16,8 +16,8 @@ from histprob_desktop.engine.compiling.symbols import (
 )
 from histprob_desktop.engine.graph.nodes import Site
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import is_name
-from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from histprob_desktop.engine.compiling.axis_functions import axes_to_reduce, masked, reduce_over
-from histprob_desktop.engine.compiling.empty_cells import TOPIC
+from histprob_desktop.engine.compiling.empty_cell_functions import TOPIC
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
 from histprob_desktop.engine.graph import order_statistics

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from histprob_desktop.beliefs.arguments import bind
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.engine.compiling.functions import FUNCTIONS
-from histprob_desktop.language.tree import Call, Expr, Unary
+from histprob_desktop.beliefs.parameterisation_match import bind
+from histprob_desktop.engine.compiling.function_registry import FUNCTIONS
+from histprob_desktop.language.syntax_tree import Call, Expr, Unary
 from histprob_desktop.problems import UserError
 
 _SPREADS = ("sd", "scale")

@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.compiling.empty_cells import TOPIC
+from histprob_desktop.engine.compiling.empty_cell_functions import TOPIC
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
 from histprob_desktop.engine.graph.nodes import Node, Op
-from histprob_desktop.language.tree import Text, without_accents
+from histprob_desktop.language.syntax_tree import Text, without_accents
 from histprob_desktop.problems import UserError
 
 

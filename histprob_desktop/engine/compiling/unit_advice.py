@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from histprob_desktop.document.model import Variable
-from histprob_desktop.engine.compiling.symbols import SymbolTable
+from histprob_desktop.engine.compiling.symbol_table import SymbolTable
 from histprob_desktop.engine.compiling.unit_checks import InexactError, factor_fix, relation_text, unit_words
-from histprob_desktop.language.display import list_text
+from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.language.parser import parse, parts_of
+from histprob_desktop.language.syntax_tree import Chain, Name, as_factor, normalise_name
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.tree import Chain, Name, as_factor, normalise_name
-from histprob_desktop.language.units import PURE, Unit, UnitGap, read_unit, unit_gap
+from histprob_desktop.language.unit_algebra import PURE, Unit, UnitGap, read_unit, unit_gap
 from histprob_desktop.problems import Fix, UserError
 
 _TIME_WORD = re.compile("hour|day|night|week|month|year")

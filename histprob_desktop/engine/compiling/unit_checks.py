@@ -7,16 +7,14 @@ from functools import reduce
 
 from histprob_desktop.document.measure_template import targets
 from histprob_desktop.document.model import Question
-from histprob_desktop.engine.compiling.functions import FUNCTIONS
+from histprob_desktop.engine.compiling.function_registry import FUNCTIONS
 from histprob_desktop.engine.compiling.same_unit_arguments import declared_unit, value_arguments
-from histprob_desktop.engine.compiling.symbols import Definition, SymbolTable, names_in
+from histprob_desktop.engine.compiling.symbol_table import Definition, SymbolTable, names_in
 from histprob_desktop.engine.running.cache import Cache
-from histprob_desktop.language.display import is_year, list_text, number_text
-from histprob_desktop.language.measures import Measure, measures_named
-from histprob_desktop.language.money import PER_POUND
+from histprob_desktop.language.number_formatting import is_year, list_text, number_text
 from histprob_desktop.language.parser import parse, parts_of
-from histprob_desktop.language.tokens import quoted, replace_spans
-from histprob_desktop.language.tree import (
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
+from histprob_desktop.language.syntax_tree import (
     COMPARISONS,
     Call,
     Chain,
@@ -31,7 +29,18 @@ from histprob_desktop.language.tree import (
     source,
     walk,
 )
-from histprob_desktop.language.units import PERSON, PURE, UNKNOWN, Unit, UnitGap, read_unit, unit_gap, unit_of_terms
+from histprob_desktop.language.tokens import quoted, replace_spans
+from histprob_desktop.language.unit_algebra import (
+    PERSON,
+    PURE,
+    UNKNOWN,
+    Unit,
+    UnitGap,
+    read_unit,
+    unit_gap,
+    unit_of_terms,
+)
+from histprob_desktop.language.units_of_measure import Measure, measures_named
 from histprob_desktop.problems import Fix, Place, Span, UserError
 
 _sound = Cache(16384)

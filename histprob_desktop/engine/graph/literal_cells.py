@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.elementwise_ops import Constant
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Cell
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 
 
 class Cells(Constant):

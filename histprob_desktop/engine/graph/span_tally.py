@@ -7,8 +7,8 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.graph.counted_finds import MAX_SINGLE_FINDS, deal
 from histprob_desktop.engine.graph.find_dating import DateSpans, Indices, Uniforms
+from histprob_desktop.engine.graph.multiple_find_dating import MAX_SINGLE_FINDS, deal
 from histprob_desktop.engine.graph.period_counts import CountLayout, PeriodCounts, chunks, during
 from histprob_desktop.engine.graph.period_edge_counts import EdgeCounter
 from histprob_desktop.engine.graph.random_streams import Block, hashed_uniforms, lazy_uniforms, salts

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs.arrays import just_below
+from histprob_desktop.beliefs.array_helpers import just_below
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.nodes import Node

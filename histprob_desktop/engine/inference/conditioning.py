@@ -11,7 +11,7 @@ from histprob_desktop.engine.graph.random_ops import LOG_ZERO, is_log_zero
 from histprob_desktop.engine.graph.random_streams import SMALLEST_BLOCK
 from histprob_desktop.engine.inference import error_messages
 from histprob_desktop.engine.inference.chains import POPULATIONS
-from histprob_desktop.engine.inference.diagnostics import mixing
+from histprob_desktop.engine.inference.convergence_diagnostics import mixing
 from histprob_desktop.engine.inference.independent_parts import (
     MOST_STORED_VALUES,
     Part,
@@ -21,7 +21,7 @@ from histprob_desktop.engine.inference.independent_parts import (
     independent_groups,
 )
 from histprob_desktop.engine.inference.likelihood_terms import split_terms
-from histprob_desktop.engine.inference.posterior import Posterior, StoredScenarios
+from histprob_desktop.engine.inference.posterior_draws import Posterior, StoredScenarios
 from histprob_desktop.engine.inference.prior_predictive_check import first_surprise
 from histprob_desktop.engine.inference.sampler import generator
 from histprob_desktop.engine.inference.tail_probe import TailProbe

@@ -14,7 +14,7 @@ from histprob_desktop.engine.inference import error_messages
 from histprob_desktop.engine.inference.chains import Work, WorkLimit
 from histprob_desktop.engine.inference.likelihood import Factors
 from histprob_desktop.engine.inference.likelihood_terms import split_terms
-from histprob_desktop.engine.inference.posterior import Posterior
+from histprob_desktop.engine.inference.posterior_draws import Posterior
 from histprob_desktop.engine.inference.sampler import (
     Goal,
     NotConverged,
@@ -26,9 +26,9 @@ from histprob_desktop.engine.inference.tempering import Infeasible, UndefinedLik
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats, Inference
-from histprob_desktop.engine.running.blocks import Scenarios, single_threaded_blas
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
 from histprob_desktop.engine.running.conditioned_scenarios import ConditioningError
+from histprob_desktop.engine.running.parallel_blocks import Scenarios, single_threaded_blas
 from histprob_desktop.problems import Problem
 from histprob_desktop.task_context import TaskContext
 

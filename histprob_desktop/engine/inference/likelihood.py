@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, Parametric, is_log_zero
-from histprob_desktop.engine.inference.dependence import dependence, transposed
+from histprob_desktop.engine.inference.dependency_analysis import dependence, transposed
 from histprob_desktop.engine.inference.likelihood_terms import Term
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.running.blocks import WORTH_A_THREAD, ordered_map
+from histprob_desktop.engine.running.parallel_blocks import WORTH_A_THREAD, ordered_map
 from histprob_desktop.task_context import TaskContext
 
 _FEWEST_IN_A_BATCH = 100

@@ -11,7 +11,7 @@ import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adapted, squared_norms
-from histprob_desktop.engine.inference.dependence import colour, members, transposed
+from histprob_desktop.engine.inference.dependency_analysis import colour, members, transposed
 from histprob_desktop.engine.inference.likelihood import Factors, Potential
 from histprob_desktop.engine.model_function import ModelFunction
 from histprob_desktop.engine.results import Floats

@@ -8,7 +8,7 @@ from math import ceil, floor, inf, isfinite
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs.arguments import bind
+from histprob_desktop.beliefs.parameterisation_match import bind
 from histprob_desktop.engine.graph.axis_ops import Assemble, At, Reduce, Take
 from histprob_desktop.engine.graph.elementwise_ops import NEGATE, Apply, Choose
 from histprob_desktop.engine.graph.find_dating import YearInSpan
@@ -18,7 +18,7 @@ from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.limits.linear_forms import Inequality, Linear, StatedLimit
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.language.parser import parse
-from histprob_desktop.language.tree import Call
+from histprob_desktop.language.syntax_tree import Call
 
 MAX_DATES = 5000
 """A value with more cells than this is left unread."""

@@ -11,11 +11,21 @@ from histprob_desktop.engine.graph.random_ops import CorrelateScores
 from histprob_desktop.engine.graph.random_streams import POINT, SMALLEST_BLOCK, Block
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.running.blocks import Scenarios, keep_freed_memory, ordered_map, single_threaded_blas
 from histprob_desktop.engine.running.cache import Cache
+from histprob_desktop.engine.running.parallel_blocks import (
+    Scenarios,
+    keep_freed_memory,
+    ordered_map,
+    single_threaded_blas,
+)
 from histprob_desktop.engine.running.program import Program
 from histprob_desktop.engine.running.streaming_summary import MARKS, StreamingSummary
-from histprob_desktop.engine.running.summaries import SamplingDesign, Statistics, constant_statistics, summarise
+from histprob_desktop.engine.running.summary_statistics import (
+    SamplingDesign,
+    Statistics,
+    constant_statistics,
+    summarise,
+)
 from histprob_desktop.engine.running.undefined_values import Undefined
 from histprob_desktop.task_context import TaskContext
 

@@ -14,8 +14,8 @@ from histprob_desktop.engine.graph.axis_ops import At, can_scan
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Node, union_axes
 from histprob_desktop.engine.graph.random_streams import POINT, Block
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
-from histprob_desktop.engine.running.scan import Scan
-from histprob_desktop.engine.running.steps import Frame, Receiver, Step, plan_array_reuse
+from histprob_desktop.engine.running.recurrence_scan import Scan
+from histprob_desktop.engine.running.step_executor import Frame, Receiver, Step, plan_array_reuse
 
 
 class Program:

@@ -11,7 +11,7 @@ from histprob_desktop.engine.plan import BlockedError, Plan, Target
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.running.conditioned_scenarios import Conditioned, ConditioningError, UndefinedObservation
 from histprob_desktop.engine.running.evaluation import MOST_KEPT_VALUES, Evaluation
-from histprob_desktop.engine.running.summaries import Statistics
+from histprob_desktop.engine.running.summary_statistics import Statistics
 from histprob_desktop.engine.running.undefined_values import diagnose
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext

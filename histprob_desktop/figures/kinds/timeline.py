@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from histprob_desktop.analysis.chronology import timeline
+from histprob_desktop.analysis.chronology_timeline import timeline
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.figures.options import option_error, read_options
-from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.comparison_charts import target_of
+from histprob_desktop.figures.figure_options import option_error, read_options
 from histprob_desktop.figures.timeline import pages, printed_chart, timeline_chart
 from histprob_desktop.task_context import TaskContext
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.inputs import input_titles
+from histprob_desktop.analysis.sensitivity.input_discovery import input_titles
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sensitivity
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.sobol_text import headline, mean_name, phrase, value_text
@@ -18,11 +18,11 @@ from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, PointLabel, Scale
-from histprob_desktop.figures.kinds.sensitivity import MOST_SHOWN, SensitivityOptions, half_bar
-from histprob_desktop.figures.options import read_options
-from histprob_desktop.figures.overlay import target_of
+from histprob_desktop.figures.comparison_charts import target_of
+from histprob_desktop.figures.figure_options import read_options
+from histprob_desktop.figures.kinds.sensitivity_bars import MOST_SHOWN, SensitivityOptions, half_bar
 from histprob_desktop.figures.result_text import axis_label, title_of
-from histprob_desktop.language.display import count_text, interval_text, names_text
+from histprob_desktop.language.number_formatting import count_text, interval_text, names_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.data import sheets
-from histprob_desktop.io.data.delimited import write_csv
+from histprob_desktop.io.data import summary_sheets
+from histprob_desktop.io.data.csv_writer import write_csv
 from histprob_desktop.io.data.draws import DrawTable, numeric_targets
 from histprob_desktop.io.data.export_limits import check_size
-from histprob_desktop.io.data.workbook import StreamedRows, write_workbook
+from histprob_desktop.io.data.xlsx_writer import StreamedRows, write_workbook
 from histprob_desktop.io.publishing_checks import require_content, require_no_errors
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
@@ -56,11 +56,14 @@ def export_data(
         draws = (
             None if summaries_only else DrawTable(simulator.request(document, control=control.part(0.15, 0.2)), targets)
         )
-        parts: dict[str, Iterable[sheets.Row]] = {"Summaries": sheets.summary_rows(run)}
+        parts: dict[str, Iterable[summary_sheets.Row]] = {"Summaries": summary_sheets.summary_rows(run)}
         if draws:
             parts[DRAWS_SHEET] = [[*draws.headings]]
         if excel:
-            parts |= {"Variables": sheets.variable_rows(document), "About": sheets.about_rows(document, run)}
+            parts |= {
+                "Variables": summary_sheets.variable_rows(document),
+                "About": summary_sheets.about_rows(document, run),
+            }
             write_workbook(temporary, parts, _streamed(draws, control.part(0.2, 1)) if draws else None, control)
         else:
             write_csv(temporary, parts[DRAWS_SHEET if draws else "Summaries"], draws, control.part(0.2, 1))

@@ -11,14 +11,14 @@ from histprob_desktop.document.variants import changes_text
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST, SheetTerm
-from histprob_desktop.engine.spreadsheet.translation import ROW, SheetValue, Translation
-from histprob_desktop.io.data.sheets import Row, SheetCell, grounds, notice_rows
-from histprob_desktop.io.report.assumptions import assumptions_table
-from histprob_desktop.io.report.builder import ReportBuilder
-from histprob_desktop.io.report.results import single_targets
-from histprob_desktop.language.display import column_letters, is_percent, is_year, level_text, list_text
+from histprob_desktop.engine.spreadsheet.plan_to_excel import ROW, SheetValue, Translation
+from histprob_desktop.io.data.summary_sheets import Row, SheetCell, grounds, notice_rows
+from histprob_desktop.io.report.assumptions_table import assumptions_table
+from histprob_desktop.io.report.block_collector import ReportBuilder
+from histprob_desktop.io.report.results_sections import single_targets
+from histprob_desktop.language.number_formatting import column_letters, is_percent, is_year, level_text, list_text
 from histprob_desktop.language.parser import read_number
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 
 SCENARIOS = "Scenarios"
 VALUES_ONLY = "values only"

@@ -8,18 +8,18 @@ import numpy as np
 
 from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
+from histprob_desktop.engine.node_value_streaming import node_blocks
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.engine.sample import systematic_resample
-from histprob_desktop.engine.scenario_blocks import node_blocks
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST
-from histprob_desktop.engine.spreadsheet.translation import FIXED_SHEET, ROW, SheetValue, Translation
-from histprob_desktop.io.data import live_sheets, sheets
+from histprob_desktop.engine.spreadsheet.plan_to_excel import FIXED_SHEET, ROW, SheetValue, Translation
+from histprob_desktop.io.data import live_sheets, summary_sheets
 from histprob_desktop.io.data.draws import numeric_targets
 from histprob_desktop.io.data.export_limits import EXCEL_COLUMNS
-from histprob_desktop.io.data.workbook import StreamedRows, write_workbook
-from histprob_desktop.io.report.builder import ReportBuilder
+from histprob_desktop.io.data.xlsx_writer import StreamedRows, write_workbook
+from histprob_desktop.io.report.block_collector import ReportBuilder
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
@@ -50,7 +50,7 @@ def export_live(
             live_sheets.SCENARIOS: [live_sheets.scenario_headings(layout.columns, titles)],
             "Columns": live_sheets.column_rows(draft, layout.columns, titles),
             FIXED_SHEET: live_sheets.fixed_rows(draft, layout),
-            "Variables": sheets.variable_rows(document),
+            "Variables": summary_sheets.variable_rows(document),
             **live_sheets.judgement_sheets(draft),
         }
         # A sheet with nothing under its headings is left out.

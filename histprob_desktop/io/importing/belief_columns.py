@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.ids import unused_name, with_distinct_ids
+from histprob_desktop.document.item_ids import unused_name, with_distinct_ids
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.io.importing.numerals import as_formula, shared_thousands
-from histprob_desktop.io.importing.options import LimitKind
-from histprob_desktop.language.literals import read_literal
-from histprob_desktop.language.ranges import absolute_belief, plausible_belief, read_pair, read_range
+from histprob_desktop.io.importing.options_and_preview import LimitKind
+from histprob_desktop.language.number_literals import read_literal
+from histprob_desktop.language.range_parser import absolute_belief, plausible_belief, read_pair, read_range
 from histprob_desktop.language.tokens import name_from
 from histprob_desktop.problems import UserError
 

@@ -15,15 +15,15 @@ from histprob_desktop.document.column_conventions import (
     stated_cells,
 )
 from histprob_desktop.document.model import Dating, Era, Table
-from histprob_desktop.document.named_periods import conventions_of
+from histprob_desktop.document.period_edits import conventions_of
 from histprob_desktop.io.importing import numerals
-from histprob_desktop.io.importing.columns import ColumnDraft
-from histprob_desktop.io.importing.options import ImportOptions, ImportQuestion
-from histprob_desktop.io.importing.radiocarbon import may_hold_ages
+from histprob_desktop.io.importing.column_types import ColumnDraft
+from histprob_desktop.io.importing.options_and_preview import ImportOptions, ImportQuestion
+from histprob_desktop.io.importing.radiocarbon_columns import may_hold_ages
 from histprob_desktop.language.column_era import is_plainly_a_date
 from histprob_desktop.language.date_conventions import DateConventions
-from histprob_desktop.language.dates import date_words, lacks_era, unread_spellings
-from histprob_desktop.language.display import count_text, list_text
+from histprob_desktop.language.date_parser import date_words, lacks_era, unread_spellings
+from histprob_desktop.language.number_formatting import count_text, list_text
 
 _DATE_HEADING = re.compile(
     r"(?:^|_)(?:dat(?:e|es|ed|ing|ierung|ation|azione|aci[oó]n|ering|um)|fecha|c[h]?ronol\w*|chron\w*|tpq|taq|post|ante"

@@ -6,8 +6,8 @@ from typing import Literal
 from histprob_desktop.document.chronology_template import MAX_PHASES
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.io.importing.date_columns import likely_date_columns
-from histprob_desktop.io.importing.radiocarbon import likely_age_columns
-from histprob_desktop.language.display import is_year
+from histprob_desktop.io.importing.radiocarbon_columns import likely_age_columns
+from histprob_desktop.language.number_formatting import is_year
 
 _CALIBRATED = re.compile(r'radiocarbon\(([\d.]+), ([\d.]+)(?:, curve="(\w+)")?\)')
 _PHASE_HEADINGS = ("phase", "period|horizon", "layer|level|strat")

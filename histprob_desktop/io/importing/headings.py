@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise, zip_longest
 
 from histprob_desktop.io.importing.numerals import MISSING
-from histprob_desktop.io.importing.options import Row
+from histprob_desktop.io.importing.options_and_preview import Row
 
 Line = tuple[int, Row]
 """A row with its number in the file."""

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 
 from histprob_desktop.document.column_conventions import END_HEADING, START_HEADING, without_codes
-from histprob_desktop.io.importing.columns import ColumnDraft
-from histprob_desktop.io.importing.options import ImportOptions, ImportQuestion
-from histprob_desktop.language.display import count_text, list_text
-from histprob_desktop.language.literals import read_number
+from histprob_desktop.io.importing.column_types import ColumnDraft
+from histprob_desktop.io.importing.options_and_preview import ImportOptions, ImportQuestion
+from histprob_desktop.language.number_formatting import count_text, list_text
+from histprob_desktop.language.number_literals import read_number
 
 _FIRST_LOOK = 200
 _NINES = re.compile(r"-?(?:9+(?:\.9*0*)?|0?\.99+0*)|-1(?:\.0+)?|-(?:8{3,}|7{3,})")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from histprob_desktop.io.importing.options import StoredNumber
-from histprob_desktop.language.literals import ERAS, INVISIBLE, MINUS_SIGNS, literal_in, read_literal
-from histprob_desktop.language.money import PER_POUND
-from histprob_desktop.language.ranges import read_pair
+from histprob_desktop.io.importing.options_and_preview import StoredNumber
+from histprob_desktop.language.number_literals import ERAS, INVISIBLE, MINUS_SIGNS, literal_in, read_literal
+from histprob_desktop.language.pounds_shillings_pence import PER_POUND
+from histprob_desktop.language.range_parser import read_pair
 from histprob_desktop.problems import UserError
 
 PLAIN = re.compile(r"-?(?:0(?:\.[0-9]+)?|[1-9][0-9]{0,2}(?:\.(?![0-9]{3}$)[0-9]+)?|[1-9][0-9]{3,14}(?:\.[0-9]+)?)")

@@ -16,11 +16,18 @@ from histprob_desktop.io.importing.headings import (
     header_row,
     merged_headings,
 )
-from histprob_desktop.io.importing.options import MAX_CELLS, MAX_COLUMNS, ImportOptions, ImportQuestion, RawGrid, Row
-from histprob_desktop.io.importing.totals import find_totals
+from histprob_desktop.io.importing.options_and_preview import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    ImportOptions,
+    ImportQuestion,
+    RawGrid,
+    Row,
+)
+from histprob_desktop.io.importing.total_rows import find_totals
 from histprob_desktop.io.importing.xlsx_details import cell_name
 from histprob_desktop.language.column_era import is_plainly_a_date
-from histprob_desktop.language.display import count_text, list_text
+from histprob_desktop.language.number_formatting import count_text, list_text
 from histprob_desktop.problems import UserError
 
 _YEAR = re.compile(r"-?[0-9]{2,4}")

@@ -7,8 +7,8 @@ from math import ceil
 from PySide6.QtGui import QColor, QPainterPath
 
 from histprob_desktop.figures.primitives import Polygon, Rectangles
-from histprob_desktop.io.rendering.paths import StyledPath, styled_paths
 from histprob_desktop.io.rendering.printed_chart import UNITS_PER_POINT, Artwork
+from histprob_desktop.io.rendering.vector_paths import StyledPath, styled_paths
 
 _MOST_CLIPS = 5
 """Where about this many translucent areas overlap, the lowest no longer show through."""

@@ -12,8 +12,8 @@ from histprob_desktop.figures.layout import lay_out_chart
 from histprob_desktop.figures.palette import GREY, LIGHT
 from histprob_desktop.figures.primitives import Drawing, FontMetrics, Primitive, TextLine
 from histprob_desktop.io.rendering import fonts
-from histprob_desktop.io.rendering.paths import styled_paths, text_transform
-from histprob_desktop.language.display import printable
+from histprob_desktop.io.rendering.vector_paths import styled_paths, text_transform
+from histprob_desktop.language.number_formatting import printable
 
 UNITS_PER_POINT = 1.5
 """Primitives are sized for a screen. At this scale their lines have a weight that suits print."""

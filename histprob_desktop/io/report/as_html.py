@@ -5,10 +5,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from histprob_desktop.bundle import RESOURCES
-from histprob_desktop.io.rendering.formats import svg_bytes
-from histprob_desktop.io.report.outline import Report, TableData
+from histprob_desktop.io.rendering.figure_formats import svg_bytes
+from histprob_desktop.io.report.block_types import Report, TableData
 from histprob_desktop.language.bidi import left_to_right
+from histprob_desktop.resource_paths import RESOURCES
 from histprob_desktop.task_context import TaskContext
 
 

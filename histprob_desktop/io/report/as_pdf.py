@@ -9,13 +9,21 @@ from typing import Any
 from histprob_desktop.io.rendering import typesetting
 from histprob_desktop.io.rendering.pdf import DOTS_PER_POINT, Bookmark, pdf_bytes
 from histprob_desktop.io.rendering.typesetting import Strip, TextStyle, height_of, kept, rule, side_by_side
-from histprob_desktop.io.report import outline
-from histprob_desktop.io.report.outline import Caption, CaptionedTable, Entries, Heading, Paragraph, Picture, TextRun
+from histprob_desktop.io.report import block_types
+from histprob_desktop.io.report.block_types import (
+    Caption,
+    CaptionedTable,
+    Entries,
+    Heading,
+    Paragraph,
+    Picture,
+    TextRun,
+)
 from histprob_desktop.io.report.thumbnails import THUMBNAIL_CM
 from histprob_desktop.task_context import TaskContext
 
 _CM = 72 / 2.54
-_WIDTH, _MARGIN, _HEIGHT = outline.WIDTH_CM * _CM, outline.MARGIN_CM * _CM, outline.PAGE_CM[1] * _CM
+_WIDTH, _MARGIN, _HEIGHT = block_types.WIDTH_CM * _CM, block_types.MARGIN_CM * _CM, block_types.PAGE_CM[1] * _CM
 _STYLES = {
     "title": TextStyle(20, 0, 6, "centre"),
     "subtitle": TextStyle(10.5, 0, 6, "centre"),
@@ -34,7 +42,7 @@ _STYLES = {
 _CELL_PADDING = 4
 
 
-def render(report: outline.Report, control: TaskContext) -> bytes:
+def render(report: block_types.Report, control: TaskContext) -> bytes:
     strips = _text("title", [TextRun(report.title, "bold")])
     for line in filter(None, (report.author, report.subtitle)):
         strips += _text("subtitle", [TextRun(line)])
@@ -54,7 +62,7 @@ def render(report: outline.Report, control: TaskContext) -> bytes:
         if strip.bookmark
     ]
     about = {"Title": report.title, "Author": report.author, "Subject": report.subtitle}
-    return pdf_bytes([partial(paint, number) for number in range(len(pages))], outline.PAGE_CM, about, bookmarks)
+    return pdf_bytes([partial(paint, number) for number in range(len(pages))], block_types.PAGE_CM, about, bookmarks)
 
 
 def _text(style: str, parts: Iterable[TextRun], width: float = _WIDTH, right_to_left: bool = False) -> list[Strip]:
@@ -71,10 +79,10 @@ def _caption(caption: Caption) -> list[Strip]:
     return _text("caption", [TextRun(f"{caption.label}. ", "bold"), TextRun(caption.text)])
 
 
-def _strips(block: outline.Block) -> list[Strip]:
+def _strips(block: block_types.Block) -> list[Strip]:
     match block:
         case Heading():
-            look: outline.Style = "bold" if block.level == 1 else "italic"
+            look: block_types.Style = "bold" if block.level == 1 else "italic"
             gap, first, *rest = kept(_text(f"heading {block.level}", [TextRun(block.text, look)]))
             return [gap, replace(first, bookmark=block.text * (block.level == 1)), *rest]
         case Paragraph():
@@ -90,13 +98,13 @@ def _strips(block: outline.Block) -> list[Strip]:
             return [strip for entry in block.entries for strip in _entry(entry)]
 
 
-def _grid(grid: outline.TableData) -> list[Strip]:
+def _grid(grid: block_types.TableData) -> list[Strip]:
     widths = [width * _CM for width in grid.widths_cm()]
 
-    def row(cells: list[str], look: outline.Style = "") -> list[Strip]:
+    def row(cells: list[str], look: block_types.Style = "") -> list[Strip]:
         columns = []
         for text, kind, left, width in zip(cells, grid.kinds, accumulate([0, *widths]), widths, strict=False):
-            style, run = "number cell" if kind == "n" else "text cell", TextRun(text, look or outline.LOOKS[kind])
+            style, run = "number cell" if kind == "n" else "text cell", TextRun(text, look or block_types.LOOKS[kind])
             columns.append((left + _CELL_PADDING, _text(style, [run], width - 2 * _CELL_PADDING)))
         return side_by_side(columns)
 
@@ -110,7 +118,7 @@ def _grid(grid: outline.TableData) -> list[Strip]:
     return [*header, *body, replace(rule(_WIDTH, 0.9), keep=bool(grid.note))]
 
 
-def _entry(entry: outline.VariableEntry) -> list[Strip]:
+def _entry(entry: block_types.VariableEntry) -> list[Strip]:
     width, height = (side * _CM for side in THUMBNAIL_CM)
     room = _WIDTH - (width + 0.4 * _CM) * bool(entry.sketch)
     columns = [(0.0, [strip for each in entry.paragraphs for strip in _paragraph(each, "entry", room)])]

@@ -16,10 +16,18 @@ from docx.oxml.ns import nsdecls, qn
 from docx.oxml.shape import CT_Inline
 from docx.shared import Cm, Pt, RGBColor
 
-from histprob_desktop.io.rendering.formats import artwork_bytes, svg_bytes
+from histprob_desktop.io.rendering.figure_formats import artwork_bytes, svg_bytes
 from histprob_desktop.io.rendering.printed_chart import Artwork
-from histprob_desktop.io.report import outline
-from histprob_desktop.io.report.outline import Caption, CaptionedTable, Entries, Heading, Paragraph, Picture, TextRun
+from histprob_desktop.io.report import block_types
+from histprob_desktop.io.report.block_types import (
+    Caption,
+    CaptionedTable,
+    Entries,
+    Heading,
+    Paragraph,
+    Picture,
+    TextRun,
+)
 from histprob_desktop.io.report.thumbnails import THUMBNAIL_CM
 from histprob_desktop.language.bidi import directional_runs
 from histprob_desktop.task_context import TaskContext
@@ -53,7 +61,7 @@ _SVG_EXTENSION = (
 _FALLBACK_DPI, _THUMBNAIL_DPI = 200, 300
 
 
-def render(report: outline.Report, control: TaskContext) -> bytes:
+def render(report: block_types.Report, control: TaskContext) -> bytes:
     writer = _Writer(report, control)
     for block in control.each(report.blocks):
         writer.add(block)
@@ -63,7 +71,7 @@ def render(report: outline.Report, control: TaskContext) -> bytes:
 
 
 class _Writer:
-    def __init__(self, report: outline.Report, control: TaskContext) -> None:
+    def __init__(self, report: block_types.Report, control: TaskContext) -> None:
         self.file, self._control = docx.Document(), control
         self._styles = {name: _define(self.file.styles, name, *sizes) for name, sizes in _STYLES.items()}
         about = self.file.core_properties
@@ -75,13 +83,13 @@ class _Writer:
         self._images = 0
         about.created = about.modified = datetime.now(UTC)
         page = self.file.sections[0]
-        page.page_width, page.page_height = map(Cm, outline.PAGE_CM)
-        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(outline.MARGIN_CM)
+        page.page_width, page.page_height = map(Cm, block_types.PAGE_CM)
+        page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(block_types.MARGIN_CM)
         _field(page.footer.paragraphs[0], "PAGE", 1)
         self._paragraph("Title", [TextRun(report.title)])
         self._paragraph("Subtitle", [TextRun(f"{report.author}\n" * bool(report.author)), TextRun(report.subtitle)])
 
-    def add(self, block: outline.Block) -> None:
+    def add(self, block: block_types.Block) -> None:
         match block:
             case Heading():
                 self._paragraph(f"Heading {block.level}", [TextRun(block.text)])
@@ -160,7 +168,7 @@ class _Writer:
         row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit"] * short + ["tblHeader"] * heading))
         return row.cells
 
-    def _grid(self, grid: outline.TableData) -> None:
+    def _grid(self, grid: block_types.TableData) -> None:
         table = self._table(grid.widths_cm(), _rule("top", 8) + _rule("bottom", 8))
         for cell, text, kind in zip(self._row(table, grid.heading, True), grid.heading, grid.kinds, strict=True):
             cell._tc.get_or_add_tcPr().append(_element("tcBorders", _rule("bottom", 4)))
@@ -176,7 +184,9 @@ class _Writer:
 
     def _entries(self, block: Entries) -> None:
         side = THUMBNAIL_CM[0] + 0.5
-        table = self._table([outline.WIDTH_CM - side, side], _rule("top", 2, "BBBBBB") + _rule("insideH", 2, "BBBBBB"))
+        table = self._table(
+            [block_types.WIDTH_CM - side, side], _rule("top", 2, "BBBBBB") + _rule("insideH", 2, "BBBBBB")
+        )
         for entry in block.entries:
             text, plot = self._row(table, (words.text for each in entry.paragraphs for words in each.parts))
             for at, each in enumerate(entry.paragraphs):
@@ -187,7 +197,7 @@ class _Writer:
             if entry.sketch:
                 self._picture(plot.paragraphs[0], entry.sketch, THUMBNAIL_CM, _THUMBNAIL_DPI)
             else:
-                text._tc.grid_span, text.width = 2, Cm(outline.WIDTH_CM)
+                text._tc.grid_span, text.width = 2, Cm(block_types.WIDTH_CM)
                 plot._tc.getparent().remove(plot._tc)
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.bayes_factors import favour_sentence, log_bayes_factor
 from histprob_desktop.analysis.comparison.variant_model import variant_model
-from histprob_desktop.analysis.correlations import (
+from histprob_desktop.analysis.correlation_consistency import (
     concordance_probability,
     pair_title,
     prior_draws,
@@ -17,11 +17,11 @@ from histprob_desktop.analysis.correlations import (
 from histprob_desktop.document.model import Document
 from histprob_desktop.document.variants import changes_text
 from histprob_desktop.engine.results import Run
-from histprob_desktop.io.report.builder import ReportBuilder
-from histprob_desktop.io.report.outline import Paragraph, TableData
+from histprob_desktop.io.report.block_collector import ReportBuilder
+from histprob_desktop.io.report.block_types import Paragraph, TableData
 from histprob_desktop.io.report.result_rows import row_title, statistic_cells, statistics_table
-from histprob_desktop.io.report.results import single_targets, varies
-from histprob_desktop.language.display import probability_text
+from histprob_desktop.io.report.results_sections import single_targets, varies
+from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.problems import UserError
 
 _SCENARIOS = 50_000

@@ -10,8 +10,8 @@ from histprob_desktop.engine.results import Result, Summary
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.io.publishing_checks import LEVELS
-from histprob_desktop.io.report.outline import TableData
-from histprob_desktop.language.display import level_text, probability_text, round_steps
+from histprob_desktop.io.report.block_types import TableData
+from histprob_desktop.language.number_formatting import level_text, probability_text, round_steps
 
 STATISTIC_HEADINGS = ("Mean", "Median", *(f"{level_text(level)} interval" for level in LEVELS))
 _UNSTABLE = "*"

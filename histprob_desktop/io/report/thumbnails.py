@@ -7,7 +7,7 @@ import numpy as np
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, SampledDistribution, quantiles
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.sample import Sample
-from histprob_desktop.figures.annotations import spaced_centres
+from histprob_desktop.figures.annotation_placement import spaced_centres
 from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart
 from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.chart import Band, Bars, Curve, Layer, Scale
@@ -15,7 +15,7 @@ from histprob_desktop.figures.layer_primitives import draw_layer
 from histprob_desktop.figures.palette import GREY
 from histprob_desktop.figures.primitives import Drawing, Rect
 from histprob_desktop.io.rendering.printed_chart import UNITS_PER_CM, Artwork, font_metrics
-from histprob_desktop.language.display import is_year, number_text
+from histprob_desktop.language.number_formatting import is_year, number_text
 
 THUMBNAIL_CM = (4.0, 1.7)
 _WIDTH, _HEIGHT = (side * UNITS_PER_CM for side in THUMBNAIL_CM)

@@ -1,0 +1,1 @@
+"""The form and the dialogs in which a belief is stated."""

@@ -7,7 +7,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from histprob_desktop.analysis.elicitation.belief_statement import CUTS, Statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_descriptions import field_labels, pairs_summary
+from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import (
     ElicitedRange,
     elicited_range,
@@ -15,7 +16,6 @@ from histprob_desktop.analysis.elicitation.convert_family import (
     restate,
     with_options_of,
 )
-from histprob_desktop.analysis.elicitation.descriptions import field_labels, pairs_summary
 from histprob_desktop.analysis.elicitation.drag_handles import handles
 from histprob_desktop.analysis.elicitation.form_input import (
     InputAnswer,
@@ -33,13 +33,13 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import StatedBelief, set_formula
 from histprob_desktop.ui.beliefs.curve_view import BeliefCurve, WatchedResultBox
 from histprob_desktop.ui.beliefs.family_picker import FamilyPicker
-from histprob_desktop.ui.beliefs.fields import LimitsBox, Tails, ValueFields
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
-from histprob_desktop.ui.widgets.actions import add_action
+from histprob_desktop.ui.beliefs.parameter_fields import LimitsBox, Tails, ValueFields
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
-from histprob_desktop.ui.widgets.lazy import load, run_command
+from histprob_desktop.ui.widgets.lazy_loading import load, run_command
+from histprob_desktop.ui.widgets.menu_actions import add_action
 from histprob_desktop.ui.workspace import Workspace
 
 _DIALOGS = {"bins": "beliefs.chips_dialog:ChipsDialog", "either": "beliefs.pool_dialog:PoolDialog"}
@@ -136,11 +136,13 @@ class BeliefPage(QWidget):
 
     def _fill_menu(self) -> None:
         menu = QMenu(self.more)
-        add_action(menu, "&Compare shapes…", partial(self._open, "beliefs.shapes_dialog:ShapesDialog"))
+        add_action(menu, "&Compare shapes…", partial(self._open, "beliefs.compare_families_dialog:ShapesDialog"))
         add_action(menu, "Place c&hips in bins…", partial(self._open, _DIALOGS["bins"]))
         add_action(menu, "&Pool several scholars…", partial(self._open, _DIALOGS["either"]))
         menu.addSeparator()
-        add_action(menu, "&Guide me through it afresh…", partial(self._run, "beliefs.guide_dialog:guide_selected"))
+        add_action(
+            menu, "&Guide me through it afresh…", partial(self._run, "beliefs.elicitation_wizard:guide_selected")
+        )
         add_action(
             menu,
             "What if I am &overconfident?…",

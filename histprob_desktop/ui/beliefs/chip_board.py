@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from histprob_desktop.analysis.elicitation.chips import MOST_CHIPS, Chips
-from histprob_desktop.language.display import number_text, probability_text
+from histprob_desktop.analysis.elicitation.roulette_method import MOST_CHIPS, Chips
+from histprob_desktop.language.number_formatting import number_text, probability_text
 from histprob_desktop.ui.theme import colours
 
 _SIDE = 28

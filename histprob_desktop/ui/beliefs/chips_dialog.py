@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from histprob_desktop.analysis.elicitation.belief_statement import write_statement
-from histprob_desktop.analysis.elicitation.chips import MOST_BINS, chips_in, empty_bins
+from histprob_desktop.analysis.elicitation.belief_form_slots import write_statement
 from histprob_desktop.analysis.elicitation.field_numbers import spell
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, limits_entered
 from histprob_desktop.analysis.elicitation.formula_distribution import quantiles
-from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
-from histprob_desktop.language.display import count_text, probability_text
+from histprob_desktop.analysis.elicitation.roulette_method import MOST_BINS, chips_in, empty_bins
+from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
+from histprob_desktop.language.number_formatting import count_text, probability_text
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief, set_formula

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Signal, Slot
 from PySide6.QtWidgets import QSizePolicy
 
-from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement, write_statement
 from histprob_desktop.analysis.elicitation.drag_handles import dragged, handles
 from histprob_desktop.analysis.elicitation.form_input import InputQuestion, checked
 from histprob_desktop.analysis.elicitation.formula_distribution import SampledDistribution, fixed_distribution
@@ -11,9 +11,9 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
 from histprob_desktop.figures.chart import Scale
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.beliefs.base_dialog import set_formula
-from histprob_desktop.ui.charts.view import ChartView
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.charts.chart_view import ChartView
 from histprob_desktop.ui.widgets.combo_boxes import NameComboBox
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace

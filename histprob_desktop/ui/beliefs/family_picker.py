@@ -19,7 +19,7 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.engine.results import Floats
 from histprob_desktop.figures.belief_preview import family_outlines
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
 from histprob_desktop.ui.workspace import Workspace
 

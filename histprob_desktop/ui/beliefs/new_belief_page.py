@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.analysis.elicitation.belief_statement import Statement, write_statement
-from histprob_desktop.analysis.elicitation.descriptions import plain_label
+from histprob_desktop.analysis.elicitation.belief_descriptions import plain_label
+from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, write_statement
 from histprob_desktop.analysis.elicitation.field_numbers import literal_in, shown_unit
 from histprob_desktop.analysis.elicitation.form_input import (
     LIMITS,
@@ -21,12 +21,12 @@ from histprob_desktop.document.model import Variable
 from histprob_desktop.language.informal_numbers import plain_value, split_unit
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import StatedBelief
-from histprob_desktop.ui.beliefs.fields import LimitsBox, ValueFields
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
+from histprob_desktop.ui.beliefs.parameter_fields import LimitsBox, ValueFields
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid, Stretch, hbox, vbox
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.workspace import Workspace
 
 _EXAMPLES = {"min": "such as 40 million", "mode": "if you have a view", "max": "such as 100 million"}
@@ -61,7 +61,7 @@ class StartPage(QWidget):
         self.accept = button("Make the belief", self._accept, "primary")
         self.guide = button(
             "Guide me instead…",
-            lambda: load("beliefs.guide_dialog:guide_selected")(workspace, self),
+            lambda: load("beliefs.elicitation_wizard:guide_selected")(workspace, self),
             "link",
             "Four short steps that guard against ranges that are too narrow",
         )

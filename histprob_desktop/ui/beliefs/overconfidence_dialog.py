@@ -16,16 +16,16 @@ from histprob_desktop.analysis.elicitation.widening import (
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.results import last_pick_text
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.figures.overlay import overlay_chart
+from histprob_desktop.figures.comparison_charts import overlay_chart
 from histprob_desktop.task_context import TaskContext
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog
 from histprob_desktop.ui.beliefs.widening_limits import WideningLimits
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
-from histprob_desktop.ui.widgets.messages import tell
-from histprob_desktop.ui.widgets.target_chooser import result_instead
+from histprob_desktop.ui.widgets.message_boxes import tell
+from histprob_desktop.ui.widgets.result_chooser import result_instead
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

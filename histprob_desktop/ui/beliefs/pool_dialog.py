@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
-from histprob_desktop.analysis.elicitation.belief_statement import write_statement
+from histprob_desktop.analysis.elicitation.belief_form_slots import write_statement
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, checked
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.analysis.elicitation.pooling import (

@@ -7,22 +7,22 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from histprob_desktop.analysis.elicitation.belief_statement import Statement, read_statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, read_statement, write_statement
 from histprob_desktop.analysis.elicitation.field_numbers import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
-from histprob_desktop.beliefs.arguments import DRAW_OPTIONS
 from histprob_desktop.beliefs.families import FAMILIES
+from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
 from histprob_desktop.beliefs.radiocarbon import DISAGREE
 from histprob_desktop.document import edits
-from histprob_desktop.document.ids import index_named
+from histprob_desktop.document.item_ids import index_named
 from histprob_desktop.document.model import Figure, Variable
 from histprob_desktop.document.model_templates import free_name
-from histprob_desktop.language.display import is_year
+from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.tokens import is_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.beliefs.base_dialog import BeliefDialog, StatedBelief
-from histprob_desktop.ui.beliefs.fields import ChoiceBox
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
+from histprob_desktop.ui.beliefs.parameter_fields import ChoiceBox
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.tables.year_field import YEAR_UNITS
 from histprob_desktop.ui.widgets.buttons import button

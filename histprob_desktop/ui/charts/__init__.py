@@ -1,0 +1,1 @@
+"""Charts on screen, and the dialogs that save and keep them."""

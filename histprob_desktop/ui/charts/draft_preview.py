@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from histprob_desktop.ui.charts.view import ChartView
-from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.background_job import Job, Work
+from histprob_desktop.ui.charts.chart_view import ChartView
 from histprob_desktop.ui.theme import MARGIN, set_role
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import scrolling, stacked, vbox

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QSizePolicy
 
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.figures.options import customised
+from histprob_desktop.figures.figure_options import customised
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files
-from histprob_desktop.io.rendering.formats import image_of
+from histprob_desktop.io.rendering.figure_formats import image_of
 from histprob_desktop.io.rendering.printed_chart import chart_artwork
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.registry import chart_for
+from histprob_desktop.ui.background_job import Work
+from histprob_desktop.ui.charts.chart_view import ChartView
 from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog, copy_figure
-from histprob_desktop.ui.charts.view import ChartView
-from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel

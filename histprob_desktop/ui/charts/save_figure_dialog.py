@@ -19,24 +19,24 @@ from PySide6.QtWidgets import (
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.figures.options import customised, has_range
+from histprob_desktop.figures.figure_options import customised, has_range
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files
-from histprob_desktop.language.display import literal
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.number_formatting import literal
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.charts.figure_preview import FigurePreview, finished_chart
-from histprob_desktop.ui.files.save_dialog import choose_file
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.files.export_path_dialog import choose_file
 from histprob_desktop.ui.theme import MARGIN
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
-from histprob_desktop.ui.widgets.messages import ask, tell
-from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.widgets.message_boxes import ask, tell
+from histprob_desktop.ui.widgets.progress_dialog import run_with_progress
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """Provides the field for the name of a variant or a round."""
 
 from histprob_desktop.document import edits
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Place
 from histprob_desktop.ui.widgets.bound_fields import RenameField
 

@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.layouts import hbox, stacked, vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
-from histprob_desktop.ui.widgets.target_chooser import TargetChooser
+from histprob_desktop.ui.widgets.result_chooser import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from histprob_desktop.ui.compare.colleague import ColleaguePage
-    from histprob_desktop.ui.compare.rounds import RoundsPage
-    from histprob_desktop.ui.compare.variants import VariantsPage
+    from histprob_desktop.ui.compare.colleague_model_page import ColleaguePage
+    from histprob_desktop.ui.compare.rounds_page import RoundsPage
+    from histprob_desktop.ui.compare.variants_page import VariantsPage
 
 
 class ComparePanel(Panel):
@@ -30,9 +30,9 @@ class ComparePanel(Panel):
         self._workspace = workspace
         # Loading and building all three at once would hold the window.
         self._lazy = {
-            "Variants": LazyPage(lambda: load("compare.variants:VariantsPage")(workspace), patient=True),
+            "Variants": LazyPage(lambda: load("compare.variants_page:VariantsPage")(workspace), patient=True),
             "Rounds": LazyPage(self._build_rounds),
-            "Colleague": LazyPage(lambda: load("compare.colleague:ColleaguePage")(workspace)),
+            "Colleague": LazyPage(lambda: load("compare.colleague_model_page:ColleaguePage")(workspace)),
         }
         self.chooser = TargetChooser(workspace)
         self._pages = stacked(QStackedWidget(), *self._lazy.values())
@@ -64,7 +64,7 @@ class ComparePanel(Panel):
             page.choose(int(place[1]))
 
     def _build_rounds(self) -> QWidget:
-        page: RoundsPage = load("compare.rounds:RoundsPage")(self._workspace)
+        page: RoundsPage = load("compare.rounds_page:RoundsPage")(self._workspace)
         page.comparison_wanted.connect(self._compare_round)
         return page
 

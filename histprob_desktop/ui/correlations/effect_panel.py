@@ -4,14 +4,14 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout
 
-from histprob_desktop.analysis.correlations import BeliefPair
+from histprob_desktop.analysis.correlation_consistency import BeliefPair
 from histprob_desktop.document.model import Figure
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.panel import Panel
-from histprob_desktop.ui.widgets.target_chooser import TargetChooser
+from histprob_desktop.ui.widgets.result_chooser import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
 
 

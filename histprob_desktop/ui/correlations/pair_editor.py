@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy, QSlider, QSpinBox, QWidget
 
-from histprob_desktop.analysis.correlations import (
+from histprob_desktop.analysis.correlation_consistency import (
     STRENGTHS,
     BeliefPair,
     concordance_probability,
@@ -12,7 +12,7 @@ from histprob_desktop.analysis.correlations import (
     rank_text,
     with_rank,
 )
-from histprob_desktop.ui.correlations.matrix import CorrelationMatrixModel
+from histprob_desktop.ui.correlations.matrix_editor import CorrelationMatrixModel
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip

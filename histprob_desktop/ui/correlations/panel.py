@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
-from histprob_desktop.analysis.correlations import (
+from histprob_desktop.analysis.correlation_consistency import (
     BeliefPair,
     CorrelationState,
     correlation_state,
@@ -17,18 +17,18 @@ from histprob_desktop.analysis.correlations import (
 from histprob_desktop.document import edits
 from histprob_desktop.document.variants import pair_key
 from histprob_desktop.engine.results import Floats
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.correlations.matrix import CorrelationMatrixModel, CorrelationMatrixView
+from histprob_desktop.ui.background_job import Work
+from histprob_desktop.ui.correlations.matrix_editor import CorrelationMatrixModel, CorrelationMatrixView
 from histprob_desktop.ui.correlations.pair_editor import PairEditor
 from histprob_desktop.ui.correlations.repair_dialog import RepairDialog
-from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace

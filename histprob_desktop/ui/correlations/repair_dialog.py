@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Slot
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from histprob_desktop.analysis.correlations import CorrelationState, pair_title, rank_text, repair, repaired
-from histprob_desktop.language.display import count_text
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.analysis.correlation_consistency import CorrelationState, pair_title, rank_text, repair, repaired
+from histprob_desktop.language.number_formatting import count_text
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.theme import set_role
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace

@@ -1,0 +1,1 @@
+"""The Evidence tab: questions, observations, witnesses and bias."""

@@ -6,13 +6,13 @@ from msgspec.structs import asdict, replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.analysis.evidence.misjudgement import EvidenceSequence
-from histprob_desktop.analysis.evidence.rows_by_position import MAX_ITEMS
+from histprob_desktop.analysis.evidence.error_accumulation import EvidenceSequence
+from histprob_desktop.analysis.evidence.row_splitting import MAX_ITEMS
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.kinds.error_and_bias import MisjudgementOptions, chart_of, draw, sequence_for
-from histprob_desktop.figures.options import read_options
+from histprob_desktop.figures.figure_options import read_options
+from histprob_desktop.figures.kinds.misjudged_evidence_curves import MisjudgementOptions, chart_of, draw, sequence_for
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.evidence.sliders import PROBABILITY, LiveChart, SliderForm, SliderRange
+from histprob_desktop.ui.evidence.chart_sliders import PROBABILITY, LiveChart, SliderForm, SliderRange
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
 from histprob_desktop.ui.widgets.labels import PlainLabel

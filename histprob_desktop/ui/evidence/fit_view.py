@@ -6,14 +6,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
+from histprob_desktop.analysis.evidence.estimate_conflicts import Reconciliation, reconciled_quantity
 from histprob_desktop.analysis.evidence.fit_check import FitCheck
-from histprob_desktop.analysis.evidence.reconciliation import Reconciliation, reconciled_quantity
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.chart import Chart
-from histprob_desktop.figures.kinds.fit import checked_chart, column_words
-from histprob_desktop.figures.kinds.routes import reconciled_chart
-from histprob_desktop.language.display import level_text
+from histprob_desktop.figures.kinds.observed_vs_predicted import checked_chart, column_words
+from histprob_desktop.figures.kinds.reconciled_estimates import reconciled_chart
+from histprob_desktop.language.number_formatting import level_text
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import SPACING, set_role
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox

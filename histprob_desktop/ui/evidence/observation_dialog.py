@@ -6,15 +6,15 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.ids import item_named
+from histprob_desktop.document.item_ids import item_named
 from histprob_desktop.document.model import Observation
-from histprob_desktop.language.display import is_percent, literal
+from histprob_desktop.language.number_formatting import is_percent, literal
 from histprob_desktop.language.parser import parse, read_number
-from histprob_desktop.language.tree import Chain, Number, Unary
+from histprob_desktop.language.syntax_tree import Chain, Number, Unary
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import add_fields, set_tab_order
 from histprob_desktop.ui.workspace import Workspace

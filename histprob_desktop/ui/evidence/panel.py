@@ -9,17 +9,17 @@ from histprob_desktop.document.model import Figure
 from histprob_desktop.problems import Place, Span, UserError
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.layouts import scrolling, vbox
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.time_slicing import later
 from histprob_desktop.ui.workspace import Workspace
 
 _PAGES = {
-    "Questions": ("questions:QuestionsPage", "Verdict"),
-    "Observations": ("observations:ObservationsPage", "Revised"),
+    "Questions": ("hypotheses_page:QuestionsPage", "Verdict"),
+    "Observations": ("observations_page:ObservationsPage", "Revised"),
     "Error and bias": ("bias_page:BiasPage", "Misjudged"),
-    "Witnesses": ("witnesses:WitnessesPage", "Proof"),
+    "Witnesses": ("witnesses_page:WitnessesPage", "Proof"),
 }
 """For each title the page's class, and the title of the tab on the right that holds the page's `view`."""
 _PAGE_OF_FIGURE = {"error_and_bias": "Error and bias"} | dict.fromkeys(

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.files.recovery import ProjectOrigin, RecoveryDraft
+from histprob_desktop.ui.files.recovery_drafts import ProjectOrigin, RecoveryDraft
 from histprob_desktop.ui.workspace import Workspace
 
 DELAY_MS = 1000

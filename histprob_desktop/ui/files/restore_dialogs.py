@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from histprob_desktop.document.model import Document
+from histprob_desktop.document.project_files import load
 from histprob_desktop.document.saved_versions import SavedVersion
-from histprob_desktop.document.storage import load
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.files.blocking_io import wait_for
 from histprob_desktop.ui.files.dialog_layout import EntryList, lay_out_dialog, moment_text
-from histprob_desktop.ui.files.recovery import RecoveryDraft
+from histprob_desktop.ui.files.recovery_drafts import RecoveryDraft
 from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.fit_to_screen import fit_to_screen
 from histprob_desktop.ui.widgets.labels import accessible
-from histprob_desktop.ui.widgets.messages import ask
-from histprob_desktop.ui.widgets.sizing import fit_to_screen
+from histprob_desktop.ui.widgets.message_boxes import ask
 
 _PARTS = {
     "report": "the report’s settings",

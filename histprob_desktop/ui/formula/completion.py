@@ -6,9 +6,9 @@ from html import escape
 from typing import NamedTuple
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.language.signature import Signature
+from histprob_desktop.language.signature_record import Signature
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import OpenCall, call_at, tokens
-from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import Span
 
 _MAX_SUGGESTIONS = 50
@@ -69,7 +69,7 @@ def signature_html(text: str, cursor: int) -> str:
 
 def _entries() -> Mapping[str, Signature]:
     # Not needed until somebody types.
-    from histprob_desktop.engine.signatures import SIGNATURES
+    from histprob_desktop.engine.function_signatures import SIGNATURES
 
     return SIGNATURES
 

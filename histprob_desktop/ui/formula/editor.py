@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula import completion
+from histprob_desktop.ui.formula.completion_popups import CompletionPopup, SignaturePopup
 from histprob_desktop.ui.formula.highlighting import FormulaHighlighter, python_position, qt_position
-from histprob_desktop.ui.formula.popups import CompletionPopup, SignaturePopup
 from histprob_desktop.ui.widgets.bound_fields import FieldBinding
 from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip

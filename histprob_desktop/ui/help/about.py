@@ -9,11 +9,11 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QWidget
 
 from histprob_desktop import __version__
-from histprob_desktop.bundle import RESOURCES
+from histprob_desktop.resource_paths import RESOURCES
 from histprob_desktop.ui.files.dialog_layout import lay_out_dialog
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Space, hbox, vbox
 from histprob_desktop.ui.workspace import Workspace

@@ -1,0 +1,1 @@
+"""The dialogs that write a model to learn from data."""

@@ -10,11 +10,11 @@ from histprob_desktop.analysis.learning.model_draft import Draft
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.jobs import Job
-from histprob_desktop.ui.learning.preview import LearningPreview
+from histprob_desktop.ui.background_job import Job
+from histprob_desktop.ui.learning.estimates_preview import LearningPreview
 from histprob_desktop.ui.theme import SPACING, set_role
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import (
     Space,

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from histprob_desktop.analysis.learning.reconciling import draft_reconciliation
+from histprob_desktop.analysis.learning.reconciliation_template import draft_reconciliation
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
 from histprob_desktop.problems import UserError

@@ -6,7 +6,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.learning.model_draft import Draft
-from histprob_desktop.analysis.learning.regression import Predictor, RegressionDraft, RegressionSpec
+from histprob_desktop.analysis.learning.regression_template import Predictor, RegressionDraft, RegressionSpec
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Column, Document, Table
 from histprob_desktop.io.importing.date_columns import likely_date_columns

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from histprob_desktop.analysis.learning.unseen_totals import draft_dies, draft_two_lists
+from histprob_desktop.analysis.learning.unseen_total_templates import draft_dies, draft_two_lists
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document
 from histprob_desktop.language.parser import read_number

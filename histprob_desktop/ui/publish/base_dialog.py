@@ -13,7 +13,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.messages import tell
+from histprob_desktop.ui.widgets.message_boxes import tell
 from histprob_desktop.ui.workspace import Workspace
 
 

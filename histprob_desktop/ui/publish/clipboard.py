@@ -7,10 +7,10 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.io.clipboard import assumptions_for_pasting, results_for_pasting
-from histprob_desktop.language.display import count_text
+from histprob_desktop.io.clipboard_tables import assumptions_for_pasting, results_for_pasting
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.ui.publish.base_dialog import check_publishable
-from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.widgets.progress_dialog import run_with_progress
 from histprob_desktop.ui.workspace import Workspace
 
 

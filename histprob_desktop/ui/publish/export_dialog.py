@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from histprob_desktop.io.data.export_limits import check_size
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.files.save_dialog import choose_file
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.background_job import Job
+from histprob_desktop.ui.files.export_path_dialog import choose_file
 from histprob_desktop.ui.publish.base_dialog import PublishDialog, RadioGroup, check_publishable, offer_to_open
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.widgets.progress_dialog import run_with_progress
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -5,16 +5,16 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from histprob_desktop.document.model import Document, ReportSettings
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.report import files
-from histprob_desktop.io.report.compose import SECTIONS
+from histprob_desktop.io.report import report_files
+from histprob_desktop.io.report.section_assembly import SECTIONS
 from histprob_desktop.language.bidi import isolated
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.files.save_dialog import choose_file
+from histprob_desktop.ui.files.export_path_dialog import choose_file
 from histprob_desktop.ui.publish.base_dialog import PublishDialog, RadioGroup, check_publishable, offer_to_open
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid
-from histprob_desktop.ui.widgets.progress import run_with_progress
+from histprob_desktop.ui.widgets.progress_dialog import run_with_progress
 from histprob_desktop.ui.workspace import Workspace
 
 _TITLE = "Write a report"
@@ -83,7 +83,7 @@ def write_report(workspace: Workspace, parent: QWidget) -> None:
         return
 
     def work(simulator: Simulator, control: TaskContext) -> list[str]:
-        return list(files.write_report(document, path, simulator, control).gaps)
+        return list(report_files.write_report(document, path, simulator, control).gaps)
 
     if (gaps := run_with_progress(workspace, parent, "Writing the report", work)) is not None:
         offer_to_open(parent, _TITLE, path, *["It is incomplete, and says so."] * bool(gaps), *gaps)

@@ -19,7 +19,7 @@ from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import ElidedLabel
 from histprob_desktop.ui.widgets.layouts import container, hbox, stacked, vbox
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal, Slot
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.ids import index_named
+from histprob_desktop.document.item_ids import index_named
 from histprob_desktop.document.model import Threshold
-from histprob_desktop.document.thresholds import threshold_for, with_threshold
+from histprob_desktop.document.threshold_edits import threshold_for, with_threshold
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.fan_and_interval_charts import ResultSlice
@@ -15,12 +15,12 @@ from histprob_desktop.figures.histogram import allows_log, chance_beyond, histog
 from histprob_desktop.figures.result_data import ResultData, published_for, series_for
 from histprob_desktop.figures.result_options import MARKS, ResultOptions
 from histprob_desktop.figures.series_chart import allows_pyramid, series_style
-from histprob_desktop.figures.thresholds import rounded_threshold, suggested_threshold
-from histprob_desktop.language.display import literal
+from histprob_desktop.figures.threshold_rounding import rounded_threshold, suggested_threshold
+from histprob_desktop.language.number_formatting import literal
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.results.controls import ChartOptionsBar, ThresholdFields
-from histprob_desktop.ui.results.position_chooser import PositionChooser
+from histprob_desktop.ui.results.chart_controls import ChartOptionsBar, ThresholdFields
+from histprob_desktop.ui.results.year_row_chooser import PositionChooser
 from histprob_desktop.ui.workspace import Workspace
 
 

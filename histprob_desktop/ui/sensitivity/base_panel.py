@@ -7,8 +7,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.jobs import Work
 from histprob_desktop.ui.sensitivity.caption_card import CaptionCard
 from histprob_desktop.ui.sensitivity.panel_data import ChartContent, EmptyContent
 from histprob_desktop.ui.theme import MARGIN, SPACING
@@ -18,7 +18,7 @@ from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, set_tab_order, stacked, vbox
 from histprob_desktop.ui.widgets.panel import Panel
-from histprob_desktop.ui.widgets.target_chooser import TargetChooser
+from histprob_desktop.ui.widgets.result_chooser import TargetChooser
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 

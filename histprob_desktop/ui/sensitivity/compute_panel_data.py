@@ -7,16 +7,16 @@ from msgspec.structs import asdict, replace
 from histprob_desktop.analysis.comparison.version_results import result_of
 from histprob_desktop.analysis.sensitivity import sobol_text
 from histprob_desktop.analysis.sensitivity.convergence import convergence
-from histprob_desktop.analysis.sensitivity.inputs import input_titles
+from histprob_desktop.analysis.sensitivity.input_discovery import input_titles
 from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.scatter_data import plottable_inputs, scatter_data
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sobol_indices
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleChoice
-from histprob_desktop.analysis.what_if import answer
-from histprob_desktop.analysis.what_if.options import WhatIfOptions
+from histprob_desktop.analysis.what_if import sweep_report
 from histprob_desktop.analysis.what_if.sweep import Sweep
+from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.analysis.what_if.swept_input import choices, quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Plan
@@ -24,13 +24,13 @@ from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.figures.chart import Chart
 from histprob_desktop.figures.kinds.convergence import convergence_chart
-from histprob_desktop.figures.kinds.scatter import scatter_chart
-from histprob_desktop.figures.kinds.sensitivity import leading, shares_chart
+from histprob_desktop.figures.kinds.result_input_scatter import scatter_chart
+from histprob_desktop.figures.kinds.sensitivity_bars import leading, shares_chart
 from histprob_desktop.figures.kinds.tornado import swings, tornado_chart
-from histprob_desktop.figures.kinds.what_if import what_if_chart
+from histprob_desktop.figures.kinds.what_if_band import what_if_chart
 from histprob_desktop.figures.scatter_common import SCATTER_POINTS
-from histprob_desktop.language.display import literal
-from histprob_desktop.language.tree import normalise_name
+from histprob_desktop.language.number_formatting import literal
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.sensitivity.panel_data import (
@@ -151,14 +151,16 @@ def what_if(
     )
     try:
         sweep = Sweep(document, formula, name, simulator, control.part(0.1, 0.1), rough)
-        found = answer.what_if(sweep, options, control.part(0.1, 1))
+        found = sweep_report.what_if(sweep, options, control.part(0.1, 1))
     except UserError as error:
         view = ChartContent(None, figure, (), (), trouble=error.message)
         return WhatIfContent(view, groups, name, probability=bool(sweep and sweep.probability), rough=rough)
-    sentences = [answer.break_even_sentence(found), answer.trend_sentence(found)]
-    view = ChartContent(what_if_chart(found), figure, [*filter(None, sentences)], (*remarks, *answer.notes(found)))
+    sentences = [sweep_report.break_even_sentence(found), sweep_report.trend_sentence(found)]
+    view = ChartContent(
+        what_if_chart(found), figure, [*filter(None, sentences)], (*remarks, *sweep_report.notes(found))
+    )
     first, last = (literal(found.points[at].value, sweep.input.unit, digits=6) for at in (0, -1))
-    return WhatIfContent(view, groups, name, (first, last), sweep.probability, answer.table_rows(found), rough)
+    return WhatIfContent(view, groups, name, (first, last), sweep.probability, sweep_report.table_rows(found), rough)
 
 
 def _plottable(problem: SensitivityProblem) -> list[str]:

@@ -7,9 +7,9 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from histprob_desktop.document.model import Axis
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Place, Span
-from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.tables.column_fields import NameField
 from histprob_desktop.ui.tables.year_field import YearField, split_era
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
@@ -19,7 +19,7 @@ from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.flow_row import FlowRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, vbox
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
@@ -158,7 +158,7 @@ class AxisPage(Panel):
 
     def _chart_finds(self) -> None:
         self._workspace.flush()
-        load("tables.finds_dialog:chart_finds")(self._workspace, self, periods=self._axis)
+        load("tables.finds_chart_dialog:chart_finds")(self._workspace, self, periods=self._axis)
 
 
 def _describe_positions(axis: Axis) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from histprob_desktop.document.table_edits import cells_with
-from histprob_desktop.ui.jobs import Job
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.theme import icon
 from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS

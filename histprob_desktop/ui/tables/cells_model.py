@@ -6,14 +6,14 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor
 
 from histprob_desktop.document.column_conventions import column_conventions, missing_test
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.date_conventions import DateConventions
-from histprob_desktop.language.dates import read_date
-from histprob_desktop.language.display import span_text, year_text
-from histprob_desktop.language.literals import read_number
-from histprob_desktop.language.ranges import read_pair
+from histprob_desktop.language.date_parser import read_date
+from histprob_desktop.language.number_formatting import span_text, year_text
+from histprob_desktop.language.number_literals import read_number
+from histprob_desktop.language.range_parser import read_pair
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.ui.theme import colours
 from histprob_desktop.ui.widgets.labels import tooltip

@@ -13,12 +13,12 @@ from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.name_uses import mentions
 from histprob_desktop.document.table_edits import empty_rows, key_index
 from histprob_desktop.io.importing.belief_columns import range_rows
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.task_context import TaskContext
-from histprob_desktop.ui.jobs import Work
+from histprob_desktop.ui.background_job import Work
+from histprob_desktop.ui.tables.background_table_work import MAX_SYNC_CELLS
 from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox, MissingCodesField, NameField
-from histprob_desktop.ui.tables.commands import TableCommands
-from histprob_desktop.ui.tables.large_tables import MAX_SYNC_CELLS
+from histprob_desktop.ui.tables.edit_commands import TableCommands
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button
@@ -27,7 +27,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.flow_row import FlowRow, discard
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.notice_card import notice_card
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
@@ -200,7 +200,7 @@ class ColumnEditor(QWidget):
         self._workspace.select(self._commands.column_name)
 
     def _chart_finds(self) -> None:
-        load("tables.finds_dialog:chart_finds")(self._workspace, self, table=self._commands.index)
+        load("tables.finds_chart_dialog:chart_finds")(self._workspace, self, table=self._commands.index)
 
 
 def _summary_key(subject: tuple[Table, int, Dating] | None) -> tuple[object, ...]:

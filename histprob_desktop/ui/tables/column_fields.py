@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QLineEdit
 from histprob_desktop.document import edits
 from histprob_desktop.document.column_conventions import ERA_LABELS, column_era_signs
 from histprob_desktop.document.model import Table
-from histprob_desktop.io.importing.options import LimitKind
+from histprob_desktop.io.importing.options_and_preview import LimitKind
 from histprob_desktop.language.tokens import is_name, name_from
 from histprob_desktop.problems import Place
-from histprob_desktop.ui.tables.large_tables import cell_count, compute_with_progress
+from histprob_desktop.ui.tables.background_table_work import cell_count, compute_with_progress
 from histprob_desktop.ui.widgets.bound_fields import RenameField
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS

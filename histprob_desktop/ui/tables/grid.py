@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import CellRange, in_order
 from histprob_desktop.problems import Span

@@ -26,25 +26,31 @@ from histprob_desktop.document.column_conventions import date_pair
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.model_templates import free_name
 from histprob_desktop.document.table_edits import insert_rows
-from histprob_desktop.io.importing.options import ENCODINGS, SEPARATORS, SUFFIXES, ImportOptions, ImportPreview
-from histprob_desktop.io.importing.radiocarbon import CURVE_LABELS
-from histprob_desktop.language.display import count_text
+from histprob_desktop.io.importing.options_and_preview import (
+    ENCODINGS,
+    SEPARATORS,
+    SUFFIXES,
+    ImportOptions,
+    ImportPreview,
+)
+from histprob_desktop.io.importing.radiocarbon_columns import CURVE_LABELS
+from histprob_desktop.language.number_formatting import count_text
+from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.files.recent import usual_folder
-from histprob_desktop.ui.jobs import Job
 from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox, MissingCodesField
 from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.tables.import_source import ImportSource
 from histprob_desktop.ui.theme import MARGIN, SPACING
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row, show_captioned
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
-from histprob_desktop.ui.widgets.lazy import load
-from histprob_desktop.ui.widgets.messages import ask
+from histprob_desktop.ui.widgets.lazy_loading import load
+from histprob_desktop.ui.widgets.message_boxes import ask
 from histprob_desktop.ui.widgets.notice_card import notice_card
 from histprob_desktop.ui.workspace import Workspace
 
@@ -338,7 +344,7 @@ class ImportDialog(Dialog):
         self.finds_button.setVisible(dated and self._then is None)
 
     def _import_finds(self) -> None:
-        self._import(partial(load("tables.finds_dialog:chart_finds"), self._workspace, self.parentWidget()))
+        self._import(partial(load("tables.finds_chart_dialog:chart_finds"), self._workspace, self.parentWidget()))
 
     def _import(self, then: AfterImport | None) -> None:
         assert self.preview is not None

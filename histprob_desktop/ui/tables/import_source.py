@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from histprob_desktop.document.model import Dating
-from histprob_desktop.io.importing.options import ImportOptions, ImportPreview, RawGrid
-from histprob_desktop.io.importing.reading import pasted_grid, preview_grid, read_grid
+from histprob_desktop.io.importing.options_and_preview import ImportOptions, ImportPreview, RawGrid
+from histprob_desktop.io.importing.table_reading import pasted_grid, preview_grid, read_grid
 from histprob_desktop.task_context import TaskContext
 
 

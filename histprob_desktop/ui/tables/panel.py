@@ -11,22 +11,22 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedLayout, QStackedWidget
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.date_survey import date_columns
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Axis, Dating, Document, Table
 from histprob_desktop.document.table_edits import new_table
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.tables.year_field import DEFAULT_YEAR_AXIS
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
-from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible, caption
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load, run_command
+from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load, run_command
+from histprob_desktop.ui.widgets.menu_actions import add_action
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 
-_PAGES = {"axes": "axis_page:AxisPage", "tables": "table_page:TablePage", "dating": "dates_page:DatesPage"}
+_PAGES = {"axes": "axis_page:AxisPage", "tables": "table_page:TablePage", "dating": "date_definitions_page:DatesPage"}
 
 
 class _Entry(NamedTuple):
@@ -54,7 +54,7 @@ class TablesPanel(Panel):
         self.delete_button = icon_button("delete", "Delete this axis or table", self.delete)
         self._import = partial(run_command, "tables.import_dialog:import_table", workspace, self)
         self._paste = partial(run_command, "tables.import_dialog:paste_table", workspace, self)
-        self._chart_finds = partial(run_command, "tables.finds_dialog:chart_finds", workspace, self)
+        self._chart_finds = partial(run_command, "tables.finds_chart_dialog:chart_finds", workspace, self)
         self.blank = EmptyState(
             "Work row by row",
             "A table holds regions, sites or dated finds, and its cells may be beliefs. "
@@ -188,7 +188,7 @@ class TablesPanel(Panel):
 
     def _order_events(self) -> None:
         table = self._entry.at if self._entry and self._entry.part == "tables" else None
-        run_command("chronology.dialog:order_events", self._workspace, self, table)
+        run_command("chronology.event_order_dialog:order_events", self._workspace, self, table)
 
     def _make(self, page: str) -> QWidget:
         return load(f"tables.{page}")(self._workspace)

@@ -8,17 +8,17 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QHeaderView, QLineEdit, QMenu, QSpinBox, QTableView, QWidget
 
 from histprob_desktop.document.model import Dating, Period
-from histprob_desktop.document.named_periods import conventions_of, with_periods
-from histprob_desktop.document.period_lists import adopted, period_lists
-from histprob_desktop.io.importing.reading import pasted_grid
-from histprob_desktop.language.date_words import normalise_spelling
+from histprob_desktop.document.period_edits import conventions_of, with_periods
+from histprob_desktop.document.period_presets import adopted, period_lists
+from histprob_desktop.io.importing.table_reading import pasted_grid
+from histprob_desktop.language.date_word_translation import normalise_spelling
 from histprob_desktop.ui.tables.cells_model import describe_date
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
-from histprob_desktop.ui.widgets.actions import add_action
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, hbox, vbox
+from histprob_desktop.ui.widgets.menu_actions import add_action
 from histprob_desktop.ui.widgets.read_only_table import ROOT, Index, set_up_table
 
 _Role = Qt.ItemDataRole

@@ -6,7 +6,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.document.population_template import CAVEAT, AddedPopulation, PopulationSpec, add_population
 from histprob_desktop.engine.life_tables import HIGHEST_E0, LOWEST_E0, OLDEST, REGIONS
-from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.tables.template_dialog import IncompleteInput, TemplateDialog
 from histprob_desktop.ui.tables.three_point_fields import HEADINGS, ThreePointFields

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.model import Table
 from histprob_desktop.document.table_templates import GapTreatment
-from histprob_desktop.language.display import count_text, literal
-from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.number_formatting import count_text, literal
+from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.language.tokens import quoted
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, ValueComboBox

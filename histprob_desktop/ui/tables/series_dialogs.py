@@ -7,7 +7,7 @@ from histprob_desktop.document import edits, model_templates
 from histprob_desktop.document.date_survey import with_axis
 from histprob_desktop.document.model import Axis
 from histprob_desktop.document.model_templates import AddedVariable
-from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.tables.template_dialog import IncompleteInput, TemplateDialog
 from histprob_desktop.ui.tables.three_point_fields import HEADINGS, ThreePointFields

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
-from histprob_desktop.language.display import count_text
+from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.tables.cell_search import CellSearchField
 from histprob_desktop.ui.tables.column_editor import ColumnEditor, ColumnSummary
 from histprob_desktop.ui.tables.column_fields import NameField
-from histprob_desktop.ui.tables.commands import TableCommands
+from histprob_desktop.ui.tables.edit_commands import TableCommands
 from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.bound_fields import LineField

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.tables.preview_chart import PreviewChart
+from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.button_row import ButtonRow
-from histprob_desktop.ui.widgets.dialog import Dialog
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 

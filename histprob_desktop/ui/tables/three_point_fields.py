@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QLineEdit
 
 from histprob_desktop.io.importing.belief_columns import belief_from
-from histprob_desktop.language.literals import read_number
-from histprob_desktop.language.ranges import read_range
+from histprob_desktop.language.number_literals import read_number
+from histprob_desktop.language.range_parser import read_range
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.tables.template_dialog import IncompleteInput
 from histprob_desktop.ui.widgets.labels import accessible

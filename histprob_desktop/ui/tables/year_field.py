@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.document.model import Axis
-from histprob_desktop.language.display import literal
-from histprob_desktop.language.literals import ERAS, read_literal
+from histprob_desktop.language.number_formatting import literal
+from histprob_desktop.language.number_literals import ERAS, read_literal
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import accessible

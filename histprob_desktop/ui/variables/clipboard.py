@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from histprob_desktop.document.model import Variable
-from histprob_desktop.language.display import literal
-from histprob_desktop.language.literals import read_number
+from histprob_desktop.language.number_formatting import literal
+from histprob_desktop.language.number_literals import read_number
+from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import is_name, name_from, tokens
-from histprob_desktop.language.tree import normalise_name
 from histprob_desktop.problems import UserError
 
 MAX_ROWS = 5000

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QStyle, QStyleOptionViewItem, QWidget
 from histprob_desktop.document.model import Variable
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.formula.highlighting import format_ranges
-from histprob_desktop.ui.variables.model import VariableColumn, VariablesModel
-from histprob_desktop.ui.variables.row_state import RowState
+from histprob_desktop.ui.variables.row_display_text import RowState
+from histprob_desktop.ui.variables.table_model import VariableColumn, VariablesModel
 from histprob_desktop.ui.variables.thumbnail import thumbnail
 from histprob_desktop.ui.widgets.formula_line import FormulaDelegate, FormulaLine
 from histprob_desktop.ui.widgets.labels import accessible

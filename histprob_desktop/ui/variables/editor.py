@@ -6,21 +6,21 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QTabWidget, QToo
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.formula.editor import FormulaEditor
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
-from histprob_desktop.ui.variables import row_order
-from histprob_desktop.ui.variables.inputs_page import InputsPage, is_derived
-from histprob_desktop.ui.variables.model import rename_variable
+from histprob_desktop.ui.variables import row_operations
+from histprob_desktop.ui.variables.dependencies_page import InputsPage, is_derived
+from histprob_desktop.ui.variables.table_model import rename_variable
 from histprob_desktop.ui.widgets.bound_fields import LineField, ProjectUndoFilter
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row
 from histprob_desktop.ui.widgets.labels import accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import container, hbox, scrolling, vbox
-from histprob_desktop.ui.widgets.lazy import LazyPage, load
+from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load
 from histprob_desktop.ui.widgets.problem_box import MAX_BESIDE_FIELD, ProblemBox
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace
 
-BELIEF_FORM = "beliefs.form:BeliefForm"
+BELIEF_FORM = "beliefs.belief_form:BeliefForm"
 _DEFINITION, _NOTES, _PUBLISHED = range(3)
 _UNIT_EXAMPLES = "people, %, kg a year"
 _FULL_HEIGHT, _DERIVED_HEIGHT = 336, 180
@@ -58,7 +58,7 @@ class VariableEditor(QWidget):
         self.notes = RationaleEditor(workspace)
         self.form = LazyPage(lambda: load(BELIEF_FORM)(workspace), patient=True)
         self.inputs = InputsPage(workspace)
-        self.published = LazyPage(lambda: load("beliefs.published_estimates:PublishedEditor")(workspace))
+        self.published = LazyPage(lambda: load("beliefs.published_estimates_editor:PublishedEditor")(workspace))
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("About this variable")
         self.fold_button = icon_button("down", "", lambda: self.fold(not self.is_folded))
@@ -222,7 +222,7 @@ class VariableEditor(QWidget):
             self.group.setModified(False)
             document, group = self._workspace.document, self.group.text().strip()
             if group != document.variables[index].group:
-                self._workspace.edit("Change group", row_order.move_to_group(document, [index], group, None))
+                self._workspace.edit("Change group", row_operations.move_to_group(document, [index], group, None))
         self._refresh()
         return accepted
 

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QSplitter, Q
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
-from histprob_desktop.ui.variables.commands import VariableCommands
+from histprob_desktop.ui.variables.edit_commands import VariableCommands
 from histprob_desktop.ui.variables.editor import VariableEditor
-from histprob_desktop.ui.variables.table import VariableTable
+from histprob_desktop.ui.variables.table_view import VariableTable
 from histprob_desktop.ui.widgets.buttons import button, icon_button, menu_button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.layouts import Space, Stretch, container, hbox, stacked, vbox
-from histprob_desktop.ui.widgets.lazy import run_command
+from histprob_desktop.ui.widgets.lazy_loading import run_command
 from histprob_desktop.ui.widgets.panel import Panel
 from histprob_desktop.ui.workspace import Workspace
 
@@ -127,7 +127,7 @@ class VariablesPanel(Panel):
         self.editor.begin(belief)
 
     def _guide(self) -> None:
-        run_command("beliefs.guide_dialog:GuideDialog", self._workspace, self)
+        run_command("beliefs.elicitation_wizard:GuideDialog", self._workspace, self)
 
     def _lay_out(self) -> None:
         self.add_buttons = (

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
 from histprob_desktop.figures.binning import has_long_tail
-from histprob_desktop.language.display import is_percent
+from histprob_desktop.language.number_formatting import is_percent
 
 _POINTS = 25
 _MAX_STRIPS = 16

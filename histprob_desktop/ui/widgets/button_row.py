@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton
 
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.lazy import load
+from histprob_desktop.ui.widgets.lazy_loading import load
 
 _Role = QDialogButtonBox.ButtonRole
 
@@ -23,7 +23,7 @@ class ButtonRow(QDialogButtonBox):
         if dismiss:
             self.addButton(button(dismiss, dialog.reject), _Role.RejectRole)
         if help_page:
-            helper = button("Help", lambda: load("help.viewer:show_help")(help_page, dialog))
+            helper = button("Help", lambda: load("help.manual_window:show_help")(help_page, dialog))
             helper.setShortcut("F1")
             self.addButton(helper, _Role.HelpRole)
 

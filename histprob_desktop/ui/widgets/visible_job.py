@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.ui.jobs import Job, Work
+from histprob_desktop.ui.background_job import Job, Work
 from histprob_desktop.ui.workspace import Workspace
 
 

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.gap_attribution import MEASURES, compare
-from histprob_desktop.analysis.comparison.rounds import keep_round, restore_round
+from histprob_desktop.analysis.comparison.round_snapshots import keep_round, restore_round
 from histprob_desktop.analysis.comparison.version_results import round_results, variant_results
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Correlation, Observation, Settings, Variant

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from histprob_desktop.analysis.comparison.rounds import adopt
+from histprob_desktop.analysis.comparison.round_snapshots import adopt
 from histprob_desktop.analysis.comparison.variant_model import variant_model
 from histprob_desktop.document import edits, row_references
 from histprob_desktop.engine.simulator import Simulator

@@ -1,6 +1,6 @@
 import pytest
 
-from histprob_desktop.analysis.elicitation.belief_statement import Statement, read_statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, read_statement, write_statement
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.problems import UserError
 

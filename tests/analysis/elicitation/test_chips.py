@@ -1,7 +1,7 @@
 import pytest
 
-from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
-from histprob_desktop.analysis.elicitation.chips import Chips, chips_in, empty_bins
+from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement, write_statement
+from histprob_desktop.analysis.elicitation.roulette_method import Chips, chips_in, empty_bins
 from histprob_desktop.problems import UserError
 
 

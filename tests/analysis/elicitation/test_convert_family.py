@@ -1,6 +1,6 @@
 import pytest
 
-from histprob_desktop.analysis.elicitation.belief_statement import read_statement, write_statement
+from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import (
     ElicitedRange,
     elicited_range,

@@ -1,8 +1,8 @@
 import pytest
 
-from histprob_desktop.analysis.elicitation.belief_statement import read_statement
-from histprob_desktop.analysis.elicitation.descriptions import describe
-from histprob_desktop.analysis.elicitation.feedback import bounds_warning, implication
+from histprob_desktop.analysis.elicitation.belief_descriptions import describe
+from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement
+from histprob_desktop.analysis.elicitation.belief_implications import bounds_warning, implication
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.beliefs.families import FAMILIES
 

@@ -3,7 +3,7 @@ from math import inf, log
 import pytest
 from scipy import special
 
-from histprob_desktop.analysis.evidence.odds import chance_text, increasing_root, odds_text, times_text
+from histprob_desktop.analysis.evidence.log_odds import chance_text, increasing_root, odds_text, times_text
 
 
 @pytest.mark.parametrize(

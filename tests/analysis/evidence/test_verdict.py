@@ -3,7 +3,7 @@ from math import inf, log, sqrt
 import pytest
 from scipy import special
 
-from histprob_desktop.analysis.evidence.verdict import find_question, summarise_verdict, update_steps
+from histprob_desktop.analysis.evidence.verdict_summary import find_question, summarise_verdict, update_steps
 from histprob_desktop.document.model import Observation, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import UserError

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from histprob_desktop.analysis.evidence.reconciliation import reconcile
-from histprob_desktop.analysis.learning.reconciling import draft_reconciliation
-from histprob_desktop.analysis.learning.unseen_totals import draft_dies, draft_two_lists
+from histprob_desktop.analysis.evidence.estimate_conflicts import reconcile
+from histprob_desktop.analysis.learning.reconciliation_template import draft_reconciliation
+from histprob_desktop.analysis.learning.unseen_total_templates import draft_dies, draft_two_lists
 from histprob_desktop.document.model import Document, Settings, Variable
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from histprob_desktop.engine.inference.dependence import colour, dependence, members, transposed
+from histprob_desktop.engine.inference.dependency_analysis import colour, dependence, members, transposed
 from histprob_desktop.engine.model_function import ModelFunction
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, model, table

@@ -9,7 +9,7 @@ from scipy import stats
 
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.inference import independent_parts
-from histprob_desktop.engine.inference.diagnostics import tails_grew
+from histprob_desktop.engine.inference.convergence_diagnostics import tails_grew
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.task_context import Cancelled, TaskContext
 from tests.engine.models import axis, error, model, table

@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 
 from histprob_desktop import run_file
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.clipboard import results_for_pasting
+from histprob_desktop.io.clipboard_tables import results_for_pasting
 from histprob_desktop.io.data.export import export_data
 from histprob_desktop.language.bidi import isolated
 from histprob_desktop.problems import UserError
@@ -136,7 +136,7 @@ def test_cancelling_keeps_the_earlier_file(tmp_path, suffix):
 
 def test_memory_does_not_grow_with_the_run(tmp_path, monkeypatch):
     monkeypatch.setenv("HISTPROB_THREADS", "1")
-    monkeypatch.setattr("histprob_desktop.engine.running.blocks.LONGEST_BLOCK", 10_000)
+    monkeypatch.setattr("histprob_desktop.engine.running.parallel_blocks.LONGEST_BLOCK", 10_000)
     model = variables(**{f"x{number}": "uniform(0, 1)" for number in range(4)})
 
     def peak(draws):

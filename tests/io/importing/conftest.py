@@ -1,7 +1,7 @@
 import pytest
 
-from histprob_desktop.io.importing.options import ImportOptions
-from histprob_desktop.io.importing.reading import preview_file
+from histprob_desktop.io.importing.options_and_preview import ImportOptions
+from histprob_desktop.io.importing.table_reading import preview_file
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.api import run_file
 from histprob_desktop.cli import main
-from histprob_desktop.document import storage
+from histprob_desktop.document import project_files
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.problems import UserError
 
@@ -25,7 +25,7 @@ def column(table, at=1):
 def value(tmp_path):
     def mean(table, formula):
         path = tmp_path / "model.histprob"
-        storage.save(Document(variables=(Variable("y", formula),), tables=(replace(table, name="t"),)), path)
+        project_files.save(Document(variables=(Variable("y", formula),), tables=(replace(table, name="t"),)), path)
         run = run_file(path)
         errors = [problem["message"] for problem in run["problems"] if problem["severity"] == "error"]
         return errors[0] if errors else run["results"]["y"]["mean"]
@@ -295,7 +295,7 @@ def test_a_shell_needs_a_choice_of_curve(answers):
 
 def test_a_report_says_how_a_column_is_read(read, tmp_path):
     table = read("coin,Date BC,g\na,450,4\nb,430,-999\n", types={"Date BC": "date"}, all_missing=("-999",)).table
-    storage.save(Document(variables=(Variable("y", "1", output=True),), tables=(table,)), tmp_path / "m.histprob")
+    project_files.save(Document(variables=(Variable("y", "1", output=True),), tables=(table,)), tmp_path / "m.histprob")
     assert main(["report", str(tmp_path / "m.histprob"), "-o", str(tmp_path / "m.html")]) == 0
     page = (tmp_path / "m.html").read_text(encoding="utf-8")
     assert "is read as BCE" in page and "-999 stands for a missing value, in 1 cell" in page

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from histprob_desktop.io.importing.options import ImportOptions
-from histprob_desktop.io.importing.reading import pasted_grid, preview_file
+from histprob_desktop.io.importing.options_and_preview import ImportOptions
+from histprob_desktop.io.importing.table_reading import pasted_grid, preview_file
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import Cancelled, TaskContext
 

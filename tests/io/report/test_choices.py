@@ -4,8 +4,8 @@ import pytest
 
 from histprob_desktop.cli import main
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.report import outline
-from histprob_desktop.io.report.compose import SECTIONS, compose
+from histprob_desktop.io.report import block_types
+from histprob_desktop.io.report.section_assembly import SECTIONS, compose
 from histprob_desktop.task_context import TaskContext
 from tests.io.published import project, text_of, variables
 
@@ -25,15 +25,15 @@ def outlined(folder, only=None, **parts):
 def prose(blocks):
     for block in blocks:
         match block:
-            case outline.Heading():
+            case block_types.Heading():
                 yield block.text
-            case outline.Paragraph() if block.role != "formula":
+            case block_types.Paragraph() if block.role != "formula":
                 yield "".join(words.text for words in block.parts if words.style != "code")
-            case outline.Entries():
+            case block_types.Entries():
                 yield from prose(each for entry in block.entries for each in entry.paragraphs)
-            case outline.CaptionedTable():
+            case block_types.CaptionedTable():
                 yield from [block.caption.text, block.grid.note, *(cell for row in block.grid.rows for cell in row)]
-            case outline.Picture():
+            case block_types.Picture():
                 chart = block.chart
                 yield from [block.caption.text, chart.x.label, chart.y.label, *chart.y.categories]
 
@@ -55,7 +55,7 @@ def test_typed_thresholds_are_stated_and_marked(tmp_path):
     report = outlined(tmp_path, "results", variables=model, thresholds=typed)
     said = "\n".join(prose(report.blocks))
     assert "The chance of more than 1,000 ships is 20%." in said and "a date before 125 CE is 25%." in said
-    chart = next(block.chart for block in report.blocks if isinstance(block, outline.Picture))
+    chart = next(block.chart for block in report.blocks if isinstance(block, block_types.Picture))
     assert chart.layers[-1].label == "20% above 1,000"
 
 
@@ -63,9 +63,9 @@ def test_sections_are_left_out_and_the_rest_renumbered_and_grey(tmp_path):
     report = outlined(
         tmp_path, variables=FLEET, report={"without": ["beliefs", "formulas", "method"], "greyscale": True}
     )
-    headings = [block.text for block in report.blocks if isinstance(block, outline.Heading)]
+    headings = [block.text for block in report.blocks if isinstance(block, block_types.Heading)]
     assert headings == ["1. Results", "2. Assumptions", "3. Sensitivity", "4. Sources"]
-    assert {block.figure.greyscale for block in report.blocks if isinstance(block, outline.Picture)} == {True}
+    assert {block.figure.greyscale for block in report.blocks if isinstance(block, block_types.Picture)} == {True}
 
 
 def test_the_command_takes_the_same_choices(tmp_path, capsys):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from histprob_desktop.cli import main
-from histprob_desktop.document.storage import save
+from histprob_desktop.document.project_files import save
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import model
 

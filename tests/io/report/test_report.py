@@ -15,13 +15,13 @@ from pypdf import PdfReader
 from histprob_desktop import __version__, run_file
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.document.examples import examples
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
+from histprob_desktop.io.rendering.figure_formats import artwork_bytes, svg_bytes
 from histprob_desktop.io.rendering.fonts import drawable
-from histprob_desktop.io.rendering.formats import artwork_bytes, svg_bytes
-from histprob_desktop.io.report import outline
-from histprob_desktop.io.report.compose import compose
-from histprob_desktop.io.report.files import write_report
+from histprob_desktop.io.report import block_types
+from histprob_desktop.io.report.report_files import write_report
+from histprob_desktop.io.report.section_assembly import compose
 from histprob_desktop.io.report.thumbnails import distribution_thumbnail
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import Cancelled, TaskContext
@@ -41,7 +41,7 @@ def outlined(folder, **parts):
 
 
 def grids(report):
-    return {block.caption.text: block.grid for block in report.blocks if isinstance(block, outline.CaptionedTable)}
+    return {block.caption.text: block.grid for block in report.blocks if isinstance(block, block_types.CaptionedTable)}
 
 
 @pytest.fixture(scope="module")
@@ -194,17 +194,17 @@ def test_long_and_wide_tables_stay_sensible(tmp_path):
     assert years[:2] + years[-1:] == ["14 CE", "24 CE", "212 CE"]
     assert "of 199 values" in found["series, by year."].note
     assert found["t: 400 rows."].note.startswith("The first 20 of 400 rows")
-    tables = [block.grid for block in report.blocks if isinstance(block, outline.CaptionedTable)]
+    tables = [block.grid for block in report.blocks if isinstance(block, block_types.CaptionedTable)]
     assert max(len(grid.rows) for grid in tables) <= 60
-    assert all(sum(grid.widths_cm()) == pytest.approx(outline.WIDTH_CM) for grid in tables)
+    assert all(sum(grid.widths_cm()) == pytest.approx(block_types.WIDTH_CM) for grid in tables)
     assert {column["name"] for column in columns} <= {cell for grid in tables for cell in grid.heading}
 
 
 def test_many_beliefs_get_small_plots_and_few_large_ones(tmp_path):
     report = outlined(tmp_path, variables=variables(**{f"x{n}": f"pert(1, 2, {n + 3})" for n in range(30)}))
-    entries = [entry for block in report.blocks if isinstance(block, outline.Entries) for entry in block.entries]
+    entries = [entry for block in report.blocks if isinstance(block, block_types.Entries) for entry in block.entries]
     assert len({svg_bytes(entry.sketch) for entry in entries}) == 30
-    assert sum(isinstance(block, outline.Picture) for block in report.blocks) <= 12
+    assert sum(isinstance(block, block_types.Picture) for block in report.blocks) <= 12
 
 
 def test_a_small_plot_has_the_shape_of_its_belief():
@@ -259,15 +259,15 @@ def test_a_belief_that_is_sound_only_under_the_observations_is_still_reported(tm
 def test_every_example_has_a_complete_report(example):
     document = load(example.path)
     report = compose(replace(document, settings=replace(document.settings, draws=4000)), Simulator(), TaskContext())
-    said = [words.text for block in report.blocks if isinstance(block, outline.Paragraph) for words in block.parts]
+    said = [words.text for block in report.blocks if isinstance(block, block_types.Paragraph) for words in block.parts]
     assert [text for text in said if "could not" in text] == []
-    assert any(isinstance(block, outline.Picture) for block in report.blocks)
+    assert any(isinstance(block, block_types.Picture) for block in report.blocks)
 
 
 def test_a_beliefs_small_plot_names_the_same_interval_as_the_table(tmp_path):
     report = outlined(tmp_path, variables=variables(ration="uniform(150, 250)", need="ration * 2"))
     row = next(row for grid in grids(report).values() for row in grid.rows if row[0] == "ration")
-    plot = next(block for block in report.blocks if isinstance(block, outline.Entries)).entries[0].sketch
+    plot = next(block for block in report.blocks if isinstance(block, block_types.Entries)).entries[0].sketch
     assert re.findall(r"\d+", plot.description) == re.findall(r"\d+", row[-1])
 
 

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from histprob_desktop.document.model import Document, Settings
 from histprob_desktop.document.population_template import PopulationSpec, add_population
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.report import outline
-from histprob_desktop.io.report.compose import compose
+from histprob_desktop.io.report import block_types
+from histprob_desktop.io.report.section_assembly import compose
 from histprob_desktop.task_context import TaskContext
 
 
@@ -23,5 +23,5 @@ def test_a_caption_says_which_series_and_figures_the_chart_shows(series, ending)
     ).document
     document = replace(document, variables=(document.variables[0], replace(document.variables[1], series=series)))
     blocks = compose(document, Simulator(), TaskContext()).blocks
-    picture = next(block for block in blocks if isinstance(block, outline.Picture))
+    picture = next(block for block in blocks if isinstance(block, block_types.Picture))
     assert picture.caption.text.rstrip(".").endswith(ending)

@@ -1,8 +1,8 @@
-from histprob_desktop.bundle import RESOURCES
-from histprob_desktop.document.storage import load
+from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.report.compose import compose
-from histprob_desktop.io.report.outline import CaptionedTable, Picture
+from histprob_desktop.io.report.block_types import CaptionedTable, Picture
+from histprob_desktop.io.report.section_assembly import compose
+from histprob_desktop.resource_paths import RESOURCES
 from histprob_desktop.task_context import TaskContext
 
 

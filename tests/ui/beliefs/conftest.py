@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.model import Document, Published, Variable
-from histprob_desktop.ui.beliefs.form import BeliefForm
+from histprob_desktop.ui.beliefs.belief_form import BeliefForm
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document import edits
 from histprob_desktop.figures.chart import Curve, EstimateMarker
-from histprob_desktop.ui.beliefs.guide_dialog import GuideDialog
-from histprob_desktop.ui.beliefs.published_estimates import PublishedEditor
+from histprob_desktop.ui.beliefs.elicitation_wizard import GuideDialog
+from histprob_desktop.ui.beliefs.published_estimates_editor import PublishedEditor
 
 LEFT = Qt.MouseButton.LeftButton
 ROME = "pert(40M, 65M, 100M)"

@@ -7,16 +7,16 @@ import pytest
 from scipy import special, stats
 
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution, quantiles
-from histprob_desktop.beliefs.constraints import ordered, positive
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import FamilyParameter, define_family, parameterisation
 from histprob_desktop.beliefs.location_scale import LocationScale
+from histprob_desktop.beliefs.parameter_constraints import ordered, positive
 from histprob_desktop.beliefs.standard_forms import StandardForm
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart import Handle
 from histprob_desktop.io.function_reference import reference_page
-from histprob_desktop.io.report.files import write_report
+from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.task_context import TaskContext
 from tests.ui.beliefs.test_form import choose, pick_family
 

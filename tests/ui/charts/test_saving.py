@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QFileDialog
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.ui.charts import save_figure_dialog
-from histprob_desktop.ui.charts.figures_dialog import FiguresDialog
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog
+from histprob_desktop.ui.charts.saved_figures_dialog import FiguresDialog
 
 FORMULA = ("variables", 0, "formula")
 

@@ -7,7 +7,7 @@ from histprob_desktop.figures.chart import Bars, Box, Chart, Curve, Handle, Poin
 from histprob_desktop.figures.palette import DARK, LIGHT
 from histprob_desktop.figures.primitives import TextLine
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.charts.view import ChartView
+from histprob_desktop.ui.charts.chart_view import ChartView
 
 LEFT = Qt.MouseButton.LeftButton
 

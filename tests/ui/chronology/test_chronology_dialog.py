@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.edits import add_variable, with_draws
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.ui.chronology.dialog import ChronologyDialog, order_events
+from histprob_desktop.ui.chronology.event_order_dialog import ChronologyDialog, order_events
 from tests.chronology_models import simulated_site
 from tests.engine.models import model
 from tests.ui.controls import clipped, controls, nameless
@@ -91,7 +91,7 @@ def test_a_date_that_is_open_at_one_end_runs_to_the_limits(opened, workspace, se
 
 
 def test_the_last_chronology_is_changed_in_place_and_later_work_stays(opened, window, workspace, settle, monkeypatch):
-    monkeypatch.setattr("histprob_desktop.ui.chronology.dialog.ask", lambda *_: "Change it")
+    monkeypatch.setattr("histprob_desktop.ui.chronology.event_order_dialog.ask", lambda *_: "Change it")
     dialog = opened(Document())
     type_events(dialog, ("Fire", "1100-1200"), ("Charter", "1100-1200"))
     choose(dialog.order, "As listed, earliest first")

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from histprob_desktop.analysis.comparison.rounds import keep_round
+from histprob_desktop.analysis.comparison.round_snapshots import keep_round
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Document, Variable, Variant
-from histprob_desktop.document.storage import save
-from histprob_desktop.ui.compare.change_menu import TwoChoicesDialog
+from histprob_desktop.document.project_files import save
+from histprob_desktop.ui.compare.variant_change_menu import TwoChoicesDialog
 from tests.engine.models import model, table
 from tests.ui.staleness import wrong_figures
 

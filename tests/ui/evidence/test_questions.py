@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.examples import examples
-from histprob_desktop.document.ids import stream_key
+from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Document, Variable
+from histprob_desktop.ui.evidence.chart_sliders import LiveChart
 from histprob_desktop.ui.evidence.merge_dialog import MergeDialog
-from histprob_desktop.ui.evidence.sliders import LiveChart
 from histprob_desktop.ui.quick_fixes import quick_fixes
 from histprob_desktop.ui.widgets.problem_box import ProblemBox
 from tests.evidence_models import asking, row

@@ -2,15 +2,15 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QMainWindow
 
-from histprob_desktop.ui.files import autosave, folders
-from histprob_desktop.ui.files.controller import FileController
+from histprob_desktop.ui.files import app_data_folder, autosave
+from histprob_desktop.ui.files.file_menu_controller import FileController
 from histprob_desktop.ui.workspace import Workspace
 
 
 @pytest.fixture(autouse=True)
 def data(tmp_path, monkeypatch):
     """The app's own folder."""
-    monkeypatch.setattr(folders, "data_folder", lambda: tmp_path / "data")
+    monkeypatch.setattr(app_data_folder, "data_folder", lambda: tmp_path / "data")
     monkeypatch.setattr(autosave, "DELAY_MS", 10)
     return tmp_path / "data"
 

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QTableWidget
 from histprob_desktop.document import edits
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.document.storage import load, save
+from histprob_desktop.document.project_files import load, save
 from histprob_desktop.ui.files import blocking_io
 from histprob_desktop.ui.files.recent import recent_files
-from histprob_desktop.ui.files.recovery import ProjectOrigin, RecoveryDraft
+from histprob_desktop.ui.files.recovery_drafts import ProjectOrigin, RecoveryDraft
 from histprob_desktop.ui.files.restore_dialogs import differences
-from histprob_desktop.ui.files.welcome import WelcomeDialog
+from histprob_desktop.ui.files.welcome_dialog import WelcomeDialog
 
 
 def write(host, notes):

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.document.storage import load
-from histprob_desktop.ui.files import crash
+from histprob_desktop.document.project_files import load
+from histprob_desktop.ui.files import exception_handler
 
 
 def fail():
@@ -20,11 +20,11 @@ def fail():
 def test_a_bug_gets_one_apology_and_a_log_and_the_work_is_kept(qtbot, host, data, monkeypatch, start):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
-    crash.install()
+    exception_handler.install()
     host.workspace.edit("Edit", Document("mine"))
     start()
     start()
-    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), crash.CrashDialog))
+    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), exception_handler.CrashDialog))
     qtbot.waitUntil(lambda: [load(draft).title for draft in data.glob("unsaved/*/unsaved.histprob")] == ["mine"])
     apology = QApplication.activeModalWidget()
     apology.copy.click()
@@ -36,9 +36,9 @@ def test_a_bug_gets_one_apology_and_a_log_and_the_work_is_kept(qtbot, host, data
 _PRIVATE_HOME = """
 import os, pathlib
 from PySide6.QtCore import QSettings
-from histprob_desktop.ui.files import folders
+from histprob_desktop.ui.files import app_data_folder
 
-folders.data_folder = lambda: pathlib.Path(os.environ["XDG_DATA_HOME"])
+app_data_folder.data_folder = lambda: pathlib.Path(os.environ["XDG_DATA_HOME"])
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, os.environ["XDG_CONFIG_HOME"])
 """
 
@@ -46,7 +46,7 @@ _FAULTY_APP = """
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 from histprob_desktop.ui import app
-from histprob_desktop.ui.files.controller import FileController
+from histprob_desktop.ui.files.file_menu_controller import FileController
 
 class Faulty(QWidget):
     def showEvent(self, event):
@@ -64,14 +64,14 @@ raise SystemExit(app.main(None))
 _FAULTY_START = """
 import sys
 from histprob_desktop.ui import app
-from histprob_desktop.ui.files import crash
+from histprob_desktop.ui.files import exception_handler
 
 def apologise(dialog, event):
     print("apologised")
     app.QTimer.singleShot(0, app.QApplication.instance().exit)
 
 setattr(app.MainWindow, sys.argv[1], lambda *_: [][0])
-crash.CrashDialog.showEvent = apologise
+exception_handler.CrashDialog.showEvent = apologise
 raise SystemExit(app.main(None))
 """
 

@@ -1,8 +1,8 @@
 import pytest
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.document.storage import load
-from histprob_desktop.ui.files.recovery import ProjectOrigin, RecoveryDraft, abandoned_drafts
+from histprob_desktop.document.project_files import load
+from histprob_desktop.ui.files.recovery_drafts import ProjectOrigin, RecoveryDraft, abandoned_drafts
 
 LOCKS = {"empty": b"", "zeros": bytes(90), "another machine": b"4242\nhistprob\nold-name\n" + b"f" * 32 + b"\n1\n"}
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QWidget
 
 import histprob_desktop.ui
-from histprob_desktop.bundle import DOCS
+from histprob_desktop.resource_paths import DOCS
 from histprob_desktop.ui import theme
-from histprob_desktop.ui.help import manual
-from histprob_desktop.ui.help.viewer import HelpViewer, show_help
+from histprob_desktop.ui.help import manual_content
+from histprob_desktop.ui.help.manual_window import HelpViewer, show_help
 
 WRITTEN = sorted(path.stem for path in DOCS.glob("*.md"))
 
@@ -27,31 +27,31 @@ def shown(viewer):
 
 @pytest.mark.parametrize("page", WRITTEN)
 def test_every_link_and_picture_leads_somewhere_in_the_manual(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", manual.source(page), flags=re.DOTALL)
-    for _, target in manual.LINK.findall(prose):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", manual_content.source(page), flags=re.DOTALL)
+    for _, target in manual_content.LINK.findall(prose):
         name, _, anchor = target.partition("#")
         if target.startswith("https://"):
             continue
         assert ".." not in name and (DOCS / (name or f"{page}.md")).is_file(), target
         if anchor:
-            headings = [section.heading for section in manual.sections(name.removesuffix(".md") or page)]
-            assert anchor in map(manual.anchor, headings), target
+            headings = [section.heading for section in manual_content.sections(name.removesuffix(".md") or page)]
+            assert anchor in map(manual_content.anchor, headings), target
 
 
 def test_the_contents_list_every_page_but_those_for_developers():
-    assert sorted([*manual.pages(), "architecture", "building", "performance", "reliability"]) == WRITTEN
+    assert sorted([*manual_content.pages(), "architecture", "building", "performance", "reliability"]) == WRITTEN
 
 
 def test_search_keeps_to_the_manual():
-    assert "squigglepy" in manual.source("performance")
-    assert manual.search("squigglepy") == []
+    assert "squigglepy" in manual_content.source("performance")
+    assert manual_content.search("squigglepy") == []
 
 
 def test_every_page_that_the_window_asks_for_exists():
     code = "".join(path.read_text(encoding="utf-8") for path in Path(histprob_desktop.ui.__file__).parent.rglob("*.py"))
     asked = set(re.findall(r'(?:help_page ?= ?|"help_page", |show_help(?:"\))?\()"([\w-]+)["#]', code))
     assert len(asked) > 8
-    assert asked <= set(manual.pages())
+    assert asked <= set(manual_content.pages())
 
 
 def test_every_path_from_the_menu_bar_exists(window):
@@ -61,7 +61,7 @@ def test_every_path_from_the_menu_bar_exists(window):
     menus = {
         plain(top.text()): {plain(one.text()) for one in top.menu().actions()} for top in window.menuBar().actions()
     }
-    prose = " ".join(" ".join(map(manual.source, manual.pages())).split())
+    prose = " ".join(" ".join(map(manual_content.source, manual_content.pages())).split())
     paths = re.findall(rf"\*\*({'|'.join(menus)}) → ([^*]+)\*\*", prose)
     assert len(paths) > 30
     assert [(menu, entry) for menu, entry in paths if entry not in menus[menu]] == []

@@ -4,7 +4,7 @@ from PySide6.QtGui import QDropEvent, QScreen
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.model import Column, Dating, Document, Period, Table
-from histprob_desktop.ui.tables.finds_dialog import chart_finds
+from histprob_desktop.ui.tables.finds_chart_dialog import chart_finds
 from histprob_desktop.ui.tables.import_dialog import import_table
 
 CATALOGUE = Table(

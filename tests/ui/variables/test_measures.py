@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt
 
-from histprob_desktop.ui.variables.measure_dialog import MeasureDialog
+from histprob_desktop.ui.variables.historical_units_dialog import MeasureDialog
 
 
 def test_finding_and_inserting_a_measure_by_keyboard(workspace, window, qtbot, settle):

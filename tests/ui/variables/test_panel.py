@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from histprob_desktop.document.model import Axis, Document, Variable
-from histprob_desktop.ui.variables.model import VariableColumn
+from histprob_desktop.ui.variables.table_model import VariableColumn
 from histprob_desktop.ui.variables.thumbnail import thumbnail
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier

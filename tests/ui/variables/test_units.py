@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.ui.variables.delegate import formula_lines
-from histprob_desktop.ui.variables.model import VariableColumn
+from histprob_desktop.ui.variables.table_model import VariableColumn
 
 
 def test_a_suggested_unit_is_shown_accepted_and_then_converted(window, workspace, settle, qtbot):
