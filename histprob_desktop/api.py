@@ -15,7 +15,7 @@ from histprob_desktop.document.project_files import load
 from histprob_desktop.document.validation import check_settings
 from histprob_desktop.document.variants import variant_named
 from histprob_desktop.engine.highest_density import all_ranges
-from histprob_desktop.engine.results import Result, Run
+from histprob_desktop.engine.result_types import Result, Run
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext

@@ -19,8 +19,8 @@ from histprob_desktop.document.outlier_template import (
     own_dating,
     unmodelled,
 )
-from histprob_desktop.engine.exact_limits import DateCell, phase_members
-from histprob_desktop.engine.results import PROBABILITIES, Floats, Result, Run
+from histprob_desktop.engine.exact_date_limits import DateCell, phase_members
+from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result, Run
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

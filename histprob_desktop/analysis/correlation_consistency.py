@@ -20,7 +20,7 @@ from histprob_desktop.engine.copula import (
     nearest_valid_ranks,
     rank_correlation,
 )
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from histprob_desktop.beliefs import (
-    counts,
     discrete,
     location_scale,
     moment_matching,
+    negbinom_hypergeometric,
     parameter_constraints,
     percentile_fits,
     radiocarbon,
@@ -401,7 +401,7 @@ _DECLARED = (
         "negative_binomial(6, 3)",
         parameterisation(
             _PARAMETERS,
-            counts.NegativeBinomial,
+            negbinom_hypergeometric.NegativeBinomial,
             (_MEAN, _SHAPE),
             not_negative("mean"),
             countable("mean"),
@@ -419,7 +419,7 @@ _DECLARED = (
         "hypergeometric(50, 20, 10)",
         parameterisation(
             _PARAMETERS,
-            counts.Hypergeometric,
+            negbinom_hypergeometric.Hypergeometric,
             (
                 FamilyParameter("total", "Total number"),
                 FamilyParameter("marked", "Number marked"),

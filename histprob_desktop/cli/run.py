@@ -10,7 +10,7 @@ import numpy as np
 from histprob_desktop.api import as_json, simulate_file
 from histprob_desktop.cli.output_formatting import print_json, table_text
 from histprob_desktop.document.display_names import merged_notices
-from histprob_desktop.engine.results import Result, Run
+from histprob_desktop.engine.result_types import Result, Run
 from histprob_desktop.figures.result_text import pieces_text, possible_text, separate_pieces
 from histprob_desktop.language.number_formatting import (
     count_text,

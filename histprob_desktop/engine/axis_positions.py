@@ -2,7 +2,7 @@
 
 from histprob_desktop.document.model import Axis
 from histprob_desktop.engine.compiling.axis_construction import ordered_axis
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.result_types import Dimension
 
 
 def axis_positions(axis: Axis) -> Dimension:

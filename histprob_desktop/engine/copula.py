@@ -19,7 +19,7 @@ from histprob_desktop.engine.correlation_feasibility import (
     limit_violation,
     project,
 )
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 TOLERANCE = 0.01
 """How far, in rank, a judgement may be bent to make the set valid."""

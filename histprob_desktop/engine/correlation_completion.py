@@ -7,7 +7,7 @@ Throughout, `known` is a symmetric mask that includes the diagonal, and `target`
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 Mask = NDArray[np.bool_]
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from histprob_desktop.engine.correlation_completion import unit_diagonal
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 Pair = tuple[int, int]
 _Item = TypeVar("_Item")

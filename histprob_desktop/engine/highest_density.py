@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
+from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
 from histprob_desktop.language.number_formatting import is_year
 
 MOST_PIECES = 12

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _ROUNDING = 4 * np.finfo(float).eps
 

@@ -10,9 +10,9 @@ from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import Source
 from histprob_desktop.engine.graph.random_streams import Block, Leaf
 from histprob_desktop.engine.graph.traversal import topological_order
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.recurrence_scan import Scan
+from histprob_desktop.engine.running.step_scheduler import Program
 
 _CALL_COST = 4000
 """The interpreter's share of one step, in the units of `ModelFunction.cost`."""

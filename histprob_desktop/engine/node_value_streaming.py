@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.model_function import ModelFunction
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.parallel_blocks import ordered_map
-from histprob_desktop.engine.running.request import Request
+from histprob_desktop.engine.running.run_request import Request
 from histprob_desktop.task_context import TaskContext
 
 

@@ -7,7 +7,7 @@ from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.traversal import strongly_connected_components as strongly_connected_components
 from histprob_desktop.engine.graph.traversal import topological_order as topological_order
-from histprob_desktop.engine.results import Dimension, Floats
+from histprob_desktop.engine.result_types import Dimension, Floats
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Place, Problem, Span, UserError
 

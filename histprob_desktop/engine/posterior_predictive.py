@@ -13,7 +13,7 @@ from histprob_desktop.engine.graph.random_ops import Parametric
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.model_function import ModelFunction, random_ancestors
 from histprob_desktop.engine.plan import Plan
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.empirical_cdf import effective_count, systematic_resample
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -4,7 +4,7 @@ import numpy as np
 
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.plan import Plan
-from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.result_types import Run
 
 MOST_FOR_STABILITY = 10_000_000
 

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from histprob_desktop.analysis.diagram_layout import side_by_side
-from histprob_desktop.figures.chart import EstimateMarker, Handle, Layer, Mark, PointLabel
+from histprob_desktop.figures.chart_spec import EstimateMarker, Handle, Layer, Mark, PointLabel
 from histprob_desktop.figures.layer_primitives import rect_path
 from histprob_desktop.figures.palette import DASHED, Palette
 from histprob_desktop.figures.primitives import Drawing, FontMetrics, HitRegion, Markers, Polygon, Rect

@@ -16,8 +16,8 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
 from histprob_desktop.analysis.elicitation.pooling import normalised_weights, pool_members
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, Scale
+from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.figures.chart_spec import Bars, Chart, Curve, Layer, Scale
 from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.task_context import TaskContext
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
+from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
 from histprob_desktop.language.number_formatting import round_steps
 
 if TYPE_CHECKING:
-    from histprob_desktop.figures.chart import Scale
+    from histprob_desktop.figures.chart_spec import Scale
 
 Range = tuple[float, float]
 
@@ -94,7 +94,7 @@ def scale_still_fits(before: "Scale | None", low: float, high: float) -> bool:
 def padded_scale(low: float, high: float, label: str, unit: str, log: bool, before: "Scale | None" = None) -> "Scale":
     """Returns a scale for `low` to `high` with a margin, or the range of the one `before` if that still fits."""
     # The thumbnails need this module at launch, before any chart is drawn.
-    from histprob_desktop.figures.chart import Scale
+    from histprob_desktop.figures.chart_spec import Scale
 
     scale = Scale.around([low, high], label=label, unit=unit, log=log, margin=0.04)
     if before and before.kind == scale.kind and scale_still_fits(before, low, high):

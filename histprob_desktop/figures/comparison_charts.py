@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult
 from histprob_desktop.document.model import Figure
-from histprob_desktop.engine.results import PROBABILITIES
+from histprob_desktop.engine.result_types import PROBABILITIES
 from histprob_desktop.figures.binning import bin_edges, view_range
-from histprob_desktop.figures.chart import Bars, Chart, Curve, Layer, PointLabel, Points, Scale, Whiskers
+from histprob_desktop.figures.chart_spec import Bars, Chart, Curve, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.figure_options import ranged
 from histprob_desktop.figures.result_text import axis_label, title_of
 from histprob_desktop.language.number_formatting import level_text

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.results import Dimension, Floats, Result
+from histprob_desktop.engine.result_types import Dimension, Floats, Result
 from histprob_desktop.figures import binning, result_text
-from histprob_desktop.figures.chart import Band, Bars, Chart, ColourRole, Curve, Layer, Points, Scale, Whiskers
+from histprob_desktop.figures.chart_spec import Band, Bars, Chart, ColourRole, Curve, Layer, Points, Scale, Whiskers
 from histprob_desktop.figures.pyramid import pyramid_chart
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.figures.series_chart import SeriesChart, series_axis, series_style

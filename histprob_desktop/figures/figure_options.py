@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import ValidationError, convert
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart, Scale
+from histprob_desktop.figures.chart_spec import Chart, Scale
 from histprob_desktop.language.number_formatting import number_text
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError

@@ -9,9 +9,20 @@ import numpy as np
 
 from histprob_desktop.document.model import Published
 from histprob_desktop.engine.highest_density import Piece
-from histprob_desktop.engine.results import Floats, Summary
+from histprob_desktop.engine.result_types import Floats, Summary
 from histprob_desktop.figures import binning, result_text
-from histprob_desktop.figures.chart import Band, Bars, Chart, ColourRole, Curve, Layer, Mark, PointLabel, Points, Scale
+from histprob_desktop.figures.chart_spec import (
+    Band,
+    Bars,
+    Chart,
+    ColourRole,
+    Curve,
+    Layer,
+    Mark,
+    PointLabel,
+    Points,
+    Scale,
+)
 from histprob_desktop.figures.figure_options import ranged
 from histprob_desktop.figures.published_estimates import estimate_markers, published_values
 from histprob_desktop.figures.result_data import ResultData

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import Arrow, Band, Bars, Box, Curve, Layer, Points, Shade, Whiskers
+from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.figures.chart_spec import Arrow, Band, Bars, Box, Curve, Layer, Points, Shade, Whiskers
 from histprob_desktop.figures.palette import DASHED, Palette
 from histprob_desktop.figures.primitives import (
     Drawing,

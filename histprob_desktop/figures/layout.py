@@ -13,7 +13,7 @@ from histprob_desktop.figures.annotation_placement import (
     pack_estimates,
     top_marks,
 )
-from histprob_desktop.figures.chart import (
+from histprob_desktop.figures.chart_spec import (
     Arrow,
     Band,
     Bars,

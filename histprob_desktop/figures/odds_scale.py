@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from histprob_desktop.analysis.evidence.log_odds import chance_text
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import ColourRole, PointLabel, Scale
+from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.figures.chart_spec import ColourRole, PointLabel, Scale
 
 _PROBABILITIES = (0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.99)
 _DECADE = math.log(10)

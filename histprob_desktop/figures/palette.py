@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from histprob_desktop.figures.chart import ColourRole
+from histprob_desktop.figures.chart_spec import ColourRole
 
 DASHED = (4.0, 3.0)
 _DASHES = ((), (5.0, 2.0), (1.0, 1.5), (6.0, 1.5, 1.0, 1.5), (2.5, 2.5), (9.0, 2.0), (4.0, 1.5, 1.0, 1.5, 1.0, 1.5))

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.figures.chart_spec import Scale
 
 _FAR = 50.0
 """Points further off than this many plots are brought in, since painters overflow on huge coordinates."""

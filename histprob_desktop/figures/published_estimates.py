@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from histprob_desktop.document.model import Published
-from histprob_desktop.figures.chart import EstimateMarker
+from histprob_desktop.figures.chart_spec import EstimateMarker
 from histprob_desktop.language.number_formatting import interval_text, number_text, one_in, probability_text
 from histprob_desktop.language.parser import read_number
 

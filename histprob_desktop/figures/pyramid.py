@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from histprob_desktop.engine.results import Floats, Result
+from histprob_desktop.engine.result_types import Floats, Result
 from histprob_desktop.figures import result_text
-from histprob_desktop.figures.chart import Bars, Chart, Layer, Scale
+from histprob_desktop.figures.chart_spec import Bars, Chart, Layer, Scale
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.figures.series_chart import series_axis
 from histprob_desktop.figures.ticks import ticks

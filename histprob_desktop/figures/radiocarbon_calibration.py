@@ -7,8 +7,8 @@ from histprob_desktop.analysis.elicitation.formula_distribution import fixed_dis
 from histprob_desktop.beliefs.calibration_curves import FIRST_YEAR, LAST_YEAR
 from histprob_desktop.beliefs.radiocarbon import CalibratedDate, CombinedDate
 from histprob_desktop.engine.highest_density import JOINED_YEARS, Piece, exact_ranges
-from histprob_desktop.engine.results import PERMILLES
-from histprob_desktop.figures.chart import Band, Chart, Curve, Layer, PointLabel, Scale
+from histprob_desktop.engine.result_types import PERMILLES
+from histprob_desktop.figures.chart_spec import Band, Chart, Curve, Layer, PointLabel, Scale
 from histprob_desktop.figures.result_text import piece_share_text, pieces_text
 from histprob_desktop.language.number_formatting import capitalised, count_text, is_year, level_text
 from histprob_desktop.problems import UserError

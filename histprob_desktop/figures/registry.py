@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.figures import kinds
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.figure_options import customised
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -7,7 +7,7 @@ import numpy as np
 
 from histprob_desktop.document.item_ids import item_named
 from histprob_desktop.document.model import Document, Published
-from histprob_desktop.engine.results import Floats, Result, Run
+from histprob_desktop.engine.result_types import Floats, Result, Run
 from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Problem, UserError

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.result_types import Result
 from histprob_desktop.figures.figure_options import option_error, read_options
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.figures.binning import has_long_tail
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.chart_spec import Scale
 
 SCATTER_POINTS = 1200
 

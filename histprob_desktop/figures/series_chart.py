@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from histprob_desktop.engine.results import Floats, Result
+from histprob_desktop.engine.result_types import Floats, Result
 from histprob_desktop.figures import binning, result_text
-from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Scale
+from histprob_desktop.figures.chart_spec import Band, Bars, Chart, Curve, Layer, Scale
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.language.bidi import isolated
 from histprob_desktop.language.number_formatting import count_text, is_percent, is_year, level_text, list_text

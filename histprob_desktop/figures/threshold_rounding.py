@@ -3,7 +3,7 @@
 import math
 
 from histprob_desktop.figures.binning import percentile
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.chart_spec import Scale
 from histprob_desktop.figures.result_data import ResultData
 from histprob_desktop.language.number_formatting import is_year, round_steps
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.chart_spec import Scale
 from histprob_desktop.language.number_formatting import (
     is_before_present,
     is_old_money,

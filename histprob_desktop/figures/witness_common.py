@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from histprob_desktop.analysis.evidence.testimony import Witness
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.figures.chart import Curve, Scale
+from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.figures.chart_spec import Curve, Scale
 from histprob_desktop.language.number_formatting import number_text, probability_text
 
 MAX_PEOPLE = 100_000

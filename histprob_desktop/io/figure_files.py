@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.atomic_write import write_bytes
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.problems import UserError
 
 FORMATS = ("svg", "pdf", "eps", "png", "tif", "tiff")

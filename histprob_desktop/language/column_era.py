@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from histprob_desktop.language.date_conventions import ColumnKind, DateConventions
 from histprob_desktop.language.date_parser import date_words, read_date
-from histprob_desktop.language.date_terms import ERAS, LATEST_CENTURY, LONG_UNITS
+from histprob_desktop.language.date_term_parser import ERAS, LATEST_CENTURY, LONG_UNITS
 from histprob_desktop.language.date_word_translation import NUMBER, UNKNOWN, Words
 from histprob_desktop.problems import UserError
 

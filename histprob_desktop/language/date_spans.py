@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from histprob_desktop.language.date_conventions import UNSTATED, DateConventions, NamedPeriod
 from histprob_desktop.language.date_eras import Years, in_common_era
-from histprob_desktop.language.date_terms import LATEST_CENTURY, LONG_UNITS, DateSyntaxError, DateTerm
+from histprob_desktop.language.date_term_parser import LATEST_CENTURY, LONG_UNITS, DateSyntaxError, DateTerm
 
 LATEST_YEAR = 100 * LATEST_CENTURY
 NO_ERA = "its column seems not to count years AD, so choose the column's era"

@@ -7,8 +7,8 @@ from histprob_desktop.ui.run_settings_bar import SettingsBar
 from histprob_desktop.ui.theme import SPACING, set_role
 from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.bound_fields import LineField, TextField
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import icon_button
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.workspace import Workspace

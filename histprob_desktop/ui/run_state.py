@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Result, Run
+from histprob_desktop.engine.result_types import Result, Run
 from histprob_desktop.problems import Problem
 
 

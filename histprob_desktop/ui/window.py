@@ -22,7 +22,7 @@ from histprob_desktop.ui.variables.editor import BELIEF_FORM
 from histprob_desktop.ui.widgets.fit_to_screen import fit_to_screen
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load, modules_beside
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.time_slicing import import_on_thread, import_pyqtgraph, in_turns
 from histprob_desktop.ui.widgets.toast import Toast
 from histprob_desktop.ui.workspace import Workspace

@@ -10,11 +10,11 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from histprob_desktop.document import edits
 from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import NAMED_SECTIONS, Document, Variable
-from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.result_types import Run
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.problems import Place, Span, UserError
-from histprob_desktop.ui.runner import RunEvents, Runner
+from histprob_desktop.ui.run_scheduler import RunEvents, Runner
 from histprob_desktop.ui.worker import Worker
 
 if TYPE_CHECKING:

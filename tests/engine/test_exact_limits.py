@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.api import as_json
-from histprob_desktop.engine.exact_limits import DateNetwork
+from histprob_desktop.engine.exact_date_limits import DateNetwork
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.result_text import result_sentence
 from tests.engine.models import model, table

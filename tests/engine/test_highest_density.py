@@ -8,7 +8,7 @@ from histprob_desktop.api import as_json
 from histprob_desktop.document.model import Axis, Column, Document, Settings, Table, Variable
 from histprob_desktop.engine.highest_density import ranges
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, PointLabel
+from histprob_desktop.figures.chart_spec import Bars, PointLabel
 from histprob_desktop.figures.histogram import histogram_chart
 from histprob_desktop.figures.result_data import load_result_data
 from histprob_desktop.figures.result_options import ResultOptions

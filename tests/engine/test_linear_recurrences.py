@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.engine.graph.axis_ops import Rearranged
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.running.step_scheduler import Program
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, draws_of, error, model
 

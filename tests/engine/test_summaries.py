@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from histprob_desktop.engine.running import evaluation, parallel_blocks
+from histprob_desktop.engine.running import node_evaluation, parallel_blocks
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, model, results, summary
@@ -91,8 +91,8 @@ def test_a_streamed_summary_agrees_with_the_exact_one(monkeypatch, observations,
     formulas = {"a": "normal(0, 1)", "smooth": "exp(a * i / 2)", "count": "poisson(i, each=i)", "atom": "max(a, 0) * i"}
     document = model(formulas, axes=[axis("i", 1, 3)], observations=observations)
     exact = Simulator().run(document).results
-    monkeypatch.setattr(evaluation, "MOST_KEPT_VALUES", 1000)
-    monkeypatch.setattr(evaluation, "_PILOT_VALUES", 9000)
+    monkeypatch.setattr(node_evaluation, "MOST_KEPT_VALUES", 1000)
+    monkeypatch.setattr(node_evaluation, "_PILOT_VALUES", 9000)
     monkeypatch.setattr(parallel_blocks, "BLOCK_BYTES", room)
     for name, result in Simulator().run(document).results.items():
         got, wanted = result.statistics, exact[name].statistics

@@ -3,7 +3,7 @@ import pytest
 
 from histprob_desktop.document.model import Document, Figure, Published, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Curve, EstimateMarker
+from histprob_desktop.figures.chart_spec import Bars, Curve, EstimateMarker
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

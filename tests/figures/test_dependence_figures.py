@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from histprob_desktop.document.model import Document, Figure, Variable, Variant
 from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Box, Curve, Points
+from histprob_desktop.figures.chart_spec import Bars, Box, Curve, Points
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.resource_paths import RESOURCES

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from histprob_desktop.document.model import Document, Figure, Observation, Variable
 from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Curve, PointLabel
+from histprob_desktop.figures.chart_spec import Bars, Curve, PointLabel
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.resource_paths import RESOURCES

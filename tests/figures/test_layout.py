@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from histprob_desktop.figures.annotation_placement import spaced_centres
-from histprob_desktop.figures.chart import Bars, Chart, Curve, EstimateMarker, Handle, Mark, PointLabel, Scale
+from histprob_desktop.figures.chart_spec import Bars, Chart, Curve, EstimateMarker, Handle, Mark, PointLabel, Scale
 from histprob_desktop.figures.layout import lay_out_chart
 from histprob_desktop.figures.palette import GREY, LIGHT
 from histprob_desktop.figures.primitives import FontMetrics, Markers, Polyline, Rect, Rectangles, TextLine

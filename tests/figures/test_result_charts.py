@@ -3,7 +3,7 @@ import pytest
 
 from histprob_desktop.document.model import Axis, Column, Document, Figure, Observation, Published, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Band, Bars, Curve, EstimateMarker, Mark, PointLabel, Points
+from histprob_desktop.figures.chart_spec import Band, Bars, Curve, EstimateMarker, Mark, PointLabel, Points
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.figures.result_options import ResultOptions
 from histprob_desktop.figures.result_text import sampling_sentence

@@ -3,7 +3,7 @@ import pytest
 
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Curve, PointLabel, Points
+from histprob_desktop.figures.chart_spec import Bars, Curve, PointLabel, Points
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io.figure_files import figure_bytes
 from histprob_desktop.problems import UserError

@@ -3,7 +3,7 @@ import pytest
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Band, Curve, Points
+from histprob_desktop.figures.chart_spec import Band, Curve, Points
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Figure, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Band, Whiskers
+from histprob_desktop.figures.chart_spec import Band, Whiskers
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.chart_spec import Scale
 from histprob_desktop.figures.ticks import ticks
 
 

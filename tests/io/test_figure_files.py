@@ -13,7 +13,7 @@ from PySide6.QtGui import QFontDatabase
 
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Box, Chart, Curve, Scale
+from histprob_desktop.figures.chart_spec import Bars, Box, Chart, Curve, Scale
 from histprob_desktop.figures.figure_options import customised
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io.figure_files import figure_bytes, sized_for, write_figure
@@ -111,7 +111,7 @@ def test_no_display_is_needed_and_qt_is_loaded_only_to_draw(tmp_path):
 import sys
 from histprob_desktop.document.model import Figure
 from histprob_desktop.io.figure_files import write_figure
-from histprob_desktop.figures.chart import Chart, Scale
+from histprob_desktop.figures.chart_spec import Chart, Scale
 assert "PySide6" not in sys.modules
 write_figure(Chart(Scale(0, 1), Scale(0, 1), []), Figure(), sys.argv[1])
 """

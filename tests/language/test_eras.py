@@ -1,7 +1,7 @@
 import pytest
 
 from histprob_desktop.beliefs.suffix_lints import parse_checked
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.chart_spec import Scale
 from histprob_desktop.figures.ticks import ticks
 from histprob_desktop.language.number_formatting import interval_text, literal, number_text
 from histprob_desktop.problems import UserError

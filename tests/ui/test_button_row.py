@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout
 
 from histprob_desktop.ui.help.manual_window import HelpViewer
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 
 
 def test_enter_presses_the_focused_button_or_else_the_main_one_and_f1_helps(qtbot, press):

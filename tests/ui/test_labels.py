@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStyleOptionComboBox
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation, Document, Variable
-from histprob_desktop.figures.chart import Box
+from histprob_desktop.figures.chart_spec import Box
 
 MODEL = Document(
     variables=(

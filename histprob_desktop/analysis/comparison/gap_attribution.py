@@ -17,7 +17,7 @@ from histprob_desktop.analysis.comparison.version_results import VersionResult, 
 from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.plan import topological_order
-from histprob_desktop.engine.results import Floats, Summary
+from histprob_desktop.engine.result_types import Floats, Summary
 from histprob_desktop.language.number_formatting import is_percent, is_year, number_text
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import tokens

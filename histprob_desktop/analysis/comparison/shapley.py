@@ -7,7 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.task_context import TaskContext
 
 EXACT_UP_TO = 6

@@ -13,7 +13,7 @@ from histprob_desktop.analysis.comparison.bayes_factors import log_bayes_factor
 from histprob_desktop.analysis.comparison.variant_model import variant_model
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variant
-from histprob_desktop.engine.results import Result, Summary, last_pick_text
+from histprob_desktop.engine.result_types import Result, Summary, last_pick_text
 from histprob_desktop.language.number_formatting import interval_text, number_text, probability_text
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.problems import UserError

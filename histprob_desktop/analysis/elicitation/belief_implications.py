@@ -8,7 +8,7 @@ from math import ceil, floor
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import curve_range, elicited_range, restate
-from histprob_desktop.analysis.elicitation.field_numbers import round_to_spread
+from histprob_desktop.analysis.elicitation.form_number_parsing import round_to_spread
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     SampledDistribution,

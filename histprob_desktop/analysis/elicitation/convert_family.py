@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement, write_statement
-from histprob_desktop.analysis.elicitation.field_numbers import round_to_spread, spell, spell_length
+from histprob_desktop.analysis.elicitation.form_number_parsing import round_to_spread, spell, spell_length
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     fixed_distribution,

@@ -13,7 +13,7 @@ from histprob_desktop.analysis.elicitation.convert_family import (
     stated_range,
     with_options_of,
 )
-from histprob_desktop.analysis.elicitation.field_numbers import (
+from histprob_desktop.analysis.elicitation.form_number_parsing import (
     argument_text,
     literal_in,
     round_to_spread,

@@ -14,7 +14,7 @@ from histprob_desktop.beliefs.distribution import Distribution, Floats
 from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import pick_text
+from histprob_desktop.engine.result_types import pick_text
 from histprob_desktop.language.syntax_tree import Expr, Number, Unary
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

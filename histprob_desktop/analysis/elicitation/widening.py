@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.comparison.version_results import VersionResult, result_of, version_result
 from histprob_desktop.analysis.elicitation.belief_form_slots import is_belief, outer_beliefs, read_statement
 from histprob_desktop.analysis.elicitation.belief_implications import names_a_share
-from histprob_desktop.analysis.elicitation.field_numbers import argument_text
+from histprob_desktop.analysis.elicitation.form_number_parsing import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     fixed_distribution,
     probability_below,
@@ -20,7 +20,7 @@ from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS, bind
 from histprob_desktop.document import edits, name_uses
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.document.name_uses import LIMITS_OF
-from histprob_desktop.engine.results import PROBABILITIES
+from histprob_desktop.engine.result_types import PROBABILITIES
 from histprob_desktop.language.number_formatting import capitalised, is_year, level_text, names_text, number_text
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.syntax_tree import Call, Expr, children

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.evidence.log_odds import increasing_root, log_odd
 from histprob_desktop.analysis.evidence.row_splitting import MAX_ITEMS
 from histprob_desktop.analysis.evidence.verdict_summary import claim_of, row_name
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.sample import systematic_resample
 from histprob_desktop.problems import UserError
 

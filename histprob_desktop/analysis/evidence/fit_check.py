@@ -11,7 +11,7 @@ from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.item_ids import item_named, stream_key
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.posterior_predictive import Predictive, Rows
-from histprob_desktop.engine.results import Floats, cell_text
+from histprob_desktop.engine.result_types import Floats, cell_text
 from histprob_desktop.language.number_formatting import (
     count_text,
     interval_text,

@@ -7,7 +7,7 @@ import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.array_helpers import find_root, floats
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.number_formatting import number_text, probability_text
 
 _LN_10 = math.log(10)

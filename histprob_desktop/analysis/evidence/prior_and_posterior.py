@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult, version_result
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Dimension, pick_text
+from histprob_desktop.engine.result_types import Dimension, pick_text
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

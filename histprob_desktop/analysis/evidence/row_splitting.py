@@ -10,7 +10,7 @@ from histprob_desktop.analysis.evidence.hypothesis_posterior import QuestionPost
 from histprob_desktop.analysis.evidence.verdict_summary import row_name
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Evidence, Variable
-from histprob_desktop.engine.results import Dimension, pick_text
+from histprob_desktop.engine.result_types import Dimension, pick_text
 
 MAX_ITEMS = 1000
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.jury_probabilities import majority
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.problems import UserError
 
 STANDARDS = (0.5, 0.9, 0.99)

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.learning.model_draft import Draft, rough, rounded
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.posterior_predictive import prior_draws
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.number_formatting import count_text, is_percent, is_year, list_text, number_text
 from histprob_desktop.language.tokens import group_text
 from histprob_desktop.problems import UserError

@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Floats, Result, Run
+from histprob_desktop.engine.result_types import Floats, Result, Run
 from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.stable_digits import is_stable

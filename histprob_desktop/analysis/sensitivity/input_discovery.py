@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 
 from histprob_desktop.engine.model_function import random_ancestors
+from histprob_desktop.engine.pick_freeze_evaluation import Node, average, own_nodes
 from histprob_desktop.engine.plan import Belief, Plan, Target, strongly_connected_components
-from histprob_desktop.engine.swapped_inputs import Node, average, own_nodes
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Place, Span, UserError
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedRegression, Indices
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _FEWEST_GROUPS = 20
 _ROUGH_FITS = 2

@@ -9,10 +9,10 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
-from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, varies
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.swapped_inputs import SMALLEST_BLOCK, Base, SwapFunction
+from histprob_desktop.engine.pick_freeze_evaluation import SMALLEST_BLOCK, Base, SwapFunction
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.task_context import TaskContext
 
 _MOST_PREDICTORS = 200

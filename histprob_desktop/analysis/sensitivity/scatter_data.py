@@ -6,11 +6,11 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
-from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleName
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedMeans, varies
-from histprob_desktop.engine.results import Floats, Result
+from histprob_desktop.engine.result_types import Floats, Result
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

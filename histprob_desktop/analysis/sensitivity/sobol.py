@@ -6,14 +6,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.problem import MOST_SCENARIOS, SensitivityProblem
+from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import MOST_SCENARIOS, SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolEstimator, SobolIndex
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleChoice, ScaleName
 from histprob_desktop.document.model import Document
+from histprob_desktop.engine.pick_freeze_evaluation import CUBE
 from histprob_desktop.engine.plan import Plan
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.result_types import Result
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.swapped_inputs import CUBE
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -9,15 +9,15 @@ from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, PartialVariance, VarianceEstimator
 from histprob_desktop.analysis.sensitivity.pick_freeze import MOST_WORK, observed_means, swapped_scores
 from histprob_desktop.analysis.sensitivity.posterior_regression import regressed_share
-from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import (
     BinnedMeans,
     Indices,
     WeightedRanks,
     varies,
 )
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.swapped_inputs import Node, Swap, SwapFunction
+from histprob_desktop.engine.pick_freeze_evaluation import Node, Swap, SwapFunction
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.task_context import TaskContext
 
 TORNADO_SLICES = 10

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimat
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleName
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.result_types import Result
 from histprob_desktop.language.number_formatting import names_text, number_text
 
 UNDETECTED = "too small to detect"

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from histprob_desktop.engine.results import Floats, Result
+from histprob_desktop.engine.result_types import Floats, Result
 from histprob_desktop.engine.sample import Sample, argsort, effective_count
 from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.problems import UserError

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from histprob_desktop.analysis.what_if.sweep import Sweep, SweepPoint
-from histprob_desktop.engine.results import PROBABILITIES, Floats
+from histprob_desktop.engine.result_types import PROBABILITIES, Floats
 from histprob_desktop.language.number_formatting import is_percent, is_year
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -14,7 +14,7 @@ from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document, Observation
 from histprob_desktop.document.variants import Location
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import last_pick_text
+from histprob_desktop.engine.result_types import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.language import tokens
 from histprob_desktop.language.bidi import isolated

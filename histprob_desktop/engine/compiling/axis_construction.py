@@ -11,7 +11,7 @@ import numpy as np
 from histprob_desktop.document import model
 from histprob_desktop.document.item_ids import index_named, stream_key
 from histprob_desktop.engine.graph.nodes import ArrayAxis
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.result_types import Dimension
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.language.number_formatting import number_text, span_text
 from histprob_desktop.language.number_literals import ERAS

@@ -27,7 +27,7 @@ from histprob_desktop.engine.graph.random_ops import (
 from histprob_desktop.engine.graph.random_streams import CUBE, Block, Stream
 from histprob_desktop.engine.plan import Belief
 from histprob_desktop.engine.running.cache import Cache
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.running.step_scheduler import Program
 from histprob_desktop.language.argument_binding import bind_arguments
 from histprob_desktop.language.parser import parse, read_number
 from histprob_desktop.language.syntax_tree import Call, Expr, Name, walk

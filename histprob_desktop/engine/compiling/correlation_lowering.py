@@ -22,7 +22,7 @@ from histprob_desktop.engine.graph.nodes import Node, Site
 from histprob_desktop.engine.graph.random_ops import CorrelateScores, Equicorrelate, Quantile, SelectRow, Source
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
 from histprob_desktop.engine.plan import CorrelatedGroup
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.syntax_tree import Name, Subscript
 from histprob_desktop.problems import Problem, UserError

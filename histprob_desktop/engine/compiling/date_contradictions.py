@@ -1,7 +1,7 @@
 """Finds statements about dates that cannot all hold, before any scenario is drawn."""
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.exact_limits import DateNetwork, has_dates
+from histprob_desktop.engine.exact_date_limits import DateNetwork, has_dates
 from histprob_desktop.engine.limits.linear_forms import StatedLimit
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.language.number_formatting import list_text

@@ -18,13 +18,13 @@ from histprob_desktop.engine.graph.nodes import ArrayAxis, Node, axes_without, g
 from histprob_desktop.engine.graph.random_ops import Source
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Belief
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.column_era import era_signs
 from histprob_desktop.language.date_parser import read_date
 from histprob_desktop.language.number_formatting import count_text, list_text, literal
 from histprob_desktop.language.syntax_tree import Expr, normalise_name
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.where_clause import condition_edits
+from histprob_desktop.language.where_clause_edits import condition_edits
 from histprob_desktop.problems import Fix, UserError
 
 FIRST = Apply("real", lambda span: np.array(span.real))

@@ -6,7 +6,7 @@ from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.literal_cells import Cells
 from histprob_desktop.engine.graph.nodes import ArrayAxis, gaps_of
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.result_types import Dimension
 from histprob_desktop.language.syntax_tree import Expr, Name, normalise_name
 from histprob_desktop.problems import UserError
 

@@ -8,8 +8,8 @@ from histprob_desktop.engine.compiling import observation_lowering
 from histprob_desktop.engine.compiling.check import Checked
 from histprob_desktop.engine.compiling.column_lowering import compile_column
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
+from histprob_desktop.engine.compiling.hypothesis_lowering import compile_question
 from histprob_desktop.engine.compiling.plan_builder import Compiler
-from histprob_desktop.engine.compiling.question_lowering import compile_question
 from histprob_desktop.engine.compiling.recurrence_lowering import check_scan_size, compile_cycle
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
 from histprob_desktop.engine.compiling.symbol_table import Definition

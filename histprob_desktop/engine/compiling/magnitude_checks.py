@@ -15,9 +15,9 @@ from histprob_desktop.engine.compiling.implied_units import written_unit
 from histprob_desktop.engine.compiling.same_unit_arguments import value_arguments
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_streams import Block
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.cache import Cache
-from histprob_desktop.engine.running.program import Program, point_values
+from histprob_desktop.engine.running.step_scheduler import Program, point_values
 from histprob_desktop.language.number_formatting import is_percent, is_year, number_text
 from histprob_desktop.language.number_literals import POWERS
 from histprob_desktop.language.parser import parse, parts_of

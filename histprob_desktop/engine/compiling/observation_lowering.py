@@ -16,7 +16,7 @@ from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.plan_builder import Compiler
 from histprob_desktop.engine.graph.nodes import Node, Op
 from histprob_desktop.engine.graph.random_ops import CONDITION, LOG_ZERO, is_log_zero
-from histprob_desktop.engine.results import last_pick_text
+from histprob_desktop.engine.result_types import last_pick_text
 from histprob_desktop.language.parser import parse
 from histprob_desktop.language.syntax_tree import Call, Expr, Name
 from histprob_desktop.language.tokens import group_text

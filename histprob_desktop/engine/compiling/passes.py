@@ -8,7 +8,7 @@ from histprob_desktop.engine.compiling.check import check
 from histprob_desktop.engine.compiling.date_contradictions import refuse_contradiction
 from histprob_desktop.engine.compiling.lower import lower
 from histprob_desktop.engine.compiling.resolve import resolve
-from histprob_desktop.engine.exact_limits import chronologies
+from histprob_desktop.engine.exact_date_limits import chronologies
 from histprob_desktop.engine.plan import Plan
 
 

@@ -11,7 +11,7 @@ from histprob_desktop.engine.graph.axis_ops import Reduce
 from histprob_desktop.engine.graph.elementwise_ops import Apply, Constant, require
 from histprob_desktop.engine.graph.nodes import Node, axes_without, shape_of, union_axes
 from histprob_desktop.engine.graph.order_statistics import SortedLines
-from histprob_desktop.engine.running.program import point_values
+from histprob_desktop.engine.running.step_scheduler import point_values
 
 _LEVEL = require("level", lambda p: (p >= 0) & (p <= 1), "A share from 0% to 100% is needed here, not {0}.")
 _INCOME = require("income", lambda x: x >= 0, "Measures of inequality need amounts of 0 or more, but one is {0}.")

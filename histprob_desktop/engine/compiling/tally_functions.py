@@ -16,8 +16,8 @@ from histprob_desktop.engine.graph.period_counts import CountLayout, InUse, Peri
 from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.graph.span_tally import TallySpans, edges_crossed
 from histprob_desktop.engine.graph.summed_probabilities import TallyBeliefs
-from histprob_desktop.engine.results import Floats
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.engine.running.step_scheduler import Program
 from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.problems import UserError
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.graph.nodes import Axes, Op, digest
 from histprob_desktop.engine.graph.random_streams import Block
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 
 class ConditionScores(Op):

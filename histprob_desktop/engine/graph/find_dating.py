@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Cell, Op, digest
 from histprob_desktop.engine.graph.random_streams import lazy_uniforms, salts
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 Indices = NDArray[np.intp]
 Uniforms = NDArray[np.float32]

@@ -11,7 +11,7 @@ import numpy as np
 from histprob_desktop.beliefs.discrete import Binomial
 from histprob_desktop.engine.graph.find_dating import DateSpans, Indices, Uniforms
 from histprob_desktop.engine.graph.random_streams import hashed_uniforms, salts
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 MAX_SINGLE_FINDS = 40
 """This many finds of a row are dated one by one. The rest are dealt out in bulk."""

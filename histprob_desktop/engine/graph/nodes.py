@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.random_streams import Block, Stream
-from histprob_desktop.engine.results import Dimension, Floats
+from histprob_desktop.engine.result_types import Dimension, Floats
 from histprob_desktop.problems import Place, Span
 
 Cell = Mapping[int, int]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.nodes import Axes, Cell, Op, squeeze_leading
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _IN_CACHE = 1 << 15
 

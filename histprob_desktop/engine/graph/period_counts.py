@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Cell, Node, Op, digest, shape_of, union_axes
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _IN_CACHE = 1 << 17
 """How many values to work on at a time, so that they stay in the processor's cache."""

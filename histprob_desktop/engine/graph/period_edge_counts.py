@@ -7,7 +7,7 @@ outcome, takes a small part of the time that a histogram of the years would.
 import numpy as np
 
 from histprob_desktop.engine.graph.find_dating import DateSpans, Indices, Uniforms
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _BYTE = 8
 

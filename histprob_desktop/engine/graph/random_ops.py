@@ -24,7 +24,7 @@ from histprob_desktop.engine.graph.random_streams import (
     uniforms,
 )
 from histprob_desktop.engine.graph.stratified_quantile import StratifiedQuantile
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.problems import UserError
 
 

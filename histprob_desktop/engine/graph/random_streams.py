@@ -9,7 +9,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 CUBE = 1000
 """Scenarios in one Latin hypercube. A run is a series of independent ones."""

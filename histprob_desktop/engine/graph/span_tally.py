@@ -12,7 +12,7 @@ from histprob_desktop.engine.graph.multiple_find_dating import MAX_SINGLE_FINDS,
 from histprob_desktop.engine.graph.period_counts import CountLayout, PeriodCounts, chunks, during
 from histprob_desktop.engine.graph.period_edge_counts import EdgeCounter
 from histprob_desktop.engine.graph.random_streams import Block, hashed_uniforms, lazy_uniforms, salts
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _COMPARISONS_PER_YEAR = 10
 """How many of an `EdgeCounter`'s comparisons take as long as finding and counting one year."""

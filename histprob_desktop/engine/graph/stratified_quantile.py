@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.random_streams import CUBE, JITTER_STEPS, LatinHypercubes
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 # Both ends are knots, so that no jump or kink in a stratum escapes the check at its middle.
 _KNOTS = np.array([0, 0.25, 0.75, 1]) * (JITTER_STEPS - 1)

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.array_helpers import just_below
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.find_dating import Indices
+from histprob_desktop.engine.graph.fixed_row_beliefs import row_distributions
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.period_counts import CountLayout, TallyYears, chunks
 from histprob_desktop.engine.graph.random_streams import Block
-from histprob_desktop.engine.graph.row_distributions import row_distributions
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 
 class TallyBeliefs(TallyYears):

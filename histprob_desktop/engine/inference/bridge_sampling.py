@@ -5,7 +5,7 @@ import numpy as np
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.inference.chains import POPULATIONS, Chains, squared_norms
 from histprob_desktop.engine.inference.student_mixtures import StudentMixture
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 LARGEST_ERROR = 0.1
 """The standard error of a log evidence that is still reported: a third of the 0.3 that it is good to."""

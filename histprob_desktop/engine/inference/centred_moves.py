@@ -15,7 +15,7 @@ from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import Parametric, Variate
 from histprob_desktop.engine.inference.chains import squared_norms
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction, random_ancestors
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 
 def _score(distribution: Distribution, x: NDArray) -> NDArray:

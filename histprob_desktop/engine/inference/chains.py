@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.inference.likelihood import Potential
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 POPULATIONS = 10
 """The chains fall into this many runs of neighbours, which never exchange particles."""

@@ -21,7 +21,7 @@ from histprob_desktop.engine.inference.likelihood import Factors
 from histprob_desktop.engine.inference.student_mixtures import fit_mixture, fit_single
 from histprob_desktop.engine.limits.inequality_system import uniform_limits
 from histprob_desktop.engine.model_function import ModelFunction, random_ancestors
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _GRID = 1024
 _FLOOR = 1e-9

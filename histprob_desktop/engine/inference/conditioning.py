@@ -27,15 +27,15 @@ from histprob_desktop.engine.inference.sampler import generator
 from histprob_desktop.engine.inference.tail_probe import TailProbe
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Inference
+from histprob_desktop.engine.result_types import Inference
 from histprob_desktop.engine.running.conditioned_scenarios import (
     Conditioned,
     ConditioningError,
     Reach,
     UndefinedObservation,
 )
-from histprob_desktop.engine.running.evaluation import Evaluation
-from histprob_desktop.engine.running.undefined_values import only_overflows
+from histprob_desktop.engine.running.node_evaluation import Evaluation
+from histprob_desktop.engine.running.undefined_value_tracing import only_overflows
 from histprob_desktop.problems import Problem
 from histprob_desktop.task_context import TaskContext
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.inference.chains import POPULATIONS
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _POPULATIONS_DIFFER = 6.0
 """An F ratio that chance gives about once in fifty million times."""

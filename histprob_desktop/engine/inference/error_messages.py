@@ -14,7 +14,7 @@ from histprob_desktop.engine.inference.sampler import generator
 from histprob_desktop.engine.inference.tempering import Infeasible, Tempering
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.problems import Fix, Problem
 

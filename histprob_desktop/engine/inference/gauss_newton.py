@@ -12,7 +12,7 @@ from histprob_desktop.engine.inference.chains import Archive, Chains, squared_no
 from histprob_desktop.engine.inference.likelihood_terms import Term
 from histprob_desktop.engine.inference.student_mixtures import StudentMixture
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 MOST_DENSE = 1200
 """The most coordinates for which a full matrix is worked out."""

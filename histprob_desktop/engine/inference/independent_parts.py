@@ -25,7 +25,7 @@ from histprob_desktop.engine.inference.sampler import (
 from histprob_desktop.engine.inference.tempering import Infeasible, UndefinedLikelihood
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Floats, Inference
+from histprob_desktop.engine.result_types import Floats, Inference
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
 from histprob_desktop.engine.running.conditioned_scenarios import ConditioningError
 from histprob_desktop.engine.running.parallel_blocks import Scenarios, single_threaded_blas

@@ -13,7 +13,7 @@ from histprob_desktop.engine.graph.random_ops import LOG_ZERO, Parametric, is_lo
 from histprob_desktop.engine.inference.dependency_analysis import dependence, transposed
 from histprob_desktop.engine.inference.likelihood_terms import Term
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.parallel_blocks import WORTH_A_THREAD, ordered_map
 from histprob_desktop.task_context import TaskContext
 

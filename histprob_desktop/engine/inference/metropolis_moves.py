@@ -7,7 +7,7 @@ from histprob_desktop.engine.inference.centred_moves import Centring
 from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adapted, squared_norms
 from histprob_desktop.engine.inference.dependency_analysis import members
 from histprob_desktop.engine.inference.likelihood import Factors, RowSums
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 
 def _bactrian(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:

@@ -14,7 +14,7 @@ from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adap
 from histprob_desktop.engine.inference.dependency_analysis import colour, members, transposed
 from histprob_desktop.engine.inference.likelihood import Factors, Potential
 from histprob_desktop.engine.model_function import ModelFunction
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 GRID = 500
 _MOST_LINKS = 5000

@@ -12,7 +12,7 @@ from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.inference.likelihood import apply_measurement
 from histprob_desktop.engine.inference.likelihood_terms import Term
 from histprob_desktop.engine.model_function import ModelFunction
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.task_context import TaskContext
 
 LEAST_TAIL = 1e-6

@@ -16,8 +16,8 @@ from histprob_desktop.engine.inference.likelihood import Factors, LogLikelihood
 from histprob_desktop.engine.inference.student_mixtures import fit_mixture, fit_single
 from histprob_desktop.engine.inference.tempering import Tempering, UndefinedLikelihood
 from histprob_desktop.engine.inference.transition_kernel import Kernel
-from histprob_desktop.engine.results import Floats, Inference
-from histprob_desktop.engine.running.undefined_values import only_overflows
+from histprob_desktop.engine.result_types import Floats, Inference
+from histprob_desktop.engine.running.undefined_value_tracing import only_overflows
 
 _LARGE_POPULATION = 5000
 _LEAST_ROUND = 8e7

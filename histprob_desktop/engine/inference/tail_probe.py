@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.model_function import ModelFunction
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _STRETCH = 3.0
 _MOST_STATES = 1000

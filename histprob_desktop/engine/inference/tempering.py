@@ -16,7 +16,7 @@ from histprob_desktop.engine.inference.likelihood import Factors, LogLikelihood,
 from histprob_desktop.engine.inference.likelihood_terms import Term
 from histprob_desktop.engine.inference.ordered_moves import Ordering
 from histprob_desktop.engine.inference.transition_kernel import Kernel, choose_moves
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.empirical_cdf import effective_count
 
 _KEPT_SHARE = 0.4

@@ -23,7 +23,7 @@ from histprob_desktop.engine.inference.gauss_newton import MOST_DENSE, FisherInf
 from histprob_desktop.engine.inference.likelihood import Factors
 from histprob_desktop.engine.inference.metropolis_moves import Chromatic, DifferentialEvolution, RandomScan, TailJump
 from histprob_desktop.engine.inference.ordered_moves import Ordering
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _MOST_COLOURS = 10
 _MOST_FOR_MIXTURE = 30

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from histprob_desktop.engine.limits.linear_forms import Inequality, Linear
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _STRICT_MARGIN = 1e-5
 """In years. It lies well above the solver's tolerance, and far below any gap that a date can show."""

@@ -10,7 +10,7 @@ from timeit import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 
 _FEWEST = 8000
 """Shorter lines gain less than the extra calls cost."""

@@ -8,8 +8,8 @@ from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import Source
 from histprob_desktop.engine.graph.random_streams import Leaf
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
-from histprob_desktop.engine.results import Inference
-from histprob_desktop.engine.running.evaluation import Evaluation
+from histprob_desktop.engine.result_types import Inference
+from histprob_desktop.engine.running.node_evaluation import Evaluation
 from histprob_desktop.problems import Problem
 
 

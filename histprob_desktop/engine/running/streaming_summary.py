@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.empirical_cdf import EmpiricalCDF
 from histprob_desktop.engine.running.parallel_blocks import ordered_map
 from histprob_desktop.engine.running.summary_statistics import (

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.results import PERMILLES, PROBABILITIES, Floats
+from histprob_desktop.engine.result_types import PERMILLES, PROBABILITIES, Floats
 from histprob_desktop.engine.running.empirical_cdf import (
     EmpiricalCDF,
     Quantiles,

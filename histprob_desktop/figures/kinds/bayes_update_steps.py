@@ -14,7 +14,7 @@ from histprob_desktop.analysis.evidence.verdict_summary import (
 )
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Chart, ColourRole, Layer, Mark, Points, Scale, Shade, Whiskers
+from histprob_desktop.figures.chart_spec import Bars, Chart, ColourRole, Layer, Mark, Points, Scale, Shade, Whiskers
 from histprob_desktop.figures.odds_scale import clip_to_scale, odds_scale, row_annotation
 from histprob_desktop.language.number_formatting import number_text
 from histprob_desktop.task_context import TaskContext

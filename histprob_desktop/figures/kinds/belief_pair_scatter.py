@@ -7,9 +7,9 @@ from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.plan import Target
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart, Mark, Points, Scale
+from histprob_desktop.figures.chart_spec import Chart, Mark, Points, Scale
 from histprob_desktop.figures.result_text import axis_label
 from histprob_desktop.figures.scatter_common import SCATTER_POINTS, jittered, scatter_scale
 from histprob_desktop.problems import UserError

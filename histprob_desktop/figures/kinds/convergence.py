@@ -5,7 +5,7 @@ import numpy as np
 from histprob_desktop.analysis.sensitivity.convergence import Convergence, convergence
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart, Curve, Layer, Mark, Scale
+from histprob_desktop.figures.chart_spec import Chart, Curve, Layer, Mark, Scale
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.result_text import axis_label, error_text, prefers_median, title_of
 from histprob_desktop.language.number_formatting import count_text, level_text

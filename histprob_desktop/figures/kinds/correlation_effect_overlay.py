@@ -5,7 +5,7 @@ from dataclasses import replace
 from histprob_desktop.analysis.comparison.version_results import VersionResult, correlation_results
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import overlay_chart, target_of
 from histprob_desktop.language.number_formatting import level_text
 from histprob_desktop.problems import UserError

@@ -12,7 +12,7 @@ from histprob_desktop.analysis.correlation_consistency import rank_text
 from histprob_desktop.analysis.diagram_layout import GraphLayout, Point, lay_out
 from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Arrow, Box, Chart, ColourRole, Layer, PointLabel, Scale
+from histprob_desktop.figures.chart_spec import Arrow, Box, Chart, ColourRole, Layer, PointLabel, Scale
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError

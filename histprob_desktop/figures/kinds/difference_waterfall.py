@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from histprob_desktop.analysis.comparison.gap_attribution import MEASURES, ModelComparison, compare
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Bars, Chart, Layer, PointLabel, Points, Scale, Whiskers
+from histprob_desktop.figures.chart_spec import Bars, Chart, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.comparison_charts import overlay_chart, target_of
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.problems import UserError

@@ -4,7 +4,7 @@ from histprob_desktop.analysis.evidence.testimony import MAX_JURY, smallest_jury
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.jury_probabilities import majority
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart, Curve, Layer, PointLabel, Points, Scale
+from histprob_desktop.figures.chart_spec import Chart, Curve, Layer, PointLabel, Points, Scale
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.witness_common import (
     WitnessOptions,

@@ -9,7 +9,7 @@ from histprob_desktop.analysis.evidence.log_odds import chance_text
 from histprob_desktop.analysis.evidence.robustness import LeaveOutResult, VerdictRobustness, assess_robustness
 from histprob_desktop.analysis.evidence.verdict_summary import find_question
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Chart, Layer, Mark, Points, Scale, Shade, Whiskers
+from histprob_desktop.figures.chart_spec import Chart, Layer, Mark, Points, Scale, Shade, Whiskers
 from histprob_desktop.figures.odds_scale import clip_to_scale, odds_scale, row_annotation
 from histprob_desktop.task_context import TaskContext
 

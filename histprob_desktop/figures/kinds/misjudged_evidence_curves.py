@@ -17,7 +17,7 @@ from histprob_desktop.analysis.evidence.log_odds import factor_text
 from histprob_desktop.analysis.evidence.row_splitting import MAX_ITEMS, split_rows
 from histprob_desktop.analysis.evidence.verdict_summary import find_question
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Band, Chart, Curve, Scale
+from histprob_desktop.figures.chart_spec import Band, Chart, Curve, Scale
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.witness_common import Probability, open_probability_text, percent, probability_scale
 from histprob_desktop.language.number_formatting import number_text

@@ -5,7 +5,7 @@ from msgspec import Struct
 from histprob_desktop.document.item_ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.radiocarbon_calibration import calibration_chart

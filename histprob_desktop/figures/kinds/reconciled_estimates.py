@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from histprob_desktop.analysis.evidence.estimate_conflicts import Reconciliation, reconcile
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import interval_chart, target_of
 from histprob_desktop.figures.result_text import axis_label, title_of
 from histprob_desktop.problems import UserError

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.fan_and_interval_charts import MAX_OVERVIEW_ROWS, ResultSlice
 from histprob_desktop.figures.histogram import histogram_chart
 from histprob_desktop.figures.result_data import load_result_data, published_for, series_for

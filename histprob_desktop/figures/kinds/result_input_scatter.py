@@ -7,13 +7,13 @@ The option "scale" is that of the kind "sensitivity".
 import numpy as np
 
 from histprob_desktop.analysis.correlation_consistency import rank_text
-from histprob_desktop.analysis.sensitivity.problem import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.scatter_data import ScatterData, plottable_inputs, scatter_data
+from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol_text import constant_sentence, mean_name, scale_phrase, share_text
 from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart, Curve, Layer, Points, Scale
+from histprob_desktop.figures.chart_spec import Chart, Curve, Layer, Points, Scale
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.kinds.sensitivity_bars import SensitivityOptions

@@ -7,11 +7,11 @@ import numpy as np
 
 from histprob_desktop.analysis.comparison.version_results import VersionResult
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.result_types import Result
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.binning import padded_scale
-from histprob_desktop.figures.chart import Band, Chart, Curve, Layer, PointLabel, Points, Scale, Whiskers
+from histprob_desktop.figures.chart_spec import Band, Chart, Curve, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.comparison_charts import interval_chart, overlay_chart
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.result_data import result_in

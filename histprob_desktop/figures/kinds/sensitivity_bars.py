@@ -12,7 +12,7 @@ from histprob_desktop.analysis.sensitivity.sobol_text import headline, share_tex
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleChoice
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Chart, Layer, PointLabel, Scale, Whiskers
+from histprob_desktop.figures.chart_spec import Bars, Chart, Layer, PointLabel, Scale, Whiskers
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.result_text import title_of

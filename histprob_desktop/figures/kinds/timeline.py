@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from histprob_desktop.analysis.chronology_timeline import timeline
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import option_error, read_options
 from histprob_desktop.figures.timeline import pages, printed_chart, timeline_chart

@@ -17,7 +17,7 @@ from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedMeans
 from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Bars, Chart, Layer, Mark, PointLabel, Scale
+from histprob_desktop.figures.chart_spec import Bars, Chart, Layer, Mark, PointLabel, Scale
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.kinds.sensitivity_bars import MOST_SHOWN, SensitivityOptions, half_bar

@@ -13,7 +13,7 @@ from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.analysis.what_if.sweep_report import WhatIf
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Band, Bars, Chart, Curve, Layer, Mark, Points, Scale, Whiskers
+from histprob_desktop.figures.chart_spec import Band, Bars, Chart, Curve, Layer, Mark, Points, Scale, Whiskers
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.result_text import axis_label, title_of

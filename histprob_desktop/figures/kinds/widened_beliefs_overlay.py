@@ -3,7 +3,7 @@
 from histprob_desktop.analysis.elicitation.widening import from_options, widened_results
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import overlay_chart, target_of
 from histprob_desktop.task_context import TaskContext
 

@@ -7,7 +7,7 @@ from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.jury_probabilities import witnesses
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart, Curve, Layer, Mark, Points, Scale
+from histprob_desktop.figures.chart_spec import Chart, Curve, Layer, Mark, Points, Scale
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.witness_common import WitnessOptions, percent, probability_scale, whole_numbers
 from histprob_desktop.language.number_formatting import count_text, number_text

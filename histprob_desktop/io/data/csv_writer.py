@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from histprob_desktop.io.data.draws import DrawTable
+from histprob_desktop.io.data.draw_rows import DrawTable
 from histprob_desktop.task_context import TaskContext
 
 

@@ -8,7 +8,7 @@ from histprob_desktop.document.model import Document
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.data import summary_sheets
 from histprob_desktop.io.data.csv_writer import write_csv
-from histprob_desktop.io.data.draws import DrawTable, numeric_targets
+from histprob_desktop.io.data.draw_rows import DrawTable, numeric_targets
 from histprob_desktop.io.data.export_limits import check_size
 from histprob_desktop.io.data.xlsx_writer import StreamedRows, write_workbook
 from histprob_desktop.io.publishing_checks import require_content, require_no_errors

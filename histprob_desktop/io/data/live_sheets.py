@@ -9,7 +9,7 @@ from histprob_desktop.analysis.comparison.version_results import variant_results
 from histprob_desktop.document.edits import get
 from histprob_desktop.document.variants import changes_text
 from histprob_desktop.engine.plan import Plan
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST, SheetTerm
 from histprob_desktop.engine.spreadsheet.plan_to_excel import ROW, SheetValue, Translation
 from histprob_desktop.io.data.summary_sheets import Row, SheetCell, grounds, notice_rows

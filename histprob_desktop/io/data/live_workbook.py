@@ -10,13 +10,13 @@ from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.node_value_streaming import node_blocks
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.sample import systematic_resample
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST
 from histprob_desktop.engine.spreadsheet.plan_to_excel import FIXED_SHEET, ROW, SheetValue, Translation
 from histprob_desktop.io.data import live_sheets, summary_sheets
-from histprob_desktop.io.data.draws import numeric_targets
+from histprob_desktop.io.data.draw_rows import numeric_targets
 from histprob_desktop.io.data.export_limits import EXCEL_COLUMNS
 from histprob_desktop.io.data.xlsx_writer import StreamedRows, write_workbook
 from histprob_desktop.io.report.block_collector import ReportBuilder

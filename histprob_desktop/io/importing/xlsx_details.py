@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from histprob_desktop.language.date_parser import date_words
-from histprob_desktop.language.date_terms import ERAS
+from histprob_desktop.language.date_term_parser import ERAS
 from histprob_desktop.language.number_formatting import column_letters
 from histprob_desktop.task_context import TaskContext
 

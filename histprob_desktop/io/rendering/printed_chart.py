@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.layout import lay_out_chart
 from histprob_desktop.figures.palette import GREY, LIGHT
 from histprob_desktop.figures.primitives import Drawing, FontMetrics, Primitive, TextLine

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QByteArray, QDataStream, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath, QTransform
 
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.figures.primitives import Markers, Polygon, Polyline, Primitive, Rect, Rectangles, TextLine
 from histprob_desktop.io.rendering import fonts
 

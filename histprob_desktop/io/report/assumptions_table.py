@@ -13,7 +13,7 @@ from histprob_desktop.analysis.elicitation.belief_form_slots import (
     read_statement,
 )
 from histprob_desktop.analysis.elicitation.convert_family import stated_range
-from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
+from histprob_desktop.analysis.elicitation.form_number_parsing import shown_unit
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     SampledDistribution,
     prior_distribution,

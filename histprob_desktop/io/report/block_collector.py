@@ -9,7 +9,7 @@ from histprob_desktop.document.display_names import Titles, with_labels
 from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document, Figure, Judgement
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io.figure_files import check_figure, sized_for
 from histprob_desktop.io.publishing_checks import require_content, require_no_errors

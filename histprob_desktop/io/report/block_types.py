@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.language.bidi import is_right_to_left, isolated, left_to_right
 from histprob_desktop.language.number_formatting import printable
 

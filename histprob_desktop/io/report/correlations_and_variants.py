@@ -16,7 +16,7 @@ from histprob_desktop.analysis.correlation_consistency import (
 )
 from histprob_desktop.document.model import Document
 from histprob_desktop.document.variants import changes_text
-from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.result_types import Run
 from histprob_desktop.io.report.block_collector import ReportBuilder
 from histprob_desktop.io.report.block_types import Paragraph, TableData
 from histprob_desktop.io.report.result_rows import row_title, statistic_cells, statistics_table

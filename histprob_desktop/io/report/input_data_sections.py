@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from histprob_desktop.analysis.elicitation.belief_axes import draws_text
+from histprob_desktop.analysis.elicitation.belief_axis_usage import draws_text
 from histprob_desktop.document.column_conventions import column_era_signs, missing_test
 from histprob_desktop.document.display_names import merged_notices
 from histprob_desktop.document.model import Column, Table

@@ -7,7 +7,7 @@ import numpy as np
 
 from histprob_desktop import __version__
 from histprob_desktop.engine.highest_density import all_ranges
-from histprob_desktop.engine.results import Inference, Result
+from histprob_desktop.engine.result_types import Inference, Result
 from histprob_desktop.io.report.block_collector import ReportBuilder, sentence
 from histprob_desktop.io.report.block_types import Paragraph, TableData, TextRun
 from histprob_desktop.io.report.result_rows import row_title

@@ -3,7 +3,7 @@
 from histprob_desktop.analysis.evidence.estimate_conflicts import reconciled_quantity
 from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Figure, Observation
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.observed_vs_predicted import checked_chart
 from histprob_desktop.figures.kinds.reconciled_estimates import reconciled_chart
 from histprob_desktop.io.report.block_collector import ReportBuilder

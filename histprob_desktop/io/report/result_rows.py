@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from histprob_desktop.engine.results import Result, Summary
+from histprob_desktop.engine.result_types import Result, Summary
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.io.publishing_checks import LEVELS

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.belief_descriptions import describe
-from histprob_desktop.engine.results import Result, pick_text
+from histprob_desktop.engine.result_types import Result, pick_text
 from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.histogram import chance_beyond

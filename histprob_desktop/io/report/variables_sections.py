@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from math import isnan
 
-from histprob_desktop.analysis.elicitation.belief_axes import belief_axes, draws_text
+from histprob_desktop.analysis.elicitation.belief_axis_usage import belief_axes, draws_text
 from histprob_desktop.analysis.elicitation.belief_descriptions import describe, value_text
 from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement
 from histprob_desktop.analysis.elicitation.formula_distribution import SampledDistribution, prior_distribution
 from histprob_desktop.document.model import Published, Variable
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.result_types import Result
 from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.published_estimates import published_values
 from histprob_desktop.figures.result_text import axis_label, result_sentence, title_of

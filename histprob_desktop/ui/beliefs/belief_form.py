@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.analysis.elicitation.belief_axes import BeliefAxes, belief_axes, dependants
+from histprob_desktop.analysis.elicitation.belief_axis_usage import BeliefAxes, belief_axes, dependants
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, read_statement
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
@@ -21,7 +21,7 @@ from histprob_desktop.ui.beliefs.shared_draw_switch import DrawOptionsList
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from histprob_desktop.analysis.elicitation.form_input import InputQuestion, chec
 from histprob_desktop.analysis.elicitation.formula_distribution import SampledDistribution, fixed_distribution
 from histprob_desktop.document.model import Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
-from histprob_desktop.figures.chart import Scale
+from histprob_desktop.figures.chart_spec import Scale
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.beliefs.base_dialog import set_formula

@@ -11,7 +11,7 @@ from histprob_desktop.document import edits
 from histprob_desktop.document.display_names import Titles
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.language.number_formatting import capitalised, is_year
 from histprob_desktop.language.tokens import name_from
 from histprob_desktop.problems import UserError

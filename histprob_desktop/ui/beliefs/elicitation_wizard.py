@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import ElicitedRange, with_options_of
-from histprob_desktop.analysis.elicitation.field_numbers import shown_unit
 from histprob_desktop.analysis.elicitation.form_input import (
     InputAnswer,
     InputQuestion,
@@ -22,10 +21,11 @@ from histprob_desktop.analysis.elicitation.form_input import (
     first_belief,
     limits_entered,
 )
+from histprob_desktop.analysis.elicitation.form_number_parsing import shown_unit
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.figures.belief_preview import family_outlines
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.background_job import Job

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.elicitation.belief_descriptions import plain_label
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, write_statement
-from histprob_desktop.analysis.elicitation.field_numbers import literal_in, shown_unit
 from histprob_desktop.analysis.elicitation.form_input import (
     LIMITS,
     InputAnswer,
@@ -17,6 +16,7 @@ from histprob_desktop.analysis.elicitation.form_input import (
     limits_entered,
     range_question,
 )
+from histprob_desktop.analysis.elicitation.form_number_parsing import literal_in, shown_unit
 from histprob_desktop.document.model import Variable
 from histprob_desktop.language.informal_numbers import plain_value, split_unit
 from histprob_desktop.problems import UserError

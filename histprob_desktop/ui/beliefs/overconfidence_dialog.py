@@ -14,8 +14,8 @@ from histprob_desktop.analysis.elicitation.widening import (
     widened_results,
 )
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.engine.results import last_pick_text
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.engine.result_types import last_pick_text
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import overlay_chart
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.background_job import Job

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.analysis.elicitation.field_numbers import scale_ambiguity
+from histprob_desktop.analysis.elicitation.form_number_parsing import scale_ambiguity
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Published, Variable
@@ -23,7 +23,7 @@ from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Grid, Stretch, set_tab_order, vbox
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, read_statement, write_statement
-from histprob_desktop.analysis.elicitation.field_numbers import argument_text
+from histprob_desktop.analysis.elicitation.form_number_parsing import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSignalBlocker, QSiz
 from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar, QSizePolicy, QToolTip, QWidget
 
-from histprob_desktop.figures.chart import Chart, Scale
+from histprob_desktop.figures.chart_spec import Chart, Scale
 from histprob_desktop.figures.layer_primitives import rect_path
 from histprob_desktop.figures.layout import lay_out_chart
 from histprob_desktop.figures.palette import DARK, LIGHT, Palette

@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.figure_options import customised
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files

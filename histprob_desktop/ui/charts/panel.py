@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.charts.chart_view import ChartView

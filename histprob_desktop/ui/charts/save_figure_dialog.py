@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.figure_options import customised, has_range
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files
@@ -31,8 +31,8 @@ from histprob_desktop.ui.charts.figure_preview import FigurePreview, finished_ch
 from histprob_desktop.ui.files.export_path_dialog import choose_file
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox, combo_box
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.message_boxes import ask, tell

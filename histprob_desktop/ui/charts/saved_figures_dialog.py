@@ -9,7 +9,7 @@ from histprob_desktop.ui.charts.figure_preview import FigurePreview
 from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog, copy_figure
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import container, hbox, stacked, vbox

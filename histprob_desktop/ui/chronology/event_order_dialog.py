@@ -26,9 +26,9 @@ from histprob_desktop.ui.tables.import_dialog import import_table
 from histprob_desktop.ui.tables.year_field import YEAR_UNITS, YearField
 from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button, icon_button
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, section_heading, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, scrolling, vbox
 from histprob_desktop.ui.widgets.message_boxes import ask

@@ -4,7 +4,7 @@ from histprob_desktop.analysis.chronology_timeline import Timeline, timeline
 from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.figures.timeline import SCREEN_ROWS, fit_sentence, timeline_chart
 from histprob_desktop.ui.charts.draft_preview import DraftPreview
-from histprob_desktop.ui.runner import PREVIEW_DRAWS
+from histprob_desktop.ui.run_scheduler import PREVIEW_DRAWS
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 

@@ -9,7 +9,7 @@ from histprob_desktop.document.outlier_template import OUTLIER_CHANCE
 from histprob_desktop.figures.timeline import SCREEN_ROWS, event_sentence, timeline_chart
 from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.runner import PREVIEW_DRAWS
+from histprob_desktop.ui.run_scheduler import PREVIEW_DRAWS
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel

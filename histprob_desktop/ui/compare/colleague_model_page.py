@@ -11,7 +11,7 @@ from histprob_desktop.analysis.comparison.gap_attribution import ModelComparison
 from histprob_desktop.analysis.comparison.round_snapshots import keep_round
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.document.project_files import SUFFIX, load
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import overlay_chart
 from histprob_desktop.figures.kinds.difference_waterfall import waterfall
 from histprob_desktop.problems import UserError

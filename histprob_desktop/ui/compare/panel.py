@@ -10,7 +10,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.layouts import hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.result_chooser import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
 

@@ -17,8 +17,8 @@ from histprob_desktop.document.variants import Location
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
 from histprob_desktop.ui.widgets.layouts import add_fields
 

@@ -10,7 +10,7 @@ from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.result_chooser import TargetChooser
 from histprob_desktop.ui.workspace import Workspace
 

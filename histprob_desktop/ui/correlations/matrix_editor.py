@@ -22,7 +22,7 @@ from histprob_desktop.analysis.correlation_consistency import (
     with_rank,
 )
 from histprob_desktop.document.variants import pair_key
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.figures import palette
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.theme import colours, set_role

@@ -16,7 +16,7 @@ from histprob_desktop.analysis.correlation_consistency import (
 )
 from histprob_desktop.document import edits
 from histprob_desktop.document.variants import pair_key
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.background_job import Work
@@ -29,7 +29,7 @@ from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, vbox
 from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 

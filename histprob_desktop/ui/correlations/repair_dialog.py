@@ -10,7 +10,7 @@ from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace

@@ -3,14 +3,14 @@
 from PySide6.QtCore import Slot
 
 from histprob_desktop.document.model import NAMED_SECTIONS, Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.dependency_graph import diagram
 from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.layouts import vbox
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSlider, QWidget
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.language.number_formatting import literal
 from histprob_desktop.language.odds_parser import read_plain
 from histprob_desktop.problems import UserError

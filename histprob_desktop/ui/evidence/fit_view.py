@@ -10,7 +10,7 @@ from histprob_desktop.analysis.evidence.estimate_conflicts import Reconciliation
 from histprob_desktop.analysis.evidence.fit_check import FitCheck
 from histprob_desktop.document.item_ids import stream_key
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.observed_vs_predicted import checked_chart, column_words
 from histprob_desktop.figures.kinds.reconciled_estimates import reconciled_chart
 from histprob_desktop.language.number_formatting import level_text

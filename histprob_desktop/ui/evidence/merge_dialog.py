@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 from histprob_desktop.analysis.evidence.verdict_summary import row_name
 from histprob_desktop.document.question_edits import merge_evidence
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace

@@ -28,7 +28,7 @@ from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.time_slicing import later

@@ -11,7 +11,7 @@ from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.layouts import scrolling, vbox
 from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.time_slicing import later
 from histprob_desktop.ui.workspace import Workspace
 

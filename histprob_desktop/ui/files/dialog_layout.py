@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import Index

@@ -19,7 +19,7 @@ from histprob_desktop import __version__
 from histprob_desktop.ui.files import app_data_folder
 from histprob_desktop.ui.files.dialog_layout import lay_out_dialog
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import accessible
 
 

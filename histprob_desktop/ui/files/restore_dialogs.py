@@ -12,7 +12,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.ui.files.blocking_io import wait_for
 from histprob_desktop.ui.files.dialog_layout import EntryList, lay_out_dialog, moment_text
 from histprob_desktop.ui.files.recovery_drafts import RecoveryDraft
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.fit_to_screen import fit_to_screen
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.message_boxes import ask

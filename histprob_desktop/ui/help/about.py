@@ -13,7 +13,7 @@ from histprob_desktop.resource_paths import RESOURCES
 from histprob_desktop.ui.files.dialog_layout import lay_out_dialog
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Space, hbox, vbox
 from histprob_desktop.ui.workspace import Workspace

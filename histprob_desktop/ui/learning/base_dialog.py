@@ -14,7 +14,7 @@ from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.learning.estimates_preview import LearningPreview
 from histprob_desktop.ui.theme import SPACING, set_role
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import (
     Space,

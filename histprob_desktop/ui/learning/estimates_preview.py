@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from histprob_desktop.analysis.comparison.version_results import VersionResult
 from histprob_desktop.analysis.learning.model_draft import Draft
 from histprob_desktop.document.model import Document
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.observed_vs_predicted import checked_chart
 from histprob_desktop.figures.kinds.reconciled_estimates import reconciled_chart
 from histprob_desktop.figures.registry import chart_for

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QDialog, QLayout, QMessageBox, QRadi
 from histprob_desktop.io.publishing_checks import require_content, require_no_errors
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.theme import MARGIN, SPACING
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, caption
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.message_boxes import tell

@@ -47,7 +47,7 @@ class ExportDialog(PublishDialog):
             signal.connect(self._describe)
 
         def count(simulator: "Simulator", _control: TaskContext) -> dict[str, int]:
-            from histprob_desktop.io.data.draws import numeric_targets
+            from histprob_desktop.io.data.draw_rows import numeric_targets
 
             return {target.name: target.node.cells for target in numeric_targets(simulator.plan(document), None)}
 

@@ -13,14 +13,14 @@ from histprob_desktop.problems import Place, Problem, Span, UserError
 from histprob_desktop.ui.results.result_chart import ResultChart
 from histprob_desktop.ui.results.sentence_card import SentenceCard
 from histprob_desktop.ui.results.several_results import SeveralResultsView
-from histprob_desktop.ui.runner import STALE_AFTER_S
+from histprob_desktop.ui.run_scheduler import STALE_AFTER_S
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import ElidedLabel
 from histprob_desktop.ui.widgets.layouts import container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy_loading import load
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from histprob_desktop.document.item_ids import index_named
 from histprob_desktop.document.model import Threshold
 from histprob_desktop.document.threshold_edits import threshold_for, with_threshold
 from histprob_desktop.figures import result_text
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.fan_and_interval_charts import ResultSlice
 from histprob_desktop.figures.histogram import allows_log, chance_beyond, histogram_chart, settled_options
 from histprob_desktop.figures.result_data import ResultData, published_for, series_for

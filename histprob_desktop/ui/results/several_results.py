@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.document.model import Figure
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import MARGIN, SPACING

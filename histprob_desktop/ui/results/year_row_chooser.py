@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QStringListModel, Signal, Slot
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 
-from histprob_desktop.engine.results import Dimension, pick_text
+from histprob_desktop.engine.result_types import Dimension, pick_text
 from histprob_desktop.language.number_formatting import capitalised
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox

@@ -20,7 +20,7 @@ from histprob_desktop.ui.widgets.flow_row import FlowRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, vbox
 from histprob_desktop.ui.widgets.lazy_loading import load
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.visible_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 

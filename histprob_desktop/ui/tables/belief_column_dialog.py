@@ -10,8 +10,8 @@ from histprob_desktop.document.model import Table
 from histprob_desktop.io.importing.belief_columns import BeliefConversion, add_belief_column, likely_limit_columns
 from histprob_desktop.ui.tables.column_fields import LIMITS
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Stretch, vbox
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable

@@ -18,7 +18,7 @@ from histprob_desktop.language.number_formatting import count_text, literal
 from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.background_job import Job
-from histprob_desktop.ui.tables.finds_dates import radiocarbon_column, survey_finds
+from histprob_desktop.ui.tables.finds_date_reader import radiocarbon_column, survey_finds
 from histprob_desktop.ui.tables.import_dialog import import_table, with_table
 from histprob_desktop.ui.tables.periods_editor import PeriodsEditor
 from histprob_desktop.ui.tables.row_filter_fields import GapChooser, RowFilter

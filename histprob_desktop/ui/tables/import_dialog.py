@@ -42,10 +42,10 @@ from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.tables.import_source import ImportSource
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.captioned_row import captioned_row, show_captioned
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.flow_row import discard
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox

@@ -23,7 +23,7 @@ from histprob_desktop.ui.widgets.labels import accessible, caption
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load, run_command
 from histprob_desktop.ui.widgets.menu_actions import add_action
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.workspace import Workspace
 
 _PAGES = {"axes": "axis_page:AxisPage", "tables": "table_page:TablePage", "dating": "date_definitions_page:DatesPage"}

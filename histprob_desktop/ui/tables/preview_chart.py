@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model_templates import AddedVariable
-from histprob_desktop.figures.chart import Chart
+from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.fan_and_interval_charts import ResultSlice
 from histprob_desktop.figures.result_data import series_for
 from histprob_desktop.figures.result_options import ResultOptions

@@ -19,7 +19,7 @@ from histprob_desktop.ui.widgets.buttons import button, menu_button
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import container, hbox, vbox
 from histprob_desktop.ui.widgets.notice_card import notice_card
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.workspace import Workspace

@@ -7,7 +7,7 @@ from histprob_desktop.document.model_templates import AddedVariable
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.tables.preview_chart import PreviewChart
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.workspace import Workspace
 

@@ -11,8 +11,8 @@ from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.units_of_measure import Measure, measures, sources, system_of
 from histprob_desktop.ui.theme import SPACING, icon
 from histprob_desktop.ui.widgets.base_dialog import Dialog
-from histprob_desktop.ui.widgets.button_row import ButtonRow
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
+from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import Space, hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable

@@ -17,7 +17,7 @@ from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import accessible
 from histprob_desktop.ui.widgets.layouts import Space, Stretch, container, hbox, stacked, vbox
 from histprob_desktop.ui.widgets.lazy_loading import run_command
-from histprob_desktop.ui.widgets.panel import Panel
+from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.workspace import Workspace
 
 _Policy = QSizePolicy.Policy

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from histprob_desktop.document.model import Variable
-from histprob_desktop.engine.results import Result
+from histprob_desktop.engine.result_types import Result
 from histprob_desktop.figures.result_text import interval_ends_text, prefers_median, statistic_text
 from histprob_desktop.language.number_formatting import count_text, probability_text, spoken_unit
 from histprob_desktop.problems import Problem

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
+from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
 from histprob_desktop.figures.binning import has_long_tail
 from histprob_desktop.language.number_formatting import is_percent
 

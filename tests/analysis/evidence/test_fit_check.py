@@ -6,7 +6,7 @@ from scipy import stats
 from histprob_desktop.analysis.evidence.fit_check import check_fit
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Observation, Variable
-from histprob_desktop.figures.chart import Band, Bars, Whiskers
+from histprob_desktop.figures.chart_spec import Band, Bars, Whiskers
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

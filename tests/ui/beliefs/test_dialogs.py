@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document import edits
-from histprob_desktop.figures.chart import Curve, EstimateMarker
+from histprob_desktop.figures.chart_spec import Curve, EstimateMarker
 from histprob_desktop.ui.beliefs.elicitation_wizard import GuideDialog
 from histprob_desktop.ui.beliefs.published_estimates_editor import PublishedEditor
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Column, Table
-from histprob_desktop.figures.chart import EstimateMarker, Handle
+from histprob_desktop.figures.chart_spec import EstimateMarker, Handle
 
 LEFT = Qt.MouseButton.LeftButton
 ROME = "pert(40 million, 65M, 100M)  # after Lavan"

@@ -14,7 +14,7 @@ from histprob_desktop.beliefs.parameter_constraints import ordered, positive
 from histprob_desktop.beliefs.standard_forms import StandardForm
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import Handle
+from histprob_desktop.figures.chart_spec import Handle
 from histprob_desktop.io.function_reference import reference_page
 from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.task_context import TaskContext

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from histprob_desktop.analysis.elicitation.widening import widen
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.chart import PointLabel
+from histprob_desktop.figures.chart_spec import PointLabel
 from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.beliefs.radiocarbon_dialog import RadiocarbonDialog

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollBar
 
-from histprob_desktop.figures.chart import Bars, Box, Chart, Curve, Handle, Points, Scale
+from histprob_desktop.figures.chart_spec import Bars, Box, Chart, Curve, Handle, Points, Scale
 from histprob_desktop.figures.palette import DARK, LIGHT
 from histprob_desktop.figures.primitives import TextLine
 from histprob_desktop.ui import theme

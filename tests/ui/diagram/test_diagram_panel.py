@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollBar
 
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.figures.chart import Box
+from histprob_desktop.figures.chart_spec import Box
 
 
 def test_a_click_on_a_box_selects_it(qtbot, window, workspace, settle):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.document.model import Column, Document, Settings, Table
-from histprob_desktop.figures.chart import Bars, Curve
+from histprob_desktop.figures.chart_spec import Bars, Curve
 from histprob_desktop.ui.tables.finds_chart_dialog import chart_finds
 from histprob_desktop.ui.tables.inequality_dialog import measure_inequality
 

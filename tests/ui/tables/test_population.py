@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from histprob_desktop.engine import life_tables
-from histprob_desktop.figures.chart import Bars
+from histprob_desktop.figures.chart_spec import Bars
 from histprob_desktop.ui.tables.population_dialog import PopulationDialog
 
 

@@ -12,10 +12,10 @@ from histprob_desktop.analysis.sensitivity.variance_scales import OutputTransfor
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedRegression, Indices, WeightedRanks, varies
 from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.pick_freeze_evaluation import CUBE, Node, Swap
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.sample import effective_count, systematic_resample
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.swapped_inputs import CUBE, Node, Swap
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -8,7 +8,7 @@ from math import inf
 from time import perf_counter
 
 from histprob_desktop.document.model import Document
-from histprob_desktop.engine.results import Run
+from histprob_desktop.engine.result_types import Run
 from histprob_desktop.figures.result_data import ResultData, result_data_in
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import Cancelled, TaskContext

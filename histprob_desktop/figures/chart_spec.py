@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from histprob_desktop.engine.results import Dimension, Floats
+from histprob_desktop.engine.result_types import Dimension, Floats
 
 ColourRole = int | Literal["text", "muted", "accent"]
 """A colour's role. A number is a series (0 is the main one); in greyscale each has its own dashes or hatching."""

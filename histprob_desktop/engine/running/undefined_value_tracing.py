@@ -16,7 +16,7 @@ from histprob_desktop.engine.graph.random_streams import SMALLEST_BLOCK, Block
 from histprob_desktop.engine.graph.traversal import topological_order
 from histprob_desktop.engine.plan import Target
 from histprob_desktop.engine.running.parallel_blocks import Scenarios
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.running.step_scheduler import Program
 from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.problems import Fix, Problem
 from histprob_desktop.task_context import TaskContext

@@ -8,7 +8,7 @@ import numpy as np
 
 from histprob_desktop.engine.node_value_streaming import node_blocks
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Dimension, Floats
+from histprob_desktop.engine.result_types import Dimension, Floats
 from histprob_desktop.engine.simulator import Request
 from histprob_desktop.task_context import TaskContext
 

@@ -11,7 +11,7 @@ from histprob_desktop.engine.graph.elementwise_ops import Choose
 from histprob_desktop.engine.graph.find_dating import Indices
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Node
 from histprob_desktop.engine.graph.random_ops import Parametric, Quantile, Source
-from histprob_desktop.engine.results import PERMILLES, PROBABILITIES, Floats
+from histprob_desktop.engine.result_types import PERMILLES, PROBABILITIES, Floats
 
 _MOST_ROWS = 10_000
 

@@ -15,7 +15,7 @@ from histprob_desktop.engine.graph.random_ops import SelectRow, is_log_zero
 from histprob_desktop.engine.graph.random_streams import CUBE, SMALLEST_BLOCK, Block
 from histprob_desktop.engine.model_function import ModelFunction
 from histprob_desktop.engine.plan import Belief, Plan
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.parallel_blocks import (
     ALL_BLOCKS_BYTES,
     BLOCK_BYTES,

@@ -21,7 +21,7 @@ from histprob_desktop.engine.limits.inequality_system import LinearSystem
 from histprob_desktop.engine.limits.linear_forms import Inequality, Linear, StatedLimit
 from histprob_desktop.engine.model_function import random_ancestors
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.results import Floats, Result, cell_text
+from histprob_desktop.engine.result_types import Floats, Result, cell_text
 from histprob_desktop.language.number_formatting import is_year, number_text
 
 if TYPE_CHECKING:

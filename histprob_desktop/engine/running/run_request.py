@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from histprob_desktop.engine.graph.fixed_row_beliefs import exact_permilles
 from histprob_desktop.engine.graph.nodes import Node
-from histprob_desktop.engine.graph.row_distributions import exact_permilles
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
 from histprob_desktop.engine.plan import BlockedError, Plan, Target
-from histprob_desktop.engine.results import PROBABILITIES, Floats, Result
+from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
 from histprob_desktop.engine.running.conditioned_scenarios import Conditioned, ConditioningError, UndefinedObservation
-from histprob_desktop.engine.running.evaluation import MOST_KEPT_VALUES, Evaluation
+from histprob_desktop.engine.running.node_evaluation import MOST_KEPT_VALUES, Evaluation
 from histprob_desktop.engine.running.summary_statistics import Statistics
-from histprob_desktop.engine.running.undefined_values import diagnose
+from histprob_desktop.engine.running.undefined_value_tracing import diagnose
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from histprob_desktop.beliefs.parameterisation_match import draw_options
 from histprob_desktop.document.model import Variable
 from histprob_desktop.engine.plan import Plan, topological_order
-from histprob_desktop.engine.results import Dimension
+from histprob_desktop.engine.result_types import Dimension
 from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.syntax_tree import Call, Expr, Group, Name, normalise_name

@@ -10,7 +10,7 @@ from histprob_desktop.engine.graph.nodes import Node, shape_of
 from histprob_desktop.engine.graph.random_ops import CorrelateScores
 from histprob_desktop.engine.graph.random_streams import POINT, SMALLEST_BLOCK, Block
 from histprob_desktop.engine.graph.traversal import topological_order
-from histprob_desktop.engine.results import Floats
+from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.engine.running.parallel_blocks import (
     Scenarios,
@@ -18,7 +18,7 @@ from histprob_desktop.engine.running.parallel_blocks import (
     ordered_map,
     single_threaded_blas,
 )
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.running.step_scheduler import Program
 from histprob_desktop.engine.running.streaming_summary import MARKS, StreamingSummary
 from histprob_desktop.engine.running.summary_statistics import (
     SamplingDesign,
@@ -26,7 +26,7 @@ from histprob_desktop.engine.running.summary_statistics import (
     constant_statistics,
     summarise,
 )
-from histprob_desktop.engine.running.undefined_values import Undefined
+from histprob_desktop.engine.running.undefined_value_tracing import Undefined
 from histprob_desktop.task_context import TaskContext
 
 PASS_BYTES = 256 << 20

@@ -18,7 +18,7 @@ from histprob_desktop.engine.graph.random_ops import LOG_ZERO, is_log_zero
 from histprob_desktop.engine.graph.random_streams import CUBE, SMALLEST_BLOCK, Block
 from histprob_desktop.engine.plan import QuestionNodes
 from histprob_desktop.engine.running.cache import Cache
-from histprob_desktop.engine.running.program import Program
+from histprob_desktop.engine.running.step_scheduler import Program
 from histprob_desktop.language.number_formatting import literal, number_text
 from histprob_desktop.language.odds_parser import read_plain
 from histprob_desktop.language.parser import read_number
