@@ -96,6 +96,8 @@ def _check_belief(text: str, binding: ArgumentBinding) -> None:
     inner = [_binding(expr) for field, expr in arguments if field.inline]
     family = binding.family
     _check_values(text, values, ordered=family.wrapper or not inner, absolute=family.parameterisations[0].absolute)
+    if not inner and family.name != "bins":
+        _check_order_of_years(text, values)
     if family.name == "either":
         _check_order_of_pairs(text, binding)
     _check_weights(text, _literals(*(expr for field, expr in arguments if field.name == "weight")))
@@ -163,6 +165,17 @@ def _check_weights(text: str, weights: list[_Placed]) -> None:
     bare = [each for each in weights if not each[0].suffix and each[0].value > 1]
     if marked and bare:
         raise _suffix_error(text, bare, marked, weights)
+
+
+def _check_order_of_years(text: str, values: list[_Placed]) -> None:
+    """Rejects `uniform(50 BC, 100 BC)`, whose figures rise while its years fall."""
+    years, spans = [each for each, _ in values], [span for _, span in values]
+    if len(years) > 1 and all(
+        a.value > b.value and {a.suffix, b.suffix} <= {*COUNTED_BACK} for a, b in pairwise(years)
+    ):
+        turned = replace_spans(text, {at: text[slice(*other)] for at, other in zip(spans, spans[::-1], strict=True)})
+        message = f"{years[-1].text} is earlier than {years[0].text}, and the earliest year goes first."
+        raise UserError(message, (min(spans)[0], max(spans)[1]), [Fix("Turn them round", turned)])
 
 
 def _check_order_of_pairs(text: str, binding: ArgumentBinding) -> None:

@@ -174,6 +174,17 @@ def _trial_values(node: Node) -> Floats:
     return kept
 
 
+def _stays_below(text: str, expr: Expr, size: float, probe: Probe) -> bool:
+    """Returns whether all that `expr` picks from is smaller than `size`. One trial then serves every pick."""
+    whole = expr.operand if isinstance(expr, Subscript) else expr
+    return bool(np.all(np.abs(_trial_values(probe(as_factor(text, whole)))) < size))
+
+
+def _typical(values: Floats, unit: str = "") -> str:
+    middle = float(np.median(values))
+    return number_text(middle, unit, spread=abs(middle))
+
+
 def _added_percentage(text: str, chain: Chain, shares: list[bool], probe: Probe) -> UserError | None:
     index = shares.index(True, 1) if any(shares[1:]) else 0
     share = chain.operands[index]
@@ -219,6 +230,9 @@ def _compared_percentage(text: str, bare: list[Number], _: Probe) -> UserError:
 
 def _compared_scale(text: str, term: Expr, bare: list[Number], is_date: bool, probe: Probe) -> UserError | None:
     """Finds `population > 50` for 50M, and `founded < 200` for 200 BCE, which hold always or never."""
+    least = min(each.value for each in bare)
+    if not is_date and (least >= 1000 or _stays_below(text, term, 100 * least, probe)):
+        return None
     node = probe(as_factor(text, term))
     # Beside values of 0, which the trial leaves out, any small number is a fair limit.
     if not node.random or len(values := _trial_values(node)) < node.cells * _TRIAL_SCENARIOS:
@@ -227,7 +241,7 @@ def _compared_scale(text: str, term: Expr, bare: list[Number], is_date: bool, pr
     if not (meant := {span: reading.text for span, reading in readings.items() if reading}):
         return None
     span, reading = next(iter(meant.items()))
-    typed, size = text[slice(*span)], number_text(float(np.median(values)), "year" * is_date)
+    typed, size = text[slice(*span)], _typical(values, "year" * is_date)
     kept = {each: f"{text[slice(*each)]} CE" if is_date else f"1 * {text[slice(*each)]}" for each in meant}
     return UserError(
         f"{source(text, term)} is about {size}, and is compared with a plain {typed}. Did you mean {reading}?",
@@ -263,7 +277,7 @@ def _relative_spread(text: str, centre: Expr, spread: Expr, probe: Probe) -> Use
     plain = f"{spread.value:g}" if isinstance(spread, Number) else ""
     return UserError(
         f"A spread of {share} is {f'just {plain}' if plain else 'a percentage'}, beside a mean of about "
-        f"{number_text(float(np.median(sizes)))}. Did you mean {share} of the mean?",
+        f"{_typical(sizes)}. Did you mean {share} of the mean?",
         spread.span,
         [
             Fix(f"{share} of the mean", f"{share} * {as_factor(text, centre)}", spread.span),
@@ -275,7 +289,7 @@ def _relative_spread(text: str, centre: Expr, spread: Expr, probe: Probe) -> Use
 def _spread_scale(text: str, centre: Expr, spread: Number, is_percentage: bool, probe: Probe) -> UserError | None:
     """Finds `normal(population, 8)` for 8M, and `normal(share, 5)` for 5%."""
     typed, suffix = source(text, spread), "%" * (is_percentage and spread.value >= 1)
-    if not is_percentage and 1 <= spread.value < 1000:
+    if not is_percentage and 1 <= spread.value < 1000 and not _stays_below(text, centre, 1e6, probe):
         sizes = np.abs(_trial_values(probe(source(text, centre))))
         share = spread.value / np.median(sizes) if len(sizes) else 0
         suffix = next((each for each in ("M", "bn") if 0.01 <= share * 10 ** POWERS[each] <= 1), "")
