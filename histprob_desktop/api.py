@@ -46,7 +46,7 @@ def simulate_file(
         # One run needs a second look at its draws only after weighing them.
         simulator = Simulator(kept_bytes=64 << 20 if document.observations else 0)
         if variant is not None:
-            from histprob_desktop.analysis.comparison.variant_model import variant_model
+            from histprob_desktop.analysis.comparison.variant_with_correlations import variant_model
 
             chosen = variant_named(document, variant)
             varied = variant_model(document, chosen, simulator)

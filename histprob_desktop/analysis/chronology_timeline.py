@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from histprob_desktop.document.chronology_events import MAX_EVENTS, row_labels
-from histprob_desktop.document.item_ids import item_named
-from histprob_desktop.document.model import Document
-from histprob_desktop.document.model_templates import VariableWriter
-from histprob_desktop.document.outlier_template import (
+from histprob_desktop.document.date_outlier_template import (
     allow_outliers,
     outlier_spread,
     outlier_variable,
     own_dating,
     unmodelled,
 )
+from histprob_desktop.document.item_lookup_and_ids import item_named
+from histprob_desktop.document.model import Document
+from histprob_desktop.document.total_stock_curve_templates import VariableWriter
 from histprob_desktop.engine.exact_date_limits import DateCell, phase_members
 from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result, Run
 from histprob_desktop.problems import UserError

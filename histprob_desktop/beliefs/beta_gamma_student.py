@@ -11,7 +11,12 @@ from numpy.typing import ArrayLike
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.array_helpers import floats, ignore_fp_errors, select
 from histprob_desktop.beliefs.distribution import Floats
-from histprob_desktop.beliefs.probability_scales import SCORES, log_odds_of_score, log_odds_of_share, score_of_log_odds
+from histprob_desktop.beliefs.logit_probit_conversions import (
+    SCORES,
+    log_odds_of_score,
+    log_odds_of_share,
+    score_of_log_odds,
+)
 from histprob_desktop.beliefs.quantile_surface import QuantileSurface
 from histprob_desktop.beliefs.quantile_tables import QuantileTable
 from histprob_desktop.beliefs.standard_forms import StandardForm, by_tail

@@ -11,7 +11,7 @@ from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.array_helpers import Indices, Mask, floats, ignore_fp_errors
 from histprob_desktop.beliefs.beta_gamma_student import Beta
 from histprob_desktop.beliefs.distribution import ATOM_REACH, Distribution, Floats
-from histprob_desktop.beliefs.probability_scales import LevelScale
+from histprob_desktop.beliefs.logit_probit_conversions import LevelScale
 from histprob_desktop.beliefs.quantile_tables import ParametricDistribution, QuantileTable
 from histprob_desktop.beliefs.standard_forms import NORMAL
 

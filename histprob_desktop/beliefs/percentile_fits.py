@@ -16,8 +16,8 @@ from histprob_desktop.beliefs.beta_gamma_student import Beta, Gamma
 from histprob_desktop.beliefs.distribution import Floats
 from histprob_desktop.beliefs.family import CallValues, Constraint, Violation, percent
 from histprob_desktop.beliefs.location_scale import LocationScale
+from histprob_desktop.beliefs.logit_probit_conversions import SCORES
 from histprob_desktop.beliefs.parameter_constraints import parameter_text, value_text
-from histprob_desktop.beliefs.probability_scales import SCORES
 from histprob_desktop.beliefs.quantile_surface import REACH, QuantileSurface
 from histprob_desktop.beliefs.quantile_tables import QuantileTable
 from histprob_desktop.beliefs.standard_forms import Burr, StandardForm, Trapezoid, Weibull, log_expm1

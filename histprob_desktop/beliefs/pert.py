@@ -9,7 +9,7 @@ from numpy.polynomial.chebyshev import chebfit, chebpts1
 from histprob_desktop.beliefs.array_helpers import floats
 from histprob_desktop.beliefs.beta_gamma_student import Beta
 from histprob_desktop.beliefs.distribution import Floats
-from histprob_desktop.beliefs.probability_scales import LevelScale, log_odds_of_score, score_of_log_odds
+from histprob_desktop.beliefs.logit_probit_conversions import LevelScale, log_odds_of_score, score_of_log_odds
 from histprob_desktop.beliefs.quantile_surface import QuantileSurface
 from histprob_desktop.beliefs.quantile_tables import QuantileTable, knot_scores
 

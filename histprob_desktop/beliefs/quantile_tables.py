@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.array_helpers import Indices, floats, ignore_fp_errors
 from histprob_desktop.beliefs.distribution import ATOM_REACH, Distribution, Floats
-from histprob_desktop.beliefs.probability_scales import SCORES, UNIFORMS, LevelScale
+from histprob_desktop.beliefs.logit_probit_conversions import SCORES, UNIFORMS, LevelScale
 
 CELLS = 512
 TOLERANCE = 5e-5

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.array_helpers import floats, ignore_fp_errors, select
 from histprob_desktop.beliefs.distribution import Floats
-from histprob_desktop.beliefs.probability_scales import LevelScale
+from histprob_desktop.beliefs.logit_probit_conversions import LevelScale
 from histprob_desktop.beliefs.quantile_tables import ParametricDistribution, QuantileTable
 
 

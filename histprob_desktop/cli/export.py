@@ -2,7 +2,7 @@
 
 import argparse
 
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator

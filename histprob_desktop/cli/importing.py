@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from histprob_desktop.document import edits, project_files
-from histprob_desktop.document.column_conventions import ERA_LABELS
 from histprob_desktop.document.json_writer import part_json
+from histprob_desktop.document.missing_codes_and_eras import ERA_LABELS
 from histprob_desktop.document.model import Document, Era
 from histprob_desktop.io.importing.options_and_preview import ColumnType, ImportOptions, ImportPreview, ImportQuestion
 from histprob_desktop.io.importing.table_reading import preview_file

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sobol_indices
 from histprob_desktop.analysis.sensitivity.sobol_text import HEADINGS, headline, notes, table_rows
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_conventions import stated_cells
+from histprob_desktop.document.missing_codes_and_eras import stated_cells
 from histprob_desktop.document.model import Document, Table
 from histprob_desktop.document.period_edits import conventions_of
 from histprob_desktop.document.table_edits import key_index

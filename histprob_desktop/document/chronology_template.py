@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.chronology_events import DatedRows, Event, NamedEvents
+from histprob_desktop.document.date_outlier_template import allow_outliers
 from histprob_desktop.document.model import Document, Observation
-from histprob_desktop.document.model_templates import AddedVariable, VariableWriter, free_name
-from histprob_desktop.document.outlier_template import allow_outliers
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable, VariableWriter, free_name
 from histprob_desktop.language.number_formatting import capitalised, count_text, literal
 from histprob_desktop.language.tokens import name_from, quoted
 from histprob_desktop.problems import UserError

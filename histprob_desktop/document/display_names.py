@@ -10,7 +10,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from histprob_desktop.document.model import Axis, Column, Document, Hypothesis, Question, Table, Variable
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import names_text
 from histprob_desktop.language.parser import parts_of
 from histprob_desktop.language.syntax_tree import Name, normalise_name

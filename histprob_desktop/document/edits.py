@@ -10,8 +10,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from histprob_desktop.document import name_uses
-from histprob_desktop.document.item_ids import KEYED, keeping_id, stream_key, unused_name, with_distinct_ids
+from histprob_desktop.document import renaming_in_formulas
+from histprob_desktop.document.item_lookup_and_ids import KEYED, keeping_id, stream_key, unused_name, with_distinct_ids
 from histprob_desktop.document.model import NAMED_SECTIONS, Document, Variable
 from histprob_desktop.language import tokens
 from histprob_desktop.language.syntax_tree import normalise_name
@@ -148,14 +148,19 @@ def delete(document: Document, place: Place) -> Document:
     if field not in _GLOBAL | _MEMBERS or _kind_named(document, place, item.name):
         return document
     name = _full_name(document, place, item.name)
-    thresholds = tuple(each for each in document.thresholds if not name_uses.mentions(each.target, name))
+    thresholds = tuple(each for each in document.thresholds if not renaming_in_formulas.mentions(each.target, name))
     document = replace(document, thresholds=thresholds)
 
     def unjoined(part: Any) -> Any:
-        return replace(part, correlations=tuple(pair for pair in part.correlations if not name_uses.joins(pair, name)))
+        return replace(
+            part, correlations=tuple(pair for pair in part.correlations if not renaming_in_formulas.joins(pair, name))
+        )
 
     kept = (
-        replace(each, formulas={key: text for key, text in each.formulas.items() if not name_uses.mentions(key, name)})
+        replace(
+            each,
+            formulas={key: text for key, text in each.formulas.items() if not renaming_in_formulas.mentions(key, name)},
+        )
         for each in map(unjoined, document.variants)
     )
     return _with_keys(replace(unjoined(document), variants=tuple(kept)), place, item.name, None)
@@ -176,7 +181,7 @@ def rename(document: Document, place: Place, new_name: str) -> Document:
     if not item.name or _kind_named(document, place, item.name, besides=get(document, place)):
         return document
     old, new = _full_name(document, place, item.name), _full_name(document, place, new_name)
-    return _with_keys(name_uses.renamed(document, old, new), place, item.name, new_name)
+    return _with_keys(renaming_in_formulas.renamed(document, old, new), place, item.name, new_name)
 
 
 def retitle(document: Document, place: Place, name: str) -> Document:
@@ -203,7 +208,7 @@ def _check_name(document: Document, place: Place, name: str, item: object) -> No
     if (
         len(place) == 2
         and normalise_name(name) == "pi"
-        and any(name_uses.mentions(text, name) for _, text in name_uses.formulas(document))
+        and any(renaming_in_formulas.mentions(text, name) for _, text in renaming_in_formulas.formulas(document))
     ):
         raise UserError("A formula uses “pi” for the number 3.14159…. Choose another name.")
 

@@ -5,7 +5,7 @@ Each old system has one belief about its size. Its other measures are derived fr
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import name_from, quoted
 from histprob_desktop.language.unit_algebra import read_unit

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.date_survey import date_columns
 from histprob_desktop.document.model import Dating, Document, Period
+from histprob_desktop.document.period_axis_fitting import date_columns
 from histprob_desktop.document.period_edits import conventions_of
 from histprob_desktop.language.date_conventions import MAX_LENGTH
 from histprob_desktop.language.date_word_translation import NAME, expanded, normalise_spelling, split_words, translate

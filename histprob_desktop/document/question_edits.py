@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import unused_name
+from histprob_desktop.document.item_lookup_and_ids import unused_name
 from histprob_desktop.document.model import THE_REST, Document, Evidence, Hypothesis, Question
 from histprob_desktop.language.number_formatting import literal
 from histprob_desktop.language.odds_parser import in_decibels, read_plain, read_weights

@@ -11,8 +11,8 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.column_conventions import column_conventions, missing_test, stated_cells
-from histprob_desktop.document.item_ids import index_named, unused_name, with_distinct_ids
+from histprob_desktop.document.item_lookup_and_ids import index_named, unused_name, with_distinct_ids
+from histprob_desktop.document.missing_codes_and_eras import column_conventions, missing_test, stated_cells
 from histprob_desktop.document.model import Column, Dating, Table
 from histprob_desktop.language.date_parser import read_date
 from histprob_desktop.language.number_literals import read_number

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from histprob_desktop.document import name_uses
-from histprob_desktop.document.column_conventions import column_era_signs, stated_cells
-from histprob_desktop.document.item_ids import index_named, item_named, stream_key
+from histprob_desktop.document import renaming_in_formulas
+from histprob_desktop.document.item_lookup_and_ids import index_named, item_named, stream_key
+from histprob_desktop.document.missing_codes_and_eras import column_era_signs, stated_cells
 from histprob_desktop.document.model import Correlation, Document, Evidence, Observation, Table, Variant
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language import tokens
@@ -261,15 +261,17 @@ def _column_to_copy(document: Document, at: Location, text: str) -> int | None:
     if other.type != "formula" or (other.unit and own.unit and other.unit != own.unit):
         return None
     # A column that the model uses elsewhere must be drawn only once.
-    used = {each for _, each in name_uses.formulas(replace(document, variants=(), figures=())) if "." in each}
-    return None if any(name_uses.mentions(each, name) for each in used) else copied
+    used = {
+        each for _, each in renaming_in_formulas.formulas(replace(document, variants=(), figures=())) if "." in each
+    }
+    return None if any(renaming_in_formulas.mentions(each, name) for each in used) else copied
 
 
 def _own_name_spelt_out(document: Document, at: Location, text: str, old: str) -> str:
     """In `income * 1.2` for `income`, the name stands for what the main model has. In a recurrence it stays."""
     tree = parsed(text)
     name = key_of(document, at._replace(row=None))
-    if tree is None or not name_uses.mentions(text, name):
+    if tree is None or not renaming_in_formulas.mentions(text, name):
         return text
     parts = walk(tree)
     if any(isinstance(each, Call) and each.function == "previous" for each in parts):
@@ -283,7 +285,7 @@ def _own_name_spelt_out(document: Document, at: Location, text: str, old: str) -
     if not old.strip() or spans == [tree.span]:
         return old
     drawn_twice = len(spans) > 1 and any(isinstance(each, Call) for each in walk(parsed(old) or tree))
-    if drawn_twice or name_uses.mentions(old, name):
+    if drawn_twice or renaming_in_formulas.mentions(old, name):
         why = "Named twice, it would be drawn twice" if drawn_twice else "It builds on its own values already"
         raise UserError(f"{name} cannot be worked out from itself here. {why}. Write out the new formula in full.")
     return tokens.replace_spans(text, dict.fromkeys(spans, f"({old}\n)" if "#" in old else f"({old})"))

@@ -9,7 +9,7 @@ from histprob_desktop.language.number_formatting import literal, number_text
 from histprob_desktop.language.parser import parse, parts_of
 from histprob_desktop.language.syntax_tree import Call, Expr, Name, children, normalise_name, walk
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.where_clause_edits import condition_edits
+from histprob_desktop.language.where_condition_insertion import condition_edits
 from histprob_desktop.problems import Fix
 
 _OVER_ROWS = {"sum", "mean", "product", "lowest", "highest", "cumulative", "resample", "tally", "in_use"}

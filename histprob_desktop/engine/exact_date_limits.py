@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from histprob_desktop.engine.graph.find_dating import YearInSpan
+from histprob_desktop.engine.graph.find_year_draws import YearInSpan
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
 from histprob_desktop.engine.limits.inequality_system import LinearSystem

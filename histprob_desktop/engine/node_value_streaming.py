@@ -7,7 +7,7 @@ from histprob_desktop.engine.graph.random_streams import Block
 from histprob_desktop.engine.model_function import ModelFunction
 from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.parallel_blocks import ordered_map
-from histprob_desktop.engine.running.run_request import Request
+from histprob_desktop.engine.running.request_handler import Request
 from histprob_desktop.task_context import TaskContext
 
 

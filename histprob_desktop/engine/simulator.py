@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import COMPILED_SECTIONS, Document
 from histprob_desktop.engine.compiling.passes import compile_plan
+from histprob_desktop.engine.digit_stability_check import MOST_FOR_STABILITY, is_stable, outputs_of
+from histprob_desktop.engine.draw_containers import QuestionDraws, Sample
 from histprob_desktop.engine.exact_date_limits import with_limits
 from histprob_desktop.engine.graph.random_ops import is_log_zero
 from histprob_desktop.engine.plan import BlockedError, Plan, Target
 from histprob_desktop.engine.result_types import Inference, Run, last_pick_text
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
-from histprob_desktop.engine.running.conditioned_scenarios import Conditioned
 from histprob_desktop.engine.running.node_evaluation import Evaluation
 from histprob_desktop.engine.running.parallel_blocks import Scenarios
-from histprob_desktop.engine.running.run_request import Request
-from histprob_desktop.engine.sample import QuestionDraws, Sample
-from histprob_desktop.engine.stable_digits import MOST_FOR_STABILITY, is_stable, outputs_of
+from histprob_desktop.engine.running.posterior_scenarios import Conditioned
+from histprob_desktop.engine.running.request_handler import Request
 from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext
 

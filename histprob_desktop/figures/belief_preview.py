@@ -21,7 +21,7 @@ from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.radiocarbon import CalibratedDate
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart, pool_member_traces
+from histprob_desktop.figures.belief_charts import BeliefTrace, belief_axis, belief_chart, pool_member_traces
 from histprob_desktop.figures.chart_spec import Bars, Chart, Curve, Handle, Layer, Scale
 from histprob_desktop.figures.published_estimates import estimate_markers
 from histprob_desktop.figures.radiocarbon_calibration import calibration_sentence

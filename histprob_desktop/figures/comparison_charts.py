@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from histprob_desktop.analysis.comparison.version_results import VersionResult
 from histprob_desktop.document.model import Figure
 from histprob_desktop.engine.result_types import PROBABILITIES
-from histprob_desktop.figures.binning import bin_edges, view_range
 from histprob_desktop.figures.chart_spec import Bars, Chart, Curve, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.figure_options import ranged
 from histprob_desktop.figures.result_text import axis_label, title_of
+from histprob_desktop.figures.view_range_and_bins import bin_edges, view_range
 from histprob_desktop.language.number_formatting import level_text
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

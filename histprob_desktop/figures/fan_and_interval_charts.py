@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.result_types import Dimension, Floats, Result
-from histprob_desktop.figures import binning, result_text
+from histprob_desktop.figures import result_text, view_range_and_bins
 from histprob_desktop.figures.chart_spec import Band, Bars, Chart, ColourRole, Curve, Layer, Points, Scale, Whiskers
+from histprob_desktop.figures.multi_series_chart import SeriesChart, series_axis, series_style
 from histprob_desktop.figures.pyramid import pyramid_chart
 from histprob_desktop.figures.result_options import ResultOptions
-from histprob_desktop.figures.series_chart import SeriesChart, series_axis, series_style
 from histprob_desktop.language.number_formatting import count_text, is_year, level_text
 from histprob_desktop.problems import UserError
 
@@ -45,7 +45,7 @@ class ResultSlice:
         """Returns the wider and the narrower interval: 95% and 80%, with the project's level in place of the nearer."""
         found = []
         for level in (self.interval, 0.8) if self.interval > 0.875 else (0.95, self.interval):
-            low, high = map(self.line, binning.interval_at(self.result, level, self.interval))
+            low, high = map(self.line, view_range_and_bins.interval_at(self.result, level, self.interval))
             found.append((f"{level_text(level)} credible interval", low, high))
         return found
 
@@ -60,14 +60,14 @@ class ResultSlice:
         if not self.allows_log() or is_year(self.result.unit):
             return False
         _, low, high = self.bands()[0]
-        return binning.has_long_tail(low, self.line(self.result.statistics["median"]), high)
+        return view_range_and_bins.has_long_tail(low, self.line(self.result.statistics["median"]), high)
 
     def rows(self) -> NDArray[np.intp]:
         """Returns the rows of an interval plot, from the top down."""
         rows = self._stated_rows()
         if self.options.ranked:
             rows = rows[np.argsort(-self._centres()[rows], kind="stable")]
-        return binning.thinned(rows, MAX_OVERVIEW_ROWS) if self.options.overview else rows
+        return view_range_and_bins.thinned(rows, MAX_OVERVIEW_ROWS) if self.options.overview else rows
 
     def _stated_rows(self) -> NDArray[np.intp]:
         """Returns the positions that have a value, which those with an empty cell do not."""
@@ -140,7 +140,7 @@ class ResultSlice:
         least, greatest, unit = float(np.nanmin(low)), float(np.nanmax(high)), result.unit
         log = self.uses_log() and least > 0
         grounded = not log and not is_year(unit) and 0 <= least < 0.4 * greatest
-        scale = binning.padded_scale(
+        scale = view_range_and_bins.padded_scale(
             0 if grounded else least, greatest, result_text.axis_label(title, result.unit), unit, log, before
         )
         return replace(scale, low=0 if grounded else scale.low, grid=True)

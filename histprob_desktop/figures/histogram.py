@@ -10,7 +10,7 @@ import numpy as np
 from histprob_desktop.document.model import Published
 from histprob_desktop.engine.highest_density import Piece
 from histprob_desktop.engine.result_types import Floats, Summary
-from histprob_desktop.figures import binning, result_text
+from histprob_desktop.figures import result_text, view_range_and_bins
 from histprob_desktop.figures.chart_spec import (
     Band,
     Bars,
@@ -54,7 +54,7 @@ def settled_options(outcome: ResultData, options: ResultOptions) -> ResultOption
     """Returns `options` with the scale and the centre that suit the result, where they have not been chosen."""
     summary = outcome.result.summary()
     few = outcome.distinct is not None and len(outcome.distinct) <= _MOST_LABELLED
-    long = not (few or is_year(outcome.result.unit)) and binning.has_long_tail(
+    long = not (few or is_year(outcome.result.unit)) and view_range_and_bins.has_long_tail(
         summary.low, summary.median, summary.high
     )
     by_median = result_text.prefers_median(summary)
@@ -105,7 +105,9 @@ def histogram_chart(
     ends = [(piece.low, piece.high) for piece in pieces] or [result_text.interval_ends(summary, options.shortest)]
     needed = ends[0][0], ends[-1][1]
     wanted = np.array([value for entry in published for value in published_values(entry)])
-    low, high = binning.view_range(result.percentiles, (summary.least, summary.greatest), needed, wanted, log)
+    low, high = view_range_and_bins.view_range(
+        result.percentiles, (summary.least, summary.greatest), needed, wanted, log
+    )
     if (log and outcome.distinct is None) or _is_uniform(outcome):
         # Bars that widen to the right peak elsewhere, and level ones nowhere, so a mark would puzzle.
         options = replace(options, mode=False)
@@ -117,7 +119,9 @@ def histogram_chart(
         low, high = min(low, values[0] - gap / 2), max(high, values[-1] + gap / 2)
     label, unit = result_text.axis_label(result_text.title_of(result), result.unit), result.unit
     label += ", logarithmic scale" * log
-    x = replace(binning.padded_scale(low, high, label, unit, log, before.x if before else None), whole=outcome.whole)
+    x = replace(
+        view_range_and_bins.padded_scale(low, high, label, unit, log, before.x if before else None), whole=outcome.whole
+    )
     if any(view):
         x = ranged(x, *view)
         values = values if values is None else values[(values >= x.low) & (values <= x.high)]
@@ -137,7 +141,7 @@ def histogram_chart(
             layers += _piece_labels(pieces, layers[1:])
         else:
             layers, top, shown = _discrete_layers(outcome, values, gap, ends, name)
-        if not (before and binning.scale_still_fits(before.y, 0, top * 1.08)):
+        if not (before and view_range_and_bins.scale_still_fits(before.y, 0, top * 1.08)):
             before = None
         label = "Share of scenarios" if values is None else "Probability"
         y = Scale(0, before.y.high if before else min(top * 1.2, 1.12), label, unit="%", grid=True)
@@ -209,8 +213,8 @@ def _separate_values(outcome: ResultData, low: float, high: float) -> tuple[Floa
 
 
 def _discrete_layers(
-    outcome: ResultData, values: Floats, gap: float, ends: Sequence[binning.Range], name: str
-) -> tuple[list[Layer], float, binning.Range]:
+    outcome: ResultData, values: Floats, gap: float, ends: Sequence[view_range_and_bins.Range], name: str
+) -> tuple[list[Layer], float, view_range_and_bins.Range]:
     assert outcome.sample is not None
     shares = outcome.sample.share_below(values, inclusive=True) - outcome.sample.share_below(values)
     half = gap * (0.06 if len(values) == 1 else 0.22 if len(values) < 4 else 0.38)
@@ -227,13 +231,13 @@ def _discrete_layers(
 
 
 def _histogram_layers(
-    outcome: ResultData, x: Scale, ends: Sequence[binning.Range], name: str
-) -> tuple[list[Layer], float, binning.Range]:
+    outcome: ResultData, x: Scale, ends: Sequence[view_range_and_bins.Range], name: str
+) -> tuple[list[Layer], float, view_range_and_bins.Range]:
     assert outcome.sample is not None
     # With few scenarios, narrow bars would show only noise. A first picture keeps the bars of the one to come.
     count = outcome.run.effective or outcome.run.draws
     bars = {"bars": int(np.clip(1.5 * math.sqrt(count), 12, 72))} if outcome.run.complete else {}
-    edges = binning.bin_edges(x.low, x.high, log=x.kind == "log", whole=outcome.whole, **bars)
+    edges = view_range_and_bins.bin_edges(x.low, x.high, log=x.kind == "log", whole=outcome.whole, **bars)
     shares = outcome.sample.histogram(edges)
     greatest = outcome.result.summary().greatest
     if (last := np.searchsorted(edges, greatest)) < len(shares) and last > 0 and edges[last] == greatest:
@@ -253,7 +257,7 @@ def _histogram_layers(
 
 
 def _cumulative_layers(
-    outcome: ResultData, x: Scale, ends: Sequence[binning.Range], name: str, options: ResultOptions
+    outcome: ResultData, x: Scale, ends: Sequence[view_range_and_bins.Range], name: str, options: ResultOptions
 ) -> list[Layer]:
     assert outcome.sample is not None
     at_most = partial(outcome.sample.share_below, inclusive=True)
@@ -284,7 +288,7 @@ def _marks(outcome: ResultData, options: ResultOptions) -> list[Mark]:
     return marks
 
 
-def _out_of_view_note(outcome: ResultData, options: ResultOptions, x: Scale, shown: binning.Range) -> str:
+def _out_of_view_note(outcome: ResultData, options: ResultOptions, x: Scale, shown: view_range_and_bins.Range) -> str:
     """Returns a note on what lies outside the view, unless that is a negligible tail that ends close by."""
     assert outcome.sample is not None
     summary, unit = outcome.result.summary(), outcome.result.unit

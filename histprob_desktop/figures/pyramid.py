@@ -5,10 +5,10 @@ import numpy as np
 from histprob_desktop.engine.result_types import Floats, Result
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.chart_spec import Bars, Chart, Layer, Scale
+from histprob_desktop.figures.multi_series_chart import series_axis
 from histprob_desktop.figures.result_options import ResultOptions
-from histprob_desktop.figures.series_chart import series_axis
 from histprob_desktop.figures.ticks import ticks
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import level_text, list_text
 from histprob_desktop.problems import UserError
 

@@ -30,7 +30,7 @@ KINDS = {
     "pair": "belief_pair_scatter",
     "result": "result_distribution",
     "robustness": "leave_one_out",
-    "rounds": "intervals_by_round",
+    "rounds": "result_intervals_by_round",
     "routes": "reconciled_estimates",
     "scatter": "result_input_scatter",
     "sensitivity": "sensitivity_bars",

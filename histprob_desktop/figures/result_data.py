@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import Document, Published
 from histprob_desktop.engine.result_types import Floats, Result, Run
 from histprob_desktop.language.number_formatting import is_year
@@ -14,7 +14,7 @@ from histprob_desktop.problems import Problem, UserError
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:
-    from histprob_desktop.engine.sample import Sample
+    from histprob_desktop.engine.draw_containers import Sample
     from histprob_desktop.engine.simulator import Simulator
 
 

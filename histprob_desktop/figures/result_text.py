@@ -8,7 +8,7 @@ import numpy as np
 
 from histprob_desktop.engine.highest_density import Piece, ranges
 from histprob_desktop.engine.result_types import Result, Run, Summary
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import (
     count_text,
     interval_text,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.figures.binning import has_long_tail
 from histprob_desktop.figures.chart_spec import Scale
+from histprob_desktop.figures.view_range_and_bins import has_long_tail
 
 SCATTER_POINTS = 1200
 

@@ -2,9 +2,9 @@
 
 import math
 
-from histprob_desktop.figures.binning import percentile
 from histprob_desktop.figures.chart_spec import Scale
 from histprob_desktop.figures.result_data import ResultData
+from histprob_desktop.figures.view_range_and_bins import percentile
 from histprob_desktop.language.number_formatting import is_year, round_steps
 
 

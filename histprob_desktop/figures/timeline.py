@@ -9,9 +9,9 @@ import numpy as np
 from histprob_desktop.analysis.chronology_timeline import Timeline, TimelineEvent, bin_shares
 from histprob_desktop.engine.result_types import Floats, Result
 from histprob_desktop.figures import result_text
-from histprob_desktop.figures.binning import percentile
 from histprob_desktop.figures.chart_spec import Band, Chart, ColourRole, Layer, PointLabel, Scale, Shade, Whiskers
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.figures.view_range_and_bins import percentile
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import count_text, level_text, list_text
 
 PAGE_ROWS = 45

@@ -36,7 +36,7 @@ def figure_bytes(chart: Chart, figure: Figure, format: str) -> bytes:
             f"A picture of {width:,} × {height:,} pixels is too large. Lower the size or the resolution, or save it "
             "as PDF or SVG, which stay sharp at any size."
         )
-    from histprob_desktop.io.rendering.figure_formats import artwork_bytes
+    from histprob_desktop.io.rendering.figure_format_writers import artwork_bytes
     from histprob_desktop.io.rendering.printed_chart import chart_artwork
 
     return artwork_bytes(chart_artwork(chart, figure), format, figure.dpi)

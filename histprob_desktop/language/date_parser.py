@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
+from histprob_desktop.language.astronomical_year_conversion import Years
 from histprob_desktop.language.date_conventions import MAX_LENGTH, DateConventions, NamedPeriod, stated_words
-from histprob_desktop.language.date_eras import Years
-from histprob_desktop.language.date_spans import LATEST_YEAR, span_of, united
+from histprob_desktop.language.date_term_evaluation import LATEST_YEAR, span_of, united
 from histprob_desktop.language.date_term_parser import ERAS, LONG_UNITS, UNCALIBRATED, DateSyntaxError, read_terms
 from histprob_desktop.language.date_word_translation import (
     JOINTS,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
-from histprob_desktop.language.date_eras import FALLING
+from histprob_desktop.language.astronomical_year_conversion import FALLING
 from histprob_desktop.language.date_word_translation import JOINTS, NAME, NUMBER, PARTS, UNKNOWN, Words
 from histprob_desktop.language.range_parser import written_out
 from histprob_desktop.problems import UserError

@@ -1,6 +1,6 @@
 """Chooses the tabs on which a project opens: those of its first kept figure, or else its variables and main result."""
 
-from histprob_desktop.document.item_ids import item_named, stream_key
+from histprob_desktop.document.item_lookup_and_ids import item_named, stream_key
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.problems import Place
 

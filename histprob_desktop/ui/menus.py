@@ -89,7 +89,7 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
     add_action(menu, "Add a &formula", lambda: window.show_panel("Variables").add_formula(), "Ctrl+Shift+B")
     add("&Guide me through a belief…", "beliefs.elicitation_wizard:GuideDialog", "Ctrl+G", name="guide")
     add("Insert a &measure…", "variables.historical_units_dialog:MeasureDialog")
-    add("What if I am &overconfident?…", "beliefs.overconfidence_dialog:show_overconfidence")
+    add("What if I am &overconfident?…", "beliefs.widening_effect_dialog:show_overconfidence")
     menu.addSeparator()
     weigh = add_action(menu, "&Weigh evidence for a claim", lambda: window.show_panel("Evidence").ask_question())
     weigh.setObjectName("question")
@@ -104,7 +104,7 @@ def _add_model_menu(window: "MainWindow", menu: QMenu) -> None:
     menu.addSeparator()
     add_action(menu, "Add an axis of &years", lambda: window.show_panel("Tables").add_axis())
     add_action(menu, "Build a stoc&k that grows…", lambda: window.show_panel("Tables").build_stock())
-    add("Work out an ag&e structure…", "tables.population_dialog:PopulationDialog")
+    add("Work out an ag&e structure…", "tables.stable_population_dialog:PopulationDialog")
     menu.addSeparator()
     add_action(menu, "Go to the next &problem", window.problems.go_to_next, "F8")
     add_action(menu, "&Stop the run", window.workspace.runner.stop, "Ctrl+.")
@@ -118,10 +118,10 @@ def _add_publish_menu(window: "MainWindow", menu: QMenu) -> None:
     add_action(
         menu, "Write a &report (Word, PDF, web)…", _command(window, "publish.report_dialog:write_report"), "Ctrl+R"
     )
-    add_action(menu, "&Copy the table of results", _command(window, "publish.clipboard:copy_results_table"))
-    add_action(menu, "Copy the table of &assumptions", _command(window, "publish.clipboard:copy_assumptions_table"))
+    add_action(menu, "&Copy the table of results", _command(window, "publish.table_copying:copy_results_table"))
+    add_action(menu, "Copy the table of &assumptions", _command(window, "publish.table_copying:copy_assumptions_table"))
     # On Linux, text fields take Ctrl+E for themselves.
-    add_action(menu, "&Export data…", _command(window, "publish.export_dialog:export_data"), "Ctrl+Shift+E")
+    add_action(menu, "&Export data…", _command(window, "publish.data_export_dialog:export_data"), "Ctrl+Shift+E")
 
 
 def _press_on_chart(window: "MainWindow", name: str) -> None:

@@ -14,7 +14,7 @@ from histprob_desktop.engine.result_types import Run
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import tokens
 from histprob_desktop.problems import Place, Span, UserError
-from histprob_desktop.ui.run_scheduler import RunEvents, Runner
+from histprob_desktop.ui.staged_runner import RunEvents, Runner
 from histprob_desktop.ui.worker import Worker
 
 if TYPE_CHECKING:

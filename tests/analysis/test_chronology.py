@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.chronology_defaults import survey_events
+from histprob_desktop.analysis.chronology_limit_suggestions import survey_events
 from histprob_desktop.analysis.chronology_timeline import timeline, with_outliers
 from histprob_desktop.document import edits
 from histprob_desktop.document.chronology_events import DatedRows, NamedEvent, NamedEvents

@@ -9,10 +9,10 @@ from scipy.stats import multivariate_normal
 from histprob_desktop.analysis.comparison.bayes_factors import favour_sentence, favour_text
 from histprob_desktop.analysis.comparison.gap_attribution import compare
 from histprob_desktop.analysis.comparison.version_results import variant_results
-from histprob_desktop.analysis.elicitation.widening import widened_results
-from histprob_desktop.analysis.sensitivity.convergence import convergence
+from histprob_desktop.analysis.elicitation.overconfidence_check import widened_results
+from histprob_desktop.analysis.sensitivity.monte_carlo_convergence import convergence
 from histprob_desktop.analysis.sensitivity.scatter_data import scatter_data
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
 from histprob_desktop.analysis.what_if.sweep import Sweep

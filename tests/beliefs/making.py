@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from histprob_desktop.beliefs.bound_call import bind_distribution
+from histprob_desktop.beliefs.distribution_call_binding import bind_distribution
 from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.syntax_tree import Name, Unary
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from histprob_desktop.beliefs.bound_call import bind_distribution
+from histprob_desktop.beliefs.distribution_call_binding import bind_distribution
 from histprob_desktop.beliefs.parameterisation_match import bind
 from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.language.parser import parse

@@ -9,8 +9,8 @@ from scipy import special, stats
 
 from histprob_desktop.beliefs.beta_gamma_student import Beta, Gamma, Student
 from histprob_desktop.beliefs.discrete import Binomial, Poisson
+from histprob_desktop.beliefs.logit_probit_conversions import SCORES
 from histprob_desktop.beliefs.pert import Pert
-from histprob_desktop.beliefs.probability_scales import SCORES
 from histprob_desktop.beliefs.quantile_surface import QuantileSurface
 from histprob_desktop.beliefs.quantile_tables import QuantileTable
 

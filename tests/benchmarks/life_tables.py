@@ -3,7 +3,7 @@
 import time
 
 from histprob_desktop.document.model import Document, Settings, Variable
-from histprob_desktop.document.population_template import PopulationSpec, add_population
+from histprob_desktop.document.stable_population_template import PopulationSpec, add_population
 from histprob_desktop.engine.simulator import Simulator
 
 

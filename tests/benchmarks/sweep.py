@@ -12,9 +12,9 @@ from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.analysis.what_if.swept_input import choices
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.project_files import load
+from histprob_desktop.engine.digit_stability_check import outputs_of
 from histprob_desktop.engine.result_types import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.sensitivity.compute_panel_data import what_if
 from tests.benchmarks.timing import best_time, forget

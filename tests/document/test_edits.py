@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from histprob_desktop.document import edits, name_uses
-from histprob_desktop.document.item_ids import keyed_items, stream_key
+from histprob_desktop.document import edits, renaming_in_formulas
+from histprob_desktop.document.item_lookup_and_ids import keyed_items, stream_key
 from histprob_desktop.document.model import (
     Column,
     Document,
@@ -59,7 +59,7 @@ def test_cells_follow_their_column(full):
 
 
 def test_formulas_are_found_with_their_places(full):
-    found = dict(name_uses.formulas(full))
+    found = dict(renaming_in_formulas.formulas(full))
     assert all(edits.get(full, place) == text for place, text in found.items())
     assert {"pert(8, 13, 18)", "beta(4, 6)", "gdp > 10bn", "pert(60M, 85M, 110M)"} <= set(found.values())
     assert not {"Italy", "2nd c. AD", "uniform(40M, 100M)"} & set(found.values())
@@ -89,7 +89,7 @@ def test_renaming_a_variable_follows_it_everywhere_but_rounds(full):
 )
 def test_renames_keep_every_stream_and_can_be_reversed(full, place, expected):
     renamed = edits.rename(full, place, "z")
-    assert expected in dict(name_uses.formulas(renamed)).values()
+    assert expected in dict(renaming_in_formulas.formulas(renamed)).values()
     assert keys(renamed) == keys(full)
     assert edits.rename(renamed, place, edits.get(full, place).name) == full
 

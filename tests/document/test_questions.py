@@ -1,7 +1,7 @@
 import pytest
 
 from histprob_desktop.document import question_edits
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
 
 

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from histprob_desktop.document import edits, row_references, table_edits
+from histprob_desktop.document import edits, row_number_reference_upkeep, table_edits
 from histprob_desktop.document.model import Axis, Column, Correlation, Document, Table, Variable, Variant
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import UserError
@@ -15,7 +15,7 @@ def model(formula, **more):
 
 
 def without_row(document, row):
-    document = row_references.with_row_numbers_as_key(document, 0)
+    document = row_number_reference_upkeep.with_row_numbers_as_key(document, 0)
     return edits.put(document, ("tables", 0), table_edits.delete_rows(document.tables[0], {row}))
 
 
@@ -47,16 +47,18 @@ def test_a_correlation_keeps_to_its_cells():
 @pytest.mark.parametrize("formula", ["sum(t.x)", "far[2]", "double[14 CE]", "far[2] + sum(t.x)"])
 def test_a_table_that_nothing_picks_from_by_number_is_left_alone(formula):
     document = model(formula)
-    assert row_references.with_row_numbers_as_key(document, 0) is document
+    assert row_number_reference_upkeep.with_row_numbers_as_key(document, 0) is document
 
 
 def test_picks_in_variants_and_broken_formulas_count():
-    assert row_references.numbered_pick(model("1", variants=(Variant("other", {"v": "1 + double[3]"}),)), TABLE)
-    assert row_references.numbered_pick(model("t.x[3] +"), TABLE)
+    assert row_number_reference_upkeep.numbered_pick(
+        model("1", variants=(Variant("other", {"v": "1 + double[3]"}),)), TABLE
+    )
+    assert row_number_reference_upkeep.numbered_pick(model("t.x[3] +"), TABLE)
 
 
 def test_a_key_of_other_numbers_would_divert_a_pick():
     keyed = replace(TABLE, key="id")
-    assert row_references.diverted_pick(model("1 + t.x[2]"), TABLE, keyed) == "t.x[2]"
-    assert not row_references.diverted_pick(model("sum(t.x)"), TABLE, keyed)
-    assert not row_references.diverted_pick(model("t.x[2]"), TABLE, replace(TABLE, key="x"))
+    assert row_number_reference_upkeep.diverted_pick(model("1 + t.x[2]"), TABLE, keyed) == "t.x[2]"
+    assert not row_number_reference_upkeep.diverted_pick(model("sum(t.x)"), TABLE, keyed)
+    assert not row_number_reference_upkeep.diverted_pick(model("t.x[2]"), TABLE, replace(TABLE, key="x"))

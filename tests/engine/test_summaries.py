@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from histprob_desktop.engine.draw_containers import Sample
 from histprob_desktop.engine.running import node_evaluation, parallel_blocks
-from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.simulator import Simulator
 from tests.engine.models import axis, model, results, summary
 

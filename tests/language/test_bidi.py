@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtGui import QTextLayout
 
-from histprob_desktop.language.bidi import EMBED, MARK, POP, directional_runs, isolated, left_to_right
+from histprob_desktop.language.bidi_text_isolation import EMBED, MARK, POP, directional_runs, isolated, left_to_right
 
 DIRHAM, DINAR, SHEKEL = "درهم", "دينار", "שקל כסף"
 

@@ -7,7 +7,7 @@ from histprob_desktop.document import project_files
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.model import Figure
 from histprob_desktop.ui.beliefs.elicitation_wizard import GuideDialog
-from histprob_desktop.ui.beliefs.overconfidence_dialog import show_overconfidence
+from histprob_desktop.ui.beliefs.widening_effect_dialog import show_overconfidence
 from histprob_desktop.ui.charts.save_figure_dialog import SaveFigureDialog
 from histprob_desktop.ui.tables.finds_chart_dialog import chart_finds
 from histprob_desktop.ui.tables.inequality_dialog import measure_inequality

@@ -8,7 +8,7 @@ import pytest
 
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Observation, Variable
-from histprob_desktop.ui.run_scheduler import RunEvents, Runner
+from histprob_desktop.ui.staged_runner import RunEvents, Runner
 from histprob_desktop.ui.worker import Worker
 
 MODEL = Document(

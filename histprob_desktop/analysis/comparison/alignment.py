@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import KEYED, keyed_items, stream_key, unused_name
+from histprob_desktop.document.item_lookup_and_ids import KEYED, keyed_items, stream_key, unused_name
 from histprob_desktop.document.model import NAMED_SECTIONS, Document
 from histprob_desktop.document.variants import pair_key
 from histprob_desktop.language.parser import parsed

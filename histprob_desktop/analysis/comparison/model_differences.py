@@ -18,7 +18,7 @@ from histprob_desktop.analysis.comparison.difference_record import (
     wording_differences,
 )
 from histprob_desktop.analysis.comparison.table_differences import comparable, table_differences, with_their_columns
-from histprob_desktop.document import edits, name_uses
+from histprob_desktop.document import edits, renaming_in_formulas
 from histprob_desktop.document.model import (
     NAMED_SECTIONS,
     Correlation,
@@ -101,7 +101,7 @@ def _units(item: Any) -> str:
 
 def _converts(*models: Document) -> bool:
     """Returns whether a unit can move a result, and so is more than wording."""
-    return any("convert" in text.lower() for model in models for _, text in name_uses.formulas(model))
+    return any("convert" in text.lower() for model in models for _, text in renaming_in_formulas.formulas(model))
 
 
 def _definition(item: Any) -> str:

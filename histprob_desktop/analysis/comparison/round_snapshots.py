@@ -5,7 +5,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import is_belief
-from histprob_desktop.document import edits, name_uses, variants
+from histprob_desktop.document import edits, renaming_in_formulas, variants
 from histprob_desktop.document.model import Document, Round
 from histprob_desktop.language.parser import parse
 from histprob_desktop.problems import UserError
@@ -37,7 +37,9 @@ def adopt(document: Document, index: int) -> tuple[Document, str]:
     located = {key: variants.locate(document, key) for key in variant.formulas}
     for at in (each for whole in located.values() for each in variants.single_values(document, whole)):
         _refuse_lost_correlation(document, adopted, at)
-    relative = [key for key, text in variant.formulas.items() if name_uses.mentions(text, key.partition("[")[0])]
+    relative = [
+        key for key, text in variant.formulas.items() if renaming_in_formulas.mentions(text, key.partition("[")[0])
+    ]
     settled = {key: variants.text_at(adopted, located[key]) for key in relative}
     adopted = edits.put(adopted, ("variants", index, "formulas"), variant.formulas | settled)
     adopted = variants.with_omissions_pruned(document, adopted)

@@ -16,7 +16,7 @@ from histprob_desktop.analysis.comparison.difference_record import (
     same_formula,
     wording_differences,
 )
-from histprob_desktop.document.item_ids import index_named
+from histprob_desktop.document.item_lookup_and_ids import index_named
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.syntax_tree import normalise_name

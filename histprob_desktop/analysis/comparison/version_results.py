@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.alignment import align
 from histprob_desktop.analysis.comparison.bayes_factors import log_bayes_factor
-from histprob_desktop.analysis.comparison.variant_model import variant_model
+from histprob_desktop.analysis.comparison.variant_with_correlations import variant_model
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variant
 from histprob_desktop.engine.result_types import Result, Summary, last_pick_text

@@ -2,7 +2,7 @@
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import CUT_LABELS, CUTS, Statement, read_statement
 from histprob_desktop.analysis.elicitation.convert_family import stated_range
-from histprob_desktop.analysis.elicitation.form_number_parsing import literal_in
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import literal_in
 from histprob_desktop.beliefs.family import FamilyParameter, percent
 from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
 from histprob_desktop.language.number_formatting import count_text, is_percent, is_year, list_text, number_text

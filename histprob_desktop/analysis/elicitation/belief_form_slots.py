@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeGuard
 
-from histprob_desktop.analysis.elicitation.form_number_parsing import shown_unit
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import shown_unit
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.family import Choice, Family, FamilyParameter, Parameterisation, percentile_level
 from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS, bind, draw_options

@@ -8,7 +8,6 @@ from math import ceil, floor
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, write_statement
 from histprob_desktop.analysis.elicitation.convert_family import curve_range, elicited_range, restate
-from histprob_desktop.analysis.elicitation.form_number_parsing import round_to_spread
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     SampledDistribution,
@@ -17,6 +16,7 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     probability_up_to,
     quantiles,
 )
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import round_to_spread
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.language.number_formatting import is_percent, is_year, number_text, one_in, probability_text
 from histprob_desktop.language.parser import read_number

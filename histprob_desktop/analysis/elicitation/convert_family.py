@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement, write_statement
-from histprob_desktop.analysis.elicitation.form_number_parsing import round_to_spread, spell, spell_length
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     DistributionLike,
     fixed_distribution,
     mean_and_sd,
     quantiles,
 )
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import round_to_spread, spell, spell_length
 from histprob_desktop.analysis.elicitation.roulette_method import chips_like
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.beliefs.families import FAMILIES

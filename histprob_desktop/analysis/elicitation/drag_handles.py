@@ -1,7 +1,7 @@
 """Finds the values of a belief that can be dragged along its curve, and where a drag leaves them."""
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement
-from histprob_desktop.analysis.elicitation.form_number_parsing import round_step, spell, spell_length
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import round_step, spell, spell_length
 from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.parser import read_number
 

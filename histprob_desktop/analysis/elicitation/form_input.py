@@ -13,14 +13,14 @@ from histprob_desktop.analysis.elicitation.convert_family import (
     stated_range,
     with_options_of,
 )
-from histprob_desktop.analysis.elicitation.form_number_parsing import (
+from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, quantiles
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import (
     argument_text,
     literal_in,
     round_to_spread,
     scale_ambiguity,
     spell,
 )
-from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, quantiles
 from histprob_desktop.beliefs.family import percent
 from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.number_literals import ERAS, read_literal

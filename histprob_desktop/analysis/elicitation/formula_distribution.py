@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import is_belief
-from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import Distribution, Floats
+from histprob_desktop.beliefs.distribution_call_binding import bind_distribution
 from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document.edits import unobserved
 from histprob_desktop.document.model import Document
@@ -20,7 +20,7 @@ from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:
-    from histprob_desktop.engine.sample import Sample
+    from histprob_desktop.engine.draw_containers import Sample
     from histprob_desktop.engine.simulator import Simulator
 
 _SCENARIOS = 20_000

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import CUTS, Statement, write_statement
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, range_question
-from histprob_desktop.analysis.elicitation.form_number_parsing import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution, quantiles
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import argument_text
 from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement
-from histprob_desktop.analysis.elicitation.form_number_parsing import round_step, spell
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, quantiles
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import round_step, spell
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.problems import UserError
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.comparison.version_results import VersionResult, version_result
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.document.model import Document, Observation
-from histprob_desktop.engine.sample import Sample
+from histprob_desktop.engine.draw_containers import Sample
 from histprob_desktop.language.number_formatting import one_in
 from histprob_desktop.language.parser import parsed
 from histprob_desktop.language.syntax_tree import Call, Expr, Name, normalise_name

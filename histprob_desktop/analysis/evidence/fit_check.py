@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.document.item_ids import item_named, stream_key
+from histprob_desktop.document.item_lookup_and_ids import item_named, stream_key
 from histprob_desktop.document.model import Document
 from histprob_desktop.engine.posterior_predictive import Predictive, Rows
 from histprob_desktop.engine.result_types import Floats, cell_text

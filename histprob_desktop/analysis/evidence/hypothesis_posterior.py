@@ -16,8 +16,8 @@ from msgspec.structs import replace
 from histprob_desktop.analysis.evidence.log_odds import chance_text, log_odds_of, log_total
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Evidence, Hypothesis, Question
+from histprob_desktop.engine.draw_containers import QuestionDraws, Sample, effective_count
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.engine.sample import QuestionDraws, Sample, effective_count
 from histprob_desktop.task_context import TaskContext
 
 if TYPE_CHECKING:

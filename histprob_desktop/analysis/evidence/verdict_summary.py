@@ -12,7 +12,7 @@ from histprob_desktop.analysis.evidence.hypothesis_posterior import (
 )
 from histprob_desktop.analysis.evidence.log_odds import chance_text, log_odds_of, odds_text, times_text
 from histprob_desktop.document.model import Document, Hypothesis, Question
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import level_text, number_text
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError

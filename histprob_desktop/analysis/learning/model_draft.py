@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import stream_key, unused_name
+from histprob_desktop.document.item_lookup_and_ids import stream_key, unused_name
 from histprob_desktop.document.model import Document, Figure, Observation, Variable
-from histprob_desktop.document.model_templates import VariableWriter, free_name, typed_label
+from histprob_desktop.document.total_stock_curve_templates import VariableWriter, free_name, typed_label
 from histprob_desktop.language.number_formatting import capitalised, is_percent, is_year, literal
 
 WIDE = "A deliberately wide starting belief, on the scale of the data, so that the data decide."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices
 from histprob_desktop.engine.pick_freeze_evaluation import SMALLEST_BLOCK, Base, Swap, SwapFunction, is_log_zero
 from histprob_desktop.engine.result_types import Floats

@@ -9,7 +9,7 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, varies
 from histprob_desktop.engine.pick_freeze_evaluation import SMALLEST_BLOCK, Base, SwapFunction
 from histprob_desktop.engine.result_types import Floats

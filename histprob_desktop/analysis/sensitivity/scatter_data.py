@@ -6,7 +6,7 @@ import numpy as np
 
 from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleName
 from histprob_desktop.analysis.sensitivity.weighted_ranks import BinnedMeans, varies

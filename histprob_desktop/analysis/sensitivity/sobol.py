@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import MOST_SCENARIOS, SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import MOST_SCENARIOS, SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolEstimator, SobolIndex
 from histprob_desktop.analysis.sensitivity.variance_scales import ScaleChoice, ScaleName
 from histprob_desktop.document.model import Document

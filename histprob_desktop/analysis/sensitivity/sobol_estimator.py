@@ -9,7 +9,7 @@ from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput
 from histprob_desktop.analysis.sensitivity.partial_variances import IndexEstimate, PartialVariance, VarianceEstimator
 from histprob_desktop.analysis.sensitivity.pick_freeze import MOST_WORK, observed_means, swapped_scores
 from histprob_desktop.analysis.sensitivity.posterior_regression import regressed_share
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.weighted_ranks import (
     BinnedMeans,
     Indices,

@@ -7,14 +7,14 @@ from math import floor, log10
 import numpy as np
 
 from histprob_desktop.analysis.sensitivity.pick_freeze import MOST_WORK
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.sobol_text import phrase, value_text
 from histprob_desktop.analysis.sensitivity.weighted_ranks import Indices, WeightedRanks
+from histprob_desktop.engine.draw_containers import Sample, effective_count
 from histprob_desktop.engine.pick_freeze_evaluation import SMALLEST_BLOCK, Base, Swap, SwapFunction, Values, is_log_zero
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.engine.sample import Sample, effective_count
 from histprob_desktop.language.number_formatting import interval_text, level_text, probability_text
 from histprob_desktop.task_context import TaskContext
 

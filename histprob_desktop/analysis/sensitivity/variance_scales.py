@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
+from histprob_desktop.engine.draw_containers import Sample, argsort, effective_count
 from histprob_desktop.engine.result_types import Floats, Result
-from histprob_desktop.engine.sample import Sample, argsort, effective_count
 from histprob_desktop.language.number_formatting import probability_text
 from histprob_desktop.problems import UserError
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from histprob_desktop.engine.draw_containers import argsort
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.engine.sample import argsort
 
 Indices = NDArray[np.intp]
 

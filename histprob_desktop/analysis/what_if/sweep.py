@@ -11,8 +11,8 @@ from histprob_desktop.analysis.what_if.sweep_options import STEPS
 from histprob_desktop.analysis.what_if.swept_input import SupposedInput
 from histprob_desktop.document.edits import with_draws
 from histprob_desktop.document.model import Document
+from histprob_desktop.engine.draw_containers import Sample
 from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
-from histprob_desktop.engine.sample import Sample
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.language.number_formatting import is_percent, is_year, number_text, round_steps
 from histprob_desktop.problems import UserError

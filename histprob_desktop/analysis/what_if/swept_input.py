@@ -6,18 +6,18 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from histprob_desktop.analysis.comparison.variant_model import correlated_belief, lost_inputs
+from histprob_desktop.analysis.comparison.variant_with_correlations import correlated_belief, lost_inputs
 from histprob_desktop.analysis.sensitivity.input_discovery import ModelInput, input_sets
 from histprob_desktop.document import edits, variants
-from histprob_desktop.document.column_conventions import stated_cells
 from histprob_desktop.document.display_names import Titles
+from histprob_desktop.document.missing_codes_and_eras import stated_cells
 from histprob_desktop.document.model import Document, Observation
 from histprob_desktop.document.variants import Location
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.result_types import last_pick_text
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.language import tokens
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import is_percent, literal, names_text
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError

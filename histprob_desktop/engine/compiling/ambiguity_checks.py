@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from histprob_desktop.beliefs.suffix_lints import centre_and_spread, missing_suffix
-from histprob_desktop.engine.compiling.column_contents import ColumnContents
-from histprob_desktop.engine.compiling.same_unit_arguments import stated_values
+from histprob_desktop.engine.compiling.column_cell_classification import ColumnContents
+from histprob_desktop.engine.compiling.same_unit_argument_finder import stated_values
 from histprob_desktop.engine.compiling.symbol_table import SymbolTable
 from histprob_desktop.language.number_formatting import is_before_present, is_percent, literal, number_text
 from histprob_desktop.language.parser import parse, parts_of

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from histprob_desktop.document import model
-from histprob_desktop.document.item_ids import index_named, stream_key
+from histprob_desktop.document.item_lookup_and_ids import index_named, stream_key
 from histprob_desktop.engine.graph.nodes import ArrayAxis
 from histprob_desktop.engine.result_types import Dimension
 from histprob_desktop.engine.running.cache import Cache

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from histprob_desktop.beliefs.bound_call import bind_distribution
 from histprob_desktop.beliefs.distribution import BoundCall
+from histprob_desktop.beliefs.distribution_call_binding import bind_distribution
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.parameterisation_match import draw_options
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler

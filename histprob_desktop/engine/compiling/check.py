@@ -13,14 +13,14 @@ from histprob_desktop.engine.compiling.ambiguity_checks import (
     column_unit_doubt,
     unit_doubt,
 )
-from histprob_desktop.engine.compiling.column_contents import column_contents
+from histprob_desktop.engine.compiling.column_cell_classification import column_contents
 from histprob_desktop.engine.compiling.implied_units import implied_unit, written_unit
-from histprob_desktop.engine.compiling.magnitude_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.compiling.resolve import Formula, Resolved
-from histprob_desktop.engine.compiling.same_unit_arguments import value_arguments
+from histprob_desktop.engine.compiling.same_unit_argument_finder import value_arguments
 from histprob_desktop.engine.compiling.symbol_table import Definition, SymbolTable, names_in
 from histprob_desktop.engine.compiling.unit_advice import doubtful_unit, with_own_factors
 from histprob_desktop.engine.compiling.unit_checks import InexactError, UnitChecker
+from histprob_desktop.engine.compiling.value_dependent_formula_checks import Probe, Verdict, value_checks
 from histprob_desktop.engine.graph.nodes import Site
 from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.number_literals import ERAS

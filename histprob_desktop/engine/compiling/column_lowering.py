@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from histprob_desktop.engine.compiling.column_contents import CellBatch, ColumnContents, column_contents
+from histprob_desktop.engine.compiling.column_cell_classification import CellBatch, ColumnContents, column_contents
 from histprob_desktop.engine.compiling.formula_compiler import CellRow, FormulaCompiler, Lowered
 from histprob_desktop.engine.compiling.plan_builder import Compiler
 from histprob_desktop.engine.compiling.subscript_lowering import literal_row

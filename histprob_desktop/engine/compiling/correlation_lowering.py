@@ -10,7 +10,7 @@ import numpy as np
 from histprob_desktop.document import model
 from histprob_desktop.document.variants import Supposition
 from histprob_desktop.engine.compiling.belief_lowering import scores_node
-from histprob_desktop.engine.compiling.column_contents import MAX_UNBATCHED, column_contents
+from histprob_desktop.engine.compiling.column_cell_classification import MAX_UNBATCHED, column_contents
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.lowering_context import Context
 from histprob_desktop.engine.compiling.subscript_lowering import literal_row

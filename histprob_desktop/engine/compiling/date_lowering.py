@@ -12,7 +12,7 @@ from histprob_desktop.engine.compiling.empty_cell_functions import TOPIC, Mask, 
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
 from histprob_desktop.engine.graph.elementwise_ops import Apply
-from histprob_desktop.engine.graph.find_dating import DateSpans, RowUniforms, YearInSpan
+from histprob_desktop.engine.graph.find_year_draws import DateSpans, RowUniforms, YearInSpan
 from histprob_desktop.engine.graph.literal_cells import Cells
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Node, axes_without, gaps_of
 from histprob_desktop.engine.graph.random_ops import Source
@@ -24,7 +24,7 @@ from histprob_desktop.language.date_parser import read_date
 from histprob_desktop.language.number_formatting import count_text, list_text, literal
 from histprob_desktop.language.syntax_tree import Expr, normalise_name
 from histprob_desktop.language.tokens import replace_spans
-from histprob_desktop.language.where_clause_edits import condition_edits
+from histprob_desktop.language.where_condition_insertion import condition_edits
 from histprob_desktop.problems import Fix, UserError
 
 FIRST = Apply("real", lambda span: np.array(span.real))

@@ -14,7 +14,7 @@ from histprob_desktop.engine.graph.elementwise_ops import ARITHMETIC, TESTS, Cho
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Kind, Node, Op, Site, axes_without
 from histprob_desktop.engine.graph.random_streams import Stream
 from histprob_desktop.engine.plan import Belief, BlockedError
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.syntax_tree import (
     Expr,
     Group,

@@ -11,7 +11,7 @@ from histprob_desktop.engine.compiling.resampling_functions import COLUMN_DRAWS
 from histprob_desktop.engine.compiling.row_statistics import ROW_STATISTICS
 from histprob_desktop.engine.compiling.tally_functions import PERIOD_COUNTS
 from histprob_desktop.engine.compiling.text_functions import CONTAINS
-from histprob_desktop.engine.compiling.unit_conversions import CONVERT
+from histprob_desktop.engine.compiling.unit_conversion_function import CONVERT
 
 _TABLE_FUNCTIONS = (*ROW_STATISTICS, *GAP_FUNCTIONS, CONTAINS, *COLUMN_DRAWS, *PERIOD_COUNTS, DATED)
 FUNCTIONS = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
-from histprob_desktop.engine.graph.find_dating import Indices
+from histprob_desktop.engine.graph.find_year_draws import Indices
 from histprob_desktop.engine.graph.literal_cells import Cells
 from histprob_desktop.engine.graph.nodes import ArrayAxis, gaps_of
 from histprob_desktop.engine.result_types import Dimension

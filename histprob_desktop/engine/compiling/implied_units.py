@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from histprob_desktop.engine.compiling.same_unit_arguments import declared_unit, stated_values
+from histprob_desktop.engine.compiling.same_unit_argument_finder import declared_unit, stated_values
 from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.number_literals import ERAS
 from histprob_desktop.language.parser import parse, parts_of

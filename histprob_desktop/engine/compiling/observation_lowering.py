@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.beliefs.bound_call import bind_distribution
+from histprob_desktop.beliefs.distribution_call_binding import bind_distribution
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.parameterisation_match import draw_options
 from histprob_desktop.engine.compiling.axis_functions import reduce_over

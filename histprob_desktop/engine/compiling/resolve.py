@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from histprob_desktop.document import model
 from histprob_desktop.document.question_edits import is_the_rest
-from histprob_desktop.engine.compiling.column_contents import column_contents
+from histprob_desktop.engine.compiling.column_cell_classification import column_contents
 from histprob_desktop.engine.compiling.symbol_table import (
     MOST_PROBLEMS_EACH,
     Definition,

@@ -9,7 +9,7 @@ from typing import Any
 
 from histprob_desktop.beliefs.suffix_lints import parse_checked
 from histprob_desktop.document import model
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.engine.compiling.axis_construction import MAX_AXES, ordered_axis, table_axis
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Site
 from histprob_desktop.engine.graph.random_streams import Stream

@@ -10,11 +10,11 @@ from histprob_desktop.engine.compiling.formula_compiler import FormulaCompiler
 from histprob_desktop.engine.compiling.function_spec import BoundArguments, define_function
 from histprob_desktop.engine.compiling.group_axes import lower_groups
 from histprob_desktop.engine.graph.elementwise_ops import require
-from histprob_desktop.engine.graph.find_dating import DateSpans
+from histprob_desktop.engine.graph.find_year_draws import DateSpans
+from histprob_desktop.engine.graph.multi_period_find_counts import TallySpans, edges_crossed
 from histprob_desktop.engine.graph.nodes import Node, axes_without
 from histprob_desktop.engine.graph.period_counts import CountLayout, InUse, PeriodCounts, TallyYears
 from histprob_desktop.engine.graph.random_streams import Block
-from histprob_desktop.engine.graph.span_tally import TallySpans, edges_crossed
 from histprob_desktop.engine.graph.summed_probabilities import TallyBeliefs
 from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.step_scheduler import Program

@@ -8,7 +8,7 @@ from functools import reduce
 from histprob_desktop.document.measure_template import targets
 from histprob_desktop.document.model import Question
 from histprob_desktop.engine.compiling.function_registry import FUNCTIONS
-from histprob_desktop.engine.compiling.same_unit_arguments import declared_unit, value_arguments
+from histprob_desktop.engine.compiling.same_unit_argument_finder import declared_unit, value_arguments
 from histprob_desktop.engine.compiling.symbol_table import Definition, SymbolTable, names_in
 from histprob_desktop.engine.running.cache import Cache
 from histprob_desktop.language.number_formatting import is_year, list_text, number_text

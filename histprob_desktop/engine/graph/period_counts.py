@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from histprob_desktop.engine.graph.find_dating import Indices
+from histprob_desktop.engine.graph.find_year_draws import Indices
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Cell, Node, Op, digest, shape_of, union_axes
 from histprob_desktop.engine.result_types import Floats
 

@@ -11,6 +11,7 @@ from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.beliefs.distribution import BoundCall, Distribution
 from histprob_desktop.engine.graph.elementwise_ops import Apply, quoted
 from histprob_desktop.engine.graph.nodes import ArrayAxis, Axes, Cell, Op, digest, element, shape_of
+from histprob_desktop.engine.graph.piecewise_cubic_inverse_cdf import StratifiedQuantile
 from histprob_desktop.engine.graph.random_streams import (
     CUBE,
     MOST_STRATIFIED_ROWS,
@@ -23,7 +24,6 @@ from histprob_desktop.engine.graph.random_streams import (
     stratified,
     uniforms,
 )
-from histprob_desktop.engine.graph.stratified_quantile import StratifiedQuantile
 from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.problems import UserError
 

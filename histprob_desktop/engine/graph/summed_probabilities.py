@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from histprob_desktop.beliefs.array_helpers import just_below
 from histprob_desktop.beliefs.distribution import Distribution
-from histprob_desktop.engine.graph.find_dating import Indices
-from histprob_desktop.engine.graph.fixed_row_beliefs import row_distributions
+from histprob_desktop.engine.graph.find_year_draws import Indices
+from histprob_desktop.engine.graph.fixed_row_belief_finder import row_distributions
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.period_counts import CountLayout, TallyYears, chunks
 from histprob_desktop.engine.graph.random_streams import Block

@@ -3,7 +3,7 @@
 import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.inference.chains import POPULATIONS, Chains, squared_norms
+from histprob_desktop.engine.inference.chain_state import POPULATIONS, Chains, squared_norms
 from histprob_desktop.engine.inference.student_mixtures import StudentMixture
 from histprob_desktop.engine.result_types import Floats
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import Parametric, Variate
-from histprob_desktop.engine.inference.chains import squared_norms
+from histprob_desktop.engine.inference.chain_state import squared_norms
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction, random_ancestors
 from histprob_desktop.engine.result_types import Floats
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs import scipy_special as special
 from histprob_desktop.engine.graph.nodes import Node, shape_of
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, Parametric, Variate
-from histprob_desktop.engine.inference.chains import Archive, Chains, Move, squared_norms
+from histprob_desktop.engine.inference.chain_state import Archive, Chains, Move, squared_norms
 from histprob_desktop.engine.inference.dependency_analysis import dependence, members
 from histprob_desktop.engine.inference.likelihood import Factors
 from histprob_desktop.engine.inference.student_mixtures import fit_mixture, fit_single

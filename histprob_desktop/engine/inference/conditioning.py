@@ -10,7 +10,7 @@ from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, is_log_zero
 from histprob_desktop.engine.graph.random_streams import SMALLEST_BLOCK
 from histprob_desktop.engine.inference import error_messages
-from histprob_desktop.engine.inference.chains import POPULATIONS
+from histprob_desktop.engine.inference.chain_state import POPULATIONS
 from histprob_desktop.engine.inference.convergence_diagnostics import mixing
 from histprob_desktop.engine.inference.independent_parts import (
     MOST_STORED_VALUES,
@@ -20,7 +20,7 @@ from histprob_desktop.engine.inference.independent_parts import (
     goal_for,
     independent_groups,
 )
-from histprob_desktop.engine.inference.likelihood_terms import split_terms
+from histprob_desktop.engine.inference.likelihood_term_splitting import split_terms
 from histprob_desktop.engine.inference.posterior_draws import Posterior, StoredScenarios
 from histprob_desktop.engine.inference.prior_predictive_check import first_surprise
 from histprob_desktop.engine.inference.sampler import generator
@@ -28,13 +28,13 @@ from histprob_desktop.engine.inference.tail_probe import TailProbe
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.result_types import Inference
-from histprob_desktop.engine.running.conditioned_scenarios import (
+from histprob_desktop.engine.running.node_evaluation import Evaluation
+from histprob_desktop.engine.running.posterior_scenarios import (
     Conditioned,
     ConditioningError,
     Reach,
     UndefinedObservation,
 )
-from histprob_desktop.engine.running.node_evaluation import Evaluation
 from histprob_desktop.engine.running.undefined_value_tracing import only_overflows
 from histprob_desktop.problems import Problem
 from histprob_desktop.task_context import TaskContext

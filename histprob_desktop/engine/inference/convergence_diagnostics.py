@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.inference.chains import POPULATIONS
+from histprob_desktop.engine.inference.chain_state import POPULATIONS
 from histprob_desktop.engine.result_types import Floats
 
 _POPULATIONS_DIFFER = 6.0

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adapted, squared_norms
-from histprob_desktop.engine.inference.gauss_newton import MOST_SLICES, FisherInformation
+from histprob_desktop.engine.inference.chain_state import Archive, Chains, Move, adapted, squared_norms
+from histprob_desktop.engine.inference.fisher_posterior_approximation import MOST_SLICES, FisherInformation
 from histprob_desktop.engine.inference.student_mixtures import (
     EM_ROUNDS,
     StudentMixture,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.elementwise_ops import quoted
 from histprob_desktop.engine.graph.nodes import Node
-from histprob_desktop.engine.inference.chains import Work, WorkLimit
+from histprob_desktop.engine.inference.chain_state import Work, WorkLimit
 from histprob_desktop.engine.inference.likelihood import Factors
 from histprob_desktop.engine.inference.prior_predictive_check import Surprise
 from histprob_desktop.engine.inference.sampler import generator

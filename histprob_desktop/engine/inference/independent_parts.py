@@ -11,9 +11,9 @@ import numpy as np
 from histprob_desktop.engine.graph.nodes import digest
 from histprob_desktop.engine.graph.traversal import strongly_connected_components
 from histprob_desktop.engine.inference import error_messages
-from histprob_desktop.engine.inference.chains import Work, WorkLimit
+from histprob_desktop.engine.inference.chain_state import Work, WorkLimit
 from histprob_desktop.engine.inference.likelihood import Factors
-from histprob_desktop.engine.inference.likelihood_terms import split_terms
+from histprob_desktop.engine.inference.likelihood_term_splitting import split_terms
 from histprob_desktop.engine.inference.posterior_draws import Posterior
 from histprob_desktop.engine.inference.sampler import (
     Goal,
@@ -27,8 +27,8 @@ from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.result_types import Floats, Inference
 from histprob_desktop.engine.running.cache import Cache, SingleFlight
-from histprob_desktop.engine.running.conditioned_scenarios import ConditioningError
 from histprob_desktop.engine.running.parallel_blocks import Scenarios, single_threaded_blas
+from histprob_desktop.engine.running.posterior_scenarios import ConditioningError
 from histprob_desktop.problems import Problem
 from histprob_desktop.task_context import TaskContext
 

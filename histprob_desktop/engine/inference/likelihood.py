@@ -11,7 +11,7 @@ from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.graph.random_ops import LOG_ZERO, Parametric, is_log_zero
 from histprob_desktop.engine.inference.dependency_analysis import dependence, transposed
-from histprob_desktop.engine.inference.likelihood_terms import Term
+from histprob_desktop.engine.inference.likelihood_term_splitting import Term
 from histprob_desktop.engine.model_function import Coordinates, ModelFunction
 from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.parallel_blocks import WORTH_A_THREAD, ordered_map

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.inference.centred_moves import Centring
-from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adapted, squared_norms
+from histprob_desktop.engine.inference.chain_state import Archive, Chains, Move, adapted, squared_norms
 from histprob_desktop.engine.inference.dependency_analysis import members
 from histprob_desktop.engine.inference.likelihood import Factors, RowSums
 from histprob_desktop.engine.result_types import Floats

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.inference.chains import Archive, Chains, Move, adapted, squared_norms
+from histprob_desktop.engine.inference.chain_state import Archive, Chains, Move, adapted, squared_norms
 from histprob_desktop.engine.inference.dependency_analysis import colour, members, transposed
 from histprob_desktop.engine.inference.likelihood import Factors, Potential
 from histprob_desktop.engine.model_function import ModelFunction

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.random_streams import Block, Leaf
-from histprob_desktop.engine.inference.chains import POPULATIONS
+from histprob_desktop.engine.inference.chain_state import POPULATIONS
 from histprob_desktop.engine.result_types import Floats, Inference
 from histprob_desktop.engine.running.parallel_blocks import Scenarios
 from histprob_desktop.task_context import TaskContext

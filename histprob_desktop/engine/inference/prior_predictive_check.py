@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.distribution import Distribution
 from histprob_desktop.engine.graph.nodes import Node
 from histprob_desktop.engine.inference.likelihood import apply_measurement
-from histprob_desktop.engine.inference.likelihood_terms import Term
+from histprob_desktop.engine.inference.likelihood_term_splitting import Term
 from histprob_desktop.engine.model_function import ModelFunction
 from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.task_context import TaskContext

@@ -9,13 +9,13 @@ import numpy as np
 from histprob_desktop.engine.graph.random_ops import is_log_zero
 from histprob_desktop.engine.graph.random_streams import bit_generator
 from histprob_desktop.engine.inference.bridge_sampling import bridge_estimate
-from histprob_desktop.engine.inference.chains import POPULATIONS, Archive, Work, WorkLimit
+from histprob_desktop.engine.inference.chain_state import POPULATIONS, Archive, Work, WorkLimit
 from histprob_desktop.engine.inference.convergence_diagnostics import Mixing, any_stranded, mixing, tails_grew
-from histprob_desktop.engine.inference.gauss_newton import MOST_DENSE, FisherInformation
+from histprob_desktop.engine.inference.fisher_posterior_approximation import MOST_DENSE, FisherInformation
 from histprob_desktop.engine.inference.likelihood import Factors, LogLikelihood
+from histprob_desktop.engine.inference.move_selection_and_mixing import Kernel
 from histprob_desktop.engine.inference.student_mixtures import fit_mixture, fit_single
 from histprob_desktop.engine.inference.tempering import Tempering, UndefinedLikelihood
-from histprob_desktop.engine.inference.transition_kernel import Kernel
 from histprob_desktop.engine.result_types import Floats, Inference
 from histprob_desktop.engine.running.undefined_value_tracing import only_overflows
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.beliefs import scipy_special as special
-from histprob_desktop.engine.inference.chains import Archive, squared_norms
+from histprob_desktop.engine.inference.chain_state import Archive, squared_norms
 from histprob_desktop.engine.result_types import Floats
 
 EM_ROUNDS = 8

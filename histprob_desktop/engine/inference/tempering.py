@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from histprob_desktop.engine.graph.random_ops import is_log_zero
-from histprob_desktop.engine.inference.chains import POPULATIONS, Chains, Work, WorkLimit, squared_norms
+from histprob_desktop.engine.inference.chain_state import POPULATIONS, Chains, Work, WorkLimit, squared_norms
 from histprob_desktop.engine.inference.likelihood import Factors, LogLikelihood, Violation
-from histprob_desktop.engine.inference.likelihood_terms import Term
+from histprob_desktop.engine.inference.likelihood_term_splitting import Term
+from histprob_desktop.engine.inference.move_selection_and_mixing import Kernel, choose_moves
 from histprob_desktop.engine.inference.ordered_moves import Ordering
-from histprob_desktop.engine.inference.transition_kernel import Kernel, choose_moves
 from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.engine.running.empirical_cdf import effective_count
 

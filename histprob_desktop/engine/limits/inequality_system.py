@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from histprob_desktop.beliefs.parameterisation_match import bind
 from histprob_desktop.engine.graph.axis_ops import Assemble, At, Reduce, Take
 from histprob_desktop.engine.graph.elementwise_ops import NEGATE, Apply, Choose
-from histprob_desktop.engine.graph.find_dating import YearInSpan
+from histprob_desktop.engine.graph.find_year_draws import YearInSpan
 from histprob_desktop.engine.graph.nodes import Node, shape_of
 from histprob_desktop.engine.graph.random_ops import Parametric, Quantile, Source, Variate
 from histprob_desktop.engine.graph.traversal import topological_order

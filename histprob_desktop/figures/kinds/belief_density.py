@@ -15,10 +15,10 @@ from histprob_desktop.analysis.elicitation.formula_distribution import (
     prior_distribution,
 )
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart, pool_member_traces
+from histprob_desktop.figures.belief_charts import BeliefTrace, belief_axis, belief_chart, pool_member_traces
 from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.comparison_charts import target_of
 from histprob_desktop.figures.figure_options import read_options

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from histprob_desktop.analysis.sensitivity.convergence import Convergence, convergence
+from histprob_desktop.analysis.sensitivity.monte_carlo_convergence import Convergence, convergence
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart_spec import Chart, Curve, Layer, Mark, Scale

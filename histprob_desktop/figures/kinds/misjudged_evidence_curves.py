@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from histprob_desktop.analysis.evidence.error_accumulation import (
+from histprob_desktop.analysis.evidence.hypothesis_posterior import QuestionPosterior
+from histprob_desktop.analysis.evidence.likelihood_error_simulation import (
     ErrorScale,
     EvidenceSequence,
     identical_items,
     misjudge,
     question_items,
 )
-from histprob_desktop.analysis.evidence.hypothesis_posterior import QuestionPosterior
 from histprob_desktop.analysis.evidence.log_odds import factor_text
 from histprob_desktop.analysis.evidence.row_splitting import MAX_ITEMS, split_rows
 from histprob_desktop.analysis.evidence.verdict_summary import find_question

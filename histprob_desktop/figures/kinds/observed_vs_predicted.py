@@ -12,10 +12,10 @@ import numpy as np
 from histprob_desktop.analysis.evidence.fit_check import FitCheck, check_fit, observation_index
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.figures.binning import bin_edges, thinned
 from histprob_desktop.figures.chart_spec import Band, Bars, Chart, Curve, Layer, Points, Scale, Whiskers
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.result_text import axis_label
+from histprob_desktop.figures.view_range_and_bins import bin_edges, thinned
 from histprob_desktop.language.number_formatting import level_text
 from histprob_desktop.task_context import TaskContext
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart_spec import Chart

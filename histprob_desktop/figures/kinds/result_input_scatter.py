@@ -8,7 +8,7 @@ import numpy as np
 
 from histprob_desktop.analysis.correlation_consistency import rank_text
 from histprob_desktop.analysis.sensitivity.scatter_data import ScatterData, plottable_inputs, scatter_data
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol_text import constant_sentence, mean_name, scale_phrase, share_text
 from histprob_desktop.analysis.what_if.swept_input import quoted_label
 from histprob_desktop.document.model import Document, Figure

@@ -10,11 +10,11 @@ from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.result_types import Result
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures import result_text
-from histprob_desktop.figures.binning import padded_scale
 from histprob_desktop.figures.chart_spec import Band, Chart, Curve, Layer, PointLabel, Points, Scale, Whiskers
 from histprob_desktop.figures.comparison_charts import interval_chart, overlay_chart
 from histprob_desktop.figures.figure_options import read_options
 from histprob_desktop.figures.result_data import result_in
+from histprob_desktop.figures.view_range_and_bins import padded_scale
 from histprob_desktop.language.number_formatting import (
     capitalised,
     is_percent,

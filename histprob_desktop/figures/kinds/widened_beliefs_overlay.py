@@ -1,6 +1,6 @@
 """Draws a result as stated, and as it would be with every belief wider by the option `factor`."""
 
-from histprob_desktop.analysis.elicitation.widening import from_options, widened_results
+from histprob_desktop.analysis.elicitation.overconfidence_check import from_options, widened_results
 from histprob_desktop.document.model import Document, Figure
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart_spec import Chart

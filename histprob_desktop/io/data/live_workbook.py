@@ -8,10 +8,10 @@ import numpy as np
 
 from histprob_desktop.document.atomic_write import replacing
 from histprob_desktop.document.model import Document
+from histprob_desktop.engine.draw_containers import systematic_resample
 from histprob_desktop.engine.node_value_streaming import node_blocks
 from histprob_desktop.engine.plan import Plan, Target
 from histprob_desktop.engine.result_types import Floats
-from histprob_desktop.engine.sample import systematic_resample
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.engine.spreadsheet.excel_formulas import LARGEST
 from histprob_desktop.engine.spreadsheet.plan_to_excel import FIXED_SHEET, ROW, SheetValue, Translation

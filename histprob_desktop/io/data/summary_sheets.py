@@ -10,8 +10,8 @@ from histprob_desktop.document.display_names import merged_notices
 from histprob_desktop.document.model import Document, Judgement
 from histprob_desktop.engine.highest_density import all_ranges
 from histprob_desktop.engine.result_types import Result, Run
-from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.result_text import pieces_text
+from histprob_desktop.figures.view_range_and_bins import interval_at
 from histprob_desktop.io.data.draw_rows import cell_names
 from histprob_desktop.io.publishing_checks import LEVELS
 from histprob_desktop.language.number_formatting import level_text

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from histprob_desktop.document.item_ids import unused_name, with_distinct_ids
+from histprob_desktop.document.item_lookup_and_ids import unused_name, with_distinct_ids
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.io.importing.numerals import as_formula, shared_thousands
 from histprob_desktop.io.importing.options_and_preview import LimitKind

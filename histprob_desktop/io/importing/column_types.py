@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import filterfalse, islice
 
-from histprob_desktop.document.column_conventions import missing_test
+from histprob_desktop.document.missing_codes_and_eras import missing_test
 from histprob_desktop.document.model import Column, Era
 from histprob_desktop.io.importing import numerals
 from histprob_desktop.io.importing.options_and_preview import ColumnType, ImportOptions, ImportQuestion, StoredNumber

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from histprob_desktop.document.column_conventions import END_HEADING, START_HEADING, without_codes
+from histprob_desktop.document.missing_codes_and_eras import END_HEADING, START_HEADING, without_codes
 from histprob_desktop.io.importing.column_types import ColumnDraft
 from histprob_desktop.io.importing.options_and_preview import ImportOptions, ImportQuestion
 from histprob_desktop.language.number_formatting import count_text, list_text

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import filterfalse
 
-from histprob_desktop.document.column_conventions import without_codes
-from histprob_desktop.document.item_ids import unused_name
+from histprob_desktop.document.item_lookup_and_ids import unused_name
+from histprob_desktop.document.missing_codes_and_eras import without_codes
 from histprob_desktop.io.importing.column_types import ColumnDraft
 from histprob_desktop.io.importing.numerals import MISSING
 from histprob_desktop.io.importing.options_and_preview import ImportQuestion

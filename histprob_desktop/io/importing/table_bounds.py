@@ -25,7 +25,7 @@ from histprob_desktop.io.importing.options_and_preview import (
     Row,
 )
 from histprob_desktop.io.importing.total_rows import find_totals
-from histprob_desktop.io.importing.xlsx_details import cell_name
+from histprob_desktop.io.importing.xlsx_cell_metadata_reader import cell_name
 from histprob_desktop.language.column_era import is_plainly_a_date
 from histprob_desktop.language.number_formatting import count_text, list_text
 from histprob_desktop.problems import UserError

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from histprob_desktop.document.column_conventions import missing_test
-from histprob_desktop.document.item_ids import unused_name
+from histprob_desktop.document.item_lookup_and_ids import unused_name
+from histprob_desktop.document.missing_codes_and_eras import missing_test
 from histprob_desktop.document.model import Column, Dating, Table
 from histprob_desktop.document.period_edits import conventions_of
-from histprob_desktop.io.importing import column_types, date_columns, missing_codes, radiocarbon_columns
+from histprob_desktop.io.importing import column_types, date_and_era_detection, missing_codes, radiocarbon_columns
 from histprob_desktop.io.importing.belief_columns import ranges_to_beliefs
 from histprob_desktop.io.importing.column_types import ColumnDraft
 from histprob_desktop.io.importing.csv_reader import read_delimited, split_rows
@@ -79,7 +79,7 @@ def preview_grid(
         if options.all_missing and at not in missing:
             draft.missing = _codes_among(draft, options.all_missing)
         guessed = at in eras or (
-            at not in types and date_columns.reads_as_dates(draft, conventions, options.guess_dates)
+            at not in types and date_and_era_detection.reads_as_dates(draft, conventions, options.guess_dates)
         )
         column_types.infer_type(draft, "text" if at in measured else types.get(at, "date" if guessed else None))
     marks = {mark for draft in drafts for mark in draft.marks}
@@ -90,7 +90,7 @@ def preview_grid(
     questions = [*layout.questions, *missing_codes.settle_codes(drafts, {drafts[at].name for at in missing}, options)]
     ages = radiocarbon_columns.add_calibrated(drafts, measured, options.curve)
     table = _table(name_from(options.name or "") or "table", drafts, stored=grid.sheet is not None)
-    table, about_eras = date_columns.settle_eras(table, drafts, dating or Dating(), options)
+    table, about_eras = date_and_era_detection.settle_eras(table, drafts, dating or Dating(), options)
     for at, draft in enumerate(drafts):
         if draft.has_ranges and (limits := chosen.get(draft.name, options.all_ranges)):
             table, _, skipped = ranges_to_beliefs(table, at, limits)
@@ -107,7 +107,9 @@ def preview_grid(
         notices=(*grid.notices, *layout.notices, *(notice for draft in drafts for notice in draft.notices)),
         questions=(*questions, *about_eras),
         range_columns=tuple(draft.name for draft in drafts if draft.has_ranges),
-        likely_dates=tuple(draft.name for draft in drafts if date_columns.looks_like_dates(draft, conventions)),
+        likely_dates=tuple(
+            draft.name for draft in drafts if date_and_era_detection.looks_like_dates(draft, conventions)
+        ),
         radiocarbon=ages,
     )
 

@@ -21,7 +21,7 @@ from python_calamine import (
 )
 
 from histprob_desktop.io.importing.options_and_preview import MAX_CELLS, ImportOptions, RawGrid, Row, StoredNumber
-from histprob_desktop.io.importing.xlsx_details import Position, SheetDetails, XlsxDetails, cell_name
+from histprob_desktop.io.importing.xlsx_cell_metadata_reader import Position, SheetDetails, XlsxDetails, cell_name
 from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLoggingCategory
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
 from PySide6.QtWidgets import QApplication
 
-from histprob_desktop.language.bidi import left_to_right
+from histprob_desktop.language.bidi_text_isolation import left_to_right
 from histprob_desktop.language.number_formatting import printable
 from histprob_desktop.problems import UserError
 

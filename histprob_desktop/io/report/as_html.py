@@ -5,9 +5,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from histprob_desktop.io.rendering.figure_formats import svg_bytes
+from histprob_desktop.io.rendering.figure_format_writers import svg_bytes
 from histprob_desktop.io.report.block_types import Report, TableData
-from histprob_desktop.language.bidi import left_to_right
+from histprob_desktop.language.bidi_text_isolation import left_to_right
 from histprob_desktop.resource_paths import RESOURCES
 from histprob_desktop.task_context import TaskContext
 

@@ -16,7 +16,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.oxml.shape import CT_Inline
 from docx.shared import Cm, Pt, RGBColor
 
-from histprob_desktop.io.rendering.figure_formats import artwork_bytes, svg_bytes
+from histprob_desktop.io.rendering.figure_format_writers import artwork_bytes, svg_bytes
 from histprob_desktop.io.rendering.printed_chart import Artwork
 from histprob_desktop.io.report import block_types
 from histprob_desktop.io.report.block_types import (
@@ -29,7 +29,7 @@ from histprob_desktop.io.report.block_types import (
     TextRun,
 )
 from histprob_desktop.io.report.thumbnails import THUMBNAIL_CM
-from histprob_desktop.language.bidi import directional_runs
+from histprob_desktop.language.bidi_text_isolation import directional_runs
 from histprob_desktop.task_context import TaskContext
 
 _SERIF, _MONO = "Times New Roman", "Consolas"

@@ -13,19 +13,19 @@ from histprob_desktop.analysis.elicitation.belief_form_slots import (
     read_statement,
 )
 from histprob_desktop.analysis.elicitation.convert_family import stated_range
-from histprob_desktop.analysis.elicitation.form_number_parsing import shown_unit
 from histprob_desktop.analysis.elicitation.formula_distribution import (
     SampledDistribution,
     prior_distribution,
     quantiles,
 )
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import shown_unit
 from histprob_desktop.beliefs.families import FAMILIES
-from histprob_desktop.document.column_conventions import stated_cells
+from histprob_desktop.document.missing_codes_and_eras import stated_cells
 from histprob_desktop.document.model import Column, Judgement, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.io.report.block_collector import ReportBuilder
 from histprob_desktop.io.report.block_types import TableData
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import (
     capitalised,
     count_text,

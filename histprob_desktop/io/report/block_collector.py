@@ -23,7 +23,7 @@ from histprob_desktop.io.report.block_types import (
     TableData,
     TextRun,
 )
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import printable
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext

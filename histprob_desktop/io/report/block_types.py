@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.chart_spec import Chart
-from histprob_desktop.language.bidi import is_right_to_left, isolated, left_to_right
+from histprob_desktop.language.bidi_text_isolation import is_right_to_left, isolated, left_to_right
 from histprob_desktop.language.number_formatting import printable
 
 if TYPE_CHECKING:

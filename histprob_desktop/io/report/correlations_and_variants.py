@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from histprob_desktop.analysis.comparison.bayes_factors import favour_sentence, log_bayes_factor
-from histprob_desktop.analysis.comparison.variant_model import variant_model
+from histprob_desktop.analysis.comparison.variant_with_correlations import variant_model
 from histprob_desktop.analysis.correlation_consistency import (
     concordance_probability,
     pair_title,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from histprob_desktop.analysis.elicitation.belief_axis_usage import draws_text
-from histprob_desktop.document.column_conventions import column_era_signs, missing_test
+from histprob_desktop.analysis.elicitation.belief_broadcast_axes import draws_text
 from histprob_desktop.document.display_names import merged_notices
+from histprob_desktop.document.missing_codes_and_eras import column_era_signs, missing_test
 from histprob_desktop.document.model import Column, Table
 from histprob_desktop.document.period_presets import periods_in_use
 from histprob_desktop.document.table_edits import key_index

@@ -1,7 +1,7 @@
 """Writes the report's charts and checks of how the model fits its data."""
 
 from histprob_desktop.analysis.evidence.estimate_conflicts import reconciled_quantity
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Figure, Observation
 from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.observed_vs_predicted import checked_chart

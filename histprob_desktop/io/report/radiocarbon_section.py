@@ -3,8 +3,8 @@
 from histprob_desktop.beliefs.calibration_curves import CURVES
 from histprob_desktop.beliefs.parameterisation_match import bind
 from histprob_desktop.beliefs.radiocarbon import COMBINATION_SOURCE, CalibratedDate, CombinedDate
-from histprob_desktop.document import name_uses
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document import renaming_in_formulas
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import Document
 from histprob_desktop.figures.radiocarbon_calibration import calibrated_pieces
 from histprob_desktop.figures.result_text import pieces_text
@@ -19,7 +19,7 @@ _MOST_FIGURES = 6
 
 def _calls(document: Document) -> list[Call]:
     """Returns the calls of the radiocarbon families, wherever they stand."""
-    texts = {text for _, text in name_uses.formulas(document) if "radiocarbon" in text.lower()}
+    texts = {text for _, text in renaming_in_formulas.formulas(document) if "radiocarbon" in text.lower()}
     # A variant's mistake is reported with the variants.
     calls = (expr for text in filter(parsed, texts) for expr in parts_of(text) if isinstance(expr, Call))
     return [call for call in calls if call.function in ("radiocarbon", "radiocarbon_age", "radiocarbon_combined")]

@@ -8,7 +8,7 @@ import numpy as np
 
 from histprob_desktop.engine.result_types import Result, Summary
 from histprob_desktop.figures import result_text
-from histprob_desktop.figures.binning import interval_at
+from histprob_desktop.figures.view_range_and_bins import interval_at
 from histprob_desktop.io.publishing_checks import LEVELS
 from histprob_desktop.io.report.block_types import TableData
 from histprob_desktop.language.number_formatting import level_text, probability_text, round_steps

@@ -5,13 +5,13 @@ from contextlib import suppress
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.belief_descriptions import describe
+from histprob_desktop.engine.digit_stability_check import outputs_of
 from histprob_desktop.engine.result_types import Result, pick_text
-from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.histogram import chance_beyond
+from histprob_desktop.figures.multi_series_chart import series_axis, series_style
 from histprob_desktop.figures.result_data import ResultData, load_result_data, series_for
 from histprob_desktop.figures.result_options import ResultOptions
-from histprob_desktop.figures.series_chart import series_axis, series_style
 from histprob_desktop.io.report.block_collector import ReportBuilder
 from histprob_desktop.io.report.block_types import TableData
 from histprob_desktop.io.report.result_rows import results_table, statistic_cells, statistics_table, thinned_positions

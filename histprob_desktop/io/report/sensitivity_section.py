@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from histprob_desktop.analysis.sensitivity import sobol_text
 from histprob_desktop.analysis.sensitivity.input_discovery import input_titles
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
 from histprob_desktop.figures.kinds.sensitivity_bars import shares_chart

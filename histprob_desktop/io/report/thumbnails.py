@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from histprob_desktop.analysis.elicitation.formula_distribution import DistributionLike, SampledDistribution, quantiles
+from histprob_desktop.engine.draw_containers import Sample
 from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
-from histprob_desktop.engine.sample import Sample
 from histprob_desktop.figures.annotation_placement import spaced_centres
-from histprob_desktop.figures.belief_curves import BeliefTrace, belief_axis, belief_chart
-from histprob_desktop.figures.binning import interval_at
+from histprob_desktop.figures.belief_charts import BeliefTrace, belief_axis, belief_chart
 from histprob_desktop.figures.chart_spec import Band, Bars, Curve, Layer, Scale
 from histprob_desktop.figures.layer_primitives import draw_layer
 from histprob_desktop.figures.palette import GREY
 from histprob_desktop.figures.primitives import Drawing, Rect
+from histprob_desktop.figures.view_range_and_bins import interval_at
 from histprob_desktop.io.rendering.printed_chart import UNITS_PER_CM, Artwork, font_metrics
 from histprob_desktop.language.number_formatting import is_year, number_text
 

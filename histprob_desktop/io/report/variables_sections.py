@@ -4,21 +4,21 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from math import isnan
 
-from histprob_desktop.analysis.elicitation.belief_axis_usage import belief_axes, draws_text
+from histprob_desktop.analysis.elicitation.belief_broadcast_axes import belief_axes, draws_text
 from histprob_desktop.analysis.elicitation.belief_descriptions import describe, value_text
 from histprob_desktop.analysis.elicitation.belief_form_slots import read_statement
 from histprob_desktop.analysis.elicitation.formula_distribution import SampledDistribution, prior_distribution
 from histprob_desktop.document.model import Published, Variable
 from histprob_desktop.engine.result_types import Result
-from histprob_desktop.figures.binning import interval_at
 from histprob_desktop.figures.published_estimates import published_values
 from histprob_desktop.figures.result_text import axis_label, result_sentence, title_of
+from histprob_desktop.figures.view_range_and_bins import interval_at
 from histprob_desktop.io.report.block_collector import ReportBuilder, sentence
 from histprob_desktop.io.report.block_types import Entries, Paragraph, TextRun, VariableEntry
 from histprob_desktop.io.report.result_rows import results_table
 from histprob_desktop.io.report.results_sections import add_positions, main_results, over_time, varies
 from histprob_desktop.io.report.thumbnails import distribution_of_result, distribution_thumbnail, fan_thumbnail
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import capitalised
 from histprob_desktop.problems import UserError
 

@@ -11,7 +11,7 @@ from histprob_desktop.analysis.elicitation.formula_distribution import Distribut
 from histprob_desktop.document.model import Variable
 from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.workspace import Workspace
 
 

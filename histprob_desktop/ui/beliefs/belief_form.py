@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.analysis.elicitation.belief_axis_usage import BeliefAxes, belief_axes, dependants
+from histprob_desktop.analysis.elicitation.belief_broadcast_axes import BeliefAxes, belief_axes, dependants
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, read_statement
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Variable

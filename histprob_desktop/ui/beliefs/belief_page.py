@@ -146,7 +146,7 @@ class BeliefPage(QWidget):
         add_action(
             menu,
             "What if I am &overconfident?…",
-            partial(self._run, "beliefs.overconfidence_dialog:show_overconfidence"),
+            partial(self._run, "beliefs.widening_effect_dialog:show_overconfidence"),
         )
         menu.addSeparator()
         self.all_fields = add_action(menu, "Show cut-offs and optional &fields", self._show_fields, checkable=True)

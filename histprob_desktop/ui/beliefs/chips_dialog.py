@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import write_statement
 from histprob_desktop.analysis.elicitation.form_input import InputAnswer, InputQuestion, limits_entered
-from histprob_desktop.analysis.elicitation.form_number_parsing import spell
 from histprob_desktop.analysis.elicitation.formula_distribution import quantiles
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import spell
 from histprob_desktop.analysis.elicitation.roulette_method import MOST_BINS, chips_in, empty_bins
 from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
 from histprob_desktop.language.number_formatting import count_text, probability_text

@@ -21,7 +21,7 @@ from histprob_desktop.analysis.elicitation.form_input import (
     first_belief,
     limits_entered,
 )
-from histprob_desktop.analysis.elicitation.form_number_parsing import shown_unit
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import shown_unit
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Variable
 from histprob_desktop.figures.belief_preview import BeliefPreview, belief_preview
@@ -42,7 +42,7 @@ from histprob_desktop.ui.beliefs.elicitation_steps import (
 )
 from histprob_desktop.ui.beliefs.inline_prompt import Prompt
 from histprob_desktop.ui.beliefs.new_belief_page import suits_start
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.workspace import Workspace

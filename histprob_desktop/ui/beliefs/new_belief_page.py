@@ -16,7 +16,7 @@ from histprob_desktop.analysis.elicitation.form_input import (
     limits_entered,
     range_question,
 )
-from histprob_desktop.analysis.elicitation.form_number_parsing import literal_in, shown_unit
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import literal_in, shown_unit
 from histprob_desktop.document.model import Variable
 from histprob_desktop.language.informal_numbers import plain_value, split_unit
 from histprob_desktop.problems import UserError

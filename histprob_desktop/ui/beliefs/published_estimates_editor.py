@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from histprob_desktop.analysis.elicitation.form_number_parsing import scale_ambiguity
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import scale_ambiguity
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Published, Variable
 from histprob_desktop.figures.published_estimates import Cdf, published_sentence

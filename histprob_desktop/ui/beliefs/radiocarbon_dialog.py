@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from histprob_desktop.analysis.elicitation.belief_form_slots import Statement, read_statement, write_statement
-from histprob_desktop.analysis.elicitation.form_number_parsing import argument_text
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import argument_text
 from histprob_desktop.beliefs.families import FAMILIES
 from histprob_desktop.beliefs.parameterisation_match import DRAW_OPTIONS
 from histprob_desktop.beliefs.radiocarbon import DISAGREE
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import index_named
+from histprob_desktop.document.item_lookup_and_ids import index_named
 from histprob_desktop.document.model import Figure, Variable
-from histprob_desktop.document.model_templates import free_name
+from histprob_desktop.document.total_stock_curve_templates import free_name
 from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.language.tokens import is_name
 from histprob_desktop.problems import UserError

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from histprob_desktop.analysis.elicitation.belief_axis_usage import BeliefAxes, with_draw_options, with_each
-from histprob_desktop.analysis.elicitation.form_number_parsing import literal_in
+from histprob_desktop.analysis.elicitation.belief_broadcast_axes import BeliefAxes, with_draw_options, with_each
+from histprob_desktop.analysis.elicitation.number_parsing_and_formatting import literal_in
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.combo_boxes import CompactComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip

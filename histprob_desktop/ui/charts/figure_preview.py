@@ -11,7 +11,7 @@ from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.figure_options import customised
 from histprob_desktop.figures.registry import chart_for
 from histprob_desktop.io import figure_files
-from histprob_desktop.io.rendering.figure_formats import image_of
+from histprob_desktop.io.rendering.figure_format_writers import image_of
 from histprob_desktop.io.rendering.printed_chart import chart_artwork
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.background_job import Job

@@ -13,7 +13,7 @@ from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, stacked, vbox
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 

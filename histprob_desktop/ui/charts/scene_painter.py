@@ -21,7 +21,7 @@ from histprob_desktop.figures.primitives import (
     Rectangles,
     TextLine,
 )
-from histprob_desktop.language.bidi import left_to_right
+from histprob_desktop.language.bidi_text_isolation import left_to_right
 
 _SYMBOLS = {"o": "o", "D": "d"}
 _Maker = Callable[[], QGraphicsItem]

@@ -7,20 +7,20 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QSpinBox, QWidget
 
-from histprob_desktop.analysis.chronology_defaults import EventSurvey, survey_events
+from histprob_desktop.analysis.chronology_limit_suggestions import EventSurvey, survey_events
 from histprob_desktop.document import edits
 from histprob_desktop.document.chronology_events import DatedRows, NamedEvents
 from histprob_desktop.document.chronology_template import ChronologySpec, Moment, add_chronology, phase_title
+from histprob_desktop.document.date_outlier_template import OUTLIER_CHANCE
 from histprob_desktop.document.model import Document, Variable
-from histprob_desktop.document.model_templates import AddedVariable
-from histprob_desktop.document.outlier_template import OUTLIER_CHANCE
-from histprob_desktop.io.importing.event_columns import likely_phase_column
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
+from histprob_desktop.io.importing.event_column_detection import likely_phase_column
 from histprob_desktop.language.number_formatting import is_year, literal
 from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.background_job import Job
-from histprob_desktop.ui.chronology.event_fields import ColumnFields, NamedEventsGrid, add_row
 from histprob_desktop.ui.chronology.event_relations_editor import RelationsEditor
+from histprob_desktop.ui.chronology.event_source_fields import ColumnFields, NamedEventsGrid, add_row
 from histprob_desktop.ui.chronology.timeline_preview import TimelinePreview
 from histprob_desktop.ui.tables.import_dialog import import_table
 from histprob_desktop.ui.tables.year_field import YEAR_UNITS, YearField

@@ -1,10 +1,10 @@
 """Draws the timeline that the dialog is about to add, from a short run."""
 
 from histprob_desktop.analysis.chronology_timeline import Timeline, timeline
-from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
 from histprob_desktop.figures.timeline import SCREEN_ROWS, fit_sentence, timeline_chart
 from histprob_desktop.ui.charts.draft_preview import DraftPreview
-from histprob_desktop.ui.run_scheduler import PREVIEW_DRAWS
+from histprob_desktop.ui.staged_runner import PREVIEW_DRAWS
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.workspace import Workspace
 

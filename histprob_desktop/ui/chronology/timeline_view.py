@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from histprob_desktop.analysis.chronology_timeline import Timeline, TimelineEvent, timeline, with_outliers
+from histprob_desktop.document.date_outlier_template import OUTLIER_CHANCE
 from histprob_desktop.document.model import Figure
-from histprob_desktop.document.outlier_template import OUTLIER_CHANCE
 from histprob_desktop.figures.timeline import SCREEN_ROWS, event_sentence, timeline_chart
 from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.charts.panel import ChartPanel
-from histprob_desktop.ui.run_scheduler import PREVIEW_DRAWS
+from histprob_desktop.ui.staged_runner import PREVIEW_DRAWS
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import ElidedLabel, PlainLabel

@@ -14,13 +14,13 @@ from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.charts.panel import ChartPanel
 from histprob_desktop.ui.theme import SPACING
-from histprob_desktop.ui.variables.clipboard import sheet_text
+from histprob_desktop.ui.variables.spreadsheet_row_conversion import sheet_text
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import stacked, vbox
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -27,7 +27,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import hbox, stacked, vbox
 from histprob_desktop.ui.widgets.message_boxes import tell
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from histprob_desktop.ui.compare.colleague_model_page import ColleaguePage
-    from histprob_desktop.ui.compare.rounds_page import RoundsPage
+    from histprob_desktop.ui.compare.model_snapshots_page import RoundsPage
     from histprob_desktop.ui.compare.variants_page import VariantsPage
 
 
@@ -64,7 +64,7 @@ class ComparePanel(Panel):
             page.choose(int(place[1]))
 
     def _build_rounds(self) -> QWidget:
-        page: RoundsPage = load("compare.rounds_page:RoundsPage")(self._workspace)
+        page: RoundsPage = load("compare.model_snapshots_page:RoundsPage")(self._workspace)
         page.comparison_wanted.connect(self._compare_round)
         return page
 

@@ -26,7 +26,7 @@ from histprob_desktop.engine.result_types import Floats
 from histprob_desktop.figures import palette
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.ui.theme import colours, set_role
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.read_only_table import ROOT, Index
 from histprob_desktop.ui.workspace import Workspace

@@ -30,7 +30,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, container, hbox, vbox
 from histprob_desktop.ui.widgets.lazy_loading import LazyPage, load
 from histprob_desktop.ui.widgets.panel_interface import Panel
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

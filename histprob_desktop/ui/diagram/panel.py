@@ -11,7 +11,7 @@ from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.combo_boxes import combo_box
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.panel_interface import Panel
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 _VIEWS = {"all": "The whole model", "feeding": "All that feeds the selection", "near": "The selection's neighbours"}

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from histprob_desktop.analysis.evidence.estimate_conflicts import Reconciliation, reconciled_quantity
 from histprob_desktop.analysis.evidence.fit_check import FitCheck
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Figure
 from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.observed_vs_predicted import checked_chart, column_words
@@ -20,7 +20,7 @@ from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import vbox
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 

@@ -16,7 +16,7 @@ from histprob_desktop.problems import Place, Problem, UserError
 from histprob_desktop.ui.theme import colours
 from histprob_desktop.ui.widgets.buttons import icon_button
 from histprob_desktop.ui.widgets.formula_line import FormulaDelegate
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.read_only_table import ROOT, Index, set_up_table
 from histprob_desktop.ui.workspace import Workspace

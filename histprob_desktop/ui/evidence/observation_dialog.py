@@ -6,7 +6,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import item_named
+from histprob_desktop.document.item_lookup_and_ids import item_named
 from histprob_desktop.document.model import Observation
 from histprob_desktop.language.number_formatting import is_percent, literal
 from histprob_desktop.language.parser import parse, read_number

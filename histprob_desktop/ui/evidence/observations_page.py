@@ -13,7 +13,7 @@ from histprob_desktop.analysis.evidence.prior_and_posterior import (
 )
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Document, Figure, Observation
-from histprob_desktop.document.name_uses import mentions
+from histprob_desktop.document.renaming_in_formulas import mentions
 from histprob_desktop.language.number_formatting import level_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.charts.panel import ChartPanel
@@ -32,7 +32,7 @@ from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.rationale_editor import RationaleEditor
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.time_slicing import later
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 _FIELDS = (

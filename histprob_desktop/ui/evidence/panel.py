@@ -18,7 +18,7 @@ from histprob_desktop.ui.workspace import Workspace
 _PAGES = {
     "Questions": ("hypotheses_page:QuestionsPage", "Verdict"),
     "Observations": ("observations_page:ObservationsPage", "Revised"),
-    "Error and bias": ("bias_page:BiasPage", "Misjudged"),
+    "Error and bias": ("bias_simulation_page:BiasPage", "Misjudged"),
     "Witnesses": ("witnesses_page:WitnessesPage", "Proof"),
 }
 """For each title the page's class, and the title of the tab on the right that holds the page's `view`."""

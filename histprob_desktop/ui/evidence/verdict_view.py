@@ -21,7 +21,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import container, scrolling, stacked, vbox
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 if TYPE_CHECKING:

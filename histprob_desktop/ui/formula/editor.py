@@ -14,7 +14,7 @@ from histprob_desktop.ui.formula import completion
 from histprob_desktop.ui.formula.completion_popups import CompletionPopup, SignaturePopup
 from histprob_desktop.ui.formula.highlighting import FormulaHighlighter, python_position, qt_position
 from histprob_desktop.ui.widgets.bound_fields import FieldBinding
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.problem_watcher import ProblemWatcher
 from histprob_desktop.ui.workspace import Workspace

@@ -9,7 +9,7 @@ from histprob_desktop.analysis.learning.model_draft import Draft
 from histprob_desktop.analysis.learning.regression_template import Predictor, RegressionDraft, RegressionSpec
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Column, Document, Table
-from histprob_desktop.io.importing.date_columns import likely_date_columns
+from histprob_desktop.io.importing.date_and_era_detection import likely_date_columns
 from histprob_desktop.language.tokens import name_from
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.learning.base_dialog import Drafter, LearningDialog

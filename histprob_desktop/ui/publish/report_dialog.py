@@ -7,7 +7,7 @@ from histprob_desktop.document.model import Document, ReportSettings
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.report import report_files
 from histprob_desktop.io.report.section_assembly import SECTIONS
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.files.export_path_dialog import choose_file

@@ -13,7 +13,7 @@ from histprob_desktop.problems import Place, Problem, Span, UserError
 from histprob_desktop.ui.results.result_chart import ResultChart
 from histprob_desktop.ui.results.sentence_card import SentenceCard
 from histprob_desktop.ui.results.several_results import SeveralResultsView
-from histprob_desktop.ui.run_scheduler import STALE_AFTER_S
+from histprob_desktop.ui.staged_runner import STALE_AFTER_S
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState

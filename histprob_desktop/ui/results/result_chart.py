@@ -5,16 +5,16 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal, Slot
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import index_named
+from histprob_desktop.document.item_lookup_and_ids import index_named
 from histprob_desktop.document.model import Threshold
 from histprob_desktop.document.threshold_edits import threshold_for, with_threshold
 from histprob_desktop.figures import result_text
 from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.fan_and_interval_charts import ResultSlice
 from histprob_desktop.figures.histogram import allows_log, chance_beyond, histogram_chart, settled_options
+from histprob_desktop.figures.multi_series_chart import allows_pyramid, series_style
 from histprob_desktop.figures.result_data import ResultData, published_for, series_for
 from histprob_desktop.figures.result_options import MARKS, ResultOptions
-from histprob_desktop.figures.series_chart import allows_pyramid, series_style
 from histprob_desktop.figures.threshold_rounding import rounded_threshold, suggested_threshold
 from histprob_desktop.language.number_formatting import literal
 from histprob_desktop.language.parser import read_number

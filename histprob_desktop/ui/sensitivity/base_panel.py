@@ -19,7 +19,7 @@ from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import hbox, set_tab_order, stacked, vbox
 from histprob_desktop.ui.widgets.panel_interface import Panel
 from histprob_desktop.ui.widgets.result_chooser import TargetChooser
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 _SCALES = {"auto": "Automatic scale", "plain": "Plain scale", "log": "Log scale", "rank": "Rank scale"}

@@ -6,10 +6,10 @@ from msgspec.structs import asdict, replace
 
 from histprob_desktop.analysis.comparison.version_results import result_of
 from histprob_desktop.analysis.sensitivity import sobol_text
-from histprob_desktop.analysis.sensitivity.convergence import convergence
 from histprob_desktop.analysis.sensitivity.input_discovery import input_titles
+from histprob_desktop.analysis.sensitivity.monte_carlo_convergence import convergence
 from histprob_desktop.analysis.sensitivity.scatter_data import plottable_inputs, scatter_data
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import SobolResult, sobol_indices
 from histprob_desktop.analysis.sensitivity.sobol_estimator import SobolIndex
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
@@ -19,9 +19,9 @@ from histprob_desktop.analysis.what_if.sweep import Sweep
 from histprob_desktop.analysis.what_if.sweep_options import WhatIfOptions
 from histprob_desktop.analysis.what_if.swept_input import choices, quoted_label
 from histprob_desktop.document.model import Document, Figure
+from histprob_desktop.engine.digit_stability_check import outputs_of
 from histprob_desktop.engine.plan import Plan
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.engine.stable_digits import outputs_of
 from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.kinds.convergence import convergence_chart
 from histprob_desktop.figures.kinds.result_input_scatter import scatter_chart

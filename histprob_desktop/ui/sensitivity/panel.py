@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QSizePolicy
 from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.sensitivity.base_panel import SensitivityBase
 from histprob_desktop.ui.sensitivity.panel_data import ChartContent, InputRow, SobolContent, WhatIfContent
-from histprob_desktop.ui.sensitivity.what_if_controls import WhatIfControls
-from histprob_desktop.ui.variables.clipboard import sheet_text
+from histprob_desktop.ui.sensitivity.what_if_sweep_controls import WhatIfControls
+from histprob_desktop.ui.variables.spreadsheet_row_conversion import sheet_text
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox

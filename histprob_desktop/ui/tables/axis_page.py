@@ -10,7 +10,7 @@ from histprob_desktop.document.model import Axis
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.background_job import Work
-from histprob_desktop.ui.tables.column_fields import NameField
+from histprob_desktop.ui.tables.column_property_fields import NameField
 from histprob_desktop.ui.tables.year_field import YearField, split_era
 from histprob_desktop.ui.theme import MARGIN, SPACING, set_role
 from histprob_desktop.ui.widgets.bound_fields import LineField
@@ -21,7 +21,7 @@ from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, Space, Stretch, vbox
 from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.panel_interface import Panel
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 _MAX_LINKS = 16
@@ -163,7 +163,7 @@ class AxisPage(Panel):
 
 def _describe_positions(axis: Axis) -> str:
     # Here, so that the engine loads on the worker.
-    from histprob_desktop.engine.axis_positions import axis_positions
+    from histprob_desktop.engine.axis_position_listing import axis_positions
 
     dimension = axis_positions(axis)
     labels, widths = list(dimension.labels), dimension.widths

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from histprob_desktop.document.model import Table
 from histprob_desktop.io.importing.belief_columns import BeliefConversion, add_belief_column, likely_limit_columns
-from histprob_desktop.ui.tables.column_fields import LIMITS
+from histprob_desktop.ui.tables.column_property_fields import LIMITS
 from histprob_desktop.ui.widgets.base_dialog import Dialog
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.dialog_buttons import ButtonRow

@@ -10,7 +10,7 @@ from histprob_desktop.document.table_edits import cells_with
 from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.theme import icon
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.workspace import Workspace
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor
 
-from histprob_desktop.document.column_conventions import column_conventions, missing_test
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
+from histprob_desktop.document.missing_codes_and_eras import column_conventions, missing_test
 from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import key_index
 from histprob_desktop.language.date_conventions import DateConventions

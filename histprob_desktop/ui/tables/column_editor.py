@@ -7,18 +7,18 @@ from PySide6.QtCore import QTimer, Signal, Slot
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_conventions import column_era_signs, date_pair
-from histprob_desktop.document.date_survey import unread_rows
+from histprob_desktop.document.missing_codes_and_eras import column_era_signs, date_pair
 from histprob_desktop.document.model import Dating, Table
-from histprob_desktop.document.name_uses import mentions
+from histprob_desktop.document.period_axis_fitting import unread_rows
+from histprob_desktop.document.renaming_in_formulas import mentions
 from histprob_desktop.document.table_edits import empty_rows, key_index
 from histprob_desktop.io.importing.belief_columns import range_rows
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.background_job import Work
 from histprob_desktop.ui.tables.background_table_work import MAX_SYNC_CELLS
-from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox, MissingCodesField, NameField
-from histprob_desktop.ui.tables.edit_commands import TableCommands
+from histprob_desktop.ui.tables.column_property_fields import LIMITS, TYPES, EraComboBox, MissingCodesField, NameField
+from histprob_desktop.ui.tables.edit_menu_actions import TableCommands
 from histprob_desktop.ui.theme import MARGIN, SPACING
 from histprob_desktop.ui.widgets.bound_fields import LineField
 from histprob_desktop.ui.widgets.buttons import button
@@ -29,7 +29,7 @@ from histprob_desktop.ui.widgets.labels import tooltip
 from histprob_desktop.ui.widgets.layouts import Stretch, hbox, vbox
 from histprob_desktop.ui.widgets.lazy_loading import load
 from histprob_desktop.ui.widgets.notice_card import notice_card
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 _PAUSE_MS = 400

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
-from histprob_desktop.document.date_survey import DateSurvey, date_columns, survey_dates
 from histprob_desktop.document.model import Dating
+from histprob_desktop.document.period_axis_fitting import DateSurvey, date_columns, survey_dates
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.background_job import Work
@@ -13,7 +13,7 @@ from histprob_desktop.ui.tables.unparsed_dates_list import UnreadDates
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.labels import PlainLabel
 from histprob_desktop.ui.widgets.layouts import container, vbox
-from histprob_desktop.ui.widgets.visible_job import VisibleJob
+from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
 from histprob_desktop.ui.workspace import Workspace
 
 

@@ -7,22 +7,22 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QSpinBox, QTabWidget, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.date_survey import DateSurvey, fitting_step, holds_beliefs, whole_periods
 from histprob_desktop.document.model import Axis, Column, Dating, Document, Table
-from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.period_axis_fitting import DateSurvey, fitting_step, holds_beliefs, whole_periods
 from histprob_desktop.document.table_edits import key_index
-from histprob_desktop.document.table_templates import TallySpec, add_tally
-from histprob_desktop.io.importing.date_columns import likely_date_columns
+from histprob_desktop.document.tally_and_inequality_templates import TallySpec, add_tally
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
+from histprob_desktop.io.importing.date_and_era_detection import likely_date_columns
 from histprob_desktop.io.importing.radiocarbon_columns import may_hold_ages
 from histprob_desktop.language.number_formatting import count_text, literal
 from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.problems import UserError
 from histprob_desktop.ui.background_job import Job
+from histprob_desktop.ui.tables.base_variable_form_dialog import TemplateDialog
 from histprob_desktop.ui.tables.finds_date_reader import radiocarbon_column, survey_finds
 from histprob_desktop.ui.tables.import_dialog import import_table, with_table
 from histprob_desktop.ui.tables.periods_editor import PeriodsEditor
 from histprob_desktop.ui.tables.row_filter_fields import GapChooser, RowFilter
-from histprob_desktop.ui.tables.template_dialog import TemplateDialog
 from histprob_desktop.ui.tables.unparsed_dates_list import UnreadDates
 from histprob_desktop.ui.tables.year_field import YearField
 from histprob_desktop.ui.theme import SPACING

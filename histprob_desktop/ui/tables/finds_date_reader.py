@@ -4,8 +4,14 @@ from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.date_survey import DateSurvey, holds_beliefs, open_rows, survey_dates, survey_of_spans
 from histprob_desktop.document.model import Document, Table
+from histprob_desktop.document.period_axis_fitting import (
+    DateSurvey,
+    holds_beliefs,
+    open_rows,
+    survey_dates,
+    survey_of_spans,
+)
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import TaskContext
 

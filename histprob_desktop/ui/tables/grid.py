@@ -25,14 +25,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Dating, Table
 from histprob_desktop.document.table_edits import CellRange, in_order
 from histprob_desktop.problems import Span
 from histprob_desktop.ui.tables.cells_model import MAX_SHOWN_CHARACTERS, CellsModel
 from histprob_desktop.ui.theme import MARGIN
 from histprob_desktop.ui.widgets.formula_line import FormulaDelegate, FormulaLine
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.read_only_table import Index
 from histprob_desktop.ui.workspace import Workspace
 

@@ -22,10 +22,10 @@ from PySide6.QtWidgets import (
 )
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.column_conventions import date_pair
+from histprob_desktop.document.missing_codes_and_eras import date_pair
 from histprob_desktop.document.model import Column, Table
-from histprob_desktop.document.model_templates import free_name
 from histprob_desktop.document.table_edits import insert_rows
+from histprob_desktop.document.total_stock_curve_templates import free_name
 from histprob_desktop.io.importing.options_and_preview import (
     ENCODINGS,
     SEPARATORS,
@@ -37,7 +37,7 @@ from histprob_desktop.io.importing.radiocarbon_columns import CURVE_LABELS
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.ui.background_job import Job
 from histprob_desktop.ui.files.recent import usual_folder
-from histprob_desktop.ui.tables.column_fields import LIMITS, TYPES, EraComboBox, MissingCodesField
+from histprob_desktop.ui.tables.column_property_fields import LIMITS, TYPES, EraComboBox, MissingCodesField
 from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.tables.import_source import ImportSource
 from histprob_desktop.ui.theme import MARGIN, SPACING

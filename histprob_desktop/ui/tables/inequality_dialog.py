@@ -3,14 +3,14 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QWidget
 
-from histprob_desktop.document.column_conventions import stated_cells
+from histprob_desktop.document.missing_codes_and_eras import stated_cells
 from histprob_desktop.document.model import Column, Table
-from histprob_desktop.document.model_templates import AddedVariable
-from histprob_desktop.document.table_templates import InequalitySpec, add_inequality
+from histprob_desktop.document.tally_and_inequality_templates import InequalitySpec, add_inequality
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
 from histprob_desktop.problems import UserError
+from histprob_desktop.ui.tables.base_variable_form_dialog import TemplateDialog
 from histprob_desktop.ui.tables.import_dialog import with_table
 from histprob_desktop.ui.tables.row_filter_fields import GapChooser
-from histprob_desktop.ui.tables.template_dialog import TemplateDialog
 from histprob_desktop.ui.widgets.combo_boxes import ValueComboBox
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import add_fields

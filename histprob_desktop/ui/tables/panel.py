@@ -10,9 +10,9 @@ from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedLayout, QStackedWidget, QTabBar, QWidget
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.date_survey import date_columns
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Axis, Dating, Document, Table
+from histprob_desktop.document.period_axis_fitting import date_columns
 from histprob_desktop.document.table_edits import new_table
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.tables.year_field import DEFAULT_YEAR_AXIS

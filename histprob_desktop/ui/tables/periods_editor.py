@@ -15,7 +15,7 @@ from histprob_desktop.language.date_word_translation import normalise_spelling
 from histprob_desktop.ui.tables.cells_model import describe_date
 from histprob_desktop.ui.theme import MARGIN, SPACING, colours
 from histprob_desktop.ui.widgets.buttons import button, icon_button
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible, tooltip
 from histprob_desktop.ui.widgets.layouts import Grid, hbox, vbox
 from histprob_desktop.ui.widgets.menu_actions import add_action

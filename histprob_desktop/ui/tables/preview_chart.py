@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from histprob_desktop.document.edits import unobserved
-from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
 from histprob_desktop.figures.chart_spec import Chart
 from histprob_desktop.figures.fan_and_interval_charts import ResultSlice
 from histprob_desktop.figures.result_data import series_for

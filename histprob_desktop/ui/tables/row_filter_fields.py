@@ -6,9 +6,9 @@ from collections import Counter
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from histprob_desktop.document.column_conventions import stated_cells
+from histprob_desktop.document.missing_codes_and_eras import stated_cells
 from histprob_desktop.document.model import Table
-from histprob_desktop.document.table_templates import GapTreatment
+from histprob_desktop.document.tally_and_inequality_templates import GapTreatment
 from histprob_desktop.language.number_formatting import count_text, literal
 from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.language.tokens import quoted

@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from histprob_desktop.document import edits, model_templates
-from histprob_desktop.document.date_survey import with_axis
+from histprob_desktop.document import edits, total_stock_curve_templates
 from histprob_desktop.document.model import Axis
-from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.period_axis_fitting import with_axis
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
 from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.tables.template_dialog import IncompleteInput, TemplateDialog
+from histprob_desktop.ui.tables.base_variable_form_dialog import IncompleteInput, TemplateDialog
 from histprob_desktop.ui.tables.three_point_fields import HEADINGS, ThreePointFields
 from histprob_desktop.ui.tables.year_field import DEFAULT_YEAR_AXIS, YearField, split_era
 from histprob_desktop.ui.theme import MARGIN, SPACING
@@ -109,7 +109,7 @@ class StockDialog(_SeriesDialog):
         document, axis = self._workspace.document, self._axis
         if self._asks_years:
             document, axis = with_axis(document, self._years())
-        return model_templates.add_stock(document, axis, name, unit, start, growth, added, afresh=afresh)
+        return total_stock_curve_templates.add_stock(document, axis, name, unit, start, growth, added, afresh=afresh)
 
     def _years(self) -> Axis:
         first, last = self.first.text(), self.last.text()
@@ -162,4 +162,6 @@ class CurveDialog(_SeriesDialog):
             raise IncompleteInput("Give a value or a belief for at least two dates.")
         dated = [(text, belief) for _, text, belief in sorted(points)]
         name, unit = self.name.text(), self.unit.text().strip()
-        return model_templates.add_curve(self._workspace.document, self._axis, name, unit, dated, self.method.value)
+        return total_stock_curve_templates.add_curve(
+            self._workspace.document, self._axis, name, unit, dated, self.method.value
+        )

@@ -10,8 +10,8 @@ from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.problems import Place, Problem, Span
 from histprob_desktop.ui.tables.cell_search import CellSearchField
 from histprob_desktop.ui.tables.column_editor import ColumnEditor, ColumnSummary
-from histprob_desktop.ui.tables.column_fields import NameField
-from histprob_desktop.ui.tables.edit_commands import TableCommands
+from histprob_desktop.ui.tables.column_property_fields import NameField
+from histprob_desktop.ui.tables.edit_menu_actions import TableCommands
 from histprob_desktop.ui.tables.grid import TableGrid
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon, set_role
 from histprob_desktop.ui.widgets.bound_fields import LineField

@@ -6,7 +6,7 @@ from histprob_desktop.io.importing.belief_columns import belief_from
 from histprob_desktop.language.number_literals import read_number
 from histprob_desktop.language.range_parser import read_range
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.tables.template_dialog import IncompleteInput
+from histprob_desktop.ui.tables.base_variable_form_dialog import IncompleteInput
 from histprob_desktop.ui.widgets.labels import accessible
 
 HEADINGS = ("At least", "Most likely", "At most")

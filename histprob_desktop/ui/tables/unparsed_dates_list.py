@@ -6,17 +6,17 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from histprob_desktop.document.date_survey import UnreadSpelling
 from histprob_desktop.document.model import Dating
+from histprob_desktop.document.period_axis_fitting import UnreadSpelling
 from histprob_desktop.document.period_edits import conventions_of, with_periods
 from histprob_desktop.document.period_presets import PeriodList, adopted, period_lists
 from histprob_desktop.language.date_parser import OPEN
-from histprob_desktop.language.date_spans import NO_ERA
+from histprob_desktop.language.date_term_evaluation import NO_ERA
 from histprob_desktop.language.number_formatting import count_text
 from histprob_desktop.ui.tables.cells_model import describe_date
 from histprob_desktop.ui.theme import set_role
 from histprob_desktop.ui.widgets.buttons import button
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.widgets.labels import PlainLabel, accessible
 from histprob_desktop.ui.widgets.layouts import hbox, vbox
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from histprob_desktop.document.measure_template import add_measure, size_beliefs, targets
-from histprob_desktop.document.model_templates import AddedVariable
+from histprob_desktop.document.total_stock_curve_templates import AddedVariable
 from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.units_of_measure import Measure, measures, sources, system_of

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QSizePolicy, QSplitter, Q
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import Place, Span
 from histprob_desktop.ui.theme import MARGIN, SPACING, icon
-from histprob_desktop.ui.variables.edit_commands import VariableCommands
+from histprob_desktop.ui.variables.edit_menu_actions import VariableCommands
 from histprob_desktop.ui.variables.editor import VariableEditor
 from histprob_desktop.ui.variables.table_view import VariableTable
 from histprob_desktop.ui.widgets.buttons import button, icon_button, menu_button

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import unused_name
+from histprob_desktop.document.item_lookup_and_ids import unused_name
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.language.tokens import is_name, name_from, rename

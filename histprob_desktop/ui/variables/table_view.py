@@ -22,7 +22,7 @@ from histprob_desktop.language.number_formatting import is_year
 from histprob_desktop.ui import theme
 from histprob_desktop.ui.variables.delegate import RowDelegate, formula_lines, widest_name
 from histprob_desktop.ui.variables.table_model import VariableColumn, VariablesModel
-from histprob_desktop.ui.widgets.key_groups import ENTER_KEYS
+from histprob_desktop.ui.widgets.key_constants import ENTER_KEYS
 from histprob_desktop.ui.workspace import Workspace
 
 _Select = QItemSelectionModel.SelectionFlag

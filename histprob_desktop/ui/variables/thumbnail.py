@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from histprob_desktop.engine.result_types import PROBABILITIES, Floats, Result
-from histprob_desktop.figures.binning import has_long_tail
+from histprob_desktop.figures.view_range_and_bins import has_long_tail
 from histprob_desktop.language.number_formatting import is_percent
 
 _POINTS = 25

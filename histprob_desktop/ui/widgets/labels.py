@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from histprob_desktop.language.bidi import left_to_right
+from histprob_desktop.language.bidi_text_isolation import left_to_right
 from histprob_desktop.ui.theme import SPACING, Role, W, set_role
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from histprob_desktop.language.bidi import left_to_right
+from histprob_desktop.language.bidi_text_isolation import left_to_right
 from histprob_desktop.ui.widgets.labels import caption
 
 

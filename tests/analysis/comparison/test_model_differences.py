@@ -1,7 +1,7 @@
 from histprob_desktop.analysis.comparison.alignment import align
 from histprob_desktop.analysis.comparison.model_differences import blend, differences
 from histprob_desktop.document import edits
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from tests.engine.models import model
 
 

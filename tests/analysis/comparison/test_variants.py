@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from histprob_desktop.analysis.comparison.round_snapshots import adopt
-from histprob_desktop.analysis.comparison.variant_model import variant_model
-from histprob_desktop.document import edits, row_references
+from histprob_desktop.analysis.comparison.variant_with_correlations import variant_model
+from histprob_desktop.document import edits, row_number_reference_upkeep
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.problems import UserError
 from tests.engine.models import model, table
@@ -164,7 +164,7 @@ def test_a_variant_follows_deleting(everything):
 
 def test_a_numbered_cell_counts_as_a_pick_that_sorting_would_divert():
     document = model({}, tables=[table("t", ["x"], [["1"]])], variants=[{"name": "V", "formulas": {"t.x[1]": "2"}}])
-    assert row_references.numbered_pick(document, document.tables[0]) == "t.x[1]"
+    assert row_number_reference_upkeep.numbered_pick(document, document.tables[0]) == "t.x[1]"
 
 
 def test_adopting_keeps_the_old_model(everything):

@@ -1,6 +1,6 @@
 import pytest
 
-from histprob_desktop.analysis.elicitation.belief_axis_usage import belief_axes, with_each
+from histprob_desktop.analysis.elicitation.belief_broadcast_axes import belief_axes, with_each
 from histprob_desktop.document.model import Axis, Column, Document, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
 

@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from histprob_desktop.analysis.elicitation.formula_distribution import fixed_distribution
-from histprob_desktop.analysis.elicitation.widening import as_options, from_options, verdict, widen, widened_results
+from histprob_desktop.analysis.elicitation.overconfidence_check import (
+    as_options,
+    from_options,
+    verdict,
+    widen,
+    widened_results,
+)
 from histprob_desktop.document.model import (
     Column,
     Correlation,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from histprob_desktop.analysis.evidence.error_accumulation import identical_items, misjudge, question_items
+from histprob_desktop.analysis.evidence.likelihood_error_simulation import identical_items, misjudge, question_items
 from histprob_desktop.document.model import Axis
 from histprob_desktop.problems import UserError
 from tests.evidence_models import asking, items_of, row

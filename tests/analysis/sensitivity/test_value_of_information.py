@@ -4,7 +4,7 @@ from math import pi, sin, sqrt
 
 import pytest
 
-from histprob_desktop.analysis.sensitivity.scenarios_and_inputs import SensitivityProblem
+from histprob_desktop.analysis.sensitivity.sensitivity_problem_setup import SensitivityProblem
 from histprob_desktop.analysis.sensitivity.sobol import sobol_indices
 from histprob_desktop.analysis.sensitivity.value_of_information import conditional_intervals
 from histprob_desktop.engine.simulator import Simulator

@@ -10,9 +10,9 @@ from python_calamine import CalamineWorkbook
 
 from histprob_desktop import run_file
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.clipboard_tables import results_for_pasting
+from histprob_desktop.io.clipboard_table_export import results_for_pasting
 from histprob_desktop.io.data.export import export_data
-from histprob_desktop.language.bidi import isolated
+from histprob_desktop.language.bidi_text_isolation import isolated
 from histprob_desktop.problems import UserError
 from histprob_desktop.task_context import Cancelled, TaskContext
 from tests.io.published import TRICKY, Page, everything, project, variables

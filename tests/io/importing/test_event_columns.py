@@ -1,5 +1,5 @@
 from histprob_desktop.document import edits
-from histprob_desktop.io.importing.event_columns import likely_dating, likely_phase_column
+from histprob_desktop.io.importing.event_column_detection import likely_dating, likely_phase_column
 from tests.chronology_models import simulated_site, with_calibrated_column
 
 

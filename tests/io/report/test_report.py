@@ -17,7 +17,7 @@ from histprob_desktop.analysis.elicitation.formula_distribution import fixed_dis
 from histprob_desktop.document.examples import examples
 from histprob_desktop.document.project_files import load
 from histprob_desktop.engine.simulator import Simulator
-from histprob_desktop.io.rendering.figure_formats import artwork_bytes, svg_bytes
+from histprob_desktop.io.rendering.figure_format_writers import artwork_bytes, svg_bytes
 from histprob_desktop.io.rendering.fonts import drawable
 from histprob_desktop.io.report import block_types
 from histprob_desktop.io.report.report_files import write_report

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from histprob_desktop.document.model import Document, Settings
-from histprob_desktop.document.population_template import PopulationSpec, add_population
+from histprob_desktop.document.stable_population_template import PopulationSpec, add_population
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.io.report import block_types
 from histprob_desktop.io.report.section_assembly import compose

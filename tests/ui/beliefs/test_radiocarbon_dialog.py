@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from histprob_desktop.analysis.elicitation.widening import widen
+from histprob_desktop.analysis.elicitation.overconfidence_check import widen
 from histprob_desktop.document.model import Column, Document, Table, Variable
 from histprob_desktop.engine.simulator import Simulator
 from histprob_desktop.figures.chart_spec import PointLabel

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Column, Document, Observation, Settings, Table, Variable
 from histprob_desktop.ui.evidence.observation_dialog import ObservationDialog
 from tests.ui.controls import clipped

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from histprob_desktop.document.examples import examples
-from histprob_desktop.document.item_ids import stream_key
+from histprob_desktop.document.item_lookup_and_ids import stream_key
 from histprob_desktop.document.model import Document, Variable
 from histprob_desktop.ui.evidence.chart_sliders import LiveChart
 from histprob_desktop.ui.evidence.merge_dialog import MergeDialog

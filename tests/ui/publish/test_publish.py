@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from histprob_desktop.ui.publish.clipboard import copy_assumptions_table, copy_results_table
-from histprob_desktop.ui.publish.export_dialog import ExportDialog, export_data
+from histprob_desktop.ui.publish.data_export_dialog import ExportDialog, export_data
 from histprob_desktop.ui.publish.report_dialog import write_report
+from histprob_desktop.ui.publish.table_copying import copy_assumptions_table, copy_results_table
 from tests.io.published import TRICKY, Page, project, squeezed, text_of, variables
 
 MODEL = [*variables(a="pert(1, 2, 4)"), {"name": "y", "formula": "a * 10", "label": TRICKY, "output": True}]

@@ -8,9 +8,9 @@ from PySide6.QtGui import QGuiApplication
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Axis, Column, Document, Published, Settings, Table, Threshold, Variable
 from histprob_desktop.figures.chart_spec import EstimateMarker, Mark
-from histprob_desktop.ui import run_scheduler
+from histprob_desktop.ui import staged_runner
 from histprob_desktop.ui.results.panel import ResultPanel
-from histprob_desktop.ui.run_scheduler import PREVIEW_DRAWS
+from histprob_desktop.ui.staged_runner import PREVIEW_DRAWS
 
 LEFT = Qt.MouseButton.LeftButton
 MODEL = Document(
@@ -74,7 +74,7 @@ def test_a_typed_threshold_is_kept_in_the_project_and_a_clicked_one_is_not(panel
 
 
 def test_a_swift_result_is_drawn_once_unless_it_turns_slow(panel, workspace, settle, monkeypatch):
-    monkeypatch.setattr(run_scheduler, "_FAST_RUN_S", float("inf"))
+    monkeypatch.setattr(staged_runner, "_FAST_RUN_S", float("inf"))
     write(workspace, "uniform(0, 200)")
     settle()
     seen = []
@@ -85,7 +85,7 @@ def test_a_swift_result_is_drawn_once_unless_it_turns_slow(panel, workspace, set
 
     def slow_until_previewed(document, targets, *, first, control, **options):
         while first is None and PREVIEW_DRAWS not in seen:
-            monkeypatch.setattr(run_scheduler, "_FAST_RUN_S", 0)
+            monkeypatch.setattr(staged_runner, "_FAST_RUN_S", 0)
             control.check()
             time.sleep(0.001)
         return run(document, targets, first=first, control=control, **options)
@@ -98,7 +98,7 @@ def test_a_swift_result_is_drawn_once_unless_it_turns_slow(panel, workspace, set
 
 
 def test_a_first_picture_comes_and_sharpens_on_the_same_axis(panel, workspace, settle, monkeypatch):
-    monkeypatch.setattr(run_scheduler, "_FAST_RUN_S", 0)
+    monkeypatch.setattr(staged_runner, "_FAST_RUN_S", 0)
     write(workspace, "uniform(0, 200)")
     settle()
     seen = []

@@ -3,7 +3,7 @@ import pytest
 
 from histprob_desktop.engine import life_tables
 from histprob_desktop.figures.chart_spec import Bars
-from histprob_desktop.ui.tables.population_dialog import PopulationDialog
+from histprob_desktop.ui.tables.stable_population_dialog import PopulationDialog
 
 
 @pytest.fixture

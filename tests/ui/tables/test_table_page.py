@@ -220,7 +220,7 @@ def test_sorting_is_on_screen_only_and_edits_reach_the_right_rows(panel, workspa
 )
 def test_keeping_an_order_asks_if_a_figure_can_change(panel, workspace, monkeypatch, click, formula, words):
     asked = []
-    monkeypatch.setattr("histprob_desktop.ui.tables.edit_commands.ask", lambda *question: asked.append(question[2]))
+    monkeypatch.setattr("histprob_desktop.ui.tables.edit_menu_actions.ask", lambda *question: asked.append(question[2]))
     workspace.reset(Document(tables=(UNSORTED,), variables=(Variable("v", formula),)))
     panel.page.commands.sort_rows(falling=True)
     click(panel, "Keep this order")
@@ -229,7 +229,7 @@ def test_keeping_an_order_asks_if_a_figure_can_change(panel, workspace, monkeypa
 
 
 def test_keeping_an_order_leaves_a_numbered_pick_on_its_row(panel, workspace, settle, monkeypatch):
-    monkeypatch.setattr("histprob_desktop.ui.tables.edit_commands.ask", lambda *question: question[3][0])
+    monkeypatch.setattr("histprob_desktop.ui.tables.edit_menu_actions.ask", lambda *question: question[3][0])
     table = Table("t", columns=(Column("x"),), rows=(("30",), ("4",), ("20",)))
     workspace.reset(Document(tables=(table,), variables=(Variable("v", "t.x[1]"),)))
     panel.page.commands.sort_rows(falling=False)
@@ -245,7 +245,7 @@ def test_keeping_an_order_leaves_a_numbered_pick_on_its_row(panel, workspace, se
 def test_a_key_that_would_divert_a_pick_must_be_confirmed(panel, workspace, monkeypatch, answer, key):
     table = Table("t", columns=(Column("x"),), rows=(("2",), ("1",)))
     workspace.reset(Document(tables=(table,), variables=(Variable("v", "t.x[1]"),)))
-    monkeypatch.setattr("histprob_desktop.ui.tables.edit_commands.ask", lambda *question: answer)
+    monkeypatch.setattr("histprob_desktop.ui.tables.edit_menu_actions.ask", lambda *question: answer)
     panel.page.column.key.click()
     assert workspace.document.tables[0].key == key
 

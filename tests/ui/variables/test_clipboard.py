@@ -2,11 +2,11 @@ import pytest
 
 from histprob_desktop.document.model import Variable
 from histprob_desktop.problems import UserError
-from histprob_desktop.ui.variables import clipboard
+from histprob_desktop.ui.variables import spreadsheet_row_conversion
 
 
 def read(text):
-    return clipboard.from_cells(clipboard.parse_rows(text))
+    return spreadsheet_row_conversion.from_cells(spreadsheet_row_conversion.parse_rows(text))
 
 
 @pytest.mark.parametrize(
@@ -32,11 +32,11 @@ def test_rows_are_read_as_people_lay_them_out(text, expected):
 
 def test_rows_survive_a_spreadsheet_and_stay_text_there():
     variables = [Variable("a", "-b * 2", label="=1+1", rationale='Two\nlines, "quoted"', sources=("X", "Y"))]
-    text = clipboard.to_text(variables)
+    text = spreadsheet_row_conversion.to_text(variables)
     assert "\t=" not in text and "\t-" not in text
     assert read(text) == variables
 
 
 def test_a_data_set_is_sent_to_the_importer():
     with pytest.raises(UserError, match="Import a table"):
-        read("a\t1\n" * (clipboard.MAX_ROWS + 1))
+        read("a\t1\n" * (spreadsheet_row_conversion.MAX_ROWS + 1))
