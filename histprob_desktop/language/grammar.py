@@ -7,7 +7,7 @@ from typing import Any
 
 import lark
 
-from histprob_desktop.language.shorthand_lints import literal_of
+from histprob_desktop.language.ambiguous_number_errors import literal_of
 from histprob_desktop.language.syntax_errors import syntax_error
 from histprob_desktop.language.syntax_tree import (
     Argument,

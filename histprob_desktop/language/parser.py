@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from histprob_desktop.language.ambiguous_number_errors import check_shorthand, check_thousands_points, literal_at
 from histprob_desktop.language.number_literals import ERAS, read_number
-from histprob_desktop.language.shorthand_lints import check_shorthand, check_thousands_points, literal_at
 from histprob_desktop.language.syntax_tree import Argument, Call, Chain, Expr, Number, Unary, children, walk
 from histprob_desktop.language.tokens import code_tokens
 from histprob_desktop.problems import Fix, Span, UserError

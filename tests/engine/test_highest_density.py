@@ -64,7 +64,7 @@ def test_only_years_join_across_small_gaps():
 
 def test_a_column_too_large_to_keep_has_the_pieces_of_a_single_date(monkeypatch):
     single = pieces("radiocarbon(5000, 25)")
-    for module in ("evaluation", "request"):
+    for module in ("node_evaluation", "request_handler"):
         monkeypatch.setattr(f"histprob_desktop.engine.running.{module}.MOST_KEPT_VALUES", 1000)
     table = Table("t", columns=(Column("age"),), rows=(("2450",), ("",), ("5000",)))
     document = Document(variables=(Variable("y", "radiocarbon(t.age, 25, each=t)"),), tables=(table,))

@@ -15,13 +15,13 @@ from histprob_desktop.document.model import Dating
 from histprob_desktop.engine.compiling.axis_construction import read_column_cached
 from histprob_desktop.engine.compiling.symbol_table import Definition
 from histprob_desktop.engine.graph.elementwise_ops import Constant
+from histprob_desktop.language.ambiguous_number_errors import THOUSANDS_POINT
 from histprob_desktop.language.date_conventions import DateConventions
 from histprob_desktop.language.date_parser import read_date
 from histprob_desktop.language.number_literals import literal_in
 from histprob_desktop.language.parser import read_number
 from histprob_desktop.language.pounds_shillings_pence import PER_POUND
 from histprob_desktop.language.range_parser import read_pair
-from histprob_desktop.language.shorthand_lints import THOUSANDS_POINT
 from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 

@@ -7,9 +7,9 @@ from histprob_desktop.engine.compiling.date_lowering import DATED
 from histprob_desktop.engine.compiling.elementwise_functions import ELEMENTWISE_FUNCTIONS
 from histprob_desktop.engine.compiling.empty_cell_functions import GAP_FUNCTIONS
 from histprob_desktop.engine.compiling.life_table_functions import LIFE_TABLE_FUNCTIONS
+from histprob_desktop.engine.compiling.period_count_functions import PERIOD_COUNTS
 from histprob_desktop.engine.compiling.resampling_functions import COLUMN_DRAWS
 from histprob_desktop.engine.compiling.row_statistics import ROW_STATISTICS
-from histprob_desktop.engine.compiling.tally_functions import PERIOD_COUNTS
 from histprob_desktop.engine.compiling.text_functions import CONTAINS
 from histprob_desktop.engine.compiling.unit_conversion_function import CONVERT
 

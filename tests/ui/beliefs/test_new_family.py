@@ -18,7 +18,7 @@ from histprob_desktop.figures.chart_spec import Handle
 from histprob_desktop.io.function_reference import reference_page
 from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.task_context import TaskContext
-from tests.ui.beliefs.test_form import choose, pick_family
+from tests.ui.beliefs.test_belief_form import choose, pick_family
 
 
 class Logistic(StandardForm):

@@ -11,7 +11,7 @@ from histprob_desktop.io.report.report_files import write_report
 from histprob_desktop.task_context import TaskContext
 from histprob_desktop.ui.beliefs.radiocarbon_dialog import RadiocarbonDialog
 from histprob_desktop.ui.tables.finds_chart_dialog import FindsDialog
-from tests.ui.beliefs.test_form import choose, pick_family
+from tests.ui.beliefs.test_belief_form import choose, pick_family
 
 
 @pytest.fixture
