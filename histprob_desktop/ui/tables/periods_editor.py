@@ -189,6 +189,8 @@ class PeriodsEditor(QWidget):
         vbox(top, (self.view, 1), words, limits, parent=self, margins=0, spacing=5)
 
     def _add(self) -> None:
+        # The button takes no focus, so a cell may still be open.
+        self.view.setFocus()
         self.view.setCurrentIndex(self.periods.index(self.periods.rowCount() - 1, _NAME))
         self.view.edit(self.view.currentIndex())
 
