@@ -158,9 +158,9 @@ class _Run:
             enough = max(enough, int(_LEAST_ROUND / (work.done - before) * steps / self._length))
             thinning = max(1, min(enough, max(30, 6 * thinning), affordable))
             before = work.done
-            first, effective = self.mixing is None, self._round(thinning)
+            last, effective = self.mixing and self.mixing.effective.min(), self._round(thinning)
             # A near miss is still above what is promised, and another round would double the work.
-            if self.reaches(0.88 * wanted) and not (self._growing or (first and any_stranded(self.draws))):
+            if self.reaches(0.88 * wanted) and not (self._growing or (last is None and any_stranded(self.draws))):
                 return True
             # Each chain is worth one draw however little it moves, and only the rest grows with its length.
             earned = max(effective - 0.7 * chains.count, 1)
@@ -170,7 +170,7 @@ class _Run:
                 give_up_if_stuck
                 and self._steps * chains.count > 400_000
                 and self._steps > 200
-                and effective < 1.2 * chains.count
+                and effective < min(1.2 * chains.count, 1.8 * (last or np.inf))
             ):
                 return False
             self._training = self._some(self.draws.reshape(len(self.draws), -1))
