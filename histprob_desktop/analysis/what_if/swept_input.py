@@ -23,9 +23,12 @@ from histprob_desktop.language.syntax_tree import normalise_name
 from histprob_desktop.problems import UserError
 
 _MOST_CELLS_OFFERED = 60
+_LONGEST_LABEL = 150
 
 
 def quoted_label(label: str, name: str) -> str:
+    """Returns the label in quotes, cut short if it would swamp its sentence, or else the name."""
+    label = label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL].rstrip()}…"
     return f"“{isolated(label)}”" if label else name
 
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 from histprob_desktop.document import edits
 from histprob_desktop.document.model import Correlation
 from tests.engine.models import axis, model
+from tests.ui.controls import clipped
 
 U = "uniform(0, 1)"
 FORMULAS = {"a": U, "b": U, "y": "a - 3*b", "trend": "a * year + b", "fixed": "2"}
@@ -169,3 +170,13 @@ def test_what_if_starts_with_the_strongest_input_and_finds_a_break_even(show, qt
     assert len(QApplication.clipboard().text().splitlines()) == 22
     panel.turn_to("Shares")
     assert controls.isHidden() and panel.copy_button.isHidden()
+
+
+@pytest.mark.parametrize("title", ["Scatter", "What matters"])
+@pytest.mark.parametrize("variable", [1, 2])
+def test_a_label_as_long_as_a_page_leaves_room_for_the_finding(show, window, workspace, settle, title, variable):
+    panel = show(title)
+    workspace.edit("Label", edits.put(workspace.document, ("variables", variable, "label"), "long " * 600))
+    settle()
+    assert {"Scatter": "90%", "What matters": "would narrow"}[title] in panel.words.sentences.text()
+    assert not clipped(window)
