@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QSizePolicy, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QStackedWidget, QWidget
 
 from histprob_desktop.analysis.evidence.hypothesis_posterior import QuestionPosterior
 from histprob_desktop.analysis.evidence.log_odds import chance_text, odds_text
@@ -18,7 +18,7 @@ from histprob_desktop.ui.theme import SPACING
 from histprob_desktop.ui.widgets.buttons import button
 from histprob_desktop.ui.widgets.empty_state import EmptyState
 from histprob_desktop.ui.widgets.labels import PlainLabel
-from histprob_desktop.ui.widgets.layouts import container, scrolling, stacked, vbox
+from histprob_desktop.ui.widgets.layouts import Grid, container, scrolling, stacked, vbox
 from histprob_desktop.ui.widgets.page_buttons import PageButtons
 from histprob_desktop.ui.widgets.read_only_table import ReadOnlyTable
 from histprob_desktop.ui.widgets.visibility_gated_job import VisibleJob
@@ -43,8 +43,7 @@ class RobustnessView(QWidget):
         self._leader = ""
         self.bias_button = button("Try error and bias", self._ask_bias, "link", "See this evidence misjudged")
         self._findings = QWidget()
-        self._form = QFormLayout(self._findings)
-        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form = Grid(self._findings, stretch=(0, 1))
         self._form.setHorizontalSpacing(2 * SPACING)
         self.chart.buttons.insertWidget(0, self.bias_button)
         self.chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
@@ -67,7 +66,8 @@ class RobustnessView(QWidget):
         for heading, sentence in tested.findings():
             if heading not in self.sentences:
                 self.sentences[heading] = PlainLabel(wrap=True, selectable=True)
-                self._form.addRow(PlainLabel(heading, "heading"), self.sentences[heading])
+                self._form.add_row(title := PlainLabel(heading, "heading"), self.sentences[heading])
+                self._form.setAlignment(title, Qt.AlignmentFlag.AlignTop)
             self.sentences[heading].setText(sentence)
         self._findings.setEnabled(True)
         self.bias_button.setEnabled(True)
