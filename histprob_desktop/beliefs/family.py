@@ -167,7 +167,7 @@ class Family(Signature):
 
     @cached_property
     def matches(self) -> dict[tuple[str | None, ...], Any]:
-        """Returns the store in which `arguments.bind` keeps what it has matched, by the names that a call uses."""
+        """Returns the store in which `bind` keeps what it has matched, by the names that a call uses."""
         return {}
 
     @property

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 from unicodedata import numeric
 
-from histprob_desktop.language.pounds_shillings_pence import MONEY, PER_POUND, money_text, read_money
+from histprob_desktop.language.pounds_shillings_pence import MONEY, PER_POUND, SCALE, money_text, read_money
 from histprob_desktop.problems import Fix, UserError
 
 POWERS = {"k": 3, "M": 6, "bn": 9, "%": -2}
@@ -39,7 +39,7 @@ _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 _FIGURES = rf"(?:{_DIGITS}(?:\.(?!\.)(?:{_DIGITS})?)?|\.{_DIGITS}){_EXPONENT}"
 _ERA = r"(?ai:(?:cal\.?\s?)?(?:b\.c\.e\.?|b\.c\.?|c\.e\.?|a\.d\.?|bce|bc|ce|ad)|cal\.?\s?(?:bp|b\.p\.?))"
-_SUFFIX = rf"(?:%|(?:{_ERA}|(?ai:thousand|million|billion|bn|k|m))(?!\w))"
+_SUFFIX = rf"(?:%|{_ERA}(?!\w)|{SCALE})"
 _MIXED = r"(?:[0-9]{1,15}[ ][1-9][0-9]?/[1-9][0-9]?(?![0-9/^]|\.[0-9])|(?:[0-9]{1,15}\s?)?[¼-¾⅐-⅞])"
 _DECADE = r"[0-9]{3}0s(?!\.?\s*[0-9])"
 LITERAL = rf"{_ERA}\s+{_FIGURES}|(?!{_DECADE})(?:{MONEY})|(?:{_MIXED}|{_FIGURES})(?:\s*{_SUFFIX})?"

@@ -13,17 +13,17 @@ _SHILLINGS = rf"{_AMOUNT}\s?s{_END}"
 _PENCE = rf"(?:[0-9]*\s?[½¼¾]|[0-9]+[ ][13]/[24]|{_AMOUNT})\s?d{_END}"
 _SMALL = rf"(?:\s*ob{_END})?(?:\s*q[au]?{_END})?"
 _BELOW_POUNDS = rf"(?:{_SHILLINGS}(?:\s*{_PENCE})?|{_PENCE}){_SMALL}"
-_SCALE = r"(?ai:thousand|million|billion|bn|k|m)(?!\w)"
+SCALE = r"(?ai:thousand|million|billion|bn|k|m)(?!\w)"
 _COLUMNS = rf"£\s?{_POUNDS.replace(_AMOUNT, '[0-9]+')}[-/.](?:[01]?[0-9]|-)[-/.](?:1[01]|0?[0-9]|-)(?![0-9])"
 MONEY = (
     rf"{_COLUMNS}|(?:(?:£\s?(?>{_POUNDS})\.?|{_AMOUNT}\s?(?:li?{_END}|£))\s*)?{_BELOW_POUNDS}"
-    rf"|£\s?{_POUNDS}(?:\s*{_SCALE})?|{_AMOUNT}\s?(?:li{_END}|£)"
+    rf"|£\s?{_POUNDS}(?:\s*{SCALE})?|{_AMOUNT}\s?(?:li{_END}|£)"
 )
 """The pattern of a sum of money inside a formula. 3l alone is more likely to be litres."""
 
 # These are compiled on first use, since most projects have no money in them and the window must open quickly.
 _IN_COLUMNS = r"£\s?([0-9]+)[-/.]([0-9]+|-)[-/.]([0-9]+|-)"
-_PART = rf"(?:([0-9]+) ([13]/[24])|({_AMOUNT})?\s?([½¼¾])?)\s*({_SCALE}|ob|q[au]?|li?|[£sd])"
+_PART = rf"(?:([0-9]+) ([13]/[24])|({_AMOUNT})?\s?([½¼¾])?)\s*({SCALE}|ob|q[au]?|li?|[£sd])"
 _IN_POUNDS = {"s": Fraction(1, 20), "d": Fraction(1, 240), "o": Fraction(1, 480), "q": Fraction(1, 960)}
 _IN_POUNDS |= {"k": Fraction(10**3), "t": Fraction(10**3), "m": Fraction(10**6), "b": Fraction(10**9)}
 _ROMAN = r"\b(?=[mdclxvij])(m*d?c{0,4}(?:xc|xl|l?x{0,4})(?:ix|iv|v?[ij]{0,4}))(?<=[a-z])\s?(?=(?:li|s|d)\b)"
@@ -42,7 +42,7 @@ def read_money(text: str) -> tuple[float, str] | None:
     text = text.replace(",", "")
     if columns := re.fullmatch(_IN_COLUMNS, text):
         text = "£{} {}s {}d".format(*(part.replace("-", "0") for part in columns.groups()))
-    text = re.sub(rf"^£\s?({_AMOUNT})(?![0-9.]*\s*{_SCALE})", r"\1li", text)
+    text = re.sub(rf"^£\s?({_AMOUNT})(?![0-9.]*\s*{SCALE})", r"\1li", text)
     pounds, first = Fraction(0), ""
     for whole, fraction, amount, glyph, word in (part.groups() for part in re.finditer(_PART, text.lstrip("£ "))):
         stated = Fraction(whole or amount or 0) + Fraction(fraction or (numeric(glyph) if glyph else 0))

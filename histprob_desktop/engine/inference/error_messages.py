@@ -14,7 +14,7 @@ from histprob_desktop.engine.inference.sampler import generator
 from histprob_desktop.engine.inference.tempering import Infeasible, Tempering
 from histprob_desktop.engine.model_function import Coordinates
 from histprob_desktop.engine.plan import Plan, Target
-from histprob_desktop.engine.result_types import Floats
+from histprob_desktop.engine.result_types import Floats, cell_text
 from histprob_desktop.language.number_formatting import list_text
 from histprob_desktop.problems import Fix, Problem
 
@@ -28,8 +28,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _row_text(node: Node, cell: int) -> str:
-    index = np.unravel_index(cell, [axis.size for axis in node.axes])
-    return ", ".join(axis.dimension.place_text(int(at)) for axis, at in zip(node.axes, index, strict=True))
+    return cell_text([axis.dimension for axis in node.axes], cell)
 
 
 def _on_all(plan: Plan, message: str) -> Problem:

@@ -61,11 +61,12 @@ class LearningPreview(DraftPreview):
 
 def _preview(draft: Draft, document: Document, simulator: "Simulator", control: TaskContext) -> _Preview:
     run = simulator.run(document, draft.reported, control=control.part(0, 0.85))
-    if where := next(iter(run.blocked.values()), None):
-        causes = (p.text for p in run.problems if p.severity == "error" and p.where == where)
+    if blocked := next(iter(run.blocked), None):
+        where, cause = run.blocked[blocked], run.error_blocking(blocked)
         new = {variable.name for variable in draft.priors.values()} | {"Observations"}
         own = where in new or where.startswith(draft.name) or where == f"Observation {len(document.observations)}"
-        raise UserError("The project has a problem to mend first. " * (not own) + next(causes, f"It is in {where}."))
+        why = cause.text if cause else f"It is in {where}."
+        raise UserError("The project has a problem to mend first. " * (not own) + why)
     rows = []
     for name, result in run.results.items():
         estimate = "many values" if result.axes else VersionResult(name, None, result).estimate_text()

@@ -39,8 +39,7 @@ def survey_finds(
 def _survey_beliefs(column: str, document: Document, simulator: "Simulator", control: TaskContext) -> DateSurvey:
     run = simulator.run(edits.unobserved(document), [column], first=300, control=control)
     if column not in run.results:
-        blamed = next((each for each in run.problems if each.where == run.blocked.get(column)), run.problems[0])
-        raise UserError(blamed.text)
+        raise UserError((run.error_blocking(column) or run.problems[0]).text)
     least, greatest = (run.results[column].statistics[end].ravel().tolist() for end in ("least", "greatest"))
     # So short a run misses the far tails.
     ends = ((low, high, (high - low) / 4) for low, high in zip(least, greatest, strict=True) if low <= high)
