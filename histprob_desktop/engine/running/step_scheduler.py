@@ -151,14 +151,13 @@ def _schedule(
     if not axes:
         return [Step(unit[0], unit[0].inputs) for unit in units]
     nodes = [node for unit in units for node in unit]
+    joinable = () if short_blocks else axes
     along: dict[Node, ArrayAxis | None] = {
-        node: node.loop.axis if node.loop else next((axis for axis in axes if can_scan(node, axis)), None)
+        node: node.loop.axis if node.loop else next((axis for axis in joinable if can_scan(node, axis)), None)
         for node in nodes
     }
     users = defaultdict(list)
     for node in nodes:
-        if short_blocks and not node.loop:
-            along[node] = None
         for each in node.inputs:
             users[each].append(node)
 
